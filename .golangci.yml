@@ -1,0 +1,55 @@
+version: "2"
+
+linters:
+  default: standard # errcheck, govet, ineffassign, staticcheck, unused
+  enable:
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - rowserrcheck
+    - sqlclosecheck
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
+  settings:
+    errcheck:
+      exclude-functions:
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+    depguard:
+      rules:
+        sdk-and-plugins-know-no-daemon:
+          files: ["**/sdk/**", "**/plugins/**", "${base-path}/internal/**"]
+          deny:
+            - pkg: github.com/weft/weft/daemon
+              desc: imports point from the daemon and the plugins to the SDK
+        only-the-command-knows-plugins:
+          files: ["**/sdk/**", "**/internal/**", "!**/plugins/**"]
+          deny:
+            - pkg: github.com/weft/weft/plugins
+              desc: only cmd/weft imports the bundled plugins
+        the-engine-only-runs-graphs:
+          files: ["**/daemon/internal/engine/**", "!$test"]
+          deny:
+            - pkg: github.com/weft/weft/daemon/internal/store
+              desc: the engine reports to whoever started it
+            - pkg: github.com/weft/weft/daemon/internal/schedule
+              desc: the engine knows no scheduler
+            - pkg: github.com/weft/weft/daemon/internal/runner
+              desc: the engine reports to whoever started it
+            - pkg: github.com/weft/weft/daemon/internal/nodes
+              desc: the engine knows no node type by name
+            - pkg: github.com/weft/weft/daemon/internal/pluginhost
+              desc: built-in and plugin nodes look alike to the engine
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,136 @@
+// Package arrowio moves batches through sockets and spill files.
+//
+// A frame is a little-endian 32-bit length and then a whole Arrow IPC stream of one record batch. Its first fields
+// are the table's columns, whose types both ends already know; any others are sidecars. A length of 0 ends a table.
+package arrowio
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/weft/weft/sdk/table"
+)
+
+const headerSize = 4
+
+// Write sends a batch as one frame, and returns the number of bytes written.
+func Write(w io.Writer, batch *table.Batch) (int64, error) {
+	names, columns := withSidecars(batch)
+	fields, arrays := make([]arrow.Field, len(columns)), make([]arrow.Array, len(columns))
+	for i, column := range columns {
+		arrays[i] = array.MakeFromData(toArrow(column))
+		fields[i] = arrow.Field{Name: names[i], Type: arrays[i].DataType(), Nullable: true}
+	}
+	schema := arrow.NewSchema(fields, nil)
+	header := make([]byte, headerSize)
+	frame := gatherer{pieces: net.Buffers{header}}
+	stream := ipc.NewWriter(&frame, ipc.WithSchema(schema))
+	if err := errors.Join(stream.Write(array.NewRecordBatch(schema, arrays, int64(batch.Len()))), stream.Close()); err != nil {
+		return 0, err
+	}
+	if frame.size > math.MaxUint32 {
+		return 0, errors.New("a batch is larger than 4 GiB")
+	}
+	binary.LittleEndian.PutUint32(header, uint32(frame.size))
+	return frame.pieces.WriteTo(w)
+}
+
+// WriteEnd ends a table.
+func WriteEnd(w io.Writer) error {
+	_, err := w.Write(make([]byte, headerSize))
+	return err
+}
+
+// Read takes one frame of a table with that schema. It returns io.EOF where the table ends, and
+// io.ErrUnexpectedEOF if the input stops before that. A frame that does not fit the schema is an error.
+func Read(r io.Reader, schema table.Schema) (*table.Batch, error) {
+	var header [headerSize]byte
+	if _, err := io.ReadFull(r, header[:]); errors.Is(err, io.EOF) {
+		return nil, io.ErrUnexpectedEOF
+	} else if err != nil {
+		return nil, err
+	}
+	frame := &io.LimitedReader{R: r, N: int64(binary.LittleEndian.Uint32(header[:]))}
+	if frame.N == 0 {
+		return nil, io.EOF
+	}
+	batch, err := decode(frame, schema)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, io.ErrUnexpectedEOF
+	}
+	return batch, err
+}
+
+func decode(frame *io.LimitedReader, schema table.Schema) (batch *table.Batch, err error) {
+	// The bytes may be anybody's, and Arrow answers lengths that lie with a panic.
+	defer func() {
+		if cause := recover(); cause != nil {
+			batch, err = nil, fmt.Errorf("malformed batch: %v", cause)
+		}
+	}()
+	stream, err := ipc.NewReader(frame, ipc.WithAllocator(allocator{frame}), ipc.WithMetadataSizeLimit(frame.N))
+	if err != nil {
+		return nil, fmt.Errorf("malformed batch: %w", err)
+	}
+	if !stream.Next() {
+		return nil, fmt.Errorf("malformed batch: %w", errors.Join(stream.Err(), errors.New("its frame holds no rows")))
+	}
+	if batch, err = fromRecord(stream.RecordBatch(), schema); err != nil {
+		return nil, fmt.Errorf("malformed batch: %w", err)
+	}
+	if stream.Next() || frame.N > 0 {
+		return nil, fmt.Errorf("malformed batch: %w", errors.Join(stream.Err(), errors.New("its frame goes on past one record batch")))
+	}
+	return batch, nil
+}
+
+// allocator leaves buffers to the garbage collector, and refuses one that its frame could not fill.
+type allocator struct{ frame *io.LimitedReader }
+
+func (a allocator) Allocate(size int) []byte {
+	const padding = 64
+	if int64(size) > a.frame.N+padding {
+		panic("a buffer is larger than its frame")
+	}
+	return memory.NewGoAllocator().Allocate(size)
+}
+
+func (a allocator) Reallocate(size int, old []byte) []byte {
+	grown := a.Allocate(size)
+	copy(grown, old)
+	return grown
+}
+
+func (allocator) Free([]byte) {}
+
+// gatherer collects a frame for one vectored write. Large pieces are a column's own memory, which never changes,
+// so it keeps them without copying.
+type gatherer struct {
+	pieces   net.Buffers
+	size     int64
+	ownsLast bool
+}
+
+func (g *gatherer) Write(piece []byte) (int, error) {
+	const large = 4 << 10
+	switch {
+	case len(piece) >= large:
+		g.pieces, g.ownsLast = append(g.pieces, piece), false
+	case g.ownsLast:
+		g.pieces[len(g.pieces)-1] = append(g.pieces[len(g.pieces)-1], piece...)
+	default:
+		g.pieces, g.ownsLast = append(g.pieces, bytes.Clone(piece)), true
+	}
+	g.size += int64(len(piece))
+	return len(piece), nil
+}

@@ -1,0 +1,33 @@
+// Package scratch gives private temporary files for rows that do not fit in memory.
+package scratch
+
+import (
+	"errors"
+	"fmt"
+	"os"
+)
+
+// File is a temporary file that is gone once it is closed.
+type File struct {
+	*os.File
+	named bool
+}
+
+// Create makes a file in the system's temporary folder. Where the system allows, it has no name from the start,
+// so not even a killed process leaves it behind.
+func Create() (*File, error) {
+	file, err := os.CreateTemp("", "weft-spill-*")
+	if err != nil {
+		return nil, fmt.Errorf("cannot spill rows to disk (set TMPDIR to a folder with room): %w", err)
+	}
+	return &File{File: file, named: os.Remove(file.Name()) != nil}, nil
+}
+
+// Close closes and removes the file.
+func (f *File) Close() error {
+	err := f.File.Close()
+	if f.named {
+		return errors.Join(err, os.Remove(f.Name()))
+	}
+	return err
+}

@@ -1,0 +1,94 @@
+// Package sdk is all that the author of a weft plugin imports, beside its table package.
+//
+// A node type is a settings struct with a Run method. [Define] declares it, and [Serve] offers it to weft.
+// weft's built-in nodes and bundled plugins are written the same way.
+package sdk
+
+import (
+	"context"
+	"reflect"
+)
+
+// Node is one operation, with its settings filled in.
+type Node interface {
+	// Run is called once for each attempt. It reads what it needs from op and writes its ports, which end when it
+	// returns. It must return soon after ctx ends, and leave nothing behind unless it has committed.
+	// If it returns an error, whatever it wrote is disregarded.
+	Run(ctx context.Context, op Op) error
+}
+
+// Checker is a [Node] that can find mistakes in its settings before anything runs.
+type Checker interface {
+	// Check is called once the settings have the right names and types. It must move no rows and have no effect.
+	Check(info Info) []Problem
+}
+
+// Role says where a node type stands in a workflow.
+type Role uint8
+
+const (
+	// Transform turns one row set into another.
+	Transform Role = iota
+	// Source loads its own rows. It starts once its wires have ended clean, and gets no row set.
+	Source
+	// Sink stages its rows, asks for [Op.Permit], commits, and writes a receipt (see [WriteReceipt]).
+	Sink
+	// Combiner reads its data wires as named tables. It gets no row set, and takes no merge slot.
+	Combiner
+)
+
+// Spec describes a node type.
+type Spec struct {
+	Type string // the name that workflows use
+	Help string // a sentence or two
+	Role Role
+	// ReadsTables allows [Op.Table]. weft then keeps each wire from its first row until [Op.ReleaseTables].
+	ReadsTables bool
+	// RowsOptional makes a node valid where its row set is sure to be empty, because it can build its own.
+	RowsOptional bool
+	// FirstWireIsRows makes the first data wire the row set of a node with several and no merge slot.
+	FirstWireIsRows bool
+	// Inputs are a combiner's input ports. Several take one data wire each, as their handles; one takes them all.
+	Inputs []string
+	// Ports are the data ports that the node has beside [Out].
+	Ports []string
+	// Settings is filled in by [Define].
+	Settings []Setting
+}
+
+// NodeType is a spec, and the means to make nodes of that type.
+type NodeType struct {
+	Spec Spec
+	// New makes a node from its settings, given as a JSON object.
+	New func(settings []byte) (Node, error)
+}
+
+// Define declares the node type whose settings are the exported fields of the struct S.
+//
+// A setting is named as its field, with a small first letter, and these tags describe it:
+//
+//	name:"id"            another name
+//	help:"…"             what it means
+//	required:"true"      it must be given
+//	default:"…"          its value when it is not
+//	enum:"a,b"           the texts that it may be
+//	min:"0"              the least number that it may be
+//	code:"javascript"    its text is code in that language, so ${…} is not expanded in it.
+//	                     weft itself checks code:"expression", a formula expression for [Op.Rows].
+//
+// A field is a string, bool, int, int64, float64, time.Duration, [ByteSize], table.Value or table.Record; or a
+// struct, slice, string-keyed map or pointer (nil when absent) of those. A struct or map that implements
+// encoding.TextUnmarshaler may also be given as a text. Define panics on any other field.
+func Define[S any, P interface {
+	*S
+	Node
+}](spec Spec) NodeType {
+	spec.Settings = describeFields(reflect.TypeFor[S]())
+	return NodeType{Spec: spec, New: func(settings []byte) (Node, error) {
+		node := P(new(S))
+		if err := decodeSetting(settings, reflect.ValueOf(node).Elem()); err != nil {
+			return nil, err
+		}
+		return node, nil
+	}}
+}

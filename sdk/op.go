@@ -1,0 +1,121 @@
+package sdk
+
+import (
+	"context"
+	"log/slog"
+	"path/filepath"
+	"time"
+
+	"github.com/weft/weft/sdk/table"
+)
+
+// Out is the data port that every node has.
+const Out = "out"
+
+// Op is a running operation's view of its run. Its methods may be called from several goroutines.
+// weft implements it, and may add methods.
+type Op interface {
+	// Info describes the operation's place in its workflow and run.
+	Info() Info
+
+	// Rows opens the row set, once. It waits until the columns are known.
+	// For each formula expression given, the table has one more column, last, that holds its values.
+	Rows(ctx context.Context, expressions ...string) (table.Reader, error)
+
+	// Table opens a named table from its first row, any number of times. It needs [Spec.ReadsTables].
+	// Opening a wire counts as reading it: if it does not end clean, the node fails whatever Run returns.
+	// A reader need not be read to its end.
+	Table(ctx context.Context, handle string) (table.Reader, error)
+
+	// ReleaseTables promises that no further table will be opened, so that weft can let go of rows that the open
+	// readers have passed. Call it as early as possible.
+	ReleaseTables()
+
+	// Output announces a data port's columns, once, and returns its writer.
+	// A port that is never announced is a table with no columns.
+	Output(port string, schema table.Schema) (table.Writer, error)
+
+	// Raise records an exception. To tie it to a row, add it to that row with table.Batch.WithExceptions.
+	Raise(level table.Level, message string) table.Exception
+
+	// Permit waits until every table opened so far has ended clean, and the operations before this one have
+	// succeeded without a warning or error. Only if it returns nil may the node commit or have any other effect.
+	// Open readers stay usable, so a node that cannot stage its effect may ask before it reads.
+	Permit(ctx context.Context, effect Effect) error
+
+	// Log writes to the run's log.
+	Log() *slog.Logger
+}
+
+// Effect says whether a node may be tried again once it has begun to act.
+type Effect uint8
+
+const (
+	// Unrepeatable is an effect that would happen twice, such as an append or a message.
+	Unrepeatable Effect = iota
+	// Repeatable is an effect that is the same however often it is done, such as replacing a file.
+	Repeatable
+)
+
+// Info describes an operation's place in its workflow and run.
+type Info struct {
+	Node   string // the node's id
+	Dir    string // the absolute path of the workflow file's folder
+	Wires  []Wire // in edge order
+	Params table.Record
+	Run    Run
+	// HasRows is false where the row set is sure to be empty, as it is at the start of a node with several wires.
+	HasRows bool
+	// RowsHandle names the wire whose untouched rows are the row set, if there is one.
+	RowsHandle string
+	// Timeout is the node's timeout setting, or 0. weft enforces it.
+	Timeout time.Duration
+}
+
+// Wire is a wire into a node.
+type Wire struct {
+	Handle  string
+	Node    string // the id of the node that it comes from
+	Control bool   // it comes from an error or notify port
+	Skipped bool   // its node was skipped, so it reads as a table with no columns
+}
+
+// Run describes one run of a workflow.
+type Run struct {
+	ID          string
+	Workflow    string
+	ScheduledAt time.Time // in the schedule's zone, so its date is the run's date
+	StartedAt   time.Time
+}
+
+// Path resolves a path that is relative to the workflow's folder.
+func (i Info) Path(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(i.Dir, path)
+}
+
+// Handles returns the names of the named tables, in edge order.
+func (i Info) Handles() []string {
+	handles := make([]string, len(i.Wires))
+	for w, wire := range i.Wires {
+		handles[w] = wire.Handle
+	}
+	return handles
+}
+
+// WriteBatch gives a port a table that is one batch.
+func WriteBatch(op Op, port string, batch *table.Batch) error {
+	out, err := op.Output(port, batch.Schema())
+	if err != nil {
+		return err
+	}
+	return out.Write(batch)
+}
+
+// WriteReceipt emits the one row that a sink gives after its commit.
+func WriteReceipt(op Op, rows int64, target string) error {
+	receipt := table.Record{{Name: "rows", Value: table.IntValue(rows)}, {Name: "target", Value: table.TextValue(target)}}
+	return WriteBatch(op, Out, receipt.Batch())
+}

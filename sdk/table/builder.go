@@ -1,0 +1,166 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Builder makes a column of one type, a cell or a run of cells at a time.
+type Builder struct {
+	c     Column
+	elems *Builder
+}
+
+// NewBuilder starts a column with room for about that many cells.
+func NewBuilder(typ Type, capacity int) *Builder {
+	b := &Builder{c: Column{typ: typ}}
+	switch {
+	case typ == Bool:
+		b.c.bools = make([]bool, 0, capacity)
+	case typ == Float:
+		b.c.floats = make([]float64, 0, capacity)
+	case typ == Decimal:
+		b.c.ints, b.c.scales = make([]int64, 0, capacity), make([]uint8, 0, capacity)
+	case typ.holdsInts():
+		b.c.ints = make([]int64, 0, capacity)
+	case typ.holdsBytes():
+		b.c.offsets = make([]int32, 1, capacity+1)
+	case typ.IsList():
+		b.c.offsets, b.elems = make([]int32, 1, capacity+1), NewBuilder(typ.Elem(), capacity)
+	}
+	return b
+}
+
+// Len returns the number of cells so far.
+func (b *Builder) Len() int { return b.c.n }
+
+// Append adds a null or a value of the builder's type. Any other value panics.
+func (b *Builder) Append(v Value) {
+	c := &b.c
+	if v.typ == Null {
+		c.nulls = append(padded(c.nulls, c.n), true)
+	} else if v.typ != c.typ {
+		panic(fmt.Sprintf("table: a %s was appended to a %s column", v.typ, c.typ))
+	}
+	switch {
+	case c.typ.holdsInts():
+		c.ints = append(c.ints, v.low)
+	case c.typ.holdsBytes():
+		c.data = append(c.data, v.text...)
+		c.offsets = append(c.offsets, offset(len(c.data)))
+	case c.typ == Decimal:
+		if c.highs != nil || v.high != v.low>>63 {
+			c.highs = append(highHalves(c), v.high)
+		}
+		c.ints, c.scales = append(c.ints, v.low), append(c.scales, v.scale)
+	case c.typ == Float:
+		c.floats = append(c.floats, v.Float())
+	case c.typ == Bool:
+		c.bools = append(c.bools, v.Bool())
+	case c.typ.IsList():
+		if v.list != nil {
+			b.elems.AppendColumn(v.list)
+		}
+		c.offsets = append(c.offsets, offset(b.elems.Len()))
+	}
+	c.n++
+}
+
+// AppendCell adds cell i of a column, with its style.
+func (b *Builder) AppendCell(from *Column, i int) {
+	b.Append(from.Value(i))
+	b.SetStyle(from.Style(i))
+}
+
+// SetStyle gives the last cell a style, if style is not nil.
+func (b *Builder) SetStyle(style *Style) {
+	if style != nil {
+		b.c.styles = padded(b.c.styles, b.c.n)
+		b.c.styles[b.c.n-1] = style
+	}
+}
+
+// AppendColumn adds every cell, with its style, of a column of the builder's type. Any other column panics.
+func (b *Builder) AppendColumn(from *Column) {
+	c := &b.c
+	if from.typ != c.typ {
+		panic(fmt.Sprintf("table: a %s column was appended to a %s column", from.typ, c.typ))
+	}
+	if from.nulls != nil {
+		c.nulls = append(padded(c.nulls, c.n), from.nulls...)
+	}
+	if from.styles != nil {
+		c.styles = append(padded(c.styles, c.n), from.styles...)
+	}
+	if c.highs != nil || from.highs != nil {
+		c.highs = append(highHalves(c), highHalves(from)...)
+	}
+	c.bools, c.floats = append(c.bools, from.bools...), append(c.floats, from.floats...)
+	c.ints, c.scales = append(c.ints, from.ints...), append(c.scales, from.scales...)
+	if from.offsets != nil {
+		start, end := from.offsets[0], from.offsets[from.n]
+		shift := offset(int(c.offsets[c.n])+int(end-start)) - end
+		for _, at := range from.offsets[1:] {
+			c.offsets = append(c.offsets, at+shift)
+		}
+		if b.elems != nil {
+			b.elems.AppendColumn(from.elems.Slice(int(start), int(end)))
+		} else {
+			c.data = append(c.data, from.data[start:end]...)
+		}
+	}
+	c.n += from.n
+}
+
+// Finish returns the column. The builder must not be used again.
+func (b *Builder) Finish() *Column {
+	c := &b.c
+	if c.nulls != nil || c.typ == Null {
+		c.nulls = padded(c.nulls, c.n)
+	}
+	if c.styles != nil {
+		c.styles = padded(c.styles, c.n)
+	}
+	if b.elems != nil {
+		c.elems = b.elems.Finish()
+	}
+	return c
+}
+
+// ConcatColumns joins columns of one type end to end.
+func ConcatColumns(typ Type, columns ...*Column) *Column {
+	if len(columns) == 1 {
+		return columns[0]
+	}
+	cells, size := 0, 0
+	for _, c := range columns {
+		if cells += c.n; typ.holdsBytes() {
+			size += int(c.offsets[c.n] - c.offsets[0])
+		}
+	}
+	b := NewBuilder(typ, cells)
+	b.c.data = slices.Grow(b.c.data, int(offset(size)))
+	for _, c := range columns {
+		b.AppendColumn(c)
+	}
+	return b.Finish()
+}
+
+// padded extends values to n with zeros. Optional parts lag behind their column until they are needed.
+func padded[T any](values []T, n int) []T {
+	if len(values) >= n {
+		return values
+	}
+	return append(values, make([]T, n-len(values))...)
+}
+
+func highHalves(c *Column) []int64 {
+	if c.highs != nil {
+		return c.highs
+	}
+	highs := make([]int64, len(c.ints))
+	for i, low := range c.ints {
+		highs[i] = low >> 63
+	}
+	return highs
+}

@@ -1,0 +1,65 @@
+package table
+
+// Index finds the rows of a table by key, under the key rule (see [Matches]).
+// Several goroutines may use one at once.
+type Index struct {
+	keys   *KeySet
+	starts []int32 // where the rows of each key begin in rows
+	rows   []int32
+}
+
+// NewIndex indexes a table by the columns that are the parts of its key.
+func NewIndex(parts ...*Column) *Index {
+	types := make([]Type, len(parts))
+	for p, part := range parts {
+		types[p] = part.typ
+	}
+	x := &Index{keys: NewKeySet(types...)}
+	numbers := x.keys.Add(parts...)
+	// A counting sort. Each start is kept one place ahead, and lands on its own place as its rows are filled in.
+	x.starts = make([]int32, x.keys.Len()+2)
+	for _, key := range numbers {
+		if key >= 0 {
+			x.starts[key+2]++
+		}
+	}
+	for i := 1; i < len(x.starts); i++ {
+		x.starts[i] += x.starts[i-1]
+	}
+	x.rows = make([]int32, x.starts[len(x.starts)-1])
+	for row, key := range numbers {
+		if key >= 0 {
+			x.rows[x.starts[key+1]] = int32(row)
+			x.starts[key+1]++
+		}
+	}
+	return x
+}
+
+// Len returns the number of distinct keys.
+func (x *Index) Len() int { return x.keys.Len() }
+
+// Find returns the number of the key that each probing row matches, or -1. The parts may have any types.
+func (x *Index) Find(parts ...*Column) []int32 { return x.keys.Find(parts...) }
+
+// Rows returns, in order, the rows that have the key with that number. For -1 there are none.
+func (x *Index) Rows(key int32) []int32 {
+	if key < 0 {
+		return nil
+	}
+	return x.rows[x.starts[key]:x.starts[key+1]]
+}
+
+// First returns the first row that each probing row matches, or -1, ready for [Column.Take].
+func (x *Index) First(parts ...*Column) []int32 {
+	rows := x.Find(parts...)
+	if x.Len() == len(x.rows) && (len(x.rows) == 0 || int(x.rows[len(x.rows)-1]) == len(x.rows)-1) {
+		return rows // every row has a key of its own, so key numbers are row numbers
+	}
+	for i, key := range rows {
+		if key >= 0 {
+			rows[i] = x.rows[x.starts[key]]
+		}
+	}
+	return rows
+}

@@ -1,0 +1,118 @@
+package table
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// Matches applies the key rule to two values: they match when their canonical texts are equal, and a date also
+// matches its midnight in UTC. Null and empty text match nothing.
+func Matches(a, b Value) bool {
+	if a.typ == Null || b.typ == Null {
+		return false
+	}
+	if as := keyType(a.typ); as != Text {
+		b = asKey(b, as)
+		if as == Decimal && b.typ != Null {
+			return a.Decimal().Compare(b.Decimal()) == 0
+		}
+		return b.typ != Null && a.low == b.low
+	}
+	text := a.String()
+	return text != "" && text == b.String()
+}
+
+// keyType returns the type in which keys of type t are hashed. The rare ones go by their canonical text.
+func keyType(t Type) Type {
+	if t == Decimal || t.holdsInts() {
+		return t
+	}
+	return Text
+}
+
+// asKey returns the one int, decimal, date or timestamp that v matches, or null if there is none.
+func asKey(v Value, as Type) Value {
+	switch {
+	case v.typ == as || v.typ == Null:
+		return v
+	case v.typ == Int && as == Decimal:
+		return DecimalValue(v.Decimal())
+	case v.typ == Decimal && as == Int:
+		whole := v.Decimal().Normalize()
+		if n, ok := whole.Coefficient(); ok && whole.scale == 0 {
+			return IntValue(n)
+		}
+		return Value{}
+	case v.typ == Date && as == Timestamp && max(v.low, -v.low) < math.MaxInt64/microsPerDay:
+		return Value{typ: Timestamp, low: v.low * microsPerDay}
+	case v.typ == Timestamp && as == Date && v.low%microsPerDay == 0:
+		return Value{typ: Date, low: v.low / microsPerDay}
+	}
+	text, key, ok := v.String(), Value{typ: as}, false
+	switch as {
+	case Date:
+		key.low, ok = ParseDate(text)
+	case Timestamp:
+		key.low, ok = ParseTimestamp(text)
+	default:
+		var number Dec
+		number, ok = ParseDec(text)
+		key = asKey(DecimalValue(number), as)
+	}
+	var buffer [48]byte
+	if !ok || string(key.AppendCanonical(buffer[:0])) != text {
+		return Value{}
+	}
+	return key
+}
+
+// keyColumn converts c to a key type. Cells that nothing of that type matches become null.
+func keyColumn(c *Column, as Type) *Column {
+	switch {
+	case c.typ == as:
+		return c
+	case as == Text:
+		return c.canonicalTexts()
+	}
+	b := NewBuilder(as, c.n)
+	for i := range c.n {
+		b.Append(asKey(c.Value(i), as))
+	}
+	return b.Finish()
+}
+
+// encodeKeys returns one column, of ints or of bytes, whose cells are identical exactly where the keys match.
+// A key that matches nothing is null or empty.
+func encodeKeys(types []Type, parts []*Column) *Column {
+	if len(parts) == 1 && types[0] != Decimal {
+		return keyColumn(parts[0], types[0])
+	}
+	n, size := parts[0].n, 0
+	converted := make([]*Column, len(parts))
+	for p, part := range parts {
+		converted[p] = keyColumn(part, types[p])
+		size += converted[p].Size()
+	}
+	offsets, data := make([]int32, n+1), make([]byte, 0, size)
+	for i := range n {
+		for _, part := range converted {
+			if part.IsNull(i) || (part.typ == Text && part.offsets[i] == part.offsets[i+1]) {
+				data = data[:offsets[i]]
+				break
+			}
+			switch part.typ {
+			case Text:
+				// The length keeps one part from running into the next.
+				text := part.Text(i)
+				data = append(binary.AppendUvarint(data, uint64(len(text))), text...)
+			case Decimal:
+				d := part.Decimal(i).Normalize()
+				data = append(binary.AppendVarint(binary.AppendVarint(data, d.low), d.high), d.scale)
+			default:
+				data = binary.LittleEndian.AppendUint64(data, uint64(part.ints[i]))
+			}
+		}
+		offsets[i+1] = offset(len(data))
+	}
+	return NewTexts(Bytes, offsets, data, nil)
+}

@@ -1,0 +1,141 @@
+package table
+
+import (
+	"math/bits"
+	"math/rand/v2"
+
+	"github.com/zeebo/xxh3"
+)
+
+// KeySet numbers distinct keys from 0, in order of first appearance, under the key rule (see [Matches]).
+// A key is one cell from each of its parts, and is empty if any of them is null or empty text.
+type KeySet struct {
+	types []Type
+	slots []uint64 // the high half of a key's hash, then its number plus one; 0 is free
+	count int32
+	// The keys themselves, in ints or else in offsets and data.
+	ints    []int64
+	offsets []int
+	data    []byte
+}
+
+// A seed for each process keeps crafted keys from colliding.
+var hashSeed = rand.Uint64()
+
+// NewKeySet starts a set of keys whose parts have the given types.
+func NewKeySet(types ...Type) *KeySet {
+	s := &KeySet{slots: make([]uint64, 16), offsets: []int{0}}
+	for _, t := range types {
+		s.types = append(s.types, keyType(t))
+	}
+	return s
+}
+
+// Len returns the number of distinct keys.
+func (s *KeySet) Len() int { return int(s.count) }
+
+// Size estimates the bytes of memory that the set takes.
+func (s *KeySet) Size() int { return 8*(len(s.slots)+cap(s.ints)+cap(s.offsets)) + cap(s.data) }
+
+// Add returns the number of each row's key, adding those that are new, or -1 where the key is empty.
+// The parts must have the set's types.
+func (s *KeySet) Add(parts ...*Column) []int32 {
+	keys := encodeKeys(s.types, parts)
+	numbers := hashKeys(keys)
+	for i, hash := range numbers {
+		if hash == emptyKey {
+			continue
+		}
+		slot, number := s.probe(keys, i, uint32(hash))
+		if number < 0 {
+			number = s.insert(keys, i, uint32(hash), slot)
+		}
+		numbers[i] = number
+	}
+	return numbers
+}
+
+// Find returns the number of the key that each row matches, or -1. The parts may have any types.
+// Several goroutines may find at once, while none adds.
+func (s *KeySet) Find(parts ...*Column) []int32 {
+	keys := encodeKeys(s.types, parts)
+	numbers := hashKeys(keys)
+	for i, hash := range numbers {
+		if hash != emptyKey {
+			_, numbers[i] = s.probe(keys, i, uint32(hash))
+		}
+	}
+	return numbers
+}
+
+const emptyKey = -1
+
+// hashKeys gives each key a hash that is not negative, or emptyKey. Hashing in a pass of its own lets the
+// processor overlap the cache misses of the probes that follow.
+func hashKeys(keys *Column) []int32 {
+	hashes := make([]int32, keys.n)
+	for i := range hashes {
+		switch {
+		case keys.IsNull(i):
+			hashes[i] = emptyKey
+		case keys.offsets == nil:
+			high, low := bits.Mul64(uint64(keys.ints[i])^hashSeed, 0x9e3779b97f4a7c15)
+			hashes[i] = int32((high ^ low) * 0xd6e8feb86659fd93 >> 33)
+		case keys.offsets[i] == keys.offsets[i+1]:
+			hashes[i] = emptyKey
+		default:
+			hashes[i] = int32(xxh3.HashStringSeed(keys.Text(i), hashSeed) >> 33)
+		}
+	}
+	return hashes
+}
+
+// probe returns the number of key i, or else -1 and the free slot where it belongs.
+func (s *KeySet) probe(keys *Column, i int, hash uint32) (slot int, number int32) {
+	mask := len(s.slots) - 1
+	for slot = int(hash) & mask; s.slots[slot] != 0; slot = (slot + 1) & mask {
+		if uint32(s.slots[slot]>>32) != hash {
+			continue
+		}
+		number = int32(uint32(s.slots[slot])) - 1
+		if keys.offsets == nil {
+			if s.ints[number] == keys.ints[i] {
+				return slot, number
+			}
+		} else if string(s.data[s.offsets[number]:s.offsets[number+1]]) == keys.Text(i) {
+			return slot, number
+		}
+	}
+	return slot, -1
+}
+
+func (s *KeySet) insert(keys *Column, i int, hash uint32, slot int) int32 {
+	if keys.offsets == nil {
+		s.ints = append(s.ints, keys.ints[i])
+	} else {
+		s.data = append(s.data, keys.Text(i)...)
+		s.offsets = append(s.offsets, len(s.data))
+	}
+	s.count = offset(int(s.count) + 1)
+	s.slots[slot] = uint64(hash)<<32 | uint64(s.count)
+	if 2*int(s.count) > len(s.slots) {
+		s.grow()
+	}
+	return s.count - 1
+}
+
+func (s *KeySet) grow() {
+	slots := make([]uint64, 2*len(s.slots))
+	mask := len(slots) - 1
+	for _, entry := range s.slots {
+		if entry == 0 {
+			continue
+		}
+		slot := int(entry>>32) & mask
+		for slots[slot] != 0 {
+			slot = (slot + 1) & mask
+		}
+		slots[slot] = entry
+	}
+	s.slots = slots
+}

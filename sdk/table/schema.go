@@ -1,0 +1,84 @@
+package table
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/weft/weft/internal/suggest"
+)
+
+// Field is a column's name and type.
+type Field struct {
+	Name string
+	Type Type
+}
+
+// Schema lists a table's columns in order.
+type Schema []Field
+
+// Names returns the names of the columns.
+func (s Schema) Names() []string {
+	names := make([]string, len(s))
+	for i, field := range s {
+		names[i] = field.Name
+	}
+	return names
+}
+
+// Find returns the position of the column with exactly that name, or else of the one column that differs only in
+// letter case or surrounding spaces. It returns -1 if there is neither.
+func (s Schema) Find(name string) int {
+	for i, field := range s {
+		if field.Name == name {
+			return i
+		}
+	}
+	found, folded := -1, foldName(name)
+	for i, field := range s {
+		if foldName(field.Name) == folded {
+			if found >= 0 {
+				return -1
+			}
+			found = i
+		}
+	}
+	return found
+}
+
+// Lookup is [Schema.Find] for a column that is to be read: a miss is an error that lists the nearest names.
+// A table with no columns at all, such as an empty JSON list, gives -1 and no error; read that as null.
+func (s Schema) Lookup(name string) (int, error) {
+	at := s.Find(name)
+	if at < 0 && len(s) > 0 {
+		return -1, fmt.Errorf("no column %q; %s", name, suggest.Hint(name, "the columns", s.Names()))
+	}
+	return at, nil
+}
+
+// Match returns, for each column of other, the position of the column of s that it combines with, or -1.
+// Names match as in [Schema.Find], exact ones first, and no column of s is matched twice.
+func (s Schema) Match(other Schema) []int {
+	exact, loose := make(map[string]int, len(s)), make(map[string][]int, len(s))
+	for i, field := range s {
+		exact[field.Name] = i
+		loose[foldName(field.Name)] = append(loose[foldName(field.Name)], i)
+	}
+	rivals := make(map[string]int, len(other))
+	for _, field := range other {
+		rivals[foldName(field.Name)]++
+	}
+	positions := make([]int, len(other))
+	for i, field := range other {
+		folded := foldName(field.Name)
+		if at, ok := exact[field.Name]; ok {
+			positions[i] = at
+		} else if len(loose[folded]) == 1 && rivals[folded] == 1 {
+			positions[i] = loose[folded][0]
+		} else {
+			positions[i] = -1
+		}
+	}
+	return positions
+}
+
+func foldName(name string) string { return strings.ToLower(strings.ToUpper(strings.TrimSpace(name))) }
