@@ -1,0 +1,227 @@
+package sdk
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/sdk/table"
+)
+
+// cellBytes is about the least that a cell takes, null or not.
+const cellBytes = 9
+
+// Collector gathers the rows of a node that learns its columns late, and emits them under one schema. Columns are
+// matched by their exact names, ordered by first appearance, and widened. Each value is converted once, straight to
+// its column's final type, so the result does not depend on where batches were cut.
+//
+// Past a few MiB the rows wait on disk. The zero Collector is ready for use by one goroutine; close it when done.
+type Collector struct {
+	columns   []collected
+	positions map[string]int
+	spool     spool
+
+	// The rows from Add that are not a batch yet.
+	builders        []rowBuilder
+	rows, textBytes int
+	targets         []int // the column of each value in the latest row
+}
+
+type collected struct {
+	name     string
+	types    []table.Type // every type seen but null
+	builders []int        // positions in Collector.builders
+	last     int          // the last value with this name in the latest row
+}
+
+// rowBuilder holds those cells of one column that have one type. It lags behind while they are null.
+type rowBuilder struct {
+	column int
+	typ    table.Type
+	*table.Builder
+}
+
+// Declare adds columns, and lets their types take part in widening, whether or not any row has them.
+func (c *Collector) Declare(schema table.Schema) {
+	for _, field := range schema {
+		at := c.position(field.Name)
+		c.columns[at].saw(field.Type)
+	}
+}
+
+// Write adds a batch of any schema, with its styles, exceptions and origins. It declares the batch's columns.
+//
+// To give a column values of several types, repeat its name, once for each type. A row takes the last of those
+// cells that is not null.
+func (c *Collector) Write(batch *table.Batch) error {
+	if err := batch.Fits(batch.Schema()); err != nil {
+		return err
+	}
+	if err := c.flush(); err != nil {
+		return err
+	}
+	c.Declare(batch.Schema())
+	return c.spool.add(batch)
+}
+
+// Add adds one row, and keeps no reference to it. Where a name repeats, its last value counts.
+func (c *Collector) Add(row table.Record) error {
+	for i, field := range row {
+		if i == len(c.targets) {
+			c.targets = append(c.targets, c.position(field.Name))
+		} else if c.columns[c.targets[i]].name != field.Name {
+			c.targets[i] = c.position(field.Name)
+		}
+		c.columns[c.targets[i]].last = i
+	}
+	for i := range row {
+		value := &row[i].Value
+		if value.IsNull() || c.columns[c.targets[i]].last != i {
+			continue
+		}
+		builder := c.builder(c.targets[i], value.Type())
+		padWithNulls(builder, c.rows)
+		builder.Append(*value)
+		if c.textBytes += len(value.Text()); value.Type().IsList() {
+			c.textBytes += value.List().Size()
+		}
+	}
+	if c.rows++; c.textBytes+c.rows*max(len(c.builders), 1)*cellBytes >= table.BatchBytes {
+		return c.flush()
+	}
+	return nil
+}
+
+// Emit announces the columns on a port, and writes every row in order. Call it once, after the last row.
+// It fails if a number would lose digits as a float.
+func (c *Collector) Emit(ctx context.Context, op Op, port string) error {
+	if err := c.flush(); err != nil {
+		return err
+	}
+	schema, asText := c.widen()
+	if len(asText) > 0 {
+		op.Log().Info("values of several types became text in " + suggest.List(asText))
+	}
+	out, err := op.Output(port, schema)
+	if err != nil {
+		return err
+	}
+	return c.spool.each(func(batch *table.Batch) error {
+		// A batch grows by the columns that it lacks.
+		step := max(2*table.BatchBytes/(cellBytes*max(len(schema), 1)), 1)
+		for start := 0; start < batch.Len() && ctx.Err() == nil; start += step {
+			fitted, err := c.fit(batch.Slice(start, min(start+step, batch.Len())), schema)
+			if err != nil {
+				return err
+			}
+			if err := out.Write(fitted); err != nil {
+				return err
+			}
+		}
+		return ctx.Err()
+	})
+}
+
+// Close frees the rows that are on disk.
+func (c *Collector) Close() error { return c.spool.close() }
+
+func (c *Collector) position(name string) int {
+	at, known := c.positions[name]
+	if !known {
+		if c.positions == nil {
+			c.positions = map[string]int{}
+		}
+		name, at = strings.Clone(name), len(c.columns)
+		c.positions[name], c.columns = at, append(c.columns, collected{name: name})
+	}
+	return at
+}
+
+func (c *collected) saw(typ table.Type) {
+	if typ != table.Null && !slices.Contains(c.types, typ) {
+		c.types = append(c.types, typ)
+	}
+}
+
+func (c *Collector) builder(at int, typ table.Type) *table.Builder {
+	column := &c.columns[at]
+	for _, b := range column.builders {
+		if c.builders[b].typ == typ {
+			return c.builders[b].Builder
+		}
+	}
+	column.saw(typ)
+	column.builders = append(column.builders, len(c.builders))
+	c.builders = append(c.builders, rowBuilder{at, typ, table.NewBuilder(typ, 0)})
+	return c.builders[len(c.builders)-1].Builder
+}
+
+func padWithNulls(builder *table.Builder, n int) {
+	for builder.Len() < n {
+		builder.Append(table.Value{})
+	}
+}
+
+// flush makes a batch of the rows from Add.
+func (c *Collector) flush() error {
+	schema, columns := make(table.Schema, len(c.builders)), make([]*table.Column, len(c.builders))
+	for i, b := range c.builders {
+		padWithNulls(b.Builder, c.rows)
+		schema[i], columns[i] = table.Field{Name: c.columns[b.column].name, Type: b.typ}, b.Finish()
+		c.columns[b.column].builders = nil
+	}
+	batch := table.NewBatch(schema, columns, c.rows)
+	c.builders, c.rows, c.textBytes = nil, 0, 0
+	return c.spool.add(batch)
+}
+
+// widen returns the final schema, and names the columns in which values of another type become text.
+func (c *Collector) widen() (schema table.Schema, asText []string) {
+	schema = make(table.Schema, len(c.columns))
+	for i, column := range c.columns {
+		alone := make([]table.Schema, len(column.types))
+		for t, typ := range column.types {
+			alone[t] = table.Schema{{Name: column.name, Type: typ}}
+			schema[i].Type = table.Widen(schema[i].Type, typ)
+		}
+		if schema[i].Name = column.name; len(alone) > 1 {
+			asText = append(asText, table.NewStack(alone...).AsText()...)
+		}
+	}
+	return schema, asText
+}
+
+func (c *Collector) fit(batch *table.Batch, schema table.Schema) (*table.Batch, error) {
+	columns := make([]*table.Column, len(schema))
+	for i, field := range batch.Schema() {
+		at := c.positions[field.Name]
+		wide, err := batch.Column(i).Widen(schema[at].Type)
+		if err != nil {
+			return nil, fmt.Errorf("column %q: %w", field.Name, err)
+		}
+		columns[at] = overlay(columns[at], wide)
+	}
+	for at, column := range columns {
+		if column == nil {
+			columns[at] = table.NewNulls(schema[at].Type, batch.Len())
+		}
+	}
+	return batch.WithColumns(schema, columns), nil
+}
+
+// overlay returns the cells of over, and where those are null, the cells of under, which may be nil.
+// Of two nulls it takes the one with a style.
+func overlay(under, over *table.Column) *table.Column {
+	if under == nil {
+		return over
+	}
+	rows := make([]int32, over.Len())
+	for i := range rows {
+		if rows[i] = int32(i); !over.IsNull(i) || (under.IsNull(i) && over.Style(i) != nil) {
+			rows[i] += int32(len(rows))
+		}
+	}
+	return table.ConcatColumns(over.Type(), under, over).Take(rows)
+}
