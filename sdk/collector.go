@@ -2,7 +2,6 @@ package sdk
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -95,7 +94,7 @@ func (c *Collector) Add(row table.Record) error {
 }
 
 // Emit announces the columns on a port, and writes every row in order. Call it once, after the last row.
-// It fails if a number would lose digits as a float.
+// It fails with the code "badInput" if a number would lose digits as a float.
 func (c *Collector) Emit(ctx context.Context, op Op, port string) error {
 	if err := c.flush(); err != nil {
 		return err
@@ -199,7 +198,7 @@ func (c *Collector) fit(batch *table.Batch, schema table.Schema) (*table.Batch, 
 		at := c.positions[field.Name]
 		wide, err := batch.Column(i).Widen(schema[at].Type)
 		if err != nil {
-			return nil, fmt.Errorf("column %q: %w", field.Name, err)
+			return nil, Failf("badInput", "column %q: %v", field.Name, err)
 		}
 		columns[at] = overlay(columns[at], wide)
 	}

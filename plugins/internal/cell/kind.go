@@ -1,0 +1,152 @@
+// Package cell holds the rules for values that are written as text: which type a column of them has, so that nothing
+// is lost, and what each one is as that type.
+package cell
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/weft/weft/sdk/table"
+)
+
+// Kinds is a set of the sorts of cell that a column holds.
+type Kinds uint16
+
+// The sorts of cell.
+const (
+	Empty Kinds = 1 << iota // "", which is null in a column of any other type
+	Bool
+	Int
+	Decimal
+	Grouped  // a decimal such as 12.500, whose point could also mark thousands
+	Code     // a decimal such as 1E5, which could also be a part number
+	Float    // a number with an exponent that no decimal holds
+	HugeCode // a float such as 1E99
+	Date
+	Timestamp
+	Text
+	Long // goes with a number that has more digits than a float is sure to keep
+
+	numbers = Int | Decimal | Grouped | Code | Float | HugeCode
+)
+
+// FloatDigits is how many digits a float is sure to keep.
+const FloatDigits = 15
+
+// Type returns the type that holds every cell. It does not check that [Long] numbers survive in a float column.
+func (k Kinds) Type() table.Type {
+	switch values := k &^ (Empty | Long); {
+	case k == 0:
+		return table.Null
+	case values&^(Code|HugeCode) == 0:
+		return table.Text
+	case values == Bool:
+		return table.Bool
+	case values == Int:
+		return table.Int
+	case values&^numbers == 0 && values&(Float|HugeCode) != 0:
+		return table.Float
+	case values&^numbers == 0:
+		return table.Decimal
+	case values == Date:
+		return table.Date
+	case values&^Date == Timestamp:
+		return table.Timestamp
+	}
+	return table.Text
+}
+
+// Classify returns the sort of a cell that is not null.
+func Classify(text string) Kinds {
+	if text == "" {
+		return Empty
+	}
+	if _, ok := table.ParseDate(text); ok {
+		return Date
+	}
+	if _, ok := table.ParseTimestamp(text); ok {
+		return Timestamp
+	}
+	if spells(text, "true") || spells(text, "false") {
+		return Bool
+	}
+	return classifyNumber(text)
+}
+
+// spells ignores the case of ASCII letters only.
+func spells(text, word string) bool { return len(text) == len(word) && strings.EqualFold(text, word) }
+
+func classifyNumber(text string) Kinds {
+	unsigned := strings.TrimPrefix(text, "-")
+	whole := countDigits(unsigned)
+	fraction, rest := 0, unsigned[whole:]
+	if strings.HasPrefix(rest, ".") {
+		if fraction = countDigits(rest[1:]); fraction == 0 {
+			return Text
+		}
+		rest = rest[1+fraction:]
+	}
+	if whole+fraction == 0 || (whole > 1 && unsigned[0] == '0') || (rest != "" && !isExponent(rest)) {
+		return Text
+	}
+	var long Kinds
+	if whole+fraction > FloatDigits {
+		long = Long
+	}
+	number, fits := table.ParseDec(text)
+	_, small := number.Coefficient()
+	code := fraction == 0 && text == unsigned && len(rest) > 1 && rest[0] == 'E' && countDigits(rest[1:]) > 0
+	switch {
+	case code && fits:
+		return Code | long
+	case !fits && rest != "" && SurvivesAsFloat(text):
+		if code {
+			return HugeCode
+		}
+		return Float
+	case !fits:
+		return Text
+	case rest == "" && fraction == 0 && small:
+		return Int | long
+	case rest == "" && IsGrouped(whole, fraction, unsigned[0]):
+		return Grouped
+	}
+	return Decimal | long
+}
+
+// IsGrouped reports whether a number with that many digits around its point, and that first digit, is [Grouped].
+func IsGrouped(whole, fraction int, first byte) bool {
+	return fraction == 3 && whole >= 1 && whole <= 3 && first != '0'
+}
+
+func countDigits(text string) int {
+	n := 0
+	for n < len(text) && text[n]-'0' <= 9 {
+		n++
+	}
+	return n
+}
+
+func isExponent(text string) bool {
+	if len(text) < 2 || (text[0] != 'e' && text[0] != 'E') {
+		return false
+	}
+	if text = text[1:]; text[0] == '+' || text[0] == '-' {
+		text = text[1:]
+	}
+	return text != "" && countDigits(text) == len(text)
+}
+
+// SurvivesAsFloat reports whether the float nearest to a number prints with the same digits.
+func SurvivesAsFloat(number string) bool {
+	nearest, err := strconv.ParseFloat(number, 64)
+	return err == nil && significant(strconv.FormatFloat(math.Abs(nearest), 'e', -1, 64)) == significant(number)
+}
+
+func significant(number string) string {
+	if at := strings.IndexAny(number, "eE"); at >= 0 {
+		number = number[:at]
+	}
+	return strings.Trim(strings.Replace(number, ".", "", 1), "+-0")
+}

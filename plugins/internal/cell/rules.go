@@ -1,0 +1,49 @@
+package cell
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// Rules are what the user has said about a table's cells.
+type Rules struct {
+	Types map[string]table.Type // by column name
+	Nulls []string              // the texts that mean null
+}
+
+// GivenTypes returns the type that the user gave to each of the columns, or Null. A name that matches no column is
+// a failure, unless there are no columns at all.
+func (r Rules) GivenTypes(columns table.Schema) ([]table.Type, error) {
+	types, namedBy := make([]table.Type, len(columns)), map[int]string{}
+	for _, name := range slices.Sorted(maps.Keys(r.Types)) {
+		at, err := columns.Lookup(name)
+		var failure *sdk.Failure
+		if other, taken := namedBy[at]; err != nil {
+			failure = sdk.Failf("badInput", "types: %v", err)
+		} else if taken {
+			failure = sdk.Failf("badInput", "types: %q and %q are the same column; remove one", other, name)
+		}
+		if failure != nil {
+			failure.Place = sdk.At("types", name)
+			return nil, failure
+		}
+		if at >= 0 {
+			types[at], namedBy[at] = r.Types[name], name
+		}
+	}
+	return types, nil
+}
+
+// Combine adds a file's columns to those of the files before it, and returns the position of each among them all.
+func Combine(before, columns table.Schema) (all table.Schema, positions []int) {
+	all, positions = before, before.Match(columns)
+	for i, at := range positions {
+		if at < 0 {
+			positions[i], all = len(all), append(all, columns[i])
+		}
+	}
+	return all, positions
+}

@@ -1,0 +1,172 @@
+package csv
+
+import (
+	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/sdk/table"
+)
+
+// builder is a worker of the second pass. It turns a chunk into a batch.
+type builder struct {
+	pass
+	schema table.Schema
+	emit   func(*table.Batch) error
+	batch  *table.Batch
+}
+
+func (b *builder) Work() error {
+	if b.findRows(int32(b.file.width)) != nil {
+		return b.file.Changed()
+	}
+	var fault *input.Fault
+	columns := make([]*table.Column, len(b.schema))
+	for at, target := range b.file.targets {
+		field, cells := b.schema[target], b.column(at, b.nulls)
+		var misfit int
+		if columns[target], misfit = b.build(cells, field.Type); columns[target] == nil {
+			s := cells[misfit]
+			fault = earlier(fault, input.Faultf(b.offset+int64(s.start), "%s", cell.Misfit(b.cell(s), field.Name, field.Type)))
+		}
+	}
+	if fault != nil {
+		return fault
+	}
+	for at, column := range columns {
+		if column == nil {
+			columns[at] = table.NewNulls(b.schema[at].Type, len(b.rows))
+		}
+	}
+	b.batch = table.NewBatch(b.schema, columns, len(b.rows))
+	return nil
+}
+
+func (b *builder) Hand() error {
+	// The empty rows that end a file of one column are not rows.
+	batch := b.batch.Slice(0, int(min(int64(b.batch.Len()), b.file.rows-b.file.emitted)))
+	if b.batch = nil; batch.Len() == 0 {
+		return nil
+	}
+	b.file.emitted += int64(batch.Len())
+	return b.emit(batch)
+}
+
+// build returns the cells as a column, or nil and the row of a cell that does not fit the type.
+func (ch *chunk) build(cells []span, typ table.Type) (column *table.Column, misfit int) {
+	switch typ {
+	case table.Text:
+		column = ch.texts(cells)
+	case table.Int, table.Decimal:
+		column = ch.numbers(cells, typ)
+	case table.Date, table.Timestamp:
+		column = ch.times(cells, typ)
+	}
+	if column != nil {
+		return column, 0
+	}
+	values := table.NewBuilder(typ, len(cells))
+	for row, s := range cells {
+		value, ok := cell.Parse(ch.cell(s), typ)
+		if !ok {
+			return nil, row
+		}
+		values.Append(value)
+	}
+	return values.Finish(), 0
+}
+
+func (ch *chunk) texts(cells []span) *table.Column {
+	offsets := make([]int32, len(cells)+1)
+	size, leastEnd := int32(0), int32(1)
+	for row, s := range cells {
+		size += s.end - s.start
+		offsets[row+1], leastEnd = size, min(leastEnd, s.end)
+	}
+	text, data := ch.text[:len(ch.text)+slack], make([]byte, size+slack)
+	for row, s := range cells {
+		if s.end-s.start <= slack {
+			moveShort(data, int(offsets[row]), text, int(s.start))
+		} else {
+			copy(data[offsets[row]:], text[s.start:s.end])
+		}
+	}
+	var nulls []bool
+	if leastEnd == 0 {
+		nulls = make([]bool, len(cells))
+		for row, s := range cells {
+			nulls[row] = s.isNull()
+		}
+	}
+	return table.NewTexts(table.Text, offsets, data[:size], nulls)
+}
+
+// moveShort copies slack bytes, which for a short cell is quicker than a call to copy just its own.
+func moveShort(to []byte, at int, from []byte, start int) {
+	target, source := (*[slack]byte)(to[at:at+slack]), (*[slack]byte)(from[start:start+slack])
+	*(*[16]byte)(target[:]) = [16]byte(source[:])
+	*(*[16]byte)(target[16:]) = [16]byte(source[16:])
+}
+
+// numbers returns nil if a cell is not a number of that type with a coefficient of 64 bits.
+func (ch *chunk) numbers(cells []span, typ table.Type) *table.Column {
+	text, coefficients := ch.text[:len(ch.text)+slack], make([]int64, len(cells))
+	var scales []uint8
+	if typ == table.Decimal {
+		scales = make([]uint8, len(cells))
+	}
+	var nulls []bool
+	for row, s := range cells {
+		if s.start == s.end {
+			nulls = withNull(nulls, row, len(cells))
+			continue
+		}
+		coefficient, whole, scale := plainNumber(text, s)
+		if whole == 0 || (scale > 0 && scales == nil) {
+			value, ok := cell.Parse(ch.cell(s), typ)
+			var small bool
+			if coefficient, small = value.Decimal().Coefficient(); !ok || !small || value.IsNull() {
+				return nil
+			}
+			scale = value.Decimal().Scale()
+		}
+		if coefficients[row] = coefficient; scales != nil {
+			scales[row] = uint8(scale)
+		}
+	}
+	if typ == table.Decimal {
+		return table.NewDecimals(coefficients, scales, nulls)
+	}
+	return table.NewInts(typ, coefficients, nulls)
+}
+
+// times returns nil if a cell is not of that type.
+func (ch *chunk) times(cells []span, typ table.Type) *table.Column {
+	text, values := ch.text[:len(ch.text)+slack], make([]int64, len(cells))
+	var nulls []bool
+	for row, s := range cells {
+		var ok bool
+		if typ == table.Date {
+			values[row], ok = plainDate(text, s)
+		} else {
+			values[row], ok = table.ParseTimestamp(ch.cell(s))
+		}
+		if ok {
+			continue
+		}
+		value, ok := cell.Parse(ch.cell(s), typ)
+		if !ok {
+			return nil
+		}
+		if values[row] = value.Int(); value.IsNull() {
+			nulls = withNull(nulls, row, len(cells))
+		}
+	}
+	return table.NewInts(typ, values, nulls)
+}
+
+func withNull(nulls []bool, row, rows int) []bool {
+	if nulls == nil {
+		nulls = make([]bool, rows)
+	}
+	nulls[row] = true
+	return nulls
+}

@@ -1,0 +1,200 @@
+package csv
+
+import (
+	"bytes"
+	"math/bits"
+	"slices"
+	"unsafe"
+
+	"github.com/weft/weft/plugins/internal/input"
+)
+
+// chunk is a run of whole rows, and the memory that is reused to work on it.
+type chunk struct {
+	offset     int64
+	text       []byte // ends with a line end, and has slack beyond it
+	blocks     []marks
+	hasEscapes bool // some quoted field may hold a doubled quote
+
+	// Field k lies between bounds[k] and bounds[k+1], which are the positions of separators. bounds[0] is -1.
+	bounds []int32
+	rows   []int32 // each row's first field
+	// blankTail counts the empty rows that end the chunk, in a table of one column.
+	blankTail int
+	// hollow counts the rows that were left out because they hold only delimiters.
+	hollow int
+
+	cells []span
+}
+
+// span is the content of a cell. It is null if it is empty and starts at 0.
+type span struct{ start, end int32 }
+
+func (s span) isNull() bool { return s.end == 0 }
+
+// cell returns a span's text, which is valid until the chunk is filled again.
+func (ch *chunk) cell(s span) string {
+	return unsafe.String(&ch.text[s.start], s.end-s.start)
+}
+
+// checkUTF8 looks only at the runs of blocks that are not all ASCII.
+func (ch *chunk) checkUTF8() *input.Fault {
+	for i := 0; i < len(ch.blocks); i++ {
+		if ch.blocks[i].nonASCII == 0 {
+			continue
+		}
+		start := i*blockBytes + bits.TrailingZeros64(ch.blocks[i].nonASCII)
+		for i+1 < len(ch.blocks) && ch.blocks[i+1].nonASCII != 0 {
+			i++
+		}
+		if at := input.FirstInvalid(ch.text[start : i*blockBytes+bits.Len64(ch.blocks[i].nonASCII)]); at >= 0 {
+			return input.NotUTF8(ch.offset+int64(start+at), ch.text[start+at])
+		}
+	}
+	return nil
+}
+
+// findFields fills bounds, and fills rows with the field after each line's last. A \r\n counts as two lines here.
+func (ch *chunk) findFields() *input.Fault {
+	fields, lines := 0, 0
+	for i := range ch.blocks {
+		fields += bits.OnesCount64(ch.blocks[i].separators)
+		lines += bits.OnesCount64(ch.blocks[i].lineEnds)
+	}
+	// Writing a fixed number of positions, needed or not, spares the processor a branch that it cannot predict.
+	const group = 8
+	bounds := slices.Grow(ch.bounds[:0], 1+fields+group)[:1+fields+group]
+	rows := slices.Grow(ch.rows[:0], lines+1)[:lines+1]
+	bounds[0] = -1
+	field, line := 0, 0
+	for i := range ch.blocks {
+		separators, lineEnds, base := ch.blocks[i].separators, ch.blocks[i].lineEnds, int32(i*blockBytes)
+		rows[line] = int32(field + bits.OnesCount64(separators&(lineEnds^(lineEnds-1))))
+		for more, at := lineEnds&(lineEnds-1), line+1; more != 0; more, at = more&(more-1), at+1 {
+			rows[at] = int32(field + bits.OnesCount64(separators&(more^(more-1))))
+		}
+		line += bits.OnesCount64(lineEnds)
+		at := field + 1
+		field += bits.OnesCount64(separators)
+		for ; separators != 0; at += group {
+			next := (*[group]int32)(bounds[at:])
+			next[0], separators = lowest(separators, base)
+			next[1], separators = lowest(separators, base)
+			next[2], separators = lowest(separators, base)
+			next[3], separators = lowest(separators, base)
+			next[4], separators = lowest(separators, base)
+			next[5], separators = lowest(separators, base)
+			next[6], separators = lowest(separators, base)
+			next[7], separators = lowest(separators, base)
+		}
+	}
+	ch.bounds, ch.rows = bounds[:1+fields], rows[:lines]
+	if len(ch.text) > input.MaxCellBytes {
+		for k := range fields {
+			if bounds[k+1]-bounds[k]-1 > input.MaxCellBytes {
+				return input.LongCell(ch.offsetOf(int32(k)))
+			}
+		}
+	}
+	return nil
+}
+
+func lowest(set uint64, base int32) (position int32, rest uint64) {
+	return base + int32(bits.TrailingZeros64(set|1<<63)), set & (set - 1)
+}
+
+func (ch *chunk) offsetOf(field int32) int64 { return ch.offset + int64(ch.bounds[field]+1) }
+
+// field returns field k as it is written.
+func (ch *chunk) field(k int32) []byte { return ch.text[ch.bounds[k]+1 : ch.bounds[k+1]] }
+
+// onlyDelimiters reports whether the fields from first up to end have no bytes.
+func (ch *chunk) onlyDelimiters(first, end int32) bool {
+	return ch.bounds[end]-ch.bounds[first] == end-first
+}
+
+// findRows fills rows for a table of that many columns, leaving out the empty ones.
+func (ch *chunk) findRows(columns int32) *input.Fault {
+	if fault := ch.findFields(); fault != nil {
+		return fault
+	}
+	rows, end := ch.rows[:0], int32(0)
+	ch.blankTail, ch.hollow = 0, 0
+	for _, next := range ch.rows {
+		first := end
+		end = next
+		count, empty := end-first, ch.onlyDelimiters(first, end)
+		switch {
+		case count == columns && !empty:
+		case empty && columns > 1:
+			if count > 1 {
+				ch.hollow++
+			}
+			continue
+		case empty:
+			if at := ch.bounds[end]; at == 0 || ch.text[at] != '\n' || ch.text[at-1] != '\r' {
+				rows, ch.blankTail = append(rows, first), ch.blankTail+1
+			}
+			continue
+		case count == 1 && len(bytes.Trim(ch.field(first), " \t")) == 0:
+			continue
+		case count < columns:
+			return input.Faultf(ch.offsetOf(first), "the row has %d of the header's %d fields; add the missing delimiters, or quote a field that holds a line break", count, columns)
+		case ch.countValues(first+columns, end) > 0:
+			return input.Faultf(ch.offsetOf(first), "the row has %d fields, but the header has %d; quote a field that holds the delimiter, or remove any title above the header", count, columns)
+		}
+		rows, ch.blankTail = append(rows, first), 0
+	}
+	ch.rows = rows
+	return nil
+}
+
+func (ch *chunk) countValues(first, end int32) (values int) {
+	for k := first; k < end; k++ {
+		if field := ch.field(k); len(field) > 0 && string(field) != `""` {
+			values++
+		}
+	}
+	return values
+}
+
+// column returns the cells of one column. It undoes quoting in place, so call it once for each column.
+func (ch *chunk) column(at int, nulls []string) []span {
+	ch.cells = slices.Grow(ch.cells[:0], len(ch.rows))[:len(ch.rows)]
+	cells, bounds, text := ch.cells, ch.bounds[at:], ch.text
+	for row, first := range ch.rows {
+		start, end := bounds[first]+1, bounds[first+1]
+		if text[start] == '"' {
+			if start, end = start+1, end-1; ch.hasEscapes {
+				end = start + int32(unescape(text[start:end]))
+			}
+		} else {
+			present := (start - end) >> 31
+			start, end = start&present, end&present
+		}
+		cells[row] = span{start, end}
+	}
+	for _, null := range nulls {
+		for row, s := range cells {
+			if int(s.end-s.start) == len(null) && ch.cell(s) == null {
+				cells[row] = span{}
+			}
+		}
+	}
+	return cells
+}
+
+// unescape halves the doubled quotes in content, and returns its new length.
+func unescape(content []byte) int {
+	to := bytes.IndexByte(content, '"')
+	if to < 0 {
+		return len(content)
+	}
+	for from := to; from < len(content); from, to = from+1, to+1 {
+		c := content[from]
+		if content[to] = c; c == '"' {
+			from++
+		}
+	}
+	return to
+}

@@ -1,0 +1,221 @@
+package csv
+
+import (
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/sdk/table"
+)
+
+// What a text cell needs beyond a short copy.
+const (
+	needsCare   uint8 = 1 << iota // it is long, or too near the end of its column's data for a fixed-size move
+	needsQuotes                   // it is empty, or holds a delimiter, quote or line end
+	needsEscape                   // it holds a quote
+	needsGuard                    // a spreadsheet would run it
+	needsNothingWritten
+)
+
+// printer turns batches into lines, and reuses its memory.
+type printer struct {
+	Options
+	columns []printed
+	blocks  []marks
+	out     []byte
+	guarded int64 // cells that got an apostrophe
+}
+
+// printed is a column, laid out for the loop over rows.
+type printed struct {
+	typ     table.Type // Int, Decimal, Date, Timestamp or Text
+	nulls   []bool
+	ints    []int64
+	scales  []uint8
+	offsets []int32
+	data    []byte
+	needs   []uint8
+
+	// The memory for a column that is first turned into text.
+	ownOffsets []int32
+	ownData    []byte
+}
+
+// print returns a line for each row. They are valid until the next call.
+func (p *printer) print(batch *table.Batch) []byte {
+	if p.columns == nil {
+		p.columns = make([]printed, len(batch.Columns()))
+	}
+	size := slack
+	for i, column := range batch.Columns() {
+		size += p.prepare(&p.columns[i], column)
+	}
+	p.out = slices.Grow(p.out[:0], size)
+	out, at, delimiter, columns := p.out[:size], 0, p.Delimiter, p.columns
+	for row := range batch.Len() {
+		for i := range columns {
+			switch c := &columns[i]; {
+			case c.typ == table.Text:
+				start, end := int(c.offsets[row]), int(c.offsets[row+1])
+				if needs := c.needs[row]; needs != 0 {
+					at = putText(out, at, c.data[start:end], needs)
+				} else {
+					moveShort(out, at, c.data, start)
+					at += end - start
+				}
+			case c.nulls != nil && c.nulls[row]:
+			case c.typ == table.Int:
+				digits, magnitude := putSign(out, at, c.ints[row])
+				at = putUnsigned(out, digits, magnitude)
+			case c.typ == table.Decimal:
+				at = putDecimal(out, at, c.ints[row], int(c.scales[row]))
+			case c.typ == table.Date:
+				at = putDate(out, at, c.ints[row])
+			default:
+				at = putTimestamp(out, at, c.ints[row])
+			}
+			out[at] = delimiter
+			at++
+		}
+		out[at-1] = '\n'
+	}
+	return out[:at]
+}
+
+func putText(out []byte, at int, text []byte, needs uint8) int {
+	if needs&needsNothingWritten != 0 {
+		return at
+	}
+	quotes := int(needs / needsQuotes & 1)
+	out[at] = '"'
+	at += quotes
+	out[at] = '\''
+	at += int(needs / needsGuard & 1)
+	if needs&needsEscape == 0 {
+		at += copy(out[at:], text)
+	} else {
+		for _, c := range text {
+			out[at], out[at+1] = c, c
+			if at++; c == '"' {
+				at++
+			}
+		}
+	}
+	out[at] = '"'
+	return at + quotes
+}
+
+// prepare lays a column out, and returns the most bytes that its cells and their delimiters can take.
+func (p *printer) prepare(c *printed, column *table.Column) int {
+	c.typ, c.nulls, c.ints = column.Type(), column.Nulls(), column.Ints()
+	// These delimiters occur within numbers and times, which then need quotes as text does.
+	direct := !strings.Contains(".-:", string(p.Delimiter))
+	switch c.typ {
+	case table.Text:
+		c.offsets, c.data = column.Offsets(), column.Data()
+		return p.findNeeds(c, p.SpreadsheetSafe)
+	case table.Int:
+	case table.Decimal:
+		var small bool
+		c.ints, c.scales, small = column.Decimals()
+		direct = direct && small
+	case table.Date:
+		direct = direct && allWithin(c.ints, firstDay, lastDay)
+	case table.Timestamp:
+		direct = direct && allWithin(c.ints, firstDay*microsPerDay, lastDay*microsPerDay)
+	default:
+		direct = false
+	}
+	if direct {
+		return column.Len() * (maxValueBytes + 1)
+	}
+	c.spell(column)
+	return p.findNeeds(c, p.SpreadsheetSafe && column.Type() == table.JSON)
+}
+
+func allWithin(values []int64, least, most int64) bool {
+	for _, value := range values {
+		if uint64(value-least) > uint64(most-least) {
+			return false
+		}
+	}
+	return true
+}
+
+// spell turns a column of any type into text.
+func (c *printed) spell(column *table.Column) {
+	offsets, data := append(c.ownOffsets[:0], 0), c.ownData[:0]
+	for row := range column.Len() {
+		switch value := column.Value(row); value.Type() {
+		case table.Decimal:
+			data = value.Decimal().Append(data)
+		case table.Float:
+			data = cell.AppendFloat(data, value.Float())
+		default:
+			data = value.AppendCanonical(data)
+		}
+		offsets = append(offsets, int32(len(data)))
+	}
+	c.typ, c.offsets, c.data, c.ownOffsets, c.ownData = table.Text, offsets, data, offsets, data
+}
+
+// findNeeds fills c.needs, and returns what prepare does.
+func (p *printer) findNeeds(c *printed, guard bool) int {
+	offsets, data, rows := c.offsets, c.data, len(c.offsets)-1
+	c.needs = slices.Grow(c.needs[:0], rows)[:rows]
+	needs := c.needs
+	for row := range needs {
+		start, end := offsets[row], offsets[row+1]
+		var need uint8
+		if end-start > slack || int(start)+slack > len(data) {
+			need = needsCare
+		}
+		if end == start {
+			need |= needsQuotes
+		}
+		if guard && int(start) < len(data) && startsFormula[data[start]] && runsAsFormula(data[start:end]) && (c.nulls == nil || !c.nulls[row]) {
+			need |= needsGuard
+			p.guarded++
+		}
+		needs[row] = need
+	}
+	base := int(offsets[0])
+	size := int(offsets[rows]) - base + rows*len(`"'",`)
+	p.blocks = mark(p.blocks, data[base:offsets[rows]], p.Delimiter)
+	row := 0
+	for i, m := range p.blocks {
+		size += bits.OnesCount64(m.quotes)
+		for special := m.quotes | m.separators; special != 0; special &= special - 1 {
+			bit := bits.TrailingZeros64(special)
+			for int(offsets[row+1]) <= base+i*blockBytes+bit {
+				row++
+			}
+			needs[row] |= needsQuotes | uint8(m.quotes>>bit&1)*needsEscape
+		}
+	}
+	for row, null := range c.nulls {
+		// A null with an empty slot, as most have, can take the short way.
+		need, ifNull := needs[row], needsNothingWritten
+		if need == needsQuotes && offsets[row] == offsets[row+1] {
+			ifNull = 0
+		}
+		if null {
+			need = ifNull
+		}
+		needs[row] = need
+	}
+	return size
+}
+
+var startsFormula = [256]bool{'=': true, '@': true, '\t': true, '\r': true, '+': true, '-': true}
+
+// runsAsFormula takes a text that is empty or whose first byte is in startsFormula. Numbers and phone numbers are safe.
+func runsAsFormula(text []byte) bool {
+	if len(text) == 0 {
+		return false
+	}
+	return (text[0] != '+' && text[0] != '-') || slices.ContainsFunc(text[1:], func(c byte) bool {
+		return strings.IndexByte("0123456789 ().,-", c) < 0
+	})
+}

@@ -1,0 +1,92 @@
+package csv
+
+import (
+	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/plugins/internal/input"
+)
+
+// surveyor is a worker of the first pass. It checks the rows, counts them, and classifies their cells.
+type surveyor struct {
+	pass
+	kinds []cell.Kinds
+	// checkFloats has long numbers tried as floats, in the columns for which it is set.
+	checkFloats []bool
+}
+
+func (s *surveyor) Work() error {
+	if fault := earlier(s.checkUTF8(), s.findRows(int32(len(s.kinds)))); fault != nil {
+		return fault
+	}
+	for at, known := range s.kinds {
+		if known&cell.Text != 0 {
+			continue
+		}
+		cells := s.column(at, s.nulls)
+		if s.kinds[at] |= s.classify(cells); s.checkFloats != nil && s.checkFloats[at] && !s.surviveAsFloats(cells) {
+			s.kinds[at] |= cell.Text
+		}
+	}
+	return nil
+}
+
+func (s *surveyor) Hand() error {
+	f := s.file
+	if s.blankTail < len(s.rows) {
+		f.rows, f.blankTail = f.rows+f.blankTail+int64(len(s.rows)-s.blankTail), 0
+	}
+	f.blankTail += int64(s.blankTail)
+	f.hollow += int64(s.hollow)
+	for at, kinds := range s.kinds {
+		f.kinds[at] |= kinds
+	}
+	return nil
+}
+
+func earlier(a, b *input.Fault) *input.Fault {
+	if a == nil || (b != nil && b.Offset < a.Offset) {
+		return b
+	}
+	return a
+}
+
+// classify gives what [cell.Classify] gives for each cell, with short cuts for the usual numbers and dates.
+func (ch *chunk) classify(cells []span) (kinds cell.Kinds) {
+	text := ch.text[:len(ch.text)+slack]
+	for _, s := range cells {
+		if s.isNull() {
+			continue
+		}
+		if kinds&cell.Date != 0 {
+			if _, ok := plainDate(text, s); ok {
+				continue
+			}
+		}
+		_, whole, fraction := plainNumber(text, s)
+		first := text[int(s.end)-whole-fraction-min(fraction, 1)]
+		switch {
+		case whole == 0 || (first == '0' && whole > 1):
+			if kinds |= cell.Classify(ch.cell(s)); kinds&cell.Text != 0 {
+				return kinds
+			}
+		case fraction == 0:
+			kinds |= cell.Int
+		case cell.IsGrouped(whole, fraction, first):
+			kinds |= cell.Grouped
+		default:
+			kinds |= cell.Decimal
+		}
+		if whole+fraction > cell.FloatDigits {
+			kinds |= cell.Long
+		}
+	}
+	return kinds
+}
+
+func (ch *chunk) surviveAsFloats(cells []span) bool {
+	for _, s := range cells {
+		if s.end-s.start > cell.FloatDigits && !cell.SurvivesAsFloat(ch.cell(s)) {
+			return false
+		}
+	}
+	return true
+}

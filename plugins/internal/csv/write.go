@@ -1,0 +1,102 @@
+package csv
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"strings"
+
+	"github.com/weft/weft/plugins/internal/inorder"
+	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/sdk/table"
+)
+
+// Options say how to write.
+type Options struct {
+	Delimiter byte
+	// SpreadsheetSafe puts an apostrophe before a text that a spreadsheet would run as a formula.
+	SpreadsheetSafe bool
+}
+
+// Write writes a header and the rows, and returns how many rows there were. A table with no columns gives no text.
+func Write(ctx context.Context, out io.Writer, rows table.Reader, options Options, log *slog.Logger) (int64, error) {
+	header, guarded := printHeader(rows.Schema(), options)
+	if _, err := out.Write(header); err != nil {
+		return 0, err
+	}
+	w := &writer{out: out, oneColumn: len(rows.Schema()) == 1}
+	var printers []*printer
+	count, err := inorder.Print(ctx, w, rows, func() func(*table.Batch) []byte {
+		if len(rows.Schema()) == 0 {
+			return func(*table.Batch) []byte { return nil }
+		}
+		p := &printer{Options: options}
+		printers = append(printers, p)
+		return p.print
+	})
+	if err != nil {
+		return 0, err
+	}
+	for _, p := range printers {
+		guarded += p.guarded
+	}
+	if guarded > 0 {
+		log.Info(fmt.Sprintf("spreadsheetSafe put ' before %d %s that a spreadsheet would run as a formula", guarded, plural(guarded, "cell")))
+	}
+	if w.heldBlank {
+		// Readers drop the blank lines that end a file.
+		if typ := rows.Schema()[0].Type; typ == table.Text || typ == table.Null {
+			log.Warn(`the last row of the only column is null; it is written as "", which reads back as empty text`)
+		}
+		_, err = io.WriteString(out, "\"\"\n")
+	}
+	return count, err
+}
+
+func plural(count int64, noun string) string {
+	if count == 1 {
+		return noun
+	}
+	return noun + "s"
+}
+
+func printHeader(schema table.Schema, options Options) (line []byte, guarded int64) {
+	if len(schema) == 0 {
+		return nil, 0
+	}
+	names := make(table.Record, len(schema))
+	for i, field := range schema {
+		names[i].Value = table.TextValue(field.Name)
+	}
+	p := &printer{Options: options}
+	line = p.print(names.Batch())
+	// Unquoted, these would be taken for signs of how the file was saved.
+	if first := schema[0].Name; line[0] != '"' &&
+		(strings.HasPrefix(first, input.BOM) || (len(schema) == 1 && (strings.ContainsAny(first, usualDelimiters) || strings.HasPrefix(first, "sep=")))) {
+		end := len(first) + int(p.columns[0].needs[0]/needsGuard&1)
+		line = fmt.Appendf(nil, `"%s"%s`, line[:end], line[end:])
+	}
+	return line, p.guarded
+}
+
+// writer holds back a blank last line, which is the null of a table with one column.
+type writer struct {
+	out                  io.Writer
+	oneColumn, heldBlank bool
+}
+
+// Write takes whole lines.
+func (w *writer) Write(lines []byte) (int, error) {
+	if w.heldBlank {
+		if _, err := io.WriteString(w.out, "\n"); err != nil {
+			return 0, err
+		}
+	}
+	now := lines
+	if w.heldBlank = w.oneColumn && (len(lines) == 1 || lines[len(lines)-2] == '\n'); w.heldBlank {
+		now = lines[:len(lines)-1]
+	}
+	_, err := w.out.Write(now)
+	return len(lines), err
+}

@@ -1,0 +1,65 @@
+package inorder
+
+import (
+	"context"
+	"io"
+
+	"github.com/weft/weft/sdk/table"
+)
+
+// maxPrinted is the size past which a batch is printed in parts.
+const maxPrinted = 4 * table.BatchBytes
+
+// Print writes the text of each batch to out, and returns the number of rows. Each worker gets a function from
+// newPrinter, which may reuse its memory from call to call. No batch that it gets, and no write, is empty.
+func Print(ctx context.Context, out io.Writer, rows table.Reader, newPrinter func() func(*table.Batch) []byte) (int64, error) {
+	source := &parts{rows: rows}
+	err := Run(ctx, func() Worker { return &printWorker{parts: source, print: newPrinter(), out: out} })
+	return source.count, err
+}
+
+type parts struct {
+	rows        table.Reader
+	whole       *table.Batch
+	start, step int
+	count       int64
+}
+
+func (p *parts) next() (*table.Batch, error) {
+	for p.whole == nil || p.start == p.whole.Len() {
+		batch, err := p.rows.Next()
+		if err != nil {
+			return nil, err
+		}
+		p.whole, p.start, p.step = batch, 0, batch.Len()/(batch.Size()/maxPrinted+1)+1
+		p.count += int64(batch.Len())
+	}
+	start := p.start
+	p.start = min(start+p.step, p.whole.Len())
+	return p.whole.Slice(start, p.start), nil
+}
+
+type printWorker struct {
+	parts *parts
+	print func(*table.Batch) []byte
+	out   io.Writer
+	batch *table.Batch
+	text  []byte
+}
+
+func (w *printWorker) Take() (err error) {
+	w.batch, err = w.parts.next()
+	return err
+}
+
+func (w *printWorker) Work() error {
+	w.text = w.print(w.batch)
+	return nil
+}
+
+func (w *printWorker) Hand() (err error) {
+	if len(w.text) > 0 {
+		_, err = w.out.Write(w.text)
+	}
+	return err
+}

@@ -1,0 +1,222 @@
+package jsonrows
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/sdk/table"
+)
+
+const usualReadSize = 256 << 10
+
+// File is a source of records.
+type File struct {
+	input.Source
+	// Lines is true for a run of records, and false for one list of records or one record.
+	Lines bool
+
+	readSize int // if not 0, in place of the usual size
+}
+
+// Keys returns the keys of all the records, in order of first appearance, as columns without types.
+func (f File) Keys(ctx context.Context) (table.Schema, error) {
+	var keys table.Schema
+	seen := map[string]bool{}
+	err := f.scan(ctx, func(members []member) error {
+		for i, m := range members {
+			if (i < len(keys) && keys[i].Name == m.key) || seen[m.key] {
+				continue
+			}
+			if len(keys) == input.MaxColumns {
+				return input.ManyColumns(m.offset)
+			}
+			key := strings.Clone(m.key)
+			seen[key], keys = true, append(keys, table.Field{Name: key})
+		}
+		return nil
+	})
+	return keys, err
+}
+
+// Column says what becomes of the values of a key.
+type Column struct {
+	Name string
+	Type table.Type // Null leaves each value its own type
+}
+
+// Read calls add for each record, whose values are valid only until it returns. It calls columnOf once for each key.
+func (f File) Read(ctx context.Context, nulls []string, columnOf func(key string) Column, add func(table.Record) error) error {
+	type keyed struct {
+		key string
+		Column
+	}
+	known := map[string]*keyed{}
+	var latest []*keyed // by position in the latest record
+	var row table.Record
+	return f.scan(ctx, func(members []member) error {
+		row = row[:0]
+		for i := range members {
+			m := &members[i]
+			if i == len(latest) {
+				latest = append(latest, nil)
+			}
+			if latest[i] == nil || latest[i].key != m.key {
+				if latest[i] = known[m.key]; latest[i] == nil {
+					if len(known) == input.MaxColumns {
+						return input.ManyColumns(m.offset)
+					}
+					key := strings.Clone(m.key)
+					latest[i] = &keyed{key, columnOf(key)}
+					known[key] = latest[i]
+				}
+			}
+			value, err := m.value(latest[i].Type, nulls)
+			if err != nil {
+				return err
+			}
+			row = append(row, table.Named{Name: latest[i].Name, Value: value})
+		}
+		return add(row)
+	})
+}
+
+func (m *member) value(typ table.Type, nulls []string) (table.Value, error) {
+	switch {
+	case m.token == null, m.token != nested && slices.Contains(nulls, m.content):
+		return table.Value{}, nil
+	case m.token == nested:
+		value, ok := cell.Parse(m.content, table.JSON)
+		if !ok {
+			return value, nestedFault(m)
+		}
+		if typ == table.Null || typ == table.JSON {
+			return value, nil
+		}
+		m.content = value.Text()
+	case m.token == text && typ == table.JSON:
+		return table.JSONValue(table.TextValue(m.content).AppendJSON(nil))
+	case typ != table.Null:
+	case m.token == text:
+		return table.TextValue(m.content), nil
+	case m.token == boolean:
+		return table.BoolValue(m.content == "true"), nil
+	default:
+		return exactNumber(m.content)
+	}
+	value, ok := cell.Parse(m.content, typ)
+	if !ok {
+		return value, input.Faultf(m.offset, "%s", cell.Misfit(m.content, m.key, typ))
+	}
+	return value, nil
+}
+
+// exactNumber keeps a number that no numeric type holds as a json value.
+func exactNumber(written string) (table.Value, error) {
+	number, fits := table.ParseDec(written)
+	exponent := strings.IndexByte(written, 'e') >= 0 || strings.IndexByte(written, 'E') >= 0
+	switch n, small := number.Coefficient(); {
+	case fits && small && number.Scale() == 0 && !exponent:
+		return table.IntValue(n), nil
+	case fits:
+		return table.DecimalValue(number), nil
+	case exponent && cell.SurvivesAsFloat(written):
+		nearest, err := strconv.ParseFloat(written, 64)
+		return table.FloatValue(nearest), err
+	}
+	return table.JSONValue([]byte(written))
+}
+
+func (f File) scan(ctx context.Context, do func([]member) error) error {
+	source, err := f.Open()
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	s := &scanner{readSize: cmp.Or(f.readSize, usualReadSize)}
+	if s.source, s.offset, err = input.Begin(source); err != nil {
+		return f.Locate(err)
+	}
+	record := func(depth int) error {
+		if err := cmp.Or(ctx.Err(), s.record(depth)); err != nil {
+			return err
+		}
+		return do(s.members)
+	}
+	if f.Lines {
+		return f.Locate(s.scanLines(record))
+	}
+	return f.Locate(s.scanDocument(record))
+}
+
+func (s *scanner) scanLines(record func(depth int) error) error {
+	for {
+		switch c, err := s.between(); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case c == '[':
+			return s.fault(`expected a record, but found a list; for a list of records, set format = "json"`)
+		}
+		if err := record(0); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *scanner) scanDocument(record func(depth int) error) error {
+	c, err := s.next("the file is empty; a table with no rows is written []")
+	if err != nil {
+		return err
+	}
+	if c == '[' {
+		err = s.scanList(record)
+	} else {
+		err = record(0)
+	}
+	if err != nil {
+		return err
+	}
+	if _, err := s.between(); errors.Is(err, io.EOF) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return s.fault(`more follows the end of the JSON; for one record on each line, set format = "jsonl"`)
+}
+
+func (s *scanner) scanList(record func(depth int) error) error {
+	const unclosed = "the file ends before the list's closing ]"
+	s.at++
+	c, err := s.next(unclosed)
+	for more := c != ']'; more && err == nil; {
+		if err := record(1); err != nil {
+			return err
+		}
+		if c, err = s.next(unclosed); err == nil && c != ',' && c != ']' {
+			return s.fault("expected a comma or ] after a record")
+		}
+		if more = c == ','; more {
+			s.at++
+			_, err = s.next(unclosed)
+		}
+	}
+	s.at++
+	return err
+}
+
+// next is between for where the text must go on.
+func (s *scanner) next(ifEnded string) (byte, error) {
+	c, err := s.between()
+	if errors.Is(err, io.EOF) {
+		return 0, s.fault("%s", ifEnded)
+	}
+	return c, err
+}

@@ -1,0 +1,90 @@
+package loadfile
+
+import (
+	"context"
+	"errors"
+
+	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/plugins/internal/format"
+	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/plugins/internal/jsonrows"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+func (s *settings) loadJSON(ctx context.Context, op sdk.Op, files []*file, rules cell.Rules) error {
+	var rows sdk.Collector
+	defer rows.Close()
+	// One file, read as it is, needs no first pass: each key is simply a column.
+	plans := make([]map[string]jsonrows.Column, len(files))
+	if len(files) > 1 || len(rules.Types) > 0 || s.FileColumn != "" {
+		schema, err := planColumns(ctx, files, rules, plans)
+		if err != nil {
+			return err
+		}
+		if err := s.checkFileColumn(schema); err != nil {
+			return err
+		}
+		if rows.Declare(schema); s.FileColumn != "" {
+			rows.Declare(table.Schema{{Name: s.FileColumn, Type: table.Text}})
+		}
+	}
+	for i, f := range files {
+		columnOf := func(key string) jsonrows.Column {
+			if column, planned := plans[i][key]; planned {
+				return column
+			}
+			return jsonrows.Column{Name: key}
+		}
+		var named table.Record
+		err := f.records().Read(ctx, rules.Nulls, columnOf, func(row table.Record) error {
+			if s.FileColumn == "" {
+				return rows.Add(row)
+			}
+			named = append(append(named[:0], row...), table.Named{Name: s.FileColumn, Value: table.TextValue(f.name)})
+			return rows.Add(named)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	err := rows.Emit(ctx, op, sdk.Out)
+	if failure, ok := errors.AsType[*sdk.Failure](err); ok && failure.Code == "badInput" {
+		return sdk.Failf("badInput", "%s: %v, by setting types", s.Path, err)
+	}
+	return err
+}
+
+func (f *file) records() jsonrows.File {
+	return jsonrows.File{Source: f.source(), Lines: f.Format == format.JSONL}
+}
+
+// planColumns matches the keys of the files with each other and with types. It fills in each file's plan, and
+// returns all the columns, with the types that were given.
+func planColumns(ctx context.Context, files []*file, rules cell.Rules, plans []map[string]jsonrows.Column) (table.Schema, error) {
+	var schema table.Schema
+	keys, targets := make([]table.Schema, len(files)), make([][]int, len(files))
+	for i, f := range files {
+		var err error
+		if keys[i], err = f.records().Keys(ctx); err != nil {
+			return nil, err
+		}
+		if schema, targets[i] = cell.Combine(schema, keys[i]); len(schema) > input.MaxColumns {
+			return nil, f.source().Locate(input.ManyColumns(0))
+		}
+	}
+	types, err := rules.GivenTypes(schema)
+	if err != nil {
+		return nil, err
+	}
+	for at, typ := range types {
+		schema[at].Type = typ
+	}
+	for i := range files {
+		plans[i] = make(map[string]jsonrows.Column, len(keys[i]))
+		for k, at := range targets[i] {
+			plans[i][keys[i][k].Name] = jsonrows.Column(schema[at])
+		}
+	}
+	return schema, nil
+}
