@@ -119,6 +119,10 @@ func (ch *chunk) numbers(cells []span, typ table.Type) *table.Column {
 			nulls = withNull(nulls, row, len(cells))
 			continue
 		}
+		if word, digits := digitsAt(text, int(s.start)); digits == int(s.end-s.start) {
+			coefficients[row] = int64(digitsValue(word, digits))
+			continue
+		}
 		coefficient, whole, scale := plainNumber(text, s)
 		if whole == 0 || (scale > 0 && scales == nil) {
 			value, ok := cell.Parse(ch.cell(s), typ)

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -15,6 +16,8 @@ type chunk struct {
 	text       []byte // ends with a line end, and has slack beyond it
 	blocks     []marks
 	hasEscapes bool // some quoted field may hold a doubled quote
+	// No more than these are marked in blocks.
+	separators, lineEnds int
 
 	// Field k lies between bounds[k] and bounds[k+1], which are the positions of separators. bounds[0] is -1.
 	bounds []int32
@@ -56,38 +59,10 @@ func (ch *chunk) checkUTF8() *input.Fault {
 
 // findFields fills bounds, and fills rows with the field after each line's last. A \r\n counts as two lines here.
 func (ch *chunk) findFields() *input.Fault {
-	fields, lines := 0, 0
-	for i := range ch.blocks {
-		fields += bits.OnesCount64(ch.blocks[i].separators)
-		lines += bits.OnesCount64(ch.blocks[i].lineEnds)
-	}
-	// Writing a fixed number of positions, needed or not, spares the processor a branch that it cannot predict.
-	const group = 8
-	bounds := slices.Grow(ch.bounds[:0], 1+fields+group)[:1+fields+group]
-	rows := slices.Grow(ch.rows[:0], lines+1)[:lines+1]
+	bounds := slices.Grow(ch.bounds[:0], 1+ch.separators+listSlack)[:1+ch.separators+listSlack]
+	rows := slices.Grow(ch.rows[:0], ch.lineEnds+listSlack)[:ch.lineEnds+listSlack]
 	bounds[0] = -1
-	field, line := 0, 0
-	for i := range ch.blocks {
-		separators, lineEnds, base := ch.blocks[i].separators, ch.blocks[i].lineEnds, int32(i*blockBytes)
-		rows[line] = int32(field + bits.OnesCount64(separators&(lineEnds^(lineEnds-1))))
-		for more, at := lineEnds&(lineEnds-1), line+1; more != 0; more, at = more&(more-1), at+1 {
-			rows[at] = int32(field + bits.OnesCount64(separators&(more^(more-1))))
-		}
-		line += bits.OnesCount64(lineEnds)
-		at := field + 1
-		field += bits.OnesCount64(separators)
-		for ; separators != 0; at += group {
-			next := (*[group]int32)(bounds[at:])
-			next[0], separators = lowest(separators, base)
-			next[1], separators = lowest(separators, base)
-			next[2], separators = lowest(separators, base)
-			next[3], separators = lowest(separators, base)
-			next[4], separators = lowest(separators, base)
-			next[5], separators = lowest(separators, base)
-			next[6], separators = lowest(separators, base)
-			next[7], separators = lowest(separators, base)
-		}
-	}
+	fields, lines := listMarks(ch.blocks, bounds[1:], rows)
 	ch.bounds, ch.rows = bounds[:1+fields], rows[:lines]
 	if len(ch.text) > input.MaxCellBytes {
 		for k := range fields {
@@ -97,10 +72,6 @@ func (ch *chunk) findFields() *input.Fault {
 		}
 	}
 	return nil
-}
-
-func lowest(set uint64, base int32) (position int32, rest uint64) {
-	return base + int32(bits.TrailingZeros64(set|1<<63)), set & (set - 1)
 }
 
 func (ch *chunk) offsetOf(field int32) int64 { return ch.offset + int64(ch.bounds[field]+1) }
@@ -191,6 +162,13 @@ func unescape(content []byte) int {
 		return len(content)
 	}
 	for from := to; from < len(content); from, to = from+1, to+1 {
+		if from+8 < len(content) {
+			if word := binary.LittleEndian.Uint64(content[from:]); equalBytes(word, '"') == 0 {
+				binary.LittleEndian.PutUint64(content[to:], word)
+				from, to = from+7, to+7
+				continue
+			}
+		}
 		c := content[from]
 		if content[to] = c; c == '"' {
 			from++

@@ -47,13 +47,13 @@ func (c *cutter) next(ch *chunk) error {
 			return io.EOF
 		}
 		ch.blocks = mark(ch.blocks, ch.text, c.delimiter)
-		sound, fields := ch.hideQuoted()
+		sound := ch.hideQuoted()
 		limit := sound
 		if !c.ended && ch.text[limit-1] == '\r' {
 			limit-- // it may be half of a line end
 		}
 		if end := ch.after(limit, func(m marks) uint64 { return m.lineEnds }); end > 0 {
-			c.readSize = int(int64(c.batchBytes)*int64(sound)/int64(sound+fieldCost*fields)) + 1
+			c.readSize = int(int64(c.batchBytes)*int64(sound)/int64(sound+fieldCost*ch.separators)) + 1
 			c.rest, c.offset = append(c.rest[:0], ch.text[end:]...), c.offset+int64(end)
 			ch.truncate(end)
 			return nil
@@ -66,7 +66,7 @@ func (c *cutter) next(ch *chunk) error {
 			return input.LongCell(at)
 		case c.ended:
 			return input.Faultf(at, "a quote opens here and is never closed")
-		case fields > input.MaxColumns:
+		case ch.separators > input.MaxColumns:
 			return input.ManyColumns(ch.offset)
 		case sound > input.MaxRowBytes:
 			return input.LongRow(ch.offset)
@@ -92,11 +92,11 @@ func (c *cutter) read(ch *chunk, size int) error {
 
 // hideQuoted clears the marks of the separators that are within quotes, and counts the others. It stops at a byte
 // that must not follow a closing quote, and returns how many bytes come before that.
-func (ch *chunk) hideQuoted() (sound, fields int) {
+func (ch *chunk) hideQuoted() (sound int) {
 	// What each block hands to the next: all ones within quotes, and a bit for what its last byte was.
-	var within, afterClosing uint64
+	var within, afterClosing, escapes uint64
 	afterSeparator := uint64(1)
-	ch.hasEscapes = false
+	sound, separators, lineEnds := len(ch.text), 0, 0
 	for i := range ch.blocks {
 		m := &ch.blocks[i]
 		quotes, fieldStarts := m.quotes, m.separators<<1|afterSeparator
@@ -113,16 +113,18 @@ func (ch *chunk) hideQuoted() (sound, fields int) {
 			quotes ^= ordinary & -ordinary
 		}
 		misplaced := follows &^ (m.separators | quotes)
-		ch.hasEscapes = ch.hasEscapes || follows&quotes != 0
+		escapes |= follows & quotes
 		within, afterClosing, afterSeparator = uint64(int64(quoted)>>63), closing>>63, m.separators>>63
 		m.separators &^= quoted
 		m.lineEnds &^= quoted
-		fields += bits.OnesCount64(m.separators)
+		separators, lineEnds = separators+bits.OnesCount64(m.separators), lineEnds+bits.OnesCount64(m.lineEnds)
 		if misplaced != 0 {
-			return min(i*blockBytes+bits.TrailingZeros64(misplaced), len(ch.text)), fields
+			sound = min(i*blockBytes+bits.TrailingZeros64(misplaced), sound)
+			break
 		}
 	}
-	return len(ch.text), fields
+	ch.separators, ch.lineEnds, ch.hasEscapes = separators, lineEnds, escapes != 0
+	return sound
 }
 
 // prefixXOR sets each bit at which an odd number of bits has been seen.

@@ -98,20 +98,23 @@ func FuzzShortCuts(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		ch := &chunk{text: slices.Grow([]byte("2026-01-01,"+text+"\n"), slack)}
-		cells := []span{{0, 10}, {11, int32(11 + len(text))}}
+		const earlier = "2026-01-01T09:30,0.5,"
+		ch := &chunk{text: slices.Grow([]byte(earlier+text+"\n"), slack)}
+		own := span{int32(len(earlier)), int32(len(earlier) + len(text))}
 		want := cell.Classify(text)
-		if got := ch.classify(cells[1:]); got&^cell.Long != want&^cell.Long || (want&cell.Text == 0 && got&cell.Long < want&cell.Long) {
+		if got := ch.classify([]span{own}); got&^cell.Long != want&^cell.Long || (want&cell.Text == 0 && got&cell.Long < want&cell.Long) {
 			t.Fatalf("classified as %b, want %b", got, want)
 		}
-		if got := ch.classify(cells); got.Type() != (want | cell.Date).Type() {
-			t.Fatalf("after a date, classified as %b, want %b", got, want)
+		for _, first := range []span{{0, 10}, {0, 16}, {17, 20}} {
+			if got := ch.classify([]span{first, own}); got.Type() != (want | cell.Classify(ch.cell(first))).Type() {
+				t.Fatalf("after %s, classified as %b, want %b", ch.cell(first), got, want)
+			}
 		}
 		if _, fits := cell.Parse(text, want.Type()); !fits {
 			t.Fatalf("it does not fit its own type, %s", want.Type())
 		}
 		for _, typ := range []table.Type{table.Int, table.Decimal, table.Date, table.Timestamp} {
-			column, _ := ch.build(cells[1:], typ)
+			column, _ := ch.build([]span{own}, typ)
 			if value, fits := cell.Parse(text, typ); fits != (column != nil) || (fits && column.Value(0) != value) {
 				t.Fatalf("as %s it is %v, want %v", typ, column, value)
 			}
@@ -119,7 +122,7 @@ func FuzzShortCuts(f *testing.F) {
 	})
 }
 
-// FuzzMarks holds the assembly and the portable code to a byte loop.
+// FuzzMarks holds the assembly and the portable code to a byte loop, and to each other.
 func FuzzMarks(f *testing.F) {
 	f.Add([]byte(strings.Repeat("a,\"é\";\r\n\x00\xff\xa2\x8a", 20)), byte(';'))
 	f.Fuzz(func(t *testing.T, text []byte, delimiter byte) {
@@ -139,6 +142,14 @@ func FuzzMarks(f *testing.F) {
 			if markWith(got, text, delimiter); !slices.Equal(got, want) {
 				t.Fatalf("got %x, want %x", got, want)
 			}
+		}
+		lists := func(list func([]marks, []int32, []int32) (int, int)) [][]int32 {
+			positions, counts := make([]int32, len(text)+listSlack), make([]int32, len(text)+listSlack)
+			separators, lineEnds := list(want, positions, counts)
+			return [][]int32{positions[:separators], counts[:lineEnds]}
+		}
+		if got, want := lists(listMarks), lists(listPortably); !slices.EqualFunc(got, want, slices.Equal) {
+			t.Fatalf("listed %v, want %v", got, want)
 		}
 	})
 }

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 )
 
@@ -55,3 +56,21 @@ func equalBytes(word uint64, b byte) uint64 {
 }
 
 func packTopBits(word uint64) uint64 { return word * 0x0002040810204081 >> 56 }
+
+// listSlack is how many entries past its last the assembly may write to a list.
+const listSlack = 12
+
+// listPortably writes the position of each separator to positions, and for each line end, the count of separators
+// up to and including it to counts. It returns the lengths of both lists, which must have room and listSlack.
+func listPortably(blocks []marks, positions, counts []int32) (separators, lineEnds int) {
+	for i := range blocks {
+		m := &blocks[i]
+		for rest := m.lineEnds; rest != 0; rest, lineEnds = rest&(rest-1), lineEnds+1 {
+			counts[lineEnds] = int32(separators + bits.OnesCount64(m.separators&(rest^(rest-1))))
+		}
+		for rest := m.separators; rest != 0; rest, separators = rest&(rest-1), separators+1 {
+			positions[separators] = int32(i*blockBytes + bits.TrailingZeros64(rest))
+		}
+	}
+	return separators, lineEnds
+}

@@ -14,3 +14,13 @@ func markBlocks(blocks []marks, text []byte, delimiter byte) {
 
 //go:noescape
 func markAVX2(blocks []marks, text []byte, delimiter byte)
+
+func listMarks(blocks []marks, positions, counts []int32) (separators, lineEnds int) {
+	if cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT {
+		return listBMI(blocks, positions, counts)
+	}
+	return listPortably(blocks, positions, counts)
+}
+
+//go:noescape
+func listBMI(blocks []marks, positions, counts []int32) (separators, lineEnds int)

@@ -18,7 +18,7 @@ func digitsAt(text []byte, at int) (word uint64, count int) {
 
 // digitsValue returns the number that the first count digits of a word spell.
 func digitsValue(word uint64, count int) uint64 {
-	word <<= uint(64 - 8*count)
+	word = word << (uint(32-4*count) & 63) << (uint(32-4*count) & 63)
 	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
 	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
 	return word * (10000<<32 + 1) >> 32
@@ -52,20 +52,25 @@ func plainNumber(text []byte, s span) (coefficient int64, whole, fraction int) {
 	return (int64(value) ^ -negative) + negative, whole, fraction
 }
 
-// plainDate reads YYYY-MM-DD as days since 1970, but leaves 29 February to the general parser.
-func plainDate(text []byte, s span) (days int64, ok bool) {
+// dateDigits returns the digits of YYYY-MM-DD in pairs: century, year, month and day, in every other byte.
+func dateDigits(text []byte, start int32) (pairs uint64, ok bool) {
 	const dashes = 0xff<<56 | 0xff<<32
-	cell := text[s.start : s.start+10]
+	cell := text[start : start+10]
 	head := binary.LittleEndian.Uint64(cell)
 	word := (head&0xffffffff | head>>40&0xffff<<32 | uint64(binary.LittleEndian.Uint16(cell[8:]))<<48) ^ '0'*everyByte
-	if s.end-s.start != 10 || head&dashes != '-'*everyByte&dashes || (word+0x76*everyByte|word)&topBits != 0 {
+	return word * (10<<8 + 1) >> 8, (head^'-'*everyByte)&dashes|(word+0x76*everyByte|word)&topBits == 0
+}
+
+// everyYearHas reports whether the digits of a date name a day other than 29 February.
+func everyYearHas(pairs uint64) bool { return uint8(pairs>>48)-1 < monthLengths[uint8(pairs>>32)] }
+
+// plainDate reads YYYY-MM-DD as days since 1970, but leaves 29 February to the general parser.
+func plainDate(text []byte, s span) (days int64, ok bool) {
+	pairs, ok := dateDigits(text, s.start)
+	if !ok || s.end-s.start != 10 || !everyYearHas(pairs) {
 		return 0, false
 	}
-	pairs := word * (10<<8 + 1) >> 8
 	century, month, day := pairs&0xff, pairs>>32&0xff, pairs>>48&0xff
-	if month > 12 || day-1 >= uint64(monthLengths[month]) {
-		return 0, false
-	}
 	// Years start in March and 400 years early, so that leap days come last and nothing is negative.
 	year := century*100 + pairs>>16&0xff + 400 - (month-3)>>63
 	centuries := year / 100
@@ -76,6 +81,6 @@ func plainDate(text []byte, s span) (days int64, ok bool) {
 const daysTo1970 = 719_468 + 146_097
 
 var (
-	monthLengths   = [13]uint8{0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
+	monthLengths   = [256]uint8{0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
 	daysSinceMarch = [13]uint16{0, 306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275}
 )

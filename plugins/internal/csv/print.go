@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"slices"
 	"strings"
@@ -92,15 +93,28 @@ func putText(out []byte, at int, text []byte, needs uint8) int {
 	at += quotes
 	out[at] = '\''
 	at += int(needs / needsGuard & 1)
-	if needs&needsEscape == 0 {
-		at += copy(out[at:], text)
-	} else {
+	if needs&needsEscape != 0 {
+		for len(text) >= 8 {
+			// Eight bytes are moved at once, and kept up to their first quote.
+			word := binary.LittleEndian.Uint64(text)
+			binary.LittleEndian.PutUint64(out[at:], word)
+			quotes := equalBytes(word, '"')
+			if quotes == 0 {
+				at, text = at+8, text[8:]
+				continue
+			}
+			kept := bits.TrailingZeros64(quotes)/8 + 1
+			out[at+kept] = '"'
+			at, text = at+kept+1, text[kept:]
+		}
 		for _, c := range text {
 			out[at], out[at+1] = c, c
 			if at++; c == '"' {
 				at++
 			}
 		}
+	} else {
+		at += copy(out[at:], text)
 	}
 	out[at] = '"'
 	return at + quotes
@@ -165,47 +179,54 @@ func (p *printer) findNeeds(c *printed, guard bool) int {
 	offsets, data, rows := c.offsets, c.data, len(c.offsets)-1
 	c.needs = slices.Grow(c.needs[:0], rows)[:rows]
 	needs := c.needs
-	for row := range needs {
-		start, end := offsets[row], offsets[row+1]
-		var need uint8
-		if end-start > slack || int(start)+slack > len(data) {
-			need = needsCare
-		}
-		if end == start {
-			need |= needsQuotes
-		}
-		if guard && int(start) < len(data) && startsFormula[data[start]] && runsAsFormula(data[start:end]) && (c.nulls == nil || !c.nulls[row]) {
-			need |= needsGuard
-			p.guarded++
-		}
-		needs[row] = need
+	// Arithmetic stands in for the branches that the processor could not predict.
+	for row, end := range offsets[1:] {
+		size := end - offsets[row]
+		needs[row] = uint8((slack-size)>>31)&needsCare | uint8((size-1)>>31)&needsQuotes
+	}
+	if guard {
+		p.findFormulas(c)
 	}
 	base := int(offsets[0])
 	size := int(offsets[rows]) - base + rows*len(`"'",`)
 	p.blocks = mark(p.blocks, data[base:offsets[rows]], p.Delimiter)
 	row := 0
-	for i, m := range p.blocks {
+	for i := range p.blocks {
+		m, block := &p.blocks[i], base+i*blockBytes
 		size += bits.OnesCount64(m.quotes)
-		for special := m.quotes | m.separators; special != 0; special &= special - 1 {
-			bit := bits.TrailingZeros64(special)
-			for int(offsets[row+1]) <= base+i*blockBytes+bit {
+		for special := m.quotes | m.separators; special != 0; {
+			for int(offsets[row+1]) <= block+bits.TrailingZeros64(special) {
 				row++
 			}
-			needs[row] |= needsQuotes | uint8(m.quotes>>bit&1)*needsEscape
+			later := ^uint64(0) << uint(int(offsets[row+1])-block)
+			if needs[row] |= needsQuotes; m.quotes&special&^later != 0 {
+				needs[row] |= needsEscape
+			}
+			special &= later
 		}
 	}
 	for row, null := range c.nulls {
 		// A null with an empty slot, as most have, can take the short way.
-		need, ifNull := needs[row], needsNothingWritten
-		if need == needsQuotes && offsets[row] == offsets[row+1] {
-			ifNull = 0
-		}
+		var isNull uint8
 		if null {
-			need = ifNull
+			isNull = 1
 		}
-		needs[row] = need
+		needs[row] = needs[row]&(isNull-1) | -isNull&uint8((offsets[row]-offsets[row+1])>>31)&needsNothingWritten
+	}
+	for row := rows - 1; row >= 0 && int(offsets[row])+slack > len(data); row-- {
+		needs[row] |= needsCare
 	}
 	return size
+}
+
+func (p *printer) findFormulas(c *printed) {
+	offsets, data := c.offsets, c.data
+	for row, start := range offsets[:len(c.needs)] {
+		if uint(start) < uint(len(data)) && startsFormula[data[start]] && runsAsFormula(data[start:offsets[row+1]]) && (c.nulls == nil || !c.nulls[row]) {
+			c.needs[row] |= needsGuard
+			p.guarded++
+		}
+	}
 }
 
 var startsFormula = [256]bool{'=': true, '@': true, '\t': true, '\r': true, '+': true, '-': true}

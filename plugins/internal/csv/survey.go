@@ -1,8 +1,11 @@
 package csv
 
 import (
+	"time"
+
 	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/sdk/table"
 )
 
 // surveyor is a worker of the first pass. It checks the rows, counts them, and classifies their cells.
@@ -49,15 +52,31 @@ func earlier(a, b *input.Fault) *input.Fault {
 	return a
 }
 
-// classify gives what [cell.Classify] gives for each cell, with short cuts for the usual numbers and dates.
+// classify is [cell.Classify] for many cells, with short cuts for the usual numbers and dates.
 func (ch *chunk) classify(cells []span) (kinds cell.Kinds) {
 	text := ch.text[:len(ch.text)+slack]
 	for _, s := range cells {
-		if s.isNull() {
+		size := int(s.end - s.start)
+		word, digits := digitsAt(text, int(s.start))
+		leadingZero := uint8(word) == 0 && digits > 1
+		switch {
+		case s.isNull():
 			continue
-		}
-		if kinds&cell.Date != 0 {
-			if _, ok := plainDate(text, s); ok {
+		case leadingZero || digits == 0:
+		case digits == size:
+			kinds |= cell.Int
+			continue
+		case kinds&cell.Decimal != 0 && size <= cell.FloatDigits && text[int(s.start)+digits] == '.':
+			// Once there is a sure decimal, it does not matter whether another is Grouped.
+			if _, fraction := digitsAt(text, int(s.start)+digits+1); fraction > 0 && digits+1+fraction == size {
+				continue
+			}
+		case kinds&cell.Date != 0 && size == len(time.DateOnly):
+			if pairs, ok := dateDigits(text, s.start); ok && everyYearHas(pairs) {
+				continue
+			}
+		case kinds&cell.Timestamp != 0:
+			if _, ok := table.ParseTimestamp(ch.cell(s)); ok {
 				continue
 			}
 		}
