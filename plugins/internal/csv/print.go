@@ -124,7 +124,7 @@ func putText(out []byte, at int, text []byte, needs uint8) int {
 func (p *printer) prepare(c *printed, column *table.Column) int {
 	c.typ, c.nulls, c.ints = column.Type(), column.Nulls(), column.Ints()
 	// These delimiters occur within numbers and times, which then need quotes as text does.
-	direct := !strings.Contains(".-:", string(p.Delimiter))
+	direct := strings.IndexByte(".-:", p.Delimiter) < 0
 	switch c.typ {
 	case table.Text:
 		c.offsets, c.data = column.Offsets(), column.Data()
@@ -159,7 +159,8 @@ func allWithin(values []int64, least, most int64) bool {
 
 // spell turns a column of any type into text.
 func (c *printed) spell(column *table.Column) {
-	offsets, data := append(c.ownOffsets[:0], 0), c.ownData[:0]
+	offsets, data := c.ownOffsets[:0], c.ownData[:0]
+	offsets = append(offsets, 0)
 	for row := range column.Len() {
 		switch value := column.Value(row); value.Type() {
 		case table.Decimal:
