@@ -5,6 +5,7 @@
 package sdk
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 )
@@ -24,36 +25,36 @@ type Checker interface {
 }
 
 // Role says where a node type stands in a workflow.
-type Role uint8
+type Role string
 
 const (
-	// Transform turns one row set into another.
-	Transform Role = iota
+	// Transform turns one row set into another. It is the default.
+	Transform Role = "transform"
 	// Source loads its own rows. It starts once its wires have ended clean, and gets no row set.
-	Source
+	Source Role = "source"
 	// Sink stages its rows, asks for [Op.Permit], commits, and writes a receipt (see [WriteReceipt]).
-	Sink
+	Sink Role = "sink"
 	// Combiner reads its data wires as named tables. It gets no row set, and takes no merge slot.
-	Combiner
+	Combiner Role = "combiner"
 )
 
 // Spec describes a node type.
 type Spec struct {
-	Type string // the name that workflows use
-	Help string // a sentence or two
-	Role Role
+	Type string `json:"type"` // the name that workflows use
+	Help string `json:"help"` // a sentence or two
+	Role Role   `json:"role"`
 	// ReadsTables allows [Op.Table]. weft then keeps each wire from its first row until [Op.ReleaseTables].
-	ReadsTables bool
+	ReadsTables bool `json:"readsTables,omitempty"`
 	// RowsOptional makes a node valid where its row set is sure to be empty, because it can build its own.
-	RowsOptional bool
+	RowsOptional bool `json:"rowsOptional,omitempty"`
 	// FirstWireIsRows makes the first data wire the row set of a node with several and no merge slot.
-	FirstWireIsRows bool
+	FirstWireIsRows bool `json:"firstWireIsRows,omitempty"`
 	// Inputs are a combiner's input ports. Several take one data wire each, as their handles; one takes them all.
-	Inputs []string
+	Inputs []string `json:"inputs,omitempty"`
 	// Ports are the data ports that the node has beside [Out].
-	Ports []string
+	Ports []string `json:"ports,omitempty"`
 	// Settings is filled in by [Define].
-	Settings []Setting
+	Settings []Setting `json:"settings,omitempty"`
 }
 
 // NodeType is a spec, and the means to make nodes of that type.
@@ -83,7 +84,7 @@ func Define[S any, P interface {
 	*S
 	Node
 }](spec Spec) NodeType {
-	spec.Settings = describeFields(reflect.TypeFor[S]())
+	spec.Role, spec.Settings = cmp.Or(spec.Role, Transform), describeFields(reflect.TypeFor[S]())
 	return NodeType{Spec: spec, New: func(settings []byte) (Node, error) {
 		node := P(new(S))
 		if err := decodeSetting(settings, reflect.ValueOf(node).Elem()); err != nil {

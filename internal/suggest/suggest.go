@@ -32,6 +32,12 @@ func Nearest(name string, known []string) (string, bool) {
 	return "", false
 }
 
+// IsSlipFor reports whether name, without its underscores, is at most one edit from one of the known.
+func IsSlipFor(name string, known []string) bool {
+	folded := fold(strings.ReplaceAll(name, "_", ""))
+	return slices.ContainsFunc(known, func(candidate string) bool { return distance(folded, fold(candidate)) <= 1 })
+}
+
 // Hint words the choices for an unknown name: `its tables are "a" and "b"; did you mean "a"?`.
 // The subject is plural, such as "its tables".
 func Hint(name, subject string, known []string) string {

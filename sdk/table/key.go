@@ -48,7 +48,8 @@ func asKey(v Value, as Type) Value {
 	case v.typ == Timestamp && as == Date && v.low%microsPerDay == 0:
 		return Value{typ: Date, low: v.low / microsPerDay}
 	}
-	text, key, ok := v.String(), Value{typ: as}, false
+	text, key := v.String(), Value{typ: as}
+	var ok bool
 	switch as {
 	case Date:
 		key.low, ok = ParseDate(text)

@@ -40,7 +40,7 @@ func (l Level) Blocks() bool { return l >= Warning }
 
 // Exception is a finding that a node raised, usually about one row. Get one from the operation's Raise.
 type Exception struct {
-	ID      uint64 // unique in a run; it lets weft tell which exceptions have lost their row
+	ID      uint64 // lets weft tell which exceptions have lost their row
 	Level   Level
 	Message string
 }

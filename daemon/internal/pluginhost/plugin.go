@@ -1,0 +1,129 @@
+// Package pluginhost finds, starts, watches and ends plugin processes, and makes their node types look like any other.
+package pluginhost
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/weft/weft/internal/tagged"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/proto"
+)
+
+// answerLimit is how long a plugin may take to describe itself or to check settings.
+const answerLimit = 20 * time.Second
+
+// Command starts a plugin process.
+type Command struct {
+	Path string
+	Args []string
+}
+
+// Remote returns a node type whose nodes are checked and run by processes of the command.
+func (c Command) Remote(spec sdk.Spec) sdk.NodeType {
+	return sdk.NodeType{Spec: spec, New: func(settings []byte) (sdk.Node, error) {
+		return &remoteNode{command: c, typ: spec.Type, settings: settings}, nil
+	}}
+}
+
+// RunRemotely is [Command.Remote] for a type that is linked into this binary too, and whose check is harmless:
+// that runs here, which saves starting a process.
+func (c Command) RunRemotely(typ sdk.NodeType) sdk.NodeType {
+	return sdk.NodeType{Spec: typ.Spec, New: func(settings []byte) (sdk.Node, error) {
+		local, err := typ.New(settings)
+		return &remoteNode{command: c, typ: typ.Spec.Type, settings: settings, local: local}, err
+	}}
+}
+
+// Describe asks a plugin for its node types.
+func (c Command) Describe(ctx context.Context) ([]sdk.NodeType, error) {
+	description, err := ask(ctx, c, func(ctx context.Context, plugin proto.PluginClient) (*proto.Description, error) {
+		return plugin.Describe(ctx, &proto.DescribeRequest{})
+	})
+	if err != nil {
+		return nil, err
+	}
+	types := make([]sdk.NodeType, len(description.GetSpecs()))
+	for i, text := range description.GetSpecs() {
+		spec := sdk.Spec{Role: sdk.Transform}
+		if err := json.Unmarshal([]byte(text), &spec); err != nil {
+			return nil, fmt.Errorf("its spec is malformed: %w", err)
+		}
+		types[i] = c.Remote(spec)
+	}
+	return types, nil
+}
+
+// ask starts a process for one call.
+func ask[T any](ctx context.Context, command Command, call func(context.Context, proto.PluginClient) (*T, error)) (*T, error) {
+	ctx, cancel := context.WithTimeout(ctx, answerLimit)
+	defer cancel()
+	p, err := start(ctx, command)
+	if err != nil {
+		return nil, err
+	}
+	defer p.end()
+	answer, err := call(ctx, p.plugin)
+	if err != nil {
+		return nil, p.crash(err)
+	}
+	return answer, nil
+}
+
+type remoteNode struct {
+	command  Command
+	typ      string
+	settings []byte
+	local    sdk.Node // checks the settings, if it is not nil
+}
+
+func (n *remoteNode) Check(info sdk.Info) []sdk.Problem {
+	if checker, ok := n.local.(sdk.Checker); ok {
+		return checker.Check(info)
+	}
+	if n.local != nil {
+		return nil
+	}
+	findings, err := ask(context.Background(), n.command, func(ctx context.Context, plugin proto.PluginClient) (*proto.Findings, error) {
+		return plugin.Check(ctx, n.operation(info))
+	})
+	if err != nil {
+		return []sdk.Problem{{Message: "its settings could not be checked: " + err.Error()}}
+	}
+	problems := make([]sdk.Problem, len(findings.GetProblems()))
+	for i, problem := range findings.GetProblems() {
+		problems[i] = sdk.Problem{
+			Place: decodePlace(problem.GetPlace()), Message: problem.GetMessage(), Hint: problem.GetHint(), Warning: problem.GetWarning(),
+		}
+	}
+	return problems
+}
+
+func (n *remoteNode) Run(ctx context.Context, op sdk.Op) error {
+	p, err := start(ctx, n.command)
+	if err != nil {
+		return err
+	}
+	defer p.end()
+	return runSession(ctx, p, op, n.operation(op.Info()))
+}
+
+func (n *remoteNode) operation(info sdk.Info) *proto.Operation {
+	operation := &proto.Operation{
+		Type: n.typ, Settings: string(n.settings), Node: info.Node, Dir: info.Dir,
+		Params: string(tagged.AppendRecord(nil, info.Params)), HasRows: info.HasRows, RowsHandle: info.RowsHandle,
+		TimeoutMs: info.Timeout.Milliseconds(), RunId: info.Run.ID, Workflow: info.Run.Workflow,
+		ScheduledAt: info.Run.ScheduledAt.Format(time.RFC3339Nano), StartedAt: info.Run.StartedAt.Format(time.RFC3339Nano),
+		Zone: info.Run.ScheduledAt.Location().String(),
+	}
+	for _, wire := range info.Wires {
+		operation.Wires = append(operation.Wires, &proto.Wire{Handle: wire.Handle, Node: wire.Node, Control: wire.Control, Skipped: wire.Skipped})
+	}
+	return operation
+}
+
+func decodePlace(place *proto.Place) sdk.Place {
+	return sdk.Place{Setting: place.GetSetting(), Offset: int(place.GetOffset()), Length: int(place.GetLength())}
+}

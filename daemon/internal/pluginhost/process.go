@@ -1,0 +1,196 @@
+package pluginhost
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/status"
+
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/proto"
+)
+
+const (
+	startLimit   = 20 * time.Second
+	pingInterval = time.Second
+	// Misses are counted rather than timed, so that a host that was itself suspended blames no plugin.
+	missedPingLimit = 8
+	stderrKept      = 2 << 10
+	codeCrashed     = "pluginCrashed"
+)
+
+// inherited are the only variables that a plugin gets from the host. Secrets reach it through its settings alone.
+var inherited = []string{
+	"PATH", "HOME", "LANG", "LC_ALL", "TZ", "ZONEINFO", "TMPDIR", "TEMP", "TMP", "SYSTEMROOT", "SSL_CERT_FILE", "SSL_CERT_DIR",
+	"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy", "GOMAXPROCS", "GOCOVERDIR",
+}
+
+// process is one running plugin.
+type process struct {
+	cmd     *exec.Cmd
+	client  *plugin.Client
+	plugin  proto.PluginClient
+	sockets *socketFolder
+	stderr  outputTail
+	frozen  atomic.Bool
+	ended   chan struct{}
+
+	killOnce, endOnce sync.Once
+}
+
+func start(ctx context.Context, command Command) (*process, error) {
+	sockets, err := newSocketFolder()
+	if err != nil {
+		return nil, err
+	}
+	p := &process{cmd: exec.Command(command.Path, command.Args...), sockets: sockets, ended: make(chan struct{})}
+	p.cmd.Env = []string{plugin.EnvUnixSocketDir + "=" + sockets.path}
+	for _, name := range inherited {
+		if value, ok := os.LookupEnv(name); ok {
+			p.cmd.Env = append(p.cmd.Env, name+"="+value)
+		}
+	}
+	p.cmd.SysProcAttr = childAttributes()
+	p.client = plugin.NewClient(&plugin.ClientConfig{
+		HandshakeConfig: proto.Handshake(), Plugins: proto.PluginSet(nil), Cmd: p.cmd, SkipHostEnv: true,
+		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC}, StartTimeout: startLimit,
+		Logger: hclog.NewNullLogger(), Stderr: &p.stderr, SyncStderr: &p.stderr,
+	})
+	conn, err := p.connect()
+	if err == nil {
+		err = ctx.Err()
+	}
+	if err != nil {
+		p.end()
+		return nil, errors.Join(ctx.Err(), sdk.Failf(codeCrashed, "the plugin did not start: %s%s", firstLine(err.Error()), p.stderr.quote()))
+	}
+	p.plugin = proto.NewPluginClient(conn)
+	go p.watch(grpc_health_v1.NewHealthClient(conn))
+	return p, nil
+}
+
+func (p *process) connect() (*grpc.ClientConn, error) {
+	var client plugin.ClientProtocol
+	started := make(chan error)
+	go func() {
+		// Linux ends a child with the thread that started it, not the process, so that thread is kept alive.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		var err error
+		client, err = p.client.Client()
+		started <- err
+		<-p.ended
+	}()
+	if err := <-started; err != nil {
+		return nil, err
+	}
+	return client.(*plugin.GRPCClient).Conn, nil
+}
+
+// watch kills a plugin that has stopped answering.
+func (p *process) watch(health grpc_health_v1.HealthClient) {
+	ticker := time.NewTicker(pingInterval)
+	defer ticker.Stop()
+	for missed := 0; missed < missedPingLimit; {
+		select {
+		case <-p.ended:
+			return
+		case <-ticker.C:
+		}
+		ctx, cancel := context.WithTimeout(context.Background(), pingInterval)
+		_, err := health.Check(ctx, &grpc_health_v1.HealthCheckRequest{Service: plugin.GRPCServiceName})
+		cancel()
+		if missed++; status.Code(err) != codes.DeadlineExceeded {
+			missed = 0
+		}
+	}
+	p.frozen.Store(true)
+	p.end()
+}
+
+// kill ends the plugin and whatever it started. It acts once, as the group's number may then be given to another.
+func (p *process) kill() {
+	p.killOnce.Do(func() {
+		if p.cmd.Process != nil {
+			killGroup(p.cmd.Process)
+		}
+	})
+}
+
+// end kills the plugin, and waits until it is gone.
+func (p *process) end() {
+	p.endOnce.Do(func() {
+		// The group goes first, because go-plugin's polite Kill would wait for ever on a frozen process.
+		p.kill()
+		p.client.Kill()
+		p.sockets.remove()
+		close(p.ended)
+	})
+}
+
+// crash ends the process, and explains a call to it that failed.
+func (p *process) crash(err error) *sdk.Failure {
+	p.end()
+	what := status.Convert(err).Message()
+	switch {
+	case p.frozen.Load():
+		what = "it stopped answering, and was killed"
+	case status.Code(err) == codes.Unavailable && p.cmd.ProcessState != nil:
+		what = fmt.Sprintf("it ended before it was done (%s)", p.cmd.ProcessState)
+	}
+	return sdk.Failf(codeCrashed, "the plugin failed: %s%s", what, p.stderr.quote())
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}
+
+// outputTail keeps the end of a plugin's output. A Go crash puts its cause first and then pages of stacks,
+// so those are left out.
+type outputTail struct {
+	mu       sync.Mutex
+	tail     []byte
+	inStacks bool
+}
+
+func (o *outputTail) Write(output []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for line := range strings.Lines(string(output)) {
+		if o.inStacks = o.inStacks || strings.HasPrefix(line, "runtime stack:"); o.inStacks {
+			break
+		}
+		if strings.HasPrefix(line, "goroutine ") && strings.HasSuffix(strings.TrimSpace(line), "]:") {
+			o.inStacks = true
+			break
+		}
+		o.tail = append(o.tail, line...)
+	}
+	if extra := len(o.tail) - stderrKept; extra > 0 {
+		o.tail = append(o.tail[:0], o.tail[extra:]...)
+	}
+	return len(output), nil
+}
+
+func (o *outputTail) quote() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if tail := strings.TrimSpace(strings.ToValidUTF8(string(o.tail), "")); tail != "" {
+		return "\nits last output was:\n" + tail
+	}
+	return ""
+}

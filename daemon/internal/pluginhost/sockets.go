@@ -1,0 +1,74 @@
+package pluginhost
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	folderPattern = "weft-sockets-*"
+	lockName      = "lock"
+	// A socket's whole path must fit in about a hundred bytes.
+	longestTempDir = 55
+)
+
+// socketFolder is the private folder that holds one process's sockets, so that no other user can connect to them.
+// It is locked while in use, which tells it from one that a killed weft left behind.
+type socketFolder struct {
+	path  string
+	lock  *flock.Flock
+	count atomic.Int32
+}
+
+func socketRoot() string {
+	if len(os.TempDir()) > longestTempDir && runtime.GOOS != "windows" {
+		return "/tmp"
+	}
+	return os.TempDir()
+}
+
+func newSocketFolder() (*socketFolder, error) {
+	path, err := os.MkdirTemp(socketRoot(), folderPattern)
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a folder for the plugin's sockets (set TMPDIR to a writable folder): %w", err)
+	}
+	folder := &socketFolder{path: path, lock: flock.New(filepath.Join(path, lockName))}
+	if err := folder.lock.Lock(); err != nil {
+		folder.remove()
+		return nil, err
+	}
+	return folder, nil
+}
+
+func (f *socketFolder) listen() (net.Listener, error) {
+	return net.Listen("unix", filepath.Join(f.path, "table"+strconv.Itoa(int(f.count.Add(1)))))
+}
+
+// remove leaves what it cannot remove to a later sweep.
+func (f *socketFolder) remove() {
+	_ = f.lock.Close()
+	_ = os.RemoveAll(f.path)
+}
+
+// Sweep removes the socket folders that killed weft processes left behind.
+func Sweep() {
+	paths, _ := filepath.Glob(filepath.Join(socketRoot(), folderPattern))
+	for _, path := range paths {
+		// A new folder may not be locked yet.
+		if stat, err := os.Lstat(path); err != nil || !stat.IsDir() || time.Since(stat.ModTime()) < time.Minute {
+			continue
+		}
+		folder := &socketFolder{path: path, lock: flock.New(filepath.Join(path, lockName), flock.SetFlag(os.O_RDONLY))}
+		if free, err := folder.lock.TryLock(); err == nil && free {
+			folder.remove()
+		}
+	}
+}
