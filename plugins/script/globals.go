@@ -1,0 +1,136 @@
+package script
+
+import (
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dop251/goja"
+
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/sdk/table"
+)
+
+const (
+	maxLogLines     = 10_000
+	maxLogLineBytes = 8 << 10
+)
+
+// installGlobals grants the script its only powers, and returns ctx.
+func (s *session) installGlobals() goja.Value {
+	info := s.op.Info()
+	s.set(s.vm.GlobalObject(), "console", s.object(map[string]any{
+		"log": s.logger(slog.LevelInfo), "info": s.logger(slog.LevelInfo), "debug": s.logger(slog.LevelInfo),
+		"warn": s.logger(slog.LevelWarn), "error": s.logger(slog.LevelError),
+	}))
+	// JSON.stringify would refuse any row with a large int.
+	s.set(s.vm.Get("BigInt").ToObject(s.vm).Get("prototype").ToObject(s.vm), "toJSON", func(call goja.FunctionCall) goja.Value {
+		return s.vm.ToValue(call.This.String())
+	})
+	params := s.vm.NewObject()
+	for _, param := range info.Params {
+		s.set(params, param.Name, s.toJS(param.Value))
+	}
+	return s.object(map[string]any{
+		"rows": s.rowSet.object, "params": params, "raise": s.raise,
+		"tables": s.vm.NewDynamicObject(&namedTables{s, info.Handles(), map[string]*jsTable{}}),
+		"run": s.object(map[string]any{
+			"id": info.Run.ID, "workflow": info.Run.Workflow, "date": info.Run.ScheduledAt.Format(time.DateOnly),
+			"scheduledAt": table.TimestampValue(info.Run.ScheduledAt).String(),
+		}),
+	})
+}
+
+func (s *session) object(fields map[string]any) *goja.Object {
+	object := s.vm.NewObject()
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		s.set(object, name, fields[name])
+	}
+	return object
+}
+
+// set is for plain objects of weft's own, which refuse no property.
+func (s *session) set(object *goja.Object, name string, value any) {
+	_ = object.DefineDataProperty(name, s.vm.ToValue(value), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE)
+}
+
+func (s *session) raise(call goja.FunctionCall) goja.Value {
+	level, ok := table.ParseLevel(call.Argument(0).String())
+	if !ok || goja.IsUndefined(call.Argument(1)) {
+		s.throw(`ctx.raise takes a level ("info", "warning" or "error") and a message`)
+	}
+	exception := s.op.Raise(level, s.describe(call.Argument(1)))
+	if s.current != nil {
+		s.raised = append(s.raised, exception)
+	} else if on, ok := call.Argument(2).(*goja.Object); ok {
+		s.raisedOn[on] = append(s.raisedOn[on], exception)
+	}
+	return goja.Undefined()
+}
+
+func (s *session) logger(level slog.Level) func(goja.FunctionCall) goja.Value {
+	return func(call goja.FunctionCall) goja.Value {
+		if s.logged++; s.logged == maxLogLines+1 {
+			s.op.Log().Warn("the script has logged 10,000 lines; the rest are left out")
+		}
+		if s.logged > maxLogLines {
+			return goja.Undefined()
+		}
+		parts := make([]string, len(call.Arguments))
+		for i, argument := range call.Arguments {
+			parts[i] = s.describe(argument)
+		}
+		s.op.Log().Log(s.ctx, level, strings.Join(parts, " "))
+		return goja.Undefined()
+	}
+}
+
+// describe words any value for a person, even one whose own conversion to text throws.
+func (s *session) describe(value goja.Value) string {
+	text := "an object"
+	s.vm.Try(func() {
+		if object, ok := value.(*goja.Object); ok && (object.ClassName() == "Object" || isArray(object)) {
+			if json, err := s.stringify(nil, value); err == nil && !goja.IsUndefined(json) {
+				value = json
+			}
+		}
+		text = value.String()
+	})
+	if len(text) > maxLogLineBytes {
+		text = strings.ToValidUTF8(text[:maxLogLineBytes], "") + "…"
+	}
+	return text
+}
+
+// namedTables is ctx.tables. A wire is read only once its table is used.
+type namedTables struct {
+	s       *session
+	handles []string
+	tables  map[string]*jsTable
+}
+
+func (n *namedTables) Get(handle string) goja.Value {
+	if known := n.tables[handle]; known != nil {
+		return known.object
+	}
+	if !n.Has(handle) {
+		if !n.s.isProbe(handle) {
+			n.s.throw("there is no table %q; %s", handle, suggest.Hint(handle, "its tables", n.handles))
+		}
+		return nil
+	}
+	n.tables[handle] = n.s.newTable("ctx.tables."+handle, func() (table.Reader, error) { return n.s.op.Table(n.s.ctx, handle) })
+	return n.tables[handle].object
+}
+
+func (n *namedTables) Has(handle string) bool    { return slices.Contains(n.handles, handle) }
+func (n *namedTables) Keys() []string            { return n.handles }
+func (*namedTables) Set(string, goja.Value) bool { return false }
+func (*namedTables) Delete(string) bool          { return false }
+
+// isProbe reports whether JavaScript itself looks for that property on any object.
+func (s *session) isProbe(name string) bool {
+	return name == "then" || name == "toJSON" || s.vm.NewObject().Get(name) != nil
+}

@@ -1,0 +1,132 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+
+	"github.com/dop251/goja"
+
+	"github.com/weft/weft/sdk"
+)
+
+const (
+	defaultCallLimit = 5 * time.Minute
+	maxCallDepth     = 10_000
+	// Recursion within goja itself, as in JSON.stringify of a very deep value, would end the process at 1 GB.
+	maxStackBytes = 128 << 20
+	watchInterval = 10 * time.Millisecond
+	// An interrupt waits for native code, such as a runaway regular expression, which is then left to the host to kill.
+	interruptGrace = 300 * time.Millisecond
+
+	tooDeep = "the script recursed too deeply; the limit is 10,000 calls"
+)
+
+// guard runs the script beside a watch on its time and memory.
+func (s *session) guard(memoryLimit sdk.ByteSize, run func() error) error {
+	memory := newMemoryWatch(memoryLimit)
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(memory.ceiling())))
+	done := make(chan error, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- sdk.Failf(codeScript, "the script could not go on: %v", cause)
+			}
+		}()
+		done <- run()
+	}()
+
+	ticker := time.NewTicker(watchInterval)
+	defer ticker.Stop()
+	var stop *sdk.Failure
+	for step, since := uint64(0), time.Now(); stop == nil; {
+		select {
+		case err := <-done:
+			return err
+		case <-s.ctx.Done():
+			// weft enforces the node's timeout, and adds this to its own message.
+			stop = sdk.Failf(codeTimeout, "the script was stopped")
+		case <-ticker.C:
+			if now := s.steps.Load(); now != step || now%2 == 0 {
+				step, since = now, time.Now()
+			}
+			if stop = memory.check(); s.op.Info().Timeout == 0 && time.Since(since) > defaultCallLimit {
+				stop = sdk.Failf(codeTimeout, "one call of the script ran for %s, the default timeout; set timeout on the node to allow more", defaultCallLimit)
+			}
+		}
+	}
+	s.vm.Interrupt(stop)
+	select {
+	case err := <-done:
+		if located, ok := errors.AsType[*sdk.Failure](err); ok && located.Code == stop.Code {
+			return located
+		}
+	case <-time.After(interruptGrace):
+		stop.Message += " inside a built-in function, such as a regular expression"
+	}
+	return stop
+}
+
+// enter and leave bracket the time that the script itself is running, so steps is odd within it.
+func (s *session) enter() { s.steps.Add(1) }
+func (s *session) leave() { s.steps.Add(1) }
+
+// explain words an error of goja's with the script's own lines.
+func (s *session) explain(err error) error {
+	if interrupted, ok := errors.AsType[*goja.InterruptedError](err); ok {
+		if stop, ok := interrupted.Value().(*sdk.Failure); ok {
+			return s.program.failure(stop.Code, stop.Message, s.program.locateStack(interrupted.Stack()))
+		}
+		return interrupted.Unwrap()
+	}
+	if overflow, ok := errors.AsType[*goja.StackOverflowError](err); ok {
+		return s.failure(tooDeep, overflow.Stack())
+	}
+	if thrown, ok := errors.AsType[*goja.Exception](err); ok {
+		return s.failure(s.describe(thrown.Value()), thrown.Stack())
+	}
+	return err
+}
+
+func (s *session) failure(message string, stack []goja.StackFrame) error {
+	if s.current != nil {
+		message = fmt.Sprintf("row %d: %s", s.rowNumber, message)
+	}
+	return s.program.failure(codeScript, message, s.program.locateStack(stack))
+}
+
+// memoryWatch measures the process, which runs one script and nothing else.
+type memoryWatch struct {
+	limit    sdk.ByteSize
+	baseline uint64
+	samples  []metrics.Sample
+}
+
+func newMemoryWatch(limit sdk.ByteSize) *memoryWatch {
+	w := &memoryWatch{limit: limit, samples: []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"},
+	}}
+	metrics.Read(w.samples)
+	w.baseline = w.samples[1].Value.Uint64()
+	return w
+}
+
+// ceiling is where the collector works hard, so that garbage is not mistaken for use.
+func (w *memoryWatch) ceiling() uint64 {
+	const runtimeOverhead = 16 << 20
+	return w.baseline + uint64(w.limit+w.limit/4) + runtimeOverhead
+}
+
+func (w *memoryWatch) check() *sdk.Failure {
+	metrics.Read(w.samples)
+	live, allocated, stacks := w.samples[0].Value.Uint64(), w.samples[1].Value.Uint64(), w.samples[2].Value.Uint64()
+	switch {
+	case stacks > maxStackBytes:
+		return sdk.Failf(codeScript, tooDeep)
+	case live > w.baseline+uint64(w.limit), allocated > 2*w.ceiling():
+		return sdk.Failf(codeMemoryLimit, "the script took more than its memoryLimit of %s", w.limit)
+	}
+	return nil
+}
