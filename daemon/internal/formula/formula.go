@@ -1,9 +1,15 @@
 // Package formula checks and runs the formula language of merge slots, formula nodes and join keys.
+//
+// A formula goes through three steps. The checker finds what is wrong whatever the columns are. The binder resolves
+// columns and types, and turns each expression into a tree of nodes and each statement into a stage of a pipeline.
+// Nodes are then evaluated over frames, a whole column at a time.
+//
+// Each function and statement is declared once, in the file named for its group.
 package formula
 
 import (
 	"context"
-	"errors"
+	"slices"
 
 	"github.com/weft/weft/daemon/internal/formula/syntax"
 	"github.com/weft/weft/sdk"
@@ -16,71 +22,124 @@ type Env interface {
 	Table(ctx context.Context, handle string) (table.Reader, error)
 }
 
-// Program is a checked list of statements.
+// Program is a checked list of statements. It may be run any number of times, also at once.
 type Program struct{ statements []*syntax.Node }
 
-// Expression is a checked expression.
-type Expression struct{}
-
-// Bound is an expression that is ready for the batches of one schema.
-type Bound struct{}
-
-var errNoEvaluator = errors.New("formulas cannot be evaluated yet")
-
-func problems(errs []syntax.Error) (found []sdk.Problem) {
-	for _, e := range errs {
-		found = append(found, sdk.Problem{Place: sdk.Place{Offset: e.Start, Length: e.End - e.Start}, Message: e.Message, Hint: e.Hint})
+// Check parses statements, and finds every mistake that does not depend on the columns.
+// A problem's offset and length are bytes of source. The Program is nil unless every problem is a warning.
+func Check(source string, info sdk.Info) (*Program, []sdk.Problem) {
+	statements, mistakes := syntax.Statements(source)
+	c := newChecker(info, mistakes)
+	c.program(statements)
+	if c.failed {
+		return nil, c.sorted()
 	}
-	return found
-}
-
-// Check parses statements.
-func Check(source string, _ sdk.Info) (*Program, []sdk.Problem) {
-	statements, errs := syntax.Statements(source)
-	if errs != nil {
-		return nil, problems(errs)
-	}
-	return &Program{statements}, nil
-}
-
-// CheckExpression parses an expression that is evaluated for each row.
-func CheckExpression(source string, _ sdk.Info) (*Expression, []sdk.Problem) {
-	if _, errs := syntax.Expression(source); errs != nil {
-		return nil, problems(errs)
-	}
-	return &Expression{}, nil
-}
-
-// CheckConstant parses an expression that reads no row.
-func CheckConstant(source string, info sdk.Info) (*Expression, []sdk.Problem) {
-	return CheckExpression(source, info)
+	return &Program{statements}, c.sorted()
 }
 
 // AppendsRows reports whether the program has an appendRows.
-func (p *Program) AppendsRows() bool {
-	for _, s := range p.statements {
-		if s.Calls("appendRows") {
-			return true
-		}
+func (p *Program) AppendsRows() bool { return slices.ContainsFunc(p.statements, appendsRows) }
+
+// Run applies the statements to op's row set, and writes the result to [sdk.Out].
+// The formula's own errors are an [*sdk.Failure] with the code "formula" or "assert".
+func (p *Program) Run(ctx context.Context, op sdk.Op) error {
+	rows, err := op.Rows(ctx)
+	if err != nil {
+		return err
 	}
-	return false
+	b := newBinder(ctx, op, rows.Schema())
+	b.op = op
+	if err := b.catch(func() {
+		rows = b.pipeline(rows, p.statements)
+		op.ReleaseTables()
+		b.loadTables()
+	}); err != nil {
+		return err
+	}
+	out, err := op.Output(sdk.Out, rows.Schema())
+	if err != nil {
+		return err
+	}
+	return writeEvenly(rows, out)
 }
 
-// Run applies the statements to the row set.
-func (p *Program) Run(context.Context, sdk.Op) error { return errNoEvaluator }
+// Expression is a checked expression.
+type Expression struct{ root *syntax.Node }
 
-// Bind resolves columns and types.
-func (e *Expression) Bind(context.Context, Env, table.Schema) (*Bound, error) {
-	return nil, errNoEvaluator
+// CheckExpression is [Check] for an expression that gives a value for each row, such as a join key.
+func CheckExpression(source string, info sdk.Info) (*Expression, []sdk.Problem) {
+	return checkExpression(source, info, theRow, "this expression sees one row at a time")
 }
 
-// Value evaluates a constant.
-func (e *Expression) Value(context.Context, Env) (table.Value, error) {
-	return table.Value{}, errNoEvaluator
+// CheckConstant is [Check] for an expression that reads only parameters, dates and named tables.
+func CheckConstant(source string, info sdk.Info) (*Expression, []sdk.Problem) {
+	return checkExpression(source, info, 0, "this expression reads only parameters, dates and named tables")
+}
+
+func checkExpression(source string, info sdk.Info, sees sight, why string) (*Expression, []sdk.Problem) {
+	root, mistakes := syntax.Expression(source)
+	c := newChecker(info, mistakes)
+	if c.sees, c.why = sees, why; root != nil {
+		c.expression(root)
+	}
+	if c.failed {
+		return nil, c.sorted()
+	}
+	return &Expression{root}, c.sorted()
+}
+
+// Bound is an expression that is ready for the batches of one schema.
+type Bound struct {
+	binder *binder
+	root   *node
+}
+
+// Bind finds column and type errors, and reads the tables that the expression names.
+// Evaluation stops once ctx has ended.
+func (e *Expression) Bind(ctx context.Context, env Env, schema table.Schema) (*Bound, error) {
+	bound := &Bound{binder: newBinder(ctx, env, schema)}
+	b := bound.binder
+	b.whole = site{Span: e.root.Mark}
+	if err := b.catch(func() {
+		bound.root = (&call{binder: b, site: b.whole}).printable(b.expression(e.root))
+		b.loadTables()
+	}); err != nil {
+		return nil, err
+	}
+	return bound, nil
+}
+
+// Value evaluates an expression from [CheckConstant].
+func (e *Expression) Value(ctx context.Context, env Env) (table.Value, error) {
+	bound, err := e.Bind(ctx, env, nil)
+	if err != nil {
+		return table.Value{}, err
+	}
+	values, err := bound.Eval(table.NewBatch(nil, nil, 1), noRow)
+	if err != nil {
+		return table.Value{}, err
+	}
+	return values.Value(0), nil
 }
 
 // Type returns the type of the values.
-func (b *Bound) Type() table.Type { return table.Null }
+func (b *Bound) Type() table.Type { return b.root.typ }
 
-// Eval gives one value for each row.
-func (b *Bound) Eval(*table.Batch, int64) (*table.Column, error) { return nil, errNoEvaluator }
+// Eval returns a value for each row of batch, whose first is row firstRow of its table, counted from 0.
+// Several goroutines may call it at once.
+func (b *Bound) Eval(batch *table.Batch, firstRow int64) (values *table.Column, err error) {
+	err = b.binder.catch(func() {
+		e := evaluator{ctx: b.binder.ctx, whole: b.binder.whole}
+		var parts []*table.Column
+		for done, size := 0, 0; done < batch.Len(); {
+			var part *table.Column
+			done += e.piece(batch.Slice(done, batch.Len()), firstRow+int64(done), func(f *frame) { part = f.fill(f.eval(b.root)) })
+			if size += part.Size(); size > maxRowBytes {
+				panic(e.whole.failure(noRow, "its values for one batch of rows take more than 512 MiB"))
+			}
+			parts = append(parts, part)
+		}
+		values = table.ConcatColumns(b.root.typ, parts...)
+	})
+	return values, err
+}

@@ -1,0 +1,318 @@
+package formula
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/sdk/table"
+)
+
+var (
+	anything   = need{coerce: (*call).notTable} // a row stays a row
+	aValue     = need{coerce: (*call).value}
+	aPrintable = need{coerce: (*call).printable}
+	aSingle    = need{coerce: (*call).single}
+	aText      = need{coerce: (*call).text}
+	aNumber    = need{coerce: (*call).number}
+	aWhole     = need{coerce: (*call).wholeNumber}
+	aMoment    = need{coerce: (*call).moment}
+	aTest      = need{coerce: (*call).test}
+	aList      = need{coerce: (*call).list}
+	aValueList = need{coerce: func(c *call, arg *node) *node { return c.printable(c.list(arg)) }}
+	aName      = need{role: nameRole}
+	aVariable  = need{role: variableRole}
+	aStatement = need{role: statementRole}
+	asItIs     = need{}
+)
+
+func (n need) as(r role) need {
+	n.role = r
+	return n
+}
+
+func (n need) checkedBy(valid func(string) error) need {
+	n.valid = valid
+	return n
+}
+
+func (c *call) mismatch(arg *node, wanted, fix string) *node {
+	switch {
+	case arg.isTable:
+		fix = "use rows(), find or findAll on it"
+	case arg.rowsOf != nil && arg.typ.IsList():
+		fix = `pick one with first(), or read a column of each with map(current.prop("name"))`
+	case arg.rowsOf != nil:
+		fix = `read one of its columns with .prop("name")`
+	case arg.typ.IsList():
+		fix = "use first(), sum() or join() on it; after groupBy every column is a list"
+	}
+	found := arg.kind.String()
+	if !arg.literal.IsNull() {
+		found += " (" + convert.Show(arg.literal) + ")"
+	}
+	c.reject(arg.span, "%s", strings.TrimSuffix(fmt.Sprintf("expected %s, but found %s; %s", wanted, found, fix), "; "))
+	return nil
+}
+
+func unexpected(v table.Value, wanted string) error {
+	return fmt.Errorf("expected %s, but found %s", wanted, convert.Show(v))
+}
+
+func (c *call) notTable(arg *node) *node {
+	if arg.isTable {
+		return c.mismatch(arg, "a value", "")
+	}
+	return arg
+}
+
+// value turns rows into JSON records.
+func (c *call) value(arg *node) *node {
+	switch {
+	case c.notTable(arg).rowsOf == nil:
+		return arg
+	case arg.typ.IsList():
+		return c.onElements(arg, c.value)
+	}
+	return c.on(arg).records(arg.rowsOf)
+}
+
+// printable is value for one that may be written out as text, which for a list can be far longer than the list.
+func (c *call) printable(arg *node) *node {
+	if arg = c.value(arg); !arg.typ.IsList() {
+		return arg
+	}
+	checked := *arg
+	checked.run = func(f *frame) *table.Column {
+		lists := arg.run(f)
+		leaves := lists
+		for leaves.Type().IsList() {
+			leaves = leaves.Elems().Slice(int(leaves.Offsets()[0]), int(leaves.Offsets()[leaves.Len()]))
+		}
+		// Only a float's text, of up to 330 bytes, is out of all proportion to its slot.
+		size := 0
+		for _, x := range leaves.Floats() {
+			if x = max(x, -x); x > 1e21 || (x != 0 && x < 1e-21) {
+				size += 330
+			}
+		}
+		f.afford(size)
+		return lists
+	}
+	return &checked
+}
+
+func (c *call) single(arg *node) *node {
+	if arg.rowsOf != nil || arg.typ.IsList() {
+		return c.mismatch(arg, "a single value", "")
+	}
+	return arg
+}
+
+func (c *call) text(arg *node) *node {
+	text := *c.widen(c.single(arg), table.Text)
+	text.literal = arg.literal
+	return &text
+}
+
+// fromJSON reads a json value as the type that its use needs.
+func (c *call) fromJSON(arg *node, typ table.Type, wanted string) *node {
+	return c.on(arg).mapsValue(typ, func(v table.Value) (table.Value, error) {
+		if v = convert.Unwrap(v); v.Type() != typ {
+			if v.Type() == table.Text {
+				return v, fmt.Errorf("expected %s, but found the text %s", wanted, convert.Show(v))
+			}
+			return v, unexpected(v, wanted)
+		}
+		return v, nil
+	})
+}
+
+func (c *call) number(arg *node) *node {
+	switch {
+	case arg.rowsOf != nil:
+	case arg.typ.IsNumber():
+		return arg
+	case arg.typ == table.Null:
+		return c.widen(arg, table.Int)
+	case arg.typ == table.JSON:
+		return c.fromJSON(arg, table.Decimal, "a number")
+	case isTime(arg.typ):
+		return c.mismatch(arg, "a number", "use addDays or dateDiff on dates")
+	}
+	return c.mismatch(arg, "a number", "convert it with toNumber")
+}
+
+func (c *call) wholeNumber(arg *node) *node {
+	if arg = c.number(arg); arg.typ == table.Int {
+		return arg
+	}
+	return c.on(arg).mapsValue(table.Int, func(v table.Value) (table.Value, error) { return convert.To(v, table.Int) })
+}
+
+func isTime(typ table.Type) bool { return typ == table.Date || typ == table.Timestamp }
+
+// moment gives a date, a timestamp, or a text for momentOf to read. Only of a literal is it known which that is.
+func (c *call) moment(arg *node) *node {
+	if known := convert.Moment(arg.literal.Text()); arg.typ == table.Text && !known.IsNull() {
+		parsed := literal(known)
+		parsed.span = arg.span
+		return parsed
+	}
+	switch {
+	case arg.rowsOf != nil:
+	case isTime(arg.typ):
+		return arg
+	case arg.typ == table.Null:
+		return c.widen(arg, table.Date)
+	case arg.typ == table.Text, arg.typ == table.JSON:
+		return c.text(arg)
+	}
+	return c.mismatch(arg, "a date", "read it with parseDate")
+}
+
+func momentOf(v table.Value) (table.Value, error) {
+	if v.Type() != table.Text {
+		return v, nil
+	}
+	moment := convert.Moment(v.Text())
+	if moment.IsNull() {
+		return moment, fmt.Errorf("%s is not a date such as 2026-03-01; read other spellings with parseDate", convert.Show(v))
+	}
+	return moment, nil
+}
+
+// instant gives a timestamp, which for a date is its midnight in UTC.
+func (c *call) instant(arg *node) *node {
+	if arg = c.moment(arg); arg.typ != table.Text {
+		return c.widen(arg, table.Timestamp)
+	}
+	return c.on(arg).mapsValue(table.Timestamp, func(v table.Value) (table.Value, error) {
+		v, err := momentOf(v)
+		return table.TimestampValue(v.Time()), err
+	})
+}
+
+func (c *call) test(arg *node) *node {
+	switch {
+	case arg.rowsOf != nil:
+	case arg.typ == table.Bool, arg.typ == table.Null:
+		return c.widen(arg, table.Bool)
+	case arg.typ == table.JSON:
+		return c.fromJSON(arg, table.Bool, "true or false")
+	}
+	if arg.rowsOf != nil || arg.typ.IsList() {
+		c.reject(arg.span, "expected true or false, but found %s; to ask whether there is any, use not(empty(…))", arg.kind)
+	}
+	return c.mismatch(arg, "true or false", "compare it with something, or use empty or toBool")
+}
+
+func (c *call) list(arg *node) *node {
+	switch {
+	case arg.isTable:
+	case arg.typ.IsList():
+		return arg
+	case arg.typ == table.Null:
+		return c.widen(arg, table.ListOf(table.Null))
+	case arg.typ == table.JSON:
+		return c.on(arg).keepsStyle(table.ListOf(table.JSON), func(in *operands) *table.Column {
+			return in.values(table.ListOf(table.JSON), func(i int) (table.Value, error) {
+				if !strings.HasPrefix(in.text(0, i), "[") {
+					return table.Value{}, unexpected(in.value(0, i), "a list")
+				}
+				return table.ListValue(convert.Elements(in.text(0, i))), nil
+			})
+		})
+	}
+	return c.mismatch(arg, "a list", "make one with split, [a, b] or groupBy")
+}
+
+// keepsStyle makes the node of a kernel that gives the same value in another type.
+func (c *call) keepsStyle(typ table.Type, compute kernel) *node {
+	return c.computes(typ, func(in *operands) *table.Column { return compute(in).WithStyles(in.args[0].Styles()) })
+}
+
+// widen converts to a type that table.Widen or unify gave.
+func (c *call) widen(arg *node, to table.Type) *node {
+	switch {
+	case arg.typ == to:
+		return arg
+	case arg.typ.IsList() && to.IsList():
+		return c.onElements(arg, func(element *node) *node { return c.widen(element, to.Elem()) })
+	case arg.typ != table.Null && (to == table.Text || to == table.JSON):
+		write := table.Value.AppendCanonical
+		if to == table.JSON {
+			write = table.Value.AppendJSON
+		}
+		return c.on(c.printable(arg)).keepsStyle(to, func(in *operands) *table.Column {
+			return in.texts(to, func(dst []byte, i int) ([]byte, error) { return write(in.value(0, i), dst), nil })
+		})
+	}
+	return c.on(arg).keepsStyle(to, func(in *operands) *table.Column {
+		if wide, err := in.args[0].Widen(to); err == nil {
+			return wide
+		}
+		return in.values(to, func(i int) (table.Value, error) {
+			wide, err := in.args[0].Slice(i, i+1).Widen(to)
+			if err != nil {
+				return table.Value{}, err
+			}
+			return wide.Value(0), nil
+		})
+	})
+}
+
+// unify brings values that may end up in one cell to one kind.
+func (c *call) unify(args []*node) (kind, []*node) {
+	var k kind
+	sameRows := true
+	for _, arg := range args {
+		if arg.rowsOf != nil {
+			k = arg.kind
+		}
+	}
+	for _, arg := range args {
+		sameRows = sameRows && (arg.kind == k || (arg.rowsOf == nil && holdsOnlyNulls(arg.typ) && arg.typ.Depth() <= k.typ.Depth()))
+	}
+	unified := make([]*node, len(args))
+	if copy(unified, args); k.rowsOf == nil || !sameRows {
+		k = kind{}
+		for i, arg := range args {
+			unified[i] = c.value(arg)
+			k.typ = widest(k.typ, unified[i].typ)
+		}
+	}
+	for i, arg := range unified {
+		c.noteText(arg.typ, k.typ, "values")
+		unified[i] = c.widen(arg, k.typ)
+	}
+	return k, unified
+}
+
+func leafOf(typ table.Type) table.Type {
+	for typ.IsList() {
+		typ = typ.Elem()
+	}
+	return typ
+}
+
+func holdsOnlyNulls(typ table.Type) bool { return leafOf(typ) == table.Null }
+
+// widest is table.Widen, but for json beside a number, say, which stays json so that it can still be read as one.
+func widest(a, b table.Type) table.Type {
+	switch {
+	case a.IsList() && b.IsList():
+		return table.ListOf(widest(a.Elem(), b.Elem()))
+	case (a == table.JSON && b != table.Text) || (b == table.JSON && a != table.Text):
+		return table.JSON
+	}
+	return table.Widen(a, b)
+}
+
+// noteText logs, once for a statement, that values of another type become text.
+func (b *binder) noteText(from, to table.Type, what string) {
+	if from != to && !holdsOnlyNulls(from) && leafOf(to) == table.Text && b.noted != what {
+		b.noted = what
+		b.log().Info(what+" become text, since their types differ", "line", max(b.whole.line, 1), "from", from.String())
+	}
+}

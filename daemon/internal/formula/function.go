@@ -1,0 +1,151 @@
+package formula
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/daemon/internal/formula/syntax"
+)
+
+// function declares a function, an operator or a statement: all that the checker, the binder and the reference
+// page know of it.
+type function struct {
+	// signature gives the name and the number of arguments. Those after a [ are optional, and … allows more.
+	signature string
+	help      string
+	example   string // over the sample tables of the reference page
+	result    string // of the example: JSON, or for a statement the lines of a table
+	takes     []need // for each argument; the last serves for the rest
+	inPairs   bool   // further arguments come two at a time, and the last two needs serve for them
+	reads     sight
+
+	// It has one of these.
+	bind  func(*call) *node
+	act   func(*call) action
+	stage func(*call, *cursor) step
+
+	name        string
+	least, most int // arguments; most is negative for any number
+}
+
+// sight is a set of the things that are not there for every expression.
+type sight uint8
+
+const (
+	theRow sight = 1 << iota
+	theRowCount
+)
+
+// need says what an argument must be.
+type need struct {
+	role   role
+	coerce func(*call, *node) *node
+	valid  func(text string) error // for a text that is known before the run
+}
+
+type role uint8
+
+const (
+	valueRole      role = iota
+	nameRole            // a literal or a parameter
+	variableRole        // the name that let gives to the next argument
+	perElementRole      // sees each element of the first argument as current
+	statementRole
+	keyRole
+	sortKeyRole // may be wrapped in desc
+	onceRole    // evaluated once for the row set, so it sees no row
+)
+
+type group struct {
+	title     string
+	functions []*function
+}
+
+// These are filled in by init, since the functions refer back to them through the binder.
+var (
+	groups                                  []group
+	expressionFunctions, statementFunctions map[string]*function // by folded name; if and let are in both
+)
+
+func init() {
+	groups = []group{
+		{"Statements", slices.Concat(rowSetStatements, writeStatements, columnStatements)},
+		{"Row", rowFunctions},
+		{"Tables", tableFunctions},
+		{"Logic", slices.Concat(logicFunctions, comparisons)},
+		{"Text", slices.Concat(textFunctions, patternFunctions)},
+		{"Numbers", numberFunctions},
+		{"Dates", dateFunctions},
+		{"Lists", slices.Concat(listFunctions, perElementFunctions, summaryFunctions)},
+		{"Conversion", conversions},
+	}
+	expressionFunctions, statementFunctions = map[string]*function{}, map[string]*function{}
+	for _, g := range groups {
+		for _, fn := range g.functions {
+			if fn.readSignature(); fn.act != nil || fn.stage != nil {
+				statementFunctions[syntax.Fold(fn.name)] = fn
+			} else {
+				expressionFunctions[syntax.Fold(fn.name)] = fn
+			}
+		}
+	}
+}
+
+func (fn *function) readSignature() {
+	name, params, isCall := strings.Cut(strings.TrimSuffix(fn.signature, ")"), "(")
+	if words := strings.Fields(name); !isCall && len(words) == 3 {
+		name, params = words[1], "a, b"
+	} else if !isCall {
+		params = "a"
+	} else if strings.Contains(name, ".") {
+		params = "x, " + params
+	}
+	count := func(params string) int {
+		return len(strings.FieldsFunc(params, func(r rune) bool { return strings.ContainsRune(", []…", r) }))
+	}
+	required, _, _ := strings.Cut(params, "[")
+	if fn.name, fn.least, fn.most = name, count(required), count(params); strings.Contains(params, "…") {
+		fn.most = -1
+	}
+}
+
+func (fn *function) isWord() bool { return strings.Contains(fn.signature, "(") }
+
+func (fn *function) accepts(count int) bool {
+	return count >= fn.least && (fn.most < 0 || count <= fn.most) && (!fn.inPairs || (count-fn.least)%2 == 0)
+}
+
+func (fn *function) need(arg int) need {
+	switch last := len(fn.takes) - 1; {
+	case arg <= last:
+		return fn.takes[arg]
+	case last < 0:
+		return anything
+	case fn.inPairs:
+		return fn.takes[last-(arg-last)%2]
+	default:
+		return fn.takes[last]
+	}
+}
+
+// calledBy returns the function, among known, that a call or a field names.
+func calledBy(n *syntax.Node, known map[string]*function) *function {
+	if n.Kind == syntax.Field {
+		return known["x.prop"]
+	}
+	return known[syntax.Fold(n.Name)]
+}
+
+// FunctionNames lists the functions that an expression can call by name, in order.
+func FunctionNames() []string { return namesIn(expressionFunctions) }
+
+func namesIn(known map[string]*function) []string {
+	var names []string
+	for _, fn := range known {
+		if fn.isWord() && !strings.Contains(fn.name, ".") {
+			names = append(names, fn.name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}

@@ -1,0 +1,229 @@
+package formula
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/weft/weft/daemon/internal/formula/arith"
+	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/sdk/table"
+)
+
+var comparisons = []*function{
+	{
+		signature: "equal(a, b)", takes: []need{aPrintable}, bind: equality(true),
+		help:    "True if the two match by the key rule, or are both null, or are both empty text. Also written a == b.",
+		example: `[1 == "1", 1.50 == 1.5, "01" == 1]`, result: `[true,true,false]`,
+	},
+	{
+		signature: "a != b", takes: []need{aPrintable}, bind: equality(false),
+		help:    "The opposite of ==. It is never null.",
+		example: `note != null`, result: `true`,
+	},
+	{
+		signature: "a < b", takes: []need{aValue}, bind: ordering([3]bool{true, false, false}),
+		help:    "Compares two numbers, two texts or two dates. Texts go by their characters' code points.",
+		example: `qty < 2.5`, result: `true`,
+	},
+	{
+		signature: "a <= b", takes: []need{aValue}, bind: ordering([3]bool{true, true, false}),
+		help:    "Less than, or the same.",
+		example: `today() <= "2026-03-02"`, result: `true`,
+	},
+	{
+		signature: "a > b", takes: []need{aValue}, bind: ordering([3]bool{false, false, true}),
+		help:    "Greater than.",
+		example: `"a" > "B"`, result: `true`,
+	},
+	{
+		signature: "a >= b", takes: []need{aValue}, bind: ordering([3]bool{false, true, true}),
+		help:    "Greater than, or the same.",
+		example: `qty >= null`, result: `null`,
+	},
+}
+
+func equal(a, b table.Value) bool {
+	if a.IsNull() || b.IsNull() {
+		return a.IsNull() == b.IsNull()
+	}
+	return table.Matches(a, b) || (isEmptyText(a) && isEmptyText(b))
+}
+
+func isEmptyText(v table.Value) bool {
+	return (v.Type() == table.JSON && v.Text() == `""`) || ((v.Type() == table.Text || v.Type() == table.Bytes) && v.Text() == "")
+}
+
+func isExact(typ table.Type) bool { return typ == table.Int || typ == table.Decimal }
+
+// sameness returns a function that applies == to a cell of a and a cell of b.
+func sameness(a, b *table.Column) func(i, j int) bool {
+	same := func(i, j int) bool { return equal(a.Value(i), b.Value(j)) }
+	switch typ := a.Type(); {
+	case typ == table.Text && b.Type() == table.Text:
+		same = func(i, j int) bool { return a.Text(i) == b.Text(j) }
+	case isExact(typ) && isExact(b.Type()), typ == b.Type() && (isTime(typ) || typ == table.Bool):
+		order := orderOf(a, b)
+		same = func(i, j int) bool { return order(i, j) == 0 }
+	}
+	if a.Nulls() == nil && b.Nulls() == nil {
+		return same
+	}
+	return func(i, j int) bool {
+		if a.IsNull(i) || b.IsNull(j) {
+			return a.IsNull(i) == b.IsNull(j)
+		}
+		return same(i, j)
+	}
+}
+
+func equality(wanted bool) func(*call) *node {
+	return func(c *call) *node {
+		return c.computes(table.Bool, func(in *operands) *table.Column {
+			a, b := in.args[0], in.args[1]
+			results, same, aMask, bMask := make([]bool, in.n), sameness(a, b), mask(a), mask(b)
+			for i := range results {
+				if results[i] = same(i&aMask, i&bMask) == wanted; i%64 == 0 {
+					in.poll()
+				}
+			}
+			return table.NewBools(results, nil)
+		})
+	}
+}
+
+// comparable reads each argument as what the others need: all numbers, all dates, all texts or all json.
+func (c *call) comparable(args []*node) []*node {
+	var numbers, texts, dates, timestamps bool
+	for _, arg := range args {
+		switch typ := arg.typ; {
+		case typ.IsNumber():
+			numbers = true
+		case typ == table.Text:
+			texts = true
+		case typ == table.Date:
+			dates = true
+		case typ == table.Timestamp:
+			timestamps = true
+		case typ != table.Null && typ != table.JSON:
+			c.mismatch(arg, "a number, a text or a date", "")
+		}
+	}
+	read := make([]*node, len(args))
+	for i, arg := range args {
+		switch {
+		case numbers:
+			read[i] = c.number(arg)
+		case dates || timestamps:
+			read[i] = c.moment(arg)
+		case texts:
+			read[i] = c.text(arg)
+		default:
+			read[i] = c.widen(arg, table.JSON)
+		}
+	}
+	return read
+}
+
+// ordering makes a comparison, from its results for less, the same and greater.
+func ordering(results [3]bool) func(*call) *node {
+	return func(c *call) *node {
+		if c.args = c.comparable(c.args); c.args[0].typ != c.args[1].typ && !c.args[0].typ.IsNumber() {
+			c.args = []*node{c.instant(c.args[0]), c.instant(c.args[1])}
+		}
+		return c.computes(table.Bool, func(in *operands) *table.Column {
+			a, b := in.args[0], in.args[1]
+			order, aMask, bMask := orderOf(a, b), mask(a), mask(b)
+			if a.Offsets() != nil {
+				return in.bools(func(i int) (bool, error) { return results[1+order(i&aMask, i&bMask)], checkOrdered(in, i) })
+			}
+			truths := make([]bool, in.n)
+			for i := range truths {
+				truths[i] = !in.isNull(i) && results[1+order(i&aMask, i&bMask)]
+			}
+			return table.NewBools(truths, in.nulls)
+		})
+	}
+}
+
+// checkOrdered refuses json values that are not two numbers or two texts.
+func checkOrdered(in *operands, i int) error {
+	if in.args[0].Type() != table.JSON {
+		return nil
+	}
+	a, b := convert.Unwrap(in.value(0, i)), convert.Unwrap(in.value(1, i))
+	if jsonRank(a) != jsonRank(b) || jsonRank(a) == otherRank {
+		return fmt.Errorf("cannot compare %s with %s; that takes two numbers, two texts or two dates", convert.Show(a), convert.Show(b))
+	}
+	return nil
+}
+
+const (
+	numberRank = iota
+	textRank
+	otherRank
+)
+
+func jsonRank(unwrapped table.Value) int {
+	switch {
+	case unwrapped.Type().IsNumber():
+		return numberRank
+	case unwrapped.Type() == table.Text:
+		return textRank
+	}
+	return otherRank
+}
+
+func compareBools(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
+}
+
+// orderOf returns a function that gives -1, 0 or 1 for a cell of a and a cell of b, neither of which is null.
+// The columns are both numbers, or have one type.
+func orderOf(a, b *table.Column) func(i, j int) int {
+	switch typ := a.Type(); {
+	case typ == table.Int && b.Type() == table.Int, isTime(typ):
+		x, y := a.Ints(), b.Ints()
+		return func(i, j int) int { return cmp.Compare(x[i], y[j]) }
+	case typ.IsNumber():
+		return arith.Order(a, b)
+	case typ == table.Bool:
+		return func(i, j int) int { return compareBools(a.Bools()[i], b.Bools()[j]) }
+	case typ == table.JSON:
+		return func(i, j int) int {
+			x, y := convert.Unwrap(a.Value(i)), convert.Unwrap(b.Value(j))
+			if jsonRank(x) == numberRank && jsonRank(y) == numberRank {
+				return arith.Compare(x, y)
+			}
+			return cmp.Or(cmp.Compare(jsonRank(x), jsonRank(y)), strings.Compare(x.String(), y.String()))
+		}
+	case typ.IsList():
+		return listOrder(a, b)
+	}
+	return func(i, j int) int { return strings.Compare(a.Text(i), b.Text(j)) }
+}
+
+// listOrder compares lists element by element, as words are compared letter by letter.
+func listOrder(a, b *table.Column) func(i, j int) int {
+	x, y := a.Elems(), b.Elems()
+	order := orderOf(x, y)
+	return func(i, j int) int {
+		xAt, xEnd, yAt, yEnd := int(a.Offsets()[i]), int(a.Offsets()[i+1]), int(b.Offsets()[j]), int(b.Offsets()[j+1])
+		for ; xAt < xEnd && yAt < yEnd; xAt, yAt = xAt+1, yAt+1 {
+			sign := compareBools(x.IsNull(xAt), y.IsNull(yAt))
+			if sign == 0 && !x.IsNull(xAt) {
+				sign = order(xAt, yAt)
+			}
+			if sign != 0 {
+				return sign
+			}
+		}
+		return cmp.Compare(xEnd-xAt, yEnd-yAt)
+	}
+}

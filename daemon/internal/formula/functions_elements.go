@@ -1,0 +1,155 @@
+package formula
+
+import "github.com/weft/weft/sdk/table"
+
+var perElementFunctions = []*function{
+	{
+		signature: "filter(list, test)", takes: []need{aList, aTest.as(perElementRole)}, bind: filter,
+		help: "The elements for which the test is true. The test sees each as current.", example: `[1, 2, 3].filter(current >= qty)`, result: `[2,3]`,
+	},
+	{
+		signature: "map(list, value)", takes: []need{aList, anything.as(perElementRole)}, bind: mapElements,
+		help: "The list of the value for each element, which it sees as current.", example: `[1, 2, 3].map(current * qty)`, result: `[2,4,6]`,
+	},
+	{
+		signature: "some(list, test)", takes: []need{aList, aTest.as(perElementRole)}, bind: quantifier(true),
+		help: "True if the test is true for any element.", example: `[1, 2, 3].some(current > 2)`, result: `true`,
+	},
+	{
+		signature: "every(list, test)", takes: []need{aList, aTest.as(perElementRole)}, bind: quantifier(false),
+		help: "True if the test is true for every element, and for an empty list.", example: `[1, 2, 3].every(current > 2)`, result: `false`,
+	},
+	{
+		signature: "minBy(list, key)", takes: []need{aList, aValue.as(perElementRole)}, bind: extremeBy(-1),
+		help: "The first element with the least key. Elements whose key is null are skipped.", example: `["pear", "fig", "yam"].minBy(current.length())`, result: `"fig"`,
+	},
+	{
+		signature: "maxBy(list, key)", takes: []need{aList, aValue.as(perElementRole)}, bind: extremeBy(1),
+		help: "The first element with the greatest key.", example: `inputs().prop("prices").rows().maxBy(current.prop("cost")).prop("sku")`, result: `"B"`,
+	},
+}
+
+// compact returns the same lists with no element that is in none of them.
+func (m *meter) compact(lists *table.Column) *table.Column {
+	offsets := lists.Offsets()
+	for i, null := range lists.Nulls() {
+		if null && offsets[i] != offsets[i+1] {
+			rows := positions(0, lists.Len())
+			for row := range rows {
+				if lists.IsNull(row) {
+					rows[row] = -1
+				}
+			}
+			return m.take(lists, rows).WithStyles(lists.Styles())
+		}
+	}
+	elements := lists.Elems().Slice(int(offsets[0]), int(offsets[lists.Len()]))
+	return table.NewLists(fromZero(offsets), elements, lists.Nulls()).WithStyles(lists.Styles())
+}
+
+// overElements makes the node that evaluates the second argument for the elements of all the first's lists at once.
+// finish gets the lists, compact, and a result for each of their elements.
+func (c *call) overElements(k kind, finish func(f *frame, lists, results *table.Column) *table.Column) *node {
+	slot, list, body := c.innermostSlot(), c.args[0], c.args[1]
+	return c.gives(k, func(f *frame) *table.Column {
+		lists := f.compact(f.fill(f.eval(list)))
+		elements, offsets := lists.Elems(), lists.Offsets()
+		f.reserve(4 * elements.Len())
+		owners := make([]int32, elements.Len())
+		for row := range f.n {
+			for at := offsets[row]; at < offsets[row+1]; at++ {
+				owners[at] = int32(row)
+			}
+		}
+		var parts []*table.Column
+		var p pace
+		for done := 0; done < len(owners); {
+			done += f.piece(&p, len(owners)-done, func(n int) {
+				inner := &frame{meter: f.meter, n: n, parent: f, rows: owners[done : done+n]}
+				inner.write(slot, elements.Slice(done, done+n))
+				results := inner.fill(inner.eval(body))
+				inner.passFaults()
+				parts = append(parts, results)
+			})
+		}
+		return finish(f, lists, f.concat(body.typ, parts))
+	})
+}
+
+func mapElements(c *call) *node {
+	body := c.args[1]
+	return c.overElements(kind{typ: table.ListOf(body.typ), rowsOf: body.rowsOf}, func(_ *frame, lists, results *table.Column) *table.Column {
+		return table.NewLists(lists.Offsets(), results, lists.Nulls())
+	})
+}
+
+// onElements converts each element of a list, which keeps its style.
+func (c *call) onElements(list *node, convert func(element *node) *node) *node {
+	outer := c.variables
+	defer func() { c.variables = outer }()
+	element := c.declare("", list.element())
+	element.span = list.span
+	mapping := c.on(list)
+	mapping.args = []*node{list, convert(element)}
+	return mapping.overElements(kind{typ: table.ListOf(mapping.args[1].typ)}, func(_ *frame, lists, results *table.Column) *table.Column {
+		return table.NewLists(lists.Offsets(), results, lists.Nulls()).WithStyles(lists.Styles())
+	})
+}
+
+func filter(c *call) *node {
+	return c.overElements(c.args[0].kind, func(f *frame, lists, truths *table.Column) *table.Column {
+		from, offsets, kept := lists.Offsets(), make([]int32, f.n+1), make([]int32, 0, truths.Len())
+		for row := range f.n {
+			for at := from[row]; at < from[row+1]; at++ {
+				if isTrue(truths, int(at)) {
+					kept = append(kept, at)
+				}
+			}
+			offsets[row+1] = int32(len(kept))
+		}
+		if len(kept) == truths.Len() {
+			return lists
+		}
+		return table.NewLists(offsets, f.take(lists.Elems(), kept), lists.Nulls()).WithStyles(lists.Styles())
+	})
+}
+
+// quantifier makes some, which one true element decides, or every, which one that is not true decides.
+func quantifier(deciding bool) func(*call) *node {
+	return func(c *call) *node {
+		return c.overElements(kind{typ: table.Bool}, func(f *frame, lists, truths *table.Column) *table.Column {
+			offsets, results := lists.Offsets(), make([]bool, f.n)
+			for row := range results {
+				decided := false
+				for at := offsets[row]; at < offsets[row+1] && !decided; at++ {
+					decided = isTrue(truths, int(at)) == deciding
+				}
+				results[row] = decided == deciding
+			}
+			return table.NewBools(results, lists.Nulls())
+		})
+	}
+}
+
+func extremeBy(sign int) func(*call) *node {
+	return func(c *call) *node {
+		return c.overElements(c.args[0].element(), func(f *frame, lists, keys *table.Column) *table.Column {
+			return f.take(lists.Elems(), extremes(lists.Offsets(), keys, sign))
+		})
+	}
+}
+
+// extremes returns the position of each list's first least key, for a sign of -1, or first greatest; or else -1.
+func extremes(offsets []int32, keys *table.Column, sign int) []int32 {
+	order, chosen := orderOf(keys, keys), make([]int32, len(offsets)-1)
+	for row := range chosen {
+		best := -1
+		for at := int(offsets[row]); at < int(offsets[row+1]); at++ {
+			if !keys.IsNull(at) && (best < 0 || order(at, best) == sign) {
+				best = at
+			}
+		}
+		chosen[row] = int32(best)
+	}
+	return chosen
+}

@@ -1,0 +1,166 @@
+package formula
+
+import (
+	"strings"
+
+	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/sdk/table"
+)
+
+var aTable = need{coerce: func(c *call, arg *node) *node {
+	if !arg.isTable {
+		c.reject(arg.span, `expected a named table, inputs().prop("handle"), but found %s; to search a list, use filter`, arg.kind)
+	}
+	return arg
+}}
+
+var tableFunctions = []*function{
+	{
+		signature: "inputs()",
+		help:      `The node's named tables. It is always followed by .prop(handle), which gives one of them.`,
+		example:   `inputs().prop("prices").rows().length()`, result: `3`,
+	},
+	{
+		signature: "find(table, column, value, …)", takes: []need{aTable, aName, aPrintable}, inPairs: true, bind: find,
+		help:    "The first row whose column matches the value by the key rule, or null. Further columns and values must all match too.",
+		example: `inputs().prop("prices").find("sku", sku).prop("cost")`, result: `1.50`,
+	},
+	{
+		signature: "findAll(table, column, value, …)", takes: []need{aTable, aName, aPrintable}, inPairs: true, bind: findAll,
+		help:    "The list of all the rows that match, in order. It is empty if none does, or if a value is null.",
+		example: `inputs().prop("prices").findAll("sku", "B").map(current.prop("cost"))`, result: `[4.00,4.25]`,
+	},
+	{
+		signature: "rows(table)", takes: []need{aTable},
+		help:    "The list of all a table's rows. A row that is written to a column becomes a JSON record.",
+		example: `inputs().prop("prices").rows().last()`, result: `{"sku":"B","cost":4.25}`,
+		bind: func(c *call) *node {
+			s := c.args[0].rowsOf
+			s.listed = true
+			k := kind{typ: table.ListOf(table.Int), rowsOf: s}
+			return &node{kind: k, level: constantLevel, shared: true, run: func(*frame) *table.Column { return s.list }}
+		},
+	},
+	{
+		signature: "x.prop(name)", takes: []need{anything, aText}, bind: field,
+		help:    "A column of a row, or a field of a JSON record. It is null for null, and for a field that a record lacks.",
+		example: `parseJson('{"size": {"eu": 42}}').prop("size").prop("eu")`, result: `42`,
+	},
+}
+
+// lookup returns the index that a find or findAll uses, and the call that evaluates its keys.
+func (c *call) lookup() (*source, *index, *call) {
+	s, keys := c.args[0].rowsOf, *c
+	keys.args = nil
+	var columns []int
+	for arg := 1; arg < len(c.args); arg += 2 {
+		columns, keys.args = append(columns, c.want(s, c.args[arg])), append(keys.args, c.args[arg+1])
+	}
+	return s, s.index(columns), &keys
+}
+
+// filled returns the arguments with n cells each.
+func (in *operands) filled() []*table.Column {
+	for i, arg := range in.args {
+		if arg.Len() < in.n {
+			in.args[i] = in.frame.fill(arg)
+		}
+	}
+	return in.args
+}
+
+func find(c *call) *node {
+	s, x, keys := c.lookup()
+	return keys.handsOn(kind{typ: table.Int, rowsOf: s}, func(in *operands) *table.Column { return x.first(in.filled()) })
+}
+
+func findAll(c *call) *node {
+	s, x, keys := c.lookup()
+	count := func(found []int32) (lengths []int64, total int) {
+		lengths = make([]int64, len(found))
+		for i, key := range found {
+			lengths[i] = int64(len(x.Rows(key)))
+			total += len(x.Rows(key))
+		}
+		return lengths, total
+	}
+	lists := keys.handsOn(kind{typ: table.ListOf(table.Int), rowsOf: s}, func(in *operands) *table.Column {
+		found := x.Find(in.filled()...)
+		_, total := count(found)
+		in.reserve(8 * total)
+		offsets, numbers := make([]int32, 1, in.n+1), make([]int64, 0, total)
+		for _, key := range found {
+			for _, row := range x.Rows(key) {
+				numbers = append(numbers, int64(row))
+			}
+			offsets = append(offsets, int32(len(numbers)))
+		}
+		return table.NewLists(offsets, table.NewInts(table.Int, numbers, nil), nil)
+	})
+	lists.lengths = func(f *frame) *table.Column {
+		lengths, _ := count(x.Find(f.operands(keys.site, keys.args).filled()...))
+		return table.NewInts(table.Int, lengths, nil)
+	}
+	return lists
+}
+
+func field(c *call) *node {
+	switch of := c.args[0]; {
+	case of.typ == table.Null:
+		return c.computes(table.Null, func(in *operands) *table.Column { return table.NewNulls(table.Null, in.n) })
+	case of.typ == table.JSON:
+		return c.computes(table.JSON, jsonField)
+	case of.rowsOf == nil || of.typ.IsList():
+		return c.mismatch(of, "a row or a JSON record before .prop", "for text that holds JSON, use parseJson first")
+	}
+	s := c.args[0].rowsOf
+	position, typ := c.want(s, c.args[1]), table.Null
+	if position >= 0 {
+		typ = s.schema[position].Type
+	}
+	return c.computes(typ, func(in *operands) *table.Column {
+		if position < 0 {
+			return table.NewNulls(table.Null, in.n)
+		}
+		rows := make([]int32, in.n)
+		for i, row := range in.args[0].Ints() {
+			if rows[i] = int32(row); in.isNull(i) {
+				rows[i] = -1
+			}
+		}
+		return in.take(s.columns[position], rows)
+	})
+}
+
+func jsonField(in *operands) *table.Column {
+	return in.texts(table.JSON, func(dst []byte, i int) ([]byte, error) {
+		if !strings.HasPrefix(in.text(0, i), "{") {
+			return nil, unexpected(in.value(0, i), "a JSON record before .prop")
+		}
+		member, found := convert.Member(in.text(0, i), in.text(1, i))
+		if !found {
+			return nil, errNull
+		}
+		return append(dst, member...), nil
+	})
+}
+
+// records makes the node that writes each row as a JSON record.
+func (c *call) records(s *source) *node {
+	for position := range s.wanted {
+		s.wanted[position] = true
+	}
+	return c.computes(table.JSON, func(in *operands) *table.Column {
+		return in.texts(table.JSON, func(dst []byte, i int) ([]byte, error) {
+			dst = append(dst, '{')
+			for position, field := range s.schema {
+				if position > 0 {
+					dst = append(dst, ',')
+				}
+				dst = append(table.TextValue(field.Name).AppendJSON(dst), ':')
+				dst = s.columns[position].Value(int(in.whole(0, i))).AppendJSON(dst)
+			}
+			return append(dst, '}'), nil
+		})
+	})
+}

@@ -1,0 +1,212 @@
+package formula
+
+import (
+	"errors"
+	"io"
+
+	"github.com/weft/weft/daemon/internal/formula/syntax"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// maxWork limits a formula's statements times its columns, since each statement has a schema of its own.
+const maxWork = 10_000_000
+
+// step gives a statement's next batch, which may be empty, or nil at the end.
+type step func() *table.Batch
+
+// stage is a statement at work: a table that pulls its rows from the statement before.
+type stage struct {
+	schema table.Schema
+	whole  site
+	in     *cursor
+	step   step
+}
+
+func (b *binder) pipeline(rows table.Reader, statements []*syntax.Node) table.Reader {
+	for len(statements) > 0 {
+		n, fn := statements[0], calledBy(statements[0], statementFunctions)
+		b.whole = site{Span: n.Mark, line: n.Line}
+		b.variables, b.writes, b.written, b.noted, b.rowCount = nil, nil, nil, "", nil
+		in := &cursor{evaluator: evaluator{ctx: b.ctx, whole: b.whole}, input: rows, held: &b.held}
+		s, taken := &stage{whole: b.whole, in: in}, 1
+		switch b.addWork(); {
+		case appendsRows(n):
+			// A run of them is one Union: widening two tables at a time could give other texts.
+			for taken < len(statements) && appendsRows(statements[taken]) {
+				taken++
+			}
+			joined := &syntax.Node{Mark: n.Mark}
+			for _, next := range statements[:taken] {
+				joined.Args = append(joined.Args, next.Args...)
+			}
+			s.step = fn.stage(b.newCall(joined, fn.name), in)
+		case fn.stage != nil:
+			s.step = fn.stage(b.bindCall(n, fn), in)
+		default:
+			s.step = b.writing(n, in)
+		}
+		in.total, s.schema = b.rowCount, b.schema
+		rows, statements = s, statements[taken:]
+	}
+	return rows
+}
+
+func (b *binder) addWork() {
+	if b.work += len(b.schema); b.work > maxWork {
+		panic(overLimit("the formula's statements times its columns come to more than 10 million; split it over several nodes"))
+	}
+}
+
+func (s *stage) Schema() table.Schema { return s.schema }
+
+func (s *stage) Next() (batch *table.Batch, err error) {
+	defer func() {
+		cause := recover()
+		if cause == nil {
+			return
+		}
+		batch, err = nil, s.whole.unwound(cause)
+		// Each statement applies to all rows before the next begins, so an earlier one's failure comes first,
+		// on however late a row.
+		if _, own := cause.(*sdk.Failure); own && !s.in.ended {
+			if earlier := table.Each(s.in.input, func(*table.Batch) error { return s.in.ctx.Err() }); earlier != nil {
+				err = earlier
+			}
+		}
+	}()
+	for {
+		if batch = s.step(); batch == nil {
+			return nil, io.EOF
+		} else if batch.Len() > 0 {
+			return batch, nil
+		}
+	}
+}
+
+// cursor is a statement's place in its input.
+type cursor struct {
+	evaluator
+	input table.Reader
+	held  *holdings
+	queue []queued
+	row   int64  // the number of rows that have been passed
+	total *int64 // if set, the whole input is read and counted before the first row is given
+	ended bool
+}
+
+type queued struct {
+	*table.Batch
+	size int
+}
+
+// peek returns the next rows, or nil at the end.
+func (c *cursor) peek() *table.Batch {
+	for !c.ended && (len(c.queue) == 0 || c.total != nil) {
+		interrupt(c.ctx.Err())
+		batch, err := c.input.Next()
+		if c.ended = errors.Is(err, io.EOF); c.ended {
+			break
+		}
+		interrupt(err)
+		cut(batch, func(part *table.Batch, size int) {
+			c.held.add(size)
+			c.queue = append(c.queue, queued{part, size})
+		})
+		if c.total != nil {
+			*c.total += int64(batch.Len())
+		}
+	}
+	if len(c.queue) == 0 {
+		return nil
+	}
+	return c.queue[0].Batch
+}
+
+// skip passes the first n of the rows that peek gave.
+func (c *cursor) skip(n int) {
+	c.row += int64(n)
+	if first := &c.queue[0]; n < first.Len() {
+		first.Batch = first.Slice(n, first.Len())
+		return
+	}
+	c.held.release(c.queue[0].size)
+	c.queue[0] = queued{}
+	c.queue = c.queue[1:]
+}
+
+// next passes and returns the next rows, or nil at the end.
+func (c *cursor) next() *table.Batch {
+	batch := c.peek()
+	if batch != nil {
+		c.skip(batch.Len())
+	}
+	return batch
+}
+
+// evaluate is next for as many rows as do can work on at once. It may call do again, with fewer.
+func (c *cursor) evaluate(do func(*frame)) *table.Batch {
+	batch := c.peek()
+	if batch == nil {
+		return nil
+	}
+	n := c.piece(batch, c.row, do)
+	c.skip(n)
+	return batch.Slice(0, n)
+}
+
+// keys is evaluate for a list of expressions.
+func (c *cursor) keys(nodes []*node) (*table.Batch, []*table.Column) {
+	keys := make([]*table.Column, len(nodes))
+	return c.evaluate(func(f *frame) {
+		for i, key := range nodes {
+			keys[i] = f.fill(f.eval(key))
+		}
+	}), keys
+}
+
+// cut gives the rows of batch in parts that are not much over table.BatchBytes, or are a single row.
+func cut(batch *table.Batch, give func(part *table.Batch, size int)) {
+	switch size, n := batch.Size(), batch.Len(); {
+	case n == 0:
+	case n == 1 || size <= 2*table.BatchBytes:
+		give(batch, size)
+	default:
+		cut(batch.Slice(0, n/2), give)
+		cut(batch.Slice(n/2, n), give)
+	}
+}
+
+// writeEvenly cuts large batches, and gathers the scraps that a filter leaves.
+func writeEvenly(rows table.Reader, out table.Writer) error {
+	const scrap, perBatch = table.BatchBytes / 8, 256
+	var scraps []*table.Batch
+	var gathered int
+	var err error
+	flush := func() {
+		if len(scraps) > 0 && err == nil {
+			err = out.Write(table.Concat(rows.Schema(), scraps...))
+		}
+		scraps, gathered = nil, 0
+	}
+	readErr := table.Each(rows, func(batch *table.Batch) error {
+		cut(batch, func(part *table.Batch, size int) {
+			if size >= scrap {
+				if flush(); err == nil {
+					err = out.Write(part)
+				}
+				return
+			}
+			scraps = append(scraps, part)
+			if gathered += size + perBatch; gathered >= table.BatchBytes-scrap {
+				flush()
+			}
+		})
+		return err
+	})
+	if readErr != nil {
+		return readErr
+	}
+	flush()
+	return err
+}

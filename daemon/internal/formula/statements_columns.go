@@ -1,0 +1,197 @@
+package formula
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/weft/weft/sdk/table"
+)
+
+var columnStatements = []*function{
+	{
+		signature: "select(name…)", takes: []need{aName}, stage: selectColumns,
+		help:    "Keeps only these columns, in this order.",
+		example: `select("qty", "sku")`,
+		result:  `qty, sku | 2, "A" | 1, "B" | 5, "A"`,
+	},
+	{
+		signature: "removeProp(name…)", takes: []need{aName}, stage: removeColumns,
+		help:    "Drops these columns.",
+		example: `removeProp("note")`,
+		result:  `sku, qty | "A", 2 | "B", 1 | "A", 5`,
+	},
+	{
+		signature: "renameProp(from, to)", takes: []need{aName}, stage: renameColumn,
+		help:    "Renames a column, and leaves it in its place. No other column may have the new name.",
+		example: `renameProp("qty", "units")`,
+		result:  `sku, units, note | "A", 2, "rush" | "B", 1, null | "A", 5, null`,
+	},
+	{
+		signature: "explode(name)", takes: []need{aName}, stage: explode,
+		help:    "Gives one row for each element of a list column. An empty list or a null gives one row with null.",
+		example: `setProp("note", if(qty == 2, ["rush", "gift"])) explode("note")`,
+		result:  `sku, qty, note | "A", 2, "rush" | "A", 2, "gift" | "B", 1, null | "A", 5, null`,
+	},
+}
+
+// projection is the columns that a statement gives, and which of the input's each is; -1 is a column of nulls.
+type projection struct {
+	schema table.Schema
+	from   []int
+}
+
+func (p *projection) add(field table.Field, from int) {
+	p.schema, p.from = append(p.schema, field), append(p.from, from)
+}
+
+func (p *projection) step(c *call, in *cursor) step {
+	c.schema = p.schema
+	return func() *table.Batch {
+		batch := in.next()
+		if batch == nil {
+			return nil
+		}
+		return batch.WithColumns(p.schema, p.columnsOf(batch))
+	}
+}
+
+func (p *projection) columnsOf(batch *table.Batch) []*table.Column {
+	columns := make([]*table.Column, len(p.from))
+	for i, from := range p.from {
+		columns[i] = batch.Column(from)
+	}
+	return columns
+}
+
+// fieldAt returns the column that an argument names, and its position.
+func (c *call) fieldAt(arg int) (table.Field, int) {
+	c.addWork()
+	position := c.findColumn(c.nameAt(arg), c.args[arg].span)
+	if position < 0 {
+		return table.Field{Name: c.nameAt(arg)}, position
+	}
+	return c.schema[position], position
+}
+
+func selectColumns(c *call, in *cursor) step {
+	var p projection
+	chosen := map[string]bool{}
+	for arg := range c.args {
+		field, position := c.fieldAt(arg)
+		if chosen[field.Name] {
+			c.reject(c.args[arg].span, "column %q is named twice", field.Name)
+		}
+		chosen[field.Name] = true
+		p.add(field, position)
+	}
+	c.anyName = false
+	return p.step(c, in)
+}
+
+func removeColumns(c *call, in *cursor) step {
+	removed := map[int]bool{}
+	for arg := range c.args {
+		_, position := c.fieldAt(arg)
+		removed[position] = true
+	}
+	var p projection
+	for position, field := range c.schema {
+		if !removed[position] {
+			p.add(field, position)
+		}
+	}
+	return p.step(c, in)
+}
+
+func renameColumn(c *call, in *cursor) step {
+	_, position := c.fieldAt(0)
+	name := c.nameAt(1)
+	if other := c.schema.Find(name); other >= 0 && other != position {
+		c.reject(c.args[1].span, "there is already a column %q; drop it first with removeProp", c.schema[other].Name)
+	}
+	var p projection
+	for i, field := range c.schema {
+		if i == position {
+			field.Name = name
+		}
+		p.add(field, i)
+	}
+	if position < 0 {
+		p.add(table.Field{Name: name}, position)
+	}
+	return p.step(c, in)
+}
+
+func explode(c *call, in *cursor) step {
+	_, slot := c.fieldAt(0)
+	if slot < 0 {
+		return in.next
+	}
+	column := c.column(slot)
+	column.span = c.args[0].span
+	list := []*node{c.list(column)}
+	schema := slices.Clone(c.schema)
+	schema[slot].Type = list[0].typ.Elem()
+	c.schema = schema
+	e := explosion{schema: schema, slot: slot}
+	return func() *table.Batch {
+		if e.rows == nil {
+			batch, lists := in.keys(list)
+			if batch == nil {
+				return nil
+			}
+			columns := slices.Clone(batch.Columns())
+			columns[slot] = table.NewNulls(table.Null, batch.Len())
+			e.rows, e.lists, e.row, e.given = batch.WithColumns(schema, columns), lists[0], 0, 0
+			e.size = batch.Size()
+			in.held.add(e.size)
+		}
+		batch := e.next()
+		if e.row == e.rows.Len() {
+			in.held.release(e.size)
+			e.rows, e.lists = nil, nil
+		}
+		return batch
+	}
+}
+
+// explosion gives the rows of one batch a part at a time, since a wide row with a long list can be of any size.
+type explosion struct {
+	schema     table.Schema
+	slot       int
+	rows       *table.Batch // without the list's cells
+	lists      *table.Column
+	size       int
+	row, given int // the next row, and how many of its elements have been given
+}
+
+func (e *explosion) next() *table.Batch {
+	var rows, elements []int32
+	for size := 0; e.row < e.rows.Len() && size < table.BatchBytes; {
+		first, end := int(e.lists.Offsets()[e.row]), int(e.lists.Offsets()[e.row+1])
+		if e.lists.IsNull(e.row) || first == end {
+			first, end = -1, 0
+		}
+		rowSize := 0
+		for _, cells := range e.rows.Columns() {
+			rowSize += 8 + contentBytes(cells, int32(e.row), int32(e.row+1))
+		}
+		for ; first+e.given < end && size < table.BatchBytes; e.given++ {
+			rows, elements, size = append(rows, int32(e.row)), append(elements, int32(first+e.given)), size+rowSize
+		}
+		if first+e.given == end {
+			e.row, e.given = e.row+1, 0
+		}
+	}
+	batch, cells := e.rows.Take(rows), e.lists.Elems().Take(elements)
+	if e.lists.Styles() != nil {
+		styles := make([]*table.Style, len(rows))
+		for i, row := range rows {
+			styles[i] = cmp.Or(cells.Style(i), e.lists.Style(int(row)))
+		}
+		cells = cells.WithStyles(styles)
+	}
+	columns := slices.Clone(batch.Columns())
+	columns[e.slot] = cells
+	return batch.WithColumns(e.schema, columns)
+}

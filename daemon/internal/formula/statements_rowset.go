@@ -1,0 +1,204 @@
+package formula
+
+import (
+	"encoding/binary"
+
+	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/sdk/table"
+)
+
+var rowSetStatements = []*function{
+	{
+		signature: "appendRows(table)", takes: []need{asItIs}, stage: appendRows,
+		help:    "Adds the rows of a named table. Columns are matched by name, types widen, and a missing column is null.",
+		example: `select("sku") appendRows(inputs().prop("prices"))`,
+		result:  `sku, cost | "A", null | "B", null | "A", null | "A", 1.50 | "B", 4.00 | "B", 4.25`,
+	},
+	{
+		signature: "filterRows(test)", takes: []need{aTest}, stage: filterRows,
+		help:    "Keeps the rows where the test is true.",
+		example: `filterRows(qty > 1)`,
+		result:  `sku, qty, note | "A", 2, "rush" | "A", 5, null`,
+	},
+	{
+		signature: "limit(n)", takes: []need{aWhole.as(onceRole)}, stage: limit,
+		help:    "Keeps the first n rows. The statements before it still apply to every row.",
+		example: `limit(1)`,
+		result:  `sku, qty, note | "A", 2, "rush"`,
+	},
+	{
+		signature: "distinct([key…])", takes: []need{aPrintable.as(keyRole)}, stage: distinct,
+		help:    "Keeps the first row of each key, and every row whose key is empty. With no key, it keeps the first of rows that are the same in every column, nulls included.",
+		example: `distinct(sku)`,
+		result:  `sku, qty, note | "A", 2, "rush" | "B", 1, null`,
+	},
+	{
+		signature: "groupBy(key…)", takes: []need{aPrintable.as(keyRole)}, stage: groupBy,
+		help:    "Gives one row for each key, in order of first appearance. Every column, the key's too, becomes the list of its group's cells. A row with an empty key stays alone.",
+		example: `groupBy(sku)`,
+		result:  `sku, qty, note | ["A","A"], [2,5], ["rush",null] | ["B"], [1], [null]`,
+	},
+	{
+		signature: "sortBy(key…)", takes: []need{aValue.as(sortKeyRole)}, stage: sortBy,
+		help:    "Sorts the rows, with nulls last. Rows with equal keys keep their order. Wrap a key in desc to reverse it.",
+		example: `sortBy(sku, desc(qty))`,
+		result:  `sku, qty, note | "A", 5, null | "A", 2, "rush" | "B", 1, null`,
+	},
+	{
+		signature: "assert(test, message)", takes: []need{aTest.as(onceRole), aText.as(onceRole)}, stage: assert,
+		help:    "Fails the node with the message unless the test is true. It is checked once, even with no rows, so it reads rowCount() and named tables but no column.",
+		example: `assert(rowCount() > 0, "no orders today") select("sku")`,
+		result:  `sku | "A" | "B" | "A"`,
+	},
+}
+
+func appendRows(c *call, in *cursor) step {
+	cursors, schemas := []*cursor{in}, []table.Schema{c.schema}
+	for _, arg := range c.syntax.Args {
+		rows := c.open(c.expression(arg.Args[1]))
+		cursors, schemas = append(cursors, &cursor{evaluator: in.evaluator, input: rows, held: in.held}), append(schemas, rows.Schema())
+		c.anyName = c.anyName && len(rows.Schema()) == 0
+		c.work += len(rows.Schema())
+		c.addWork()
+	}
+	stack := table.NewStack(schemas...)
+	for _, name := range stack.AsText() {
+		c.log().Info("appendRows: a column becomes text, since its types differ", "line", c.line, "column", name)
+	}
+	c.schema = stack.Schema()
+	at, row := 0, int64(0)
+	return func() *table.Batch {
+		for ; at < len(cursors); at++ {
+			batch := cursors[at].next()
+			if batch == nil {
+				continue
+			}
+			fitted, err := stack.Fit(at, batch)
+			for i := 0; err != nil; i++ {
+				if _, err := stack.Fit(at, batch.Slice(i, i+1)); err != nil {
+					panic(c.failure(row+int64(i), "%v", err))
+				}
+			}
+			row += int64(batch.Len())
+			return fitted
+		}
+		return nil
+	}
+}
+
+func keep(batch *table.Batch, rows []int32) *table.Batch {
+	if batch == nil || len(rows) == batch.Len() {
+		return batch
+	}
+	return batch.Take(rows)
+}
+
+func filterRows(c *call, in *cursor) step {
+	return func() *table.Batch {
+		var kept []int32
+		batch := in.evaluate(func(f *frame) { kept, _ = f.whole().divide(c.args[0]) })
+		return keep(batch, kept)
+	}
+}
+
+func limit(c *call, in *cursor) step {
+	left := int64(-1)
+	return func() *table.Batch {
+		// The rest is read too, since the statements before may still raise or fail on it.
+		batch := in.next()
+		if left < 0 {
+			n := in.once(c.args[0])
+			if left = n.Int(); n.IsNull() || left < 0 {
+				c.reject(c.args[0].span, "the number of rows must be 0 or more, but is %s", convert.Show(n))
+			}
+		}
+		if batch == nil {
+			return nil
+		}
+		n := min(left, int64(batch.Len()))
+		left -= n
+		return batch.Slice(0, int(n))
+	}
+}
+
+func assert(c *call, in *cursor) step {
+	// Rows flow on while they are counted: nothing acts on them until the node has ended clean.
+	total := c.rowCount
+	c.rowCount = nil
+	return func() *table.Batch {
+		batch := in.next()
+		if batch != nil {
+			return batch
+		}
+		if total != nil {
+			*total = in.row
+		}
+		if !in.once(c.args[0]).Bool() {
+			failure := c.failure(noRow, "%s", message(in.once(c.args[1]), "the test is not true"))
+			failure.Code = "assert"
+			panic(failure)
+		}
+		return nil
+	}
+}
+
+func distinct(c *call, in *cursor) step {
+	keys := c.args
+	if len(keys) == 0 {
+		keys = []*node{c.wholeRow()}
+	}
+	set, size := keySetFor(keys), 0
+	return func() *table.Batch {
+		batch, parts := in.keys(keys)
+		if batch == nil {
+			in.held.release(size)
+			set, size = nil, 0
+			return nil
+		}
+		var kept []int32
+		next := int32(set.Len())
+		for row, key := range set.Add(parts...) {
+			if key < 0 || key == next {
+				kept = append(kept, int32(row))
+			}
+			if key == next {
+				next++
+			}
+		}
+		in.held.add(set.Size() - size)
+		size = set.Size()
+		return keep(batch, kept)
+	}
+}
+
+// wholeRow gives a key that is never empty, and is the same for rows that are the same in every cell.
+func (c *call) wholeRow() *node {
+	row := *c
+	row.level, row.args = rowLevel, make([]*node, len(c.schema))
+	for i := range row.args {
+		row.args[i] = c.printable(c.column(i))
+	}
+	return row.computes(table.Text, func(in *operands) *table.Column {
+		offsets := make([]int32, in.n+1)
+		var data []byte
+		for i := range in.n {
+			data = append(data, 0)
+			for arg := range in.args {
+				data = appendIdentity(data, in.value(arg, i))
+			}
+			in.afford(len(data))
+			offsets[i+1] = int32(len(data))
+		}
+		return table.NewTexts(table.Text, offsets, data, nil)
+	})
+}
+
+// appendIdentity writes bytes that are equal for two cells of one column exactly when == holds between them.
+// Each ends in its own length, so they cannot run into each other.
+func appendIdentity(dst []byte, v table.Value) []byte {
+	start := len(dst)
+	if !v.IsNull() {
+		dst = v.AppendCanonical(append(dst, 1))
+	}
+	return binary.LittleEndian.AppendUint32(dst, uint32(len(dst)-start))
+}
