@@ -25,6 +25,15 @@ type Attribute struct{ Key, Value string }
 // NewLogger returns a logger that hands each line of level info or above to emit.
 func NewLogger(emit func(Line)) *slog.Logger { return slog.New(handler{emit: emit}) }
 
+// OnlyTrouble returns a logger that hands on warnings and errors, and drops the rest.
+func OnlyTrouble(logger *slog.Logger) *slog.Logger {
+	return NewLogger(func(line Line) {
+		if line.Level >= slog.LevelWarn {
+			line.Log(logger)
+		}
+	})
+}
+
 // Log writes the line to another logger.
 func (l Line) Log(logger *slog.Logger) {
 	attributes := make([]slog.Attr, len(l.Attributes))

@@ -18,7 +18,7 @@ type File struct {
 func Create() (*File, error) {
 	file, err := os.CreateTemp("", "weft-spill-*")
 	if err != nil {
-		return nil, fmt.Errorf("cannot spill rows to disk (set TMPDIR to a folder with room): %w", err)
+		return nil, fmt.Errorf("cannot make a temporary file (TMPDIR names the folder): %w", err)
 	}
 	return &File{File: file, named: os.Remove(file.Name()) != nil}, nil
 }

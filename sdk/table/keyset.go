@@ -68,6 +68,10 @@ func (s *KeySet) Find(parts ...*Column) []int32 {
 	return numbers
 }
 
+// Hash returns a number from 0 up for each row, the same for all that match one key of the set's types, or -1 for
+// a row that can match none. It serves to share rows out by key, within one process. The parts may have any types.
+func (s *KeySet) Hash(parts ...*Column) []int32 { return hashKeys(encodeKeys(s.types, parts)) }
+
 const emptyKey = -1
 
 // hashKeys gives each key a hash that is not negative, or emptyKey. Hashing in a pass of its own lets the

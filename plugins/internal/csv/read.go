@@ -9,8 +9,8 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/weft/weft/internal/inorder"
 	"github.com/weft/weft/plugins/internal/cell"
-	"github.com/weft/weft/plugins/internal/inorder"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"

@@ -7,7 +7,7 @@ import (
 	"log/slog"
 	"strings"
 
-	"github.com/weft/weft/plugins/internal/inorder"
+	"github.com/weft/weft/internal/inorder"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk/table"
 )

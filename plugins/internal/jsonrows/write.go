@@ -6,8 +6,8 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/weft/weft/internal/inorder"
 	"github.com/weft/weft/plugins/internal/cell"
-	"github.com/weft/weft/plugins/internal/inorder"
 	"github.com/weft/weft/sdk/table"
 )
 

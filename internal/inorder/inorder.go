@@ -24,13 +24,32 @@ type Worker interface {
 }
 
 // Run makes workers as they are needed, and works until the stream ends. It returns the error of the earliest piece
-// that has one, and no later piece is handed on. No worker is running once it returns.
+// that has one, and no later piece is handed on. No worker is running once it returns. A worker's panic is
+// raised again in the caller.
 func Run(ctx context.Context, newWorker func() Worker) error {
 	line := &line{ctx: ctx, newWorker: newWorker, unhired: min(runtime.GOMAXPROCS(0), maxWorkers) - 1, last: make(chan error, 1)}
 	line.last <- nil
 	line.work(newWorker())
 	line.hired.Wait()
-	return <-line.last
+	err := <-line.last
+	if raised, ok := errors.AsType[panicked](err); ok {
+		panic(raised.cause)
+	}
+	return err
+}
+
+type panicked struct {
+	error
+	cause any
+}
+
+func catching(step func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = panicked{errors.New("a worker panicked"), cause}
+		}
+	}()
+	return step()
 }
 
 type line struct {
@@ -54,7 +73,7 @@ func (l *line) work(worker Worker) {
 		before, outcome := l.last, make(chan error, 1)
 		err := l.ctx.Err()
 		if err == nil {
-			err = worker.Take()
+			err = catching(worker.Take)
 		}
 		if l.ended = err != nil; errors.Is(err, io.EOF) {
 			l.taking.Unlock()
@@ -68,12 +87,12 @@ func (l *line) work(worker Worker) {
 		l.taking.Unlock()
 
 		if err == nil {
-			err = worker.Work()
+			err = catching(worker.Work)
 		}
 		if earlier := <-before; earlier != nil {
 			err = earlier
 		} else if err == nil {
-			err = worker.Hand()
+			err = catching(worker.Hand)
 		}
 		if outcome <- err; err != nil {
 			return
