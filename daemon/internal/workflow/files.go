@@ -1,0 +1,34 @@
+package workflow
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Name returns the name of the workflow in a file.
+func Name(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
+// Files returns the paths of the workflows in a folder, in name order. It leaves out hidden files, such as an
+// editor's, and does not look into other folders, which hold data.
+func Files(folder string) ([]string, error) {
+	entries, err := os.ReadDir(folder)
+	var paths []string
+	for _, entry := range entries {
+		if name := entry.Name(); filepath.Ext(name) == ".toml" && !strings.HasPrefix(name, ".") && !entry.IsDir() {
+			paths = append(paths, filepath.Join(folder, name))
+		}
+	}
+	return paths, err
+}
+
+// Read returns a workflow file's text, or enough of one that is too large for [Load] to say so.
+func Read(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, 2*maxFileBytes))
+}

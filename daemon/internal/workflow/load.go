@@ -1,0 +1,123 @@
+package workflow
+
+import (
+	"bytes"
+	"crypto/rand"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/weft/weft/daemon/internal/schedule"
+	"github.com/weft/weft/sdk"
+)
+
+const maxFileBytes = 16 << 20
+
+// Options say what a workflow is loaded for.
+type Options struct {
+	Types       []sdk.NodeType
+	Params      map[string]string // values in place of the defaults
+	RunID       string
+	ScheduledAt time.Time
+	StartedAt   time.Time
+	// InScheduleZone takes the date and time that ScheduledAt shows to be those of the schedule's zone.
+	InScheduleZone bool
+}
+
+// NewOptions returns the options for a run by hand that starts now.
+func NewOptions(types []sdk.NodeType) Options {
+	now := time.Now()
+	return Options{Types: types, RunID: NewRunID(), ScheduledAt: now.Truncate(time.Second), StartedAt: now}
+}
+
+// NewRunID returns a random id that is safe in a file's name.
+func NewRunID() string { return strings.ToLower(rand.Text()[:16]) }
+
+type loader struct {
+	source   *source
+	options  Options
+	dir      string
+	workflow *Workflow
+	findings Findings
+	mistakes int
+}
+
+// Load checks the text of the workflow file at path. The workflow is nil unless every finding is a warning.
+func Load(path string, text []byte, options Options) (*Workflow, Findings) {
+	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+	l := &loader{source: &source{path, string(text)}, options: options, workflow: &Workflow{Name: Name(path)}}
+	var err error
+	switch l.dir, err = filepath.Abs(filepath.Dir(path)); {
+	case err != nil:
+		l.add(Location{File: path}, sdk.Problem{Message: err.Error()})
+	case len(text) > maxFileBytes:
+		l.add(Location{File: path}, sdk.Problem{Message: "a workflow file may be at most " + sdk.ByteSize(maxFileBytes).String(), Hint: "keep large tables in files of their own"})
+	case !utf8.Valid(text):
+		l.add(Location{File: path}, sdk.Problem{Message: "the file is not UTF-8", Hint: "save it again with the encoding UTF-8"})
+	default:
+		if root := l.parse(); root != nil {
+			l.load(root)
+		}
+	}
+	if l.mistakes > 0 {
+		return nil, l.sortedFindings()
+	}
+	return l.workflow, l.sortedFindings()
+}
+
+func (l *loader) load(root *item) {
+	l.rejectUnknownKeys(root, "a workflow", "title", "description", "schedule", "params", "audit", "nodes")
+	w := l.workflow
+	w.Title = l.text(root.child("title"), "title", w.Name)
+	l.text(root.child("description"), "description", "")
+	if audit := root.child("audit"); l.is(audit, unstable.Bool, "audit") && audit.text == "true" {
+		l.add(l.source.locate(audit.at), sdk.Problem{Message: "this weft keeps no audit, so the setting has no effect", Warning: true})
+	}
+	zone := l.loadSchedule(root.child("schedule"))
+	w.Run = sdk.Run{ID: l.options.RunID, Workflow: w.Name, ScheduledAt: l.options.ScheduledAt.In(zone), StartedAt: l.options.StartedAt}
+	if at := l.options.ScheduledAt; l.options.InScheduleZone {
+		w.Run.ScheduledAt = schedule.Instant(at, zone)
+	}
+	l.loadParams(root.child("params"))
+	nodes := root.child("nodes")
+	if nodes == nil || (l.is(nodes, tableItem, "nodes") && len(nodes.entries) == 0) {
+		l.reject(root.at, "add one under a header such as [nodes.orders]", "the workflow has no nodes")
+	} else {
+		l.loadNodes(nodes)
+	}
+}
+
+// loadSchedule returns the schedule's zone.
+func (l *loader) loadSchedule(settings *item) *time.Location {
+	if !l.is(settings, tableItem, "schedule") {
+		return time.UTC
+	}
+	l.rejectUnknownKeys(settings, "schedule", "cron", "timezone", "catchUp", "overlap")
+	name := l.text(settings.child("timezone"), "timezone", "UTC")
+	zone, err := time.LoadLocation(name)
+	if err != nil || name == "Local" {
+		l.reject(settings.child("timezone").at, `use an IANA name, such as "Europe/London"`, "there is no timezone %q", name)
+		zone = time.UTC
+	}
+	plan := &Schedule{
+		CatchUp: l.choice(settings.child("catchUp"), "catchUp", "latest", "all", "none"),
+		Overlap: l.choice(settings.child("overlap"), "overlap", "queue", "skip"),
+	}
+	switch cron := settings.child("cron"); {
+	case cron == nil:
+		l.reject(settings.at, `add one such as cron = "30 6 * * MON-FRI"`, "a schedule with no cron never fires")
+	case l.is(cron, textItem, "cron"):
+		if plan.Schedule, err = schedule.Parse(cron.text, zone); err != nil {
+			l.reject(cron.at, "the fields are [second] minute hour day month weekday", "%v", err)
+		}
+	}
+	l.workflow.Schedule = plan
+	return zone
+}
+
+func (l *loader) baseInfo() sdk.Info {
+	return sdk.Info{Dir: l.dir, Params: l.workflow.Params, Run: l.workflow.Run}
+}

@@ -1,0 +1,124 @@
+package workflow
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/weft/weft/daemon/internal/formula"
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/sdk"
+)
+
+const (
+	defaultAttempts   = 3
+	defaultRetryDelay = time.Second
+)
+
+// nodeKeys are the keys that every node may have. Its others are settings of its type.
+var nodeKeys = []string{"type", "title", "from", "when", "merge", "operations", "notify", "retry", "timeout", "position"}
+
+// draft is a node while it is being checked.
+type draft struct {
+	*Node
+	table *item
+	typ   *sdk.NodeType // nil if unknown
+	owner string        // how messages name it
+}
+
+func (l *loader) loadNodes(nodes *item) {
+	var drafts []*draft
+	byID := map[string]*draft{}
+	for _, e := range nodes.entries {
+		d := &draft{Node: &Node{ID: e.key}, table: e.value, owner: fmt.Sprintf("node %q", e.key)}
+		if !l.is(e.value, tableItem, d.owner) {
+			continue
+		}
+		if e.key == "" || strings.ContainsFunc(e.key, func(r rune) bool { return r == '.' || unicode.IsControl(r) }) || strings.Contains(e.key, " as ") {
+			l.reject(e.at, "", `a node's id cannot be empty, or have a "." or " as " in it`)
+		}
+		d.Title = l.text(d.table.child("title"), "title", d.ID)
+		if d.typ = l.nodeType(d.table, d.owner); d.typ != nil {
+			d.Spec = d.typ.Spec
+		}
+		drafts, byID[d.ID] = append(drafts, d), d
+	}
+	for _, d := range drafts {
+		l.loadWires(d, byID, drafts)
+		l.loadGuards(d)
+		l.loadOperations(d)
+		l.checkPosition(d.table.child("position"))
+	}
+	l.workflow.Nodes = l.order(drafts, byID)
+}
+
+func (l *loader) nodeType(settings *item, owner string) *sdk.NodeType {
+	names := make([]string, len(l.options.Types))
+	name := settings.child("type")
+	for i, typ := range l.options.Types {
+		if names[i] = typ.Spec.Type; name != nil && name.text == names[i] {
+			return &l.options.Types[i]
+		}
+	}
+	if name == nil {
+		l.reject(settings.at, "the types are "+suggest.List(names), "%s has no type", owner)
+	} else if l.is(name, textItem, "type") {
+		l.reject(name.at, suggest.Hint(name.text, "the types", names), "there is no node type %q", name.text)
+	}
+	return nil
+}
+
+// loadGuards reads the keys that say whether, how long and how often a node runs.
+func (l *loader) loadGuards(d *draft) {
+	d.Notify = l.choice(d.table.child("notify"), "notify", "failure", "success", "always", "never")
+	d.Timeout = l.duration(d.table.child("timeout"), "timeout", time.Millisecond, 0)
+	d.Attempts = 1
+	if retry := d.table.child("retry"); l.is(retry, tableItem, "retry") {
+		l.rejectUnknownKeys(retry, "retry", "attempts", "delay")
+		d.Attempts = int(l.integer(retry.child("attempts"), "attempts", 1, defaultAttempts))
+		d.RetryDelay = l.duration(retry.child("delay"), "delay", 0, defaultRetryDelay)
+	}
+	d.Info = l.baseInfo()
+	d.Info.Node, d.Info.Timeout = d.ID, d.Timeout
+	for _, wire := range d.Wires {
+		d.Info.Wires = append(d.Info.Wires, sdk.Wire{Handle: wire.Handle, Node: wire.From, Control: wire.IsControl()})
+	}
+	when := d.table.child("when")
+	if when != nil && when.kind == unstable.Bool {
+		when = &item{kind: textItem, at: when.at, text: when.text, expanded: true}
+	}
+	d.When = l.expression(when, "when", d.Info, formula.CheckConstant)
+}
+
+// expression checks a text as a formula expression, and returns nil if it is absent or wrong.
+func (l *loader) expression(text *item, name string, info sdk.Info, check func(string, sdk.Info) (*formula.Expression, []sdk.Problem)) *Expression {
+	if !l.is(text, textItem, name) {
+		return nil
+	}
+	checked, problems := check(text.text, info)
+	expression := &Expression{Expression: checked, source: l.source, text: text}
+	for _, problem := range problems {
+		l.add(expression.Locate(problem.Place), problem)
+	}
+	if checked == nil {
+		return nil
+	}
+	return expression
+}
+
+func (l *loader) checkPosition(position *item) {
+	if position == nil {
+		return
+	}
+	isNumber := func(key string) bool {
+		value := position.child(key)
+		return value != nil && (value.kind == unstable.Integer || value.kind == unstable.Float)
+	}
+	if size := len(position.items) + len(position.entries); size == 2 && (isNumber("0") && isNumber("1") || isNumber("x") && isNumber("y")) {
+		return
+	}
+	l.reject(position.at, "write it like [120, 40] or { x = 120, y = 40 }", "position must be two numbers")
+}

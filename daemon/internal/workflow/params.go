@@ -1,0 +1,113 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/weft/weft/daemon/internal/formula"
+	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/internal/tagged"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// loadParams settles the plain parameters, and then the computed ones, each of which sees those before it.
+func (l *loader) loadParams(params *item) {
+	if l.is(params, tableItem, "params") {
+		for _, computed := range []bool{false, true} {
+			for _, param := range params.entries {
+				if (param.value.kind == tableItem) == computed {
+					l.loadParam(param)
+				}
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.options.Params)) {
+		if _, declared := l.workflow.Params.Get(name); !declared {
+			l.add(Location{File: l.source.path}, sdk.Problem{
+				Message: fmt.Sprintf("parameter %q is not declared in [params]", name),
+				Hint:    suggest.Hint(name, "the parameters", l.workflow.Params.Names()),
+			})
+		}
+	}
+}
+
+func (l *loader) loadParam(param entry) {
+	var value table.Value
+	if param.value.kind == tableItem {
+		value = l.computeParam(param)
+	} else {
+		value = l.cell(param.value)
+	}
+	if text, given := l.options.Params[param.key]; given {
+		if parsed, err := parseParam(text, value.Type()); err != nil {
+			l.reject(param.at, "a parameter takes the type of its default", "parameter %q is of type %s, so it cannot be %q", param.key, value.Type(), text)
+		} else {
+			value = parsed
+		}
+	}
+	l.workflow.Params = append(l.workflow.Params, table.Named{Name: param.key, Value: value})
+}
+
+func (l *loader) computeParam(param entry) table.Value {
+	owner := fmt.Sprintf("computed parameter %q", param.key)
+	l.rejectUnknownKeys(param.value, owner, "formula")
+	if len(param.value.entries) == 0 {
+		l.reject(param.at, "", "%s needs a formula", owner)
+	}
+	info := l.baseInfo()
+	expression := l.expression(param.value.child("formula"), "formula", info, formula.CheckConstant)
+	if expression == nil {
+		return table.Value{}
+	}
+	value, err := expression.Value(context.Background(), noTables{info})
+	if err != nil {
+		failure := &sdk.Failure{}
+		errors.As(err, &failure)
+		l.add(expression.Locate(failure.Place), sdk.Problem{Message: owner + ": " + err.Error()})
+	}
+	return value
+}
+
+// parseParam reads a value given from outside. A list is given as JSON.
+func parseParam(text string, typ table.Type) (table.Value, error) {
+	switch {
+	case typ == table.Text || typ == table.Null:
+		return table.TextValue(text), nil
+	case !typ.IsList():
+		value, err := convert.To(table.TextValue(text), typ)
+		if err == nil && value.IsNull() {
+			err = errors.New("it is empty")
+		}
+		return value, err
+	}
+	list, err := tagged.ParseValue([]byte(text))
+	if err != nil || !list.Type().IsList() {
+		return list, errors.New("it is not a JSON list")
+	}
+	if typ.Elem() == table.Null {
+		return list, nil
+	}
+	elems := table.NewBuilder(typ.Elem(), list.List().Len())
+	for i := range list.List().Len() {
+		elem, err := parseParam(list.List().Value(i).String(), typ.Elem())
+		if err != nil || elem.Type() != typ.Elem() {
+			return elem, errors.New("an element is of another type")
+		}
+		elems.Append(elem)
+	}
+	return table.ListValue(elems.Finish()), nil
+}
+
+// noTables is where a computed parameter is evaluated: before any node has run.
+type noTables struct{ info sdk.Info }
+
+func (n noTables) Info() sdk.Info { return n.info }
+
+func (noTables) Table(_ context.Context, handle string) (table.Reader, error) {
+	return nil, fmt.Errorf("a parameter cannot read the table %q", handle)
+}

@@ -1,0 +1,111 @@
+package workflow
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/weft/weft/daemon/internal/formula"
+	"github.com/weft/weft/internal/tagged"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// settingsEncoder checks an operation's settings against its spec, expands them, and writes them as JSON.
+// Once it has reported a mistake, the JSON is of no use.
+type settingsEncoder struct {
+	*loader
+	operation *Operation
+}
+
+func settingNames(settings []sdk.Setting) []string {
+	names := make([]string, len(settings))
+	for i, setting := range settings {
+		names[i] = setting.Name
+	}
+	return names
+}
+
+func (e *settingsEncoder) fields(dst []byte, object *item, fields []sdk.Setting, owner string) []byte {
+	for _, field := range fields {
+		if field.Required && object.child(field.Name) == nil {
+			e.reject(object.at, field.Help, "%s needs the setting %q", owner, field.Name)
+		}
+	}
+	names := settingNames(fields)
+	known := slices.DeleteFunc(slices.Clone(object.entries), func(given entry) bool { return !slices.Contains(names, given.key) })
+	return appendObject(dst, known, func(dst []byte, given entry) []byte {
+		return e.value(dst, given.value, &fields[slices.Index(names, given.key)], given.key)
+	})
+}
+
+func (e *settingsEncoder) value(dst []byte, value *item, setting *sdk.Setting, name string) []byte {
+	kind := setting.Kind
+	if setting.OrText && value.kind == textItem {
+		return e.textSetting(dst, value, &sdk.Setting{Code: plainIfExpression(setting.Code)}, name)
+	}
+	elem := cmp.Or(setting.Elem, &sdk.Setting{Kind: sdk.KindValue})
+	switch {
+	case kind == sdk.KindText:
+		return e.textSetting(dst, value, setting, name)
+	case kind == sdk.KindBool && e.is(value, unstable.Bool, name):
+		return append(dst, value.text...)
+	case kind == sdk.KindInt:
+		return strconv.AppendInt(dst, e.integer(value, name, *cmp.Or(setting.Min, new(int64(math.MinInt64))), 0), 10)
+	case kind == sdk.KindNumber && (value.kind == unstable.Integer || e.is(value, unstable.Float, name)):
+		number := e.cell(value)
+		if setting.Min != nil && number.Float() < float64(*setting.Min) {
+			e.reject(value.at, "", "%s must be at least %d", name, *setting.Min)
+		}
+		return number.AppendJSON(dst)
+	case kind == sdk.KindDuration:
+		e.expand(value)
+		return table.TextValue(e.duration(value, name, 0, 0).String()).AppendJSON(dst)
+	case kind == sdk.KindSize:
+		e.expand(value)
+		if err := new(sdk.ByteSize).UnmarshalText([]byte(value.text)); err != nil {
+			e.reject(value.at, "", "%s: %v", name, err)
+		}
+		return table.TextValue(value.text).AppendJSON(dst)
+	case kind == sdk.KindValue:
+		return tagged.AppendValue(dst, e.cell(value))
+	case kind == sdk.KindList && e.is(value, listItem, name):
+		return appendArray(dst, value.items, func(dst []byte, value *item) []byte { return e.value(dst, value, elem, "an entry of "+name) })
+	case (kind == sdk.KindMap || kind == sdk.KindRecord) && e.is(value, tableItem, name):
+		return appendObject(dst, value.entries, func(dst []byte, given entry) []byte { return e.value(dst, given.value, elem, name+"."+given.key) })
+	case kind == sdk.KindObject && e.is(value, tableItem, name):
+		e.rejectUnknownKeys(value, name, settingNames(setting.Fields)...)
+		return e.fields(dst, value, setting.Fields, name)
+	}
+	return dst
+}
+
+// plainIfExpression keeps a word that stands for a whole table of expressions, such as "position", from being
+// checked as one.
+func plainIfExpression(language string) string {
+	if language == expressionLanguage {
+		return ""
+	}
+	return language
+}
+
+const expressionLanguage = "expression"
+
+func (e *settingsEncoder) textSetting(dst []byte, value *item, setting *sdk.Setting, name string) []byte {
+	if !e.is(value, textItem, name) {
+		return dst
+	}
+	switch setting.Code {
+	case "":
+		e.expand(value)
+	case expressionLanguage:
+		e.operation.Expressions[value.text] = e.expression(value, name, e.operation.Info, formula.CheckExpression)
+	}
+	if len(setting.Enum) > 0 {
+		e.choice(value, name, setting.Enum...)
+	}
+	return table.TextValue(value.text).AppendJSON(dst)
+}

@@ -1,0 +1,143 @@
+// Package workflow turns a TOML file into a checked graph of nodes, and reports every mistake with its position.
+package workflow
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weft/weft/daemon/internal/formula"
+	"github.com/weft/weft/daemon/internal/schedule"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// The control ports that every node has.
+const (
+	ErrorPort  = "error"
+	NotifyPort = "notify"
+)
+
+// Workflow is a valid workflow, with its settings expanded for one run.
+type Workflow struct {
+	Name     string
+	Title    string
+	Schedule *Schedule // nil if it has none
+	Params   table.Record
+	Run      sdk.Run
+	Nodes    []*Node // each after the nodes that feed it
+
+	secrets []string
+}
+
+// Redact hides the values of the secrets that the workflow uses.
+func (w *Workflow) Redact(text string) string {
+	for _, secret := range w.secrets {
+		text = strings.ReplaceAll(text, secret, "[secret]")
+	}
+	return text
+}
+
+// Schedule is when a workflow runs by itself.
+type Schedule struct {
+	*schedule.Schedule
+	CatchUp string // which times missed during downtime still run: "latest", "all" or "none"
+	Overlap string // what a time does while an earlier run is unfinished: "queue" or "skip"
+}
+
+// Node is one node of the graph.
+type Node struct {
+	ID    string
+	Title string
+	Spec  sdk.Spec // of its native operation
+	Wires []Wire   // in edge order
+	// RowWires are the positions of the wires whose rows, stacked, are the row set of the first operation.
+	RowWires   []int
+	Operations []*Operation // the merge slot, the native operation, then the list
+	When       *Expression  // nil if it always runs
+	Notify     string       // "failure", "success", "always" or "never"
+	Attempts   int
+	RetryDelay time.Duration
+	Timeout    time.Duration // 0 for none
+	Info       sdk.Info      // as it is before the first operation
+}
+
+// DataPorts returns the names of the node's data ports.
+func (n *Node) DataPorts() []string { return append([]string{sdk.Out}, n.Spec.Ports...) }
+
+// DataWires returns the positions of the wires that come from data ports.
+func (n *Node) DataWires() []int {
+	var positions []int
+	for i, wire := range n.Wires {
+		if !wire.IsControl() {
+			positions = append(positions, i)
+		}
+	}
+	return positions
+}
+
+// LeavesSkippedOut reports whether the node still runs when only some of its data wires are skipped.
+func (n *Node) LeavesSkippedOut() bool { return len(n.Spec.Inputs) == 1 }
+
+// Wire is a wire into a node.
+type Wire struct {
+	From   string // a node's id
+	Port   string
+	Handle string
+
+	at span
+}
+
+// IsControl reports whether the wire comes from a control port.
+func (w Wire) IsControl() bool { return w.Port == ErrorPort || w.Port == NotifyPort }
+
+// Operation is one step of a node.
+type Operation struct {
+	Spec sdk.Spec
+	Info sdk.Info
+	// New makes a fresh node for each attempt.
+	New func() (sdk.Node, error)
+	// Timeout is that of an entry in the operations list, or 0.
+	Timeout time.Duration
+	// Expressions are the formula expressions among its settings, by their text.
+	Expressions map[string]*Expression
+
+	source   *source
+	settings *item
+}
+
+// Locate returns the part of the file that a place in the operation's settings stands for.
+func (o *Operation) Locate(place sdk.Place) Location {
+	at := o.settings
+	for i, step := range place.Setting {
+		next := at.child(step)
+		if next == nil {
+			break
+		}
+		if at = next; i == len(place.Setting)-1 {
+			return o.source.locate(o.source.within(at, place))
+		}
+	}
+	return o.source.locate(at.at)
+}
+
+// Expression is a checked formula expression in a setting.
+type Expression struct {
+	*formula.Expression
+	source *source
+	text   *item
+}
+
+// Locate returns the part of the file that a place in the expression stands for.
+func (e *Expression) Locate(place sdk.Place) Location {
+	return e.source.locate(e.source.within(e.text, place))
+}
+
+// RowGiver is a node that can tell whether its output may have rows. Any other is taken to give some.
+type RowGiver interface {
+	GivesRows(info sdk.Info) bool
+}
+
+func sortLongestFirst(texts []string) {
+	slices.SortFunc(texts, func(a, b string) int { return len(b) - len(a) })
+}
