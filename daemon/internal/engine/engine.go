@@ -1,0 +1,88 @@
+// Package engine runs a checked workflow: it carries batches along wires, holds or spills what a reader is not
+// ready for, and settles each node by the verdicts of the wires that it read.
+//
+// Every node runs at once, and rows flow as soon as they exist. That is safe because a table ends with a verdict,
+// and nothing may act until the verdicts of all that it read are clean.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/weft/weft/daemon/internal/spill"
+	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/internal/logline"
+	"github.com/weft/weft/sdk"
+)
+
+// DefaultMemory is the budget for buffered rows where none is given.
+const DefaultMemory sdk.ByteSize = 512 << 20
+
+// Options tune a run. The zero value works.
+type Options struct {
+	Log    *slog.Logger
+	Memory sdk.ByteSize // the budget for buffered rows; past it they spill to disk
+	// BatchRows cuts every batch to at most this many rows. No result may depend on it, which tests prove.
+	BatchRows int
+}
+
+type run struct {
+	workflow  *workflow.Workflow
+	log       *slog.Logger
+	budget    *spill.Budget
+	batchRows int
+	lastOp    atomic.Uint32
+}
+
+// Run runs every node to its end. If ctx ends first, the unfinished nodes fail as cancelled.
+func Run(ctx context.Context, w *workflow.Workflow, options Options) *Report {
+	started := time.Now()
+	r := &run{
+		workflow: w, log: redacting(cmp.Or(options.Log, slog.New(slog.DiscardHandler)), w),
+		budget: spill.NewBudget(int64(cmp.Or(options.Memory, DefaultMemory))), batchRows: options.BatchRows,
+	}
+	nodes := r.connect()
+	var running sync.WaitGroup
+	for _, n := range nodes {
+		running.Go(func() { n.run(ctx) })
+	}
+	running.Wait()
+
+	report := &Report{ID: w.Run.ID, Workflow: w.Name, Status: Succeeded, Duration: Duration(time.Since(started))}
+	for _, n := range nodes {
+		if report.Nodes = append(report.Nodes, n.report); n.report.Status == Failed {
+			report.Status = Failed
+		}
+	}
+	return report
+}
+
+// connect makes every port, and pins every wire at its first row, before any node can write.
+func (r *run) connect() []*node {
+	nodes, byID := make([]*node, len(r.workflow.Nodes)), map[string]*node{}
+	for i, definition := range r.workflow.Nodes {
+		n := &node{Node: definition, parent: r, log: r.log.With("node", definition.ID), decided: make(chan struct{})}
+		n.ports = r.newSpools(append(n.DataPorts(), workflow.ErrorPort, workflow.NotifyPort))
+		for _, wire := range n.Wires {
+			from := byID[wire.From]
+			n.inputs = append(n.inputs, &input{Wire: wire, from: from, pin: from.ports[wire.Port].open()})
+			from.readers = append(from.readers, n)
+		}
+		nodes[i], byID[n.ID] = n, n
+	}
+	return nodes
+}
+
+func redacting(log *slog.Logger, w *workflow.Workflow) *slog.Logger {
+	return logline.NewLogger(func(line logline.Line) {
+		line.Message = w.Redact(line.Message)
+		for i := range line.Attributes {
+			line.Attributes[i].Value = w.Redact(line.Attributes[i].Value)
+		}
+		line.Log(log)
+	})
+}

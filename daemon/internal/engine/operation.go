@@ -1,0 +1,212 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/weft/weft/daemon/internal/spill"
+	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// operation is one step of an attempt, and the [sdk.Op] that its implementation sees.
+type operation struct {
+	definition     *workflow.Operation
+	implementation sdk.Node
+	attempt        *attempt
+	earlier        []*operation
+	ctx            context.Context
+	clock          *clock
+	wires          wireSet
+	out            *spool
+	ledger         *ledger
+	sightings      sightings
+
+	rowSet     []*reader // to be stacked
+	rowsOpened atomic.Bool
+
+	opening  sync.RWMutex // keeps the pins in place while a table is being opened
+	released bool
+
+	permitted, acted atomic.Bool
+
+	// These two are settled before out ends.
+	err     error
+	stopped bool // it failed only after it was told to stop
+}
+
+func (o *operation) run() {
+	if !o.definition.Spec.ReadsTables {
+		o.ReleaseTables()
+	}
+	o.err = guarded(func() error {
+		if o.definition.Spec.Role == sdk.Source {
+			if err := o.awaitInputs(o.ctx); err != nil {
+				return err
+			}
+		}
+		return o.implementation.Run(o.ctx, o)
+	})
+	o.stopped = o.err != nil && o.ctx.Err() != nil
+	o.clock.stop()
+	o.ReleaseTables()
+	o.wires.close()
+	for _, r := range o.rowSet {
+		r.cursor.close()
+	}
+	v := clean
+	if o.err != nil {
+		// Stopping comes first, so that the next operation does not take this failure for one of its own.
+		o.attempt.stop(errSibling)
+		v = &verdict{failed: true}
+	}
+	if o.out != o.attempt.ports[sdk.Out] {
+		o.out.end(v)
+	}
+}
+
+func (o *operation) Info() sdk.Info    { return o.attempt.node.withSkips(o.definition.Info) }
+func (o *operation) Log() *slog.Logger { return o.attempt.node.log }
+
+// Budget lets a built-in node spill, through [spill.BudgetOf].
+func (o *operation) Budget() *spill.Budget { return o.attempt.node.parent.budget }
+
+func (o *operation) Raise(level table.Level, message string) table.Exception {
+	return o.ledger.raise(min(level, table.Error), message)
+}
+
+func (o *operation) Table(ctx context.Context, handle string) (table.Reader, error) {
+	r, err := o.openPinned(handle)
+	if err != nil {
+		return nil, err
+	}
+	// Once it may act, it must not see a row that could still turn out bad.
+	if o.permitted.Load() {
+		if closed := o.wires.await(ctx); closed != nil {
+			return nil, closed
+		}
+	}
+	return r.start(ctx)
+}
+
+func (o *operation) openPinned(handle string) (*reader, error) {
+	o.opening.RLock()
+	defer o.opening.RUnlock()
+	if o.released {
+		return nil, fmt.Errorf("the table %q was opened without Spec.ReadsTables, or after ReleaseTables", handle)
+	}
+	return o.wires.openHandle(handle)
+}
+
+func (o *operation) ReleaseTables() {
+	o.opening.Lock()
+	defer o.opening.Unlock()
+	if !o.released && o.attempt.pinners.Add(-1) == 0 {
+		o.attempt.unpin()
+	}
+	o.released = true
+}
+
+func (o *operation) Permit(ctx context.Context, effect sdk.Effect) error {
+	if err := o.awaitInputs(ctx); err != nil {
+		return err
+	}
+	var ledgers []*ledger
+	for _, op := range append(slices.Clone(o.earlier), o) {
+		if ledgers = append(ledgers, op.ledger); op == o.attempt.handler {
+			if op != o && op.implementation.(ExceptionHandler).NeedsRows() {
+				if rowless := o.attempt.findRowless(); rowless != nil {
+					return rowless
+				}
+			}
+			ledgers = nil
+		}
+	}
+	if v := raisedVerdict(o.attempt.node.ID, ledgers); v.stops(false) && !o.permitted.Load() {
+		return failClosed("it does not act over its own exceptions", v)
+	}
+	o.permitted.Store(true)
+	if effect != sdk.Repeatable {
+		o.acted.Store(true)
+	}
+	return nil
+}
+
+// awaitInputs waits until the earlier operations have succeeded, and all that they and this one read has ended clean.
+func (o *operation) awaitInputs(ctx context.Context) error {
+	for _, op := range o.earlier {
+		if _, _, err := op.out.awaitEnd(ctx, patience{demands: true, clocks: []*clock{o.clock}}); err != nil {
+			return err
+		}
+		if op.err != nil {
+			return errSibling
+		}
+	}
+	for _, op := range append(slices.Clone(o.earlier), o) {
+		if closed := op.wires.await(ctx); closed != nil {
+			return closed
+		}
+	}
+	return o.ctx.Err()
+}
+
+func (o *operation) Output(port string, schema table.Schema) (table.Writer, error) {
+	w := &writer{op: o, spool: o.out, schema: schema, clocks: []*clock{o.clock}}
+	if port != sdk.Out {
+		if !slices.Contains(o.definition.Spec.Ports, port) {
+			return nil, fmt.Errorf("a %s has no port %q", o.definition.Spec.Type, port)
+		}
+		w.spool = o.attempt.ports[port]
+	}
+	if w.spool == o.attempt.ports[port] {
+		w.clocks, w.isOutput = o.wires.clocks, port == sdk.Out
+	}
+	names := make(map[string]bool, len(schema))
+	for _, field := range schema {
+		if names[field.Name] {
+			return nil, fmt.Errorf("two columns are named %q", field.Name)
+		}
+		names[field.Name] = true
+	}
+	if !w.spool.announce(schema) {
+		return nil, errors.New("the columns of port " + port + " were announced twice")
+	}
+	return w, nil
+}
+
+type writer struct {
+	op       *operation
+	spool    *spool
+	schema   table.Schema
+	clocks   []*clock
+	isOutput bool // it writes the node's own port out
+	rows     int64
+}
+
+func (w *writer) Write(batch *table.Batch) error {
+	if err := batch.Fits(w.schema); err != nil {
+		return err
+	}
+	if batch = w.op.ledger.claim(batch); w.isOutput && batch.Exceptions() != nil {
+		for _, op := range w.op.attempt.ops {
+			op.ledger.sight(batch, w.rows)
+		}
+	}
+	w.rows += int64(batch.Len())
+	step := batch.Len()
+	if limit := w.op.attempt.node.parent.batchRows; limit > 0 {
+		step = limit
+	}
+	for start := 0; start < batch.Len(); start += step {
+		if err := w.spool.write(w.op.ctx, batch.Slice(start, min(start+step, batch.Len())), w.clocks); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,196 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/weft/weft/daemon/internal/spill"
+	"github.com/weft/weft/sdk/table"
+)
+
+// window is how many batches a producer may be ahead of its fastest reader. They are never spilled.
+const window = 4
+
+// spool is one table on its way from one writer to any number of cursors. It keeps each batch until every cursor
+// has passed it: in memory within the run's budget, and on disk past that.
+type spool struct {
+	flow   *flow
+	budget *spill.Budget
+
+	schema    table.Schema
+	announced bool
+	verdict   *verdict // nil until the table has ended
+	rows      int64
+
+	entries []entry
+	first   int // the position of entries[0]
+	spilled int // the position before which no entry is in memory
+	cursors map[*cursor]bool
+	file    spill.File
+}
+
+type entry struct {
+	batch  *table.Batch // nil once spilled
+	size   int64
+	onDisk spill.Extent
+}
+
+// newSpools makes the spools of one producer.
+func (r *run) newSpools(names []string) map[string]*spool {
+	shared, spools := new(flow), map[string]*spool{}
+	for _, name := range names {
+		spools[name] = &spool{flow: shared, budget: r.budget, cursors: map[*cursor]bool{}}
+	}
+	return spools
+}
+
+func (s *spool) head() int { return s.first + len(s.entries) }
+
+// announce reports false if the columns were announced before.
+func (s *spool) announce(schema table.Schema) bool {
+	s.flow.mu.Lock()
+	defer s.flow.mu.Unlock()
+	if s.announced {
+		return false
+	}
+	s.schema, s.announced = schema, true
+	s.flow.wake()
+	return true
+}
+
+func (s *spool) write(ctx context.Context, batch *table.Batch, clocks []*clock) error {
+	size := int64(batch.Size())
+	s.flow.mu.Lock()
+	defer s.flow.mu.Unlock()
+	if err := s.flow.await(ctx, patience{clocks: clocks}, s.hasRoom); err != nil {
+		return err
+	}
+	s.rows += int64(batch.Len())
+	s.entries = append(s.entries, entry{batch: batch, size: size})
+	s.budget.Add(size)
+	s.trim()
+	for s.budget.Exceeded() && s.spilled < s.head()-window {
+		if err := s.spillOldest(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *spool) hasRoom() bool {
+	for c := range s.cursors {
+		if s.head()-c.position < window {
+			return true
+		}
+	}
+	return len(s.cursors) == 0 || s.flow.demand > 0
+}
+
+// spillOldest lets go of the lock while it writes, so that readers carry on.
+func (s *spool) spillOldest() error {
+	position := s.spilled
+	batch := s.entries[position-s.first].batch
+	s.flow.mu.Unlock()
+	onDisk, err := s.file.Write(batch)
+	s.flow.mu.Lock()
+	if err != nil {
+		return err
+	}
+	if position >= s.first {
+		s.budget.Add(-s.entries[position-s.first].size)
+		s.entries[position-s.first], s.spilled = entry{onDisk: onDisk}, position+1
+	}
+	return nil
+}
+
+func (s *spool) end(v *verdict) {
+	s.flow.mu.Lock()
+	defer s.flow.mu.Unlock()
+	s.verdict = v
+	s.trim()
+}
+
+// trim drops what no cursor can read any more.
+func (s *spool) trim() {
+	slowest := s.head()
+	for c := range s.cursors {
+		slowest = min(slowest, c.position)
+	}
+	for ; s.first < slowest; s.first++ {
+		s.budget.Add(-s.entries[0].size)
+		s.entries[0] = entry{}
+		s.entries = s.entries[1:]
+	}
+	s.spilled = max(s.spilled, s.first)
+	if s.verdict != nil && len(s.cursors) == 0 {
+		s.file.Close()
+	}
+	s.flow.wake()
+}
+
+// awaitEnd returns the table's verdict and its number of rows.
+func (s *spool) awaitEnd(ctx context.Context, how patience) (*verdict, int64, error) {
+	s.flow.mu.Lock()
+	defer s.flow.mu.Unlock()
+	err := s.flow.await(ctx, how, func() bool { return s.verdict != nil })
+	return s.verdict, s.rows, err
+}
+
+// open returns a cursor at the first row. Nothing may have been written yet, or another cursor must be there.
+func (s *spool) open() *cursor {
+	s.flow.mu.Lock()
+	defer s.flow.mu.Unlock()
+	c := &cursor{spool: s}
+	s.cursors[c] = true
+	return c
+}
+
+// cursor is one reader's place in a spool.
+type cursor struct {
+	spool    *spool
+	position int
+}
+
+// awaitSchema also returns the verdict, if there is one yet.
+func (c *cursor) awaitSchema(ctx context.Context, how patience) (table.Schema, *verdict, error) {
+	s := c.spool
+	s.flow.mu.Lock()
+	defer s.flow.mu.Unlock()
+	err := s.flow.await(ctx, how, func() bool { return s.announced || s.verdict != nil })
+	return s.schema, s.verdict, err
+}
+
+// next returns the next batch, which is nil past the last, and the verdict if there is one yet.
+func (c *cursor) next(ctx context.Context, how patience) (*table.Batch, *verdict, error) {
+	s := c.spool
+	s.flow.mu.Lock()
+	defer s.flow.mu.Unlock()
+	if err := s.flow.await(ctx, how, func() bool { return c.position < s.head() || s.verdict != nil }); err != nil {
+		return nil, nil, err
+	}
+	if !s.cursors[c] {
+		return nil, nil, context.Canceled
+	}
+	if c.position == s.head() {
+		return nil, s.verdict, nil
+	}
+	e := s.entries[c.position-s.first]
+	if e.batch == nil {
+		var err error
+		s.flow.mu.Unlock()
+		e.batch, err = s.file.Read(e.onDisk, s.schema)
+		s.flow.mu.Lock()
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	c.position++
+	s.trim()
+	return e.batch, s.verdict, nil
+}
+
+func (c *cursor) close() {
+	c.spool.flow.mu.Lock()
+	defer c.spool.flow.mu.Unlock()
+	delete(c.spool.cursors, c)
+	c.spool.trim()
+}

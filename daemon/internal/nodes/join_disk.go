@@ -1,0 +1,176 @@
+package nodes
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/weft/weft/daemon/internal/spill"
+	"github.com/weft/weft/sdk/table"
+)
+
+// diskJoin shuffles both sides by key, and joins them a part at a time. Each part's output is in the stable order,
+// so merging them gives the rows that a join in memory would have.
+type diskJoin struct {
+	left, right shuffledSide
+	out         *joinOutput
+	results     table.Writer
+	endRun      func()
+}
+
+// shuffledSide has, for each row, its cells, then the parts of its key that are no column, then its position.
+type shuffledSide struct {
+	*side
+	*spill.Shuffle
+	schema     table.Schema
+	keyColumns []int
+}
+
+func (j *join) joinOnDisk(ctx context.Context, left, right *side, out *joinOutput) error {
+	hasher := right.newKeySet()
+	d := &diskJoin{left: newShuffledSide(ctx, left, hasher), right: newShuffledSide(ctx, right, hasher), out: out}
+	defer d.left.Close()
+	defer d.right.Close()
+	for _, s := range []shuffledSide{d.right, d.left} {
+		if err := s.each(s.write); err != nil {
+			return err
+		}
+	}
+	if build, _ := j.buildSideSoFar(left, right); j.overLimit(build) {
+		return build.limitFailure(j.BuildSideRowLimit)
+	}
+	if j.Order == "any" {
+		d.results, d.endRun = out.port, func() {}
+		return d.joinParts()
+	}
+	out.ordered = spill.WithPosition(out.schema)
+	runs := spill.NewRuns(ctx, out.ordered, spill.ByPosition)
+	defer runs.Close()
+	d.results, d.endRun = runs, runs.EndRun
+	if err := d.joinParts(); err != nil {
+		return err
+	}
+	d.left.Close()
+	d.right.Close()
+	merged, err := runs.Merge()
+	if err != nil {
+		return err
+	}
+	return table.Each(merged, func(batch *table.Batch) error {
+		return out.port.Write(batch.WithColumns(out.schema, batch.Columns()[:len(out.schema)]))
+	})
+}
+
+func newShuffledSide(ctx context.Context, from *side, hasher *table.KeySet) shuffledSide {
+	s := shuffledSide{side: from, schema: slices.Clone(from.source.Schema())}
+	for _, part := range from.parts {
+		if part.column < 0 {
+			part.column, s.schema = len(s.schema), append(s.schema, table.Field{Type: part.typ})
+		}
+		s.keyColumns = append(s.keyColumns, part.column)
+	}
+	s.Shuffle = spill.NewShuffle(ctx, from.budget, s.schema, func(batch *table.Batch) []int32 { return hasher.Hash(s.keyed(batch).keys...) })
+	return s
+}
+
+func (s shuffledSide) write(k keyed) error {
+	columns := slices.Clone(k.rows.Columns())
+	for i, part := range s.parts {
+		if part.column < 0 {
+			columns = append(columns, k.keys[i])
+		}
+	}
+	return s.Write(k.rows.WithColumns(s.schema, columns))
+}
+
+func (s shuffledSide) keyed(batch *table.Batch) keyed {
+	k := keyed{rows: batch}
+	for _, at := range s.keyColumns {
+		k.keys = append(k.keys, batch.Column(at))
+	}
+	return k
+}
+
+func (d *diskJoin) joinParts() error {
+	for part := range spill.Parts {
+		if err := d.joinPart(part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// joinPart builds the right's part a block at a time, and reads the left's once for each. That bounds memory even
+// where one key has more rows than fit.
+func (d *diskJoin) joinPart(part int) error {
+	rights, err := d.right.Part(part)
+	if err != nil {
+		return err
+	}
+	var matched []bool // for each of the left's rows in this part, in any block so far
+	var next *table.Batch
+	for last := false; !last; {
+		var block []*table.Batch
+		for size := int64(0); !last && (size <= d.right.budget.Share() || next == nil); {
+			if next != nil {
+				block, size = append(block, next), size+int64(next.Size())
+			}
+			if next, err = rights.Next(); errors.Is(err, io.EOF) {
+				last = true
+			} else if err != nil {
+				return err
+			}
+		}
+		built := newHashTable(d.right.side, d.right.keyed(table.Concat(rights.Schema(), block...)), d.out)
+		if matched, err = d.joinBlock(part, built, matched, last); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *diskJoin) joinBlock(part int, built *hashTable, matched []bool, last bool) ([]bool, error) {
+	lefts, err := d.left.Part(part)
+	if err != nil {
+		return nil, err
+	}
+	before := 0
+	if err := table.Each(lefts, func(batch *table.Batch) error {
+		k := d.left.keyed(batch)
+		pairs := built.probe(k, false)
+		matched = append(matched, make([]bool, max(0, before+batch.Len()-len(matched)))...)
+		for row, key := range pairs.found {
+			if key >= 0 {
+				built.matchedKeys[key], matched[before+row] = true, true
+			} else if last && !matched[before+row] {
+				if d.left.unmatched.add(k.keys, row); d.left.keepsUnmatched {
+					pairs.found[row] = alone
+				}
+			}
+		}
+		before += batch.Len()
+		return pairs.writeTo(d.results)
+	}); err != nil {
+		return nil, err
+	}
+	// The right's unmatched rows sort after all the left's, so they carry on the same run.
+	defer d.endRun()
+	return matched, built.finish(table.Concat(lefts.Schema()), d.results)
+}
+
+// stablePositions places each output row: by its left row, or else after all of those by its right one.
+func stablePositions(left, right selection) *table.Column {
+	const afterTheLeft = 1 << 62
+	own := func(s selection) []int64 { return s.batch.Column(len(s.batch.Columns()) - 1).Ints() }
+	lefts, rights := own(left), own(right)
+	positions := make([]int64, len(left.rows))
+	for i, row := range left.rows {
+		if row >= 0 {
+			positions[i] = lefts[row]
+		} else {
+			positions[i] = afterTheLeft + rights[right.rows[i]]
+		}
+	}
+	return table.NewInts(table.Int, positions, nil)
+}

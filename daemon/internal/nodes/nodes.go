@@ -1,0 +1,30 @@
+// Package nodes holds the node types that run inside weft's own process.
+package nodes
+
+import "github.com/weft/weft/sdk"
+
+// Types returns the built-in node types.
+func Types() []sdk.NodeType {
+	return []sdk.NodeType{
+		sdk.Define[union](sdk.Spec{
+			Type: "union", Role: sdk.Combiner, Inputs: []string{"in"}, ReadsTables: true,
+			Help: "Stacks the rows of its wires, in edge order.",
+		}),
+		sdk.Define[join](sdk.Spec{
+			Type: "join", Role: sdk.Combiner, Inputs: []string{leftSide, rightSide}, ReadsTables: true,
+			Help: "Pairs the rows of two wires whose keys match.",
+		}),
+		sdk.Define[formulaNode](sdk.Spec{
+			Type: "formula", ReadsTables: true, RowsOptional: true,
+			Help: "Runs formula statements on the row set.",
+		}),
+		sdk.Define[passThrough](sdk.Spec{
+			Type: "operation", RowsOptional: true,
+			Help: "Runs only its merge slot and its operations.",
+		}),
+		sdk.Define[exceptions](sdk.Spec{
+			Type: "exceptions", Ports: []string{rejectedPort},
+			Help: "Reads a wire that carries exceptions, and sets their rows aside or clears them.",
+		}),
+	}
+}
