@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/weft/weft/daemon/internal/nodes"
+	"github.com/weft/weft/daemon/internal/pluginhost"
+	"github.com/weft/weft/plugins/loadfile"
+	"github.com/weft/weft/plugins/script"
+	"github.com/weft/weft/plugins/staticdata"
+	"github.com/weft/weft/plugins/writefile"
+	"github.com/weft/weft/sdk"
+)
+
+// pluginArgument, and then a type's name, makes this binary serve one of its bundled plugins.
+const pluginArgument = "serve-plugin"
+
+var bundled = []struct {
+	define func() sdk.NodeType
+	// Checking settings that are code means parsing it, which is kept out of the host's process as running it is.
+	parsesCode bool
+}{
+	{define: loadfile.Type},
+	{define: writefile.Type},
+	{define: staticdata.Type},
+	{define: script.Type, parsesCode: true},
+}
+
+func servePlugin(name string) {
+	for _, plugin := range bundled {
+		if typ := plugin.define(); typ.Spec.Type == name {
+			sdk.Serve(typ)
+			return
+		}
+	}
+	fmt.Fprintf(os.Stderr, "weft: there is no bundled plugin %q\n", name)
+	os.Exit(exitInvalid)
+}
+
+// nodeTypes returns the built-in types, the bundled ones, and those of the plugins folder if one is given.
+func nodeTypes(ctx context.Context, pluginsFolder string, log *slog.Logger) ([]sdk.NodeType, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, exit{exitFailed, fmt.Errorf("cannot find its own program to start plugins with: %w", err)}
+	}
+	types := nodes.Types()
+	for _, plugin := range bundled {
+		typ := plugin.define()
+		command := pluginhost.Command{Path: self, Args: []string{pluginArgument, typ.Spec.Type}}
+		if plugin.parsesCode {
+			types = append(types, command.Remote(typ.Spec))
+		} else {
+			types = append(types, command.RunRemotely(typ))
+		}
+	}
+	if pluginsFolder == "" {
+		return types, nil
+	}
+	found, refusals := pluginhost.Discover(ctx, pluginsFolder, types)
+	for _, refusal := range refusals {
+		log.Error(refusal.Error())
+	}
+	return append(types, found...), nil
+}

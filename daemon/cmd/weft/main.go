@@ -1,0 +1,62 @@
+// Command weft runs scheduled data workflows.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	_ "time/tzdata" // zones work on a machine that has no database of them
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitFailed  = 1
+	exitInvalid = 2
+)
+
+// exit ends a command with a status. Its message, if it has one, has not been printed yet.
+type exit struct {
+	status int
+	err    error
+}
+
+func (e exit) Error() string { return fmt.Sprint(e.err) }
+
+func main() {
+	raiseHeapFloor()
+	if len(os.Args) == 3 && os.Args[1] == pluginArgument {
+		servePlugin(os.Args[2])
+		return
+	}
+	os.Exit(execute())
+}
+
+func execute() int {
+	root := &cobra.Command{
+		Use: "weft", Short: "weft runs scheduled data workflows",
+		SilenceErrors: true, SilenceUsage: true,
+	}
+	root.AddCommand(runCommand(), checkCommand(), evalCommand(), serveCommand(), runsCommand())
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	ended, ok := errors.AsType[exit](err)
+	if !ok {
+		fmt.Fprintf(os.Stderr, "weft: %v\nsee %s --help\n", err, command.CommandPath())
+		return exitInvalid
+	}
+	if ended.err != nil {
+		fmt.Fprintln(os.Stderr, "weft:", ended.err)
+	}
+	return ended.status
+}

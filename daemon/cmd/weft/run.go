@@ -1,0 +1,92 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/daemon/internal/engine"
+	"github.com/weft/weft/daemon/internal/pluginhost"
+	"github.com/weft/weft/internal/logline"
+	"github.com/weft/weft/sdk"
+)
+
+func runCommand() *cobra.Command {
+	var flags workflowFlags
+	var asJSON bool
+	var memoryText string
+	command := &cobra.Command{
+		Use:   "run FILE",
+		Short: "Run a workflow once, with no daemon and no config",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			var memory sdk.ByteSize
+			if err := memory.UnmarshalText([]byte(memoryText)); err != nil {
+				return fmt.Errorf("--memory: %w", err)
+			}
+			log := newLog(time.TimeOnly)
+			options, err := flags.options(command, log)
+			if err != nil {
+				return err
+			}
+			w, err := loadWorkflow(args[0], options)
+			if err != nil {
+				return err
+			}
+			go pluginhost.Sweep()
+			report := engine.Run(command.Context(), w, engine.Options{Log: log, Memory: memory})
+			if asJSON {
+				err = printJSON(report)
+			} else {
+				printSummary(os.Stdout, report)
+			}
+			if err == nil && report.Status == engine.Failed {
+				return exit{status: exitFailed}
+			}
+			return err
+		},
+	}
+	flags.add(command)
+	command.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
+	command.Flags().StringVar(&memoryText, "memory", engine.DefaultMemory.String(), "the `SIZE` of the budget for buffered rows; past it they spill to disk")
+	return command
+}
+
+func printSummary(w io.Writer, report *engine.Report) {
+	rows := [][]string{{"NODE", "TYPE", "STATUS", "ROWS IN", "ROWS OUT", "TIME"}}
+	for _, node := range report.Nodes {
+		row := []string{node.ID, node.Type, string(node.Status), "-", "-", "-"}
+		if node.Status == engine.Succeeded {
+			row[3], row[4] = strconv.FormatInt(node.RowsIn, 10), strconv.FormatInt(node.RowsOut, 10)
+		}
+		if node.Attempts > 0 {
+			row[5] = shortDuration(time.Duration(node.Duration))
+		}
+		rows = append(rows, row)
+	}
+	fmt.Fprintln(w)
+	printColumns(w, "lllrrr", rows)
+	for _, node := range report.Nodes {
+		if node.Exceptions != nil {
+			printExceptions(w, node.ID, node.Exceptions)
+		}
+	}
+	fmt.Fprintf(w, "\n%s %s in %s\n", report.Workflow, report.Status, shortDuration(time.Duration(report.Duration)))
+}
+
+func printExceptions(w io.Writer, node string, raised *engine.ExceptionReport) {
+	fmt.Fprintf(w, "\n%s raised %s:\n", logline.Printable(node), raised.Counts())
+	var rows [][]string
+	for _, sample := range raised.First {
+		where := "no row"
+		if sample.Row > 0 {
+			where = fmt.Sprint("row ", sample.Row)
+		}
+		rows = append(rows, []string{"", sample.Level, where, sample.Message, sample.Cells})
+	}
+	printColumns(w, "lllll", rows)
+}

@@ -1,0 +1,168 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/weft/weft/daemon/internal/store"
+)
+
+// daemon is weft serve, in a copy of the repository's examples and with its example config.
+type daemon struct {
+	t      *testing.T
+	folder string
+	cmd    *exec.Cmd
+}
+
+func newDaemon(t *testing.T) *daemon {
+	d := &daemon{t: t, folder: t.TempDir()}
+	write(t, filepath.Join(d.folder, "config.toml"), read(t, repository+"/config.example.toml"))
+	if err := os.CopyFS(filepath.Join(d.folder, "examples"), os.DirFS(repository+"/examples")); err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+func (d *daemon) start() {
+	log, err := os.OpenFile(filepath.Join(d.folder, "log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	defer log.Close()
+	cmd := exec.Command("weft", "serve", "--listen", "127.0.0.1:0")
+	cmd.Dir, cmd.Stderr = d.folder, log
+	if err := cmd.Start(); err != nil {
+		d.t.Fatal(err)
+	}
+	d.cmd = cmd
+	d.t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+}
+
+func (d *daemon) stop(signal os.Signal) error {
+	if err := d.cmd.Process.Signal(signal); err != nil {
+		d.t.Fatal(err)
+	}
+	return d.cmd.Wait()
+}
+
+// await has a deadline only so that a fault is reported rather than waited on.
+func (d *daemon) await(what string, done func() bool) {
+	d.t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			d.t.Fatalf("gave up waiting for %s\n%s", what, read(d.t, filepath.Join(d.folder, "log")))
+		}
+	}
+}
+
+// runs returns a workflow's runs, the earliest first.
+func (d *daemon) runs(workflow string) []store.Run {
+	output, err := exec.Command("weft", "runs", "--json", "--config", filepath.Join(d.folder, "config.toml")).Output()
+	var runs []store.Run
+	if err != nil || json.Unmarshal(output, &runs) != nil {
+		d.t.Fatalf("weft runs: %v\n%s", err, output)
+	}
+	slices.Reverse(runs)
+	return slices.DeleteFunc(runs, func(run store.Run) bool { return run.Workflow != workflow })
+}
+
+func count(runs []store.Run, status string) int {
+	return len(slices.DeleteFunc(slices.Clone(runs), func(run store.Run) bool { return run.Status != status }))
+}
+
+// plugins returns the /proc folders of the daemon's children that serve a type.
+func (d *daemon) plugins(typ string) (found []string) {
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", d.cmd.Process.Pid))
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for _, child := range strings.Fields(string(children)) {
+			if isPlugin("/proc/"+child, typ) {
+				found = append(found, "/proc/"+child)
+			}
+		}
+	}
+	return found
+}
+
+func isPlugin(process, typ string) bool {
+	arguments, _ := os.ReadFile(process + "/cmdline")
+	return strings.Contains(string(arguments), pluginArgument+"\x00"+typ)
+}
+
+func TestServeRunsTheExampleAgainAndAgain(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t)
+	example := filepath.Join(d.folder, "examples/price-trades.toml")
+	write(t, example, strings.Replace(read(t, example), `"@every 10s"`, `"@every 1s"`+"\ncatchUp = 'all'", 1))
+	write(t, filepath.Join(d.folder, "examples/broken.toml"), "nodes.a.type = 'nonsense'")
+	d.start()
+	d.await("three runs", func() bool { return count(d.runs("price-trades"), store.Succeeded) >= 3 })
+
+	second := exec.Command("weft", "serve", "--listen", "127.0.0.1:0")
+	second.Dir = d.folder
+	if output, err := second.CombinedOutput(); exitStatus(err) != 1 || !strings.Contains(string(output), "another weft is serving") {
+		t.Errorf("a second daemon: %v\n%s", err, output)
+	}
+	if err := d.stop(syscall.SIGTERM); err != nil {
+		t.Fatal(err)
+	}
+	time.Sleep(2 * time.Second)
+	restarted := time.Now()
+	d.start()
+	d.await("a run after the restart", func() bool {
+		return slices.ContainsFunc(d.runs("price-trades"), func(run store.Run) bool { return run.Status == store.Succeeded && run.ScheduledAt.After(restarted) })
+	})
+	runs := d.runs("price-trades")
+	for i := 1; i < len(runs); i++ {
+		if runs[i].ScheduledAt.Sub(runs[i-1].ScheduledAt) != time.Second || runs[i].Status == store.Failed {
+			t.Errorf("%+v follows %+v", runs[i], runs[i-1])
+		}
+	}
+	if log := read(t, filepath.Join(d.folder, "log")); !strings.Contains(log, "MULTI-SOURCE DRAIN") || !strings.Contains(log, `no node type "nonsense"`) {
+		t.Error(log)
+	}
+	if !strings.HasPrefix(read(t, filepath.Join(d.folder, "examples/out/priced-trades.csv")), "trade,") {
+		t.Error("the result was not written")
+	}
+}
+
+func TestNoPluginOutlivesTheDaemon(t *testing.T) {
+	for signal, c := range map[syscall.Signal]struct{ seconds, status string }{
+		syscall.SIGTERM: {"3", store.Succeeded}, // it is given time to finish
+		syscall.SIGKILL: {"3600", store.Failed},
+	} {
+		t.Run(signal.String(), func(t *testing.T) {
+			t.Parallel()
+			d := newDaemon(t)
+			write(t, filepath.Join(d.folder, "examples/slow.toml"), `schedule = { cron = "@every 1s", overlap = "skip" }
+nodes.work = { type = "script", code = "function run() { for (const end = Date.now() + `+c.seconds+`000; Date.now() < end; ); return [{ n: 1 }] }" }
+nodes.save = { type = "write-file", from = "work", path = "slow.csv" }`)
+			d.start()
+			var plugins []string
+			d.await("both plugins, and a time skipped meanwhile", func() bool {
+				plugins = append(d.plugins("script"), d.plugins("write-file")...)
+				return len(plugins) >= 2 && count(d.runs("slow"), store.Skipped) > 0
+			})
+			if err := d.stop(signal); (err == nil) != (signal == syscall.SIGTERM) {
+				t.Errorf("the daemon ended with %v", err)
+			}
+			d.await("the plugins to end", func() bool {
+				return !slices.ContainsFunc(plugins, func(process string) bool { return isPlugin(process, "") })
+			})
+			written, _ := filepath.Glob(filepath.Join(d.folder, "examples/*slow.csv*"))
+			if (len(written) == 1) != (c.status == store.Succeeded) {
+				t.Errorf("it left %v", written)
+			}
+			d.start()
+			d.await("the first run to be settled", func() bool { return d.runs("slow")[0].Status == c.status })
+		})
+	}
+}
