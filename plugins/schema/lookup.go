@@ -1,0 +1,96 @@
+package schema
+
+import (
+	"fmt"
+	"log/slog"
+
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+const matchForms = `write { ITS_COLUMN = "expression" } or "position"`
+
+// match gives, for columns of a table, the expressions that they must equal. Nil means by position.
+type match map[string]string
+
+// UnmarshalText reads "position".
+func (m *match) UnmarshalText(text []byte) error {
+	if string(text) != "position" {
+		return fmt.Errorf("%q is no way to match; %s", text, matchForms)
+	}
+	*m = nil
+	return nil
+}
+
+// lookup finds each row's partner in a named table.
+type lookup struct {
+	handle          string
+	keys            []string // none when it matches by position
+	firstExpression int      // where its keys' values start among those of all lookups
+
+	reader table.Reader
+	whole  *table.Batch
+	index  *table.Index
+
+	found  []int32 // the partner of each row of the current batch, or -1
+	misses int64
+}
+
+func findLookup(lookups []*lookup, handle string) *lookup {
+	for _, l := range lookups {
+		if l.handle == handle {
+			return l
+		}
+	}
+	return nil
+}
+
+func (l *lookup) load() (err error) {
+	positions := make([]int, len(l.keys))
+	for i, key := range l.keys {
+		if positions[i], err = l.reader.Schema().Lookup(key); err != nil {
+			return &sdk.Failure{Place: sdk.At("match", l.handle, key), Code: codeColumns, Message: fmt.Sprintf("the table %q has %v", l.handle, err)}
+		}
+	}
+	if l.whole, err = table.ReadAll(l.reader); err != nil || len(l.keys) == 0 {
+		return err
+	}
+	parts := make([]*table.Column, len(positions))
+	for i, at := range positions {
+		parts[i] = l.whole.Column(at)
+	}
+	l.index = table.NewIndex(parts...)
+	return nil
+}
+
+// find matches a batch that follows that many rows, and hands each row its partner's exceptions.
+func (l *lookup) find(keyValues []*table.Column, before int64, exceptions *rowExceptions) {
+	if l.index != nil {
+		l.found = l.index.First(keyValues[l.firstExpression:][:len(l.keys)]...)
+	} else {
+		l.found = make([]int32, exceptions.rows)
+		for row := range l.found {
+			if l.found[row] = -1; before+int64(row) < int64(l.whole.Len()) {
+				l.found[row] = int32(before) + int32(row)
+			}
+		}
+	}
+	theirs := l.whole.Exceptions()
+	for row, partner := range l.found {
+		if partner < 0 {
+			l.misses++
+		} else if theirs != nil {
+			for _, exception := range theirs[partner] {
+				exceptions.add(row, exception)
+			}
+		}
+	}
+}
+
+func (l *lookup) report(log *slog.Logger, rows int64) {
+	if l.index == nil && rows != int64(l.whole.Len()) {
+		log.Warn(fmt.Sprintf("%q is matched by position, but has %d rows for the row set's %d", l.handle, l.whole.Len(), rows))
+	} else if l.misses > 0 {
+		log.Info(fmt.Sprintf("%d of %d rows have no match in %q", l.misses, rows, l.handle))
+	}
+}

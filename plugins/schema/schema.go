@@ -1,0 +1,238 @@
+// Package schema is the node that gives a table exactly the columns that it lists, converted and checked.
+package schema
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// The failure codes.
+const (
+	codeColumns  = "columns"
+	codeBadInput = "badInput"
+)
+
+// Type returns the node type "schema".
+func Type() sdk.NodeType {
+	return sdk.Define[settings](sdk.Spec{
+		Type: "schema", ReadsTables: true, FirstWireIsRows: true,
+		Help: "Gives exactly the columns listed, taken from the row set or looked up in other tables, converted and checked.",
+	})
+}
+
+type settings struct {
+	Properties []property       `required:"true" help:"The columns to give, in order."`
+	Match      map[string]match `code:"expression" help:"How to find each row's partner in another table, by its handle: { column = \"expression\" } or \"position\"."`
+}
+
+// split returns the handle of the table that a source is looked up in, or "" for the row set, and its column there.
+func (s *settings) split(source string, info sdk.Info) (handle, column string) {
+	column = source
+	for _, known := range info.Handles() {
+		if rest, ok := strings.CutPrefix(source, known+"."); ok && len(known) > len(handle) {
+			handle, column = known, rest
+		}
+	}
+	if _, matched := s.Match[handle]; handle == info.RowsHandle && !matched {
+		return "", column
+	}
+	return handle, column
+}
+
+func (s *settings) Check(info sdk.Info) (problems []sdk.Problem) {
+	if len(s.Properties) == 0 {
+		problems = append(problems, sdk.Problem{Place: sdk.At("properties"), Message: "properties lists no columns", Hint: `list one as { name = "id" }`})
+	}
+	names, used := map[string]bool{}, map[string]bool{}
+	for i := range s.Properties {
+		p := s.property(i)
+		if problems = append(problems, p.check()...); names[p.Name] {
+			problems = append(problems, p.problem("name", "two properties are named %q", p.Name))
+		}
+		handle, _ := s.split(p.source(), info)
+		if _, matched := s.Match[handle]; handle != "" && !matched && !used[handle] {
+			problem := p.problem(p.sourceSetting(), "the table %q is not the row set, so it needs an entry in match", handle)
+			problem.Hint = fmt.Sprintf(`add match.%[1]q = { ITS_COLUMN = "expression" } to find its row by key, or match.%[1]q = "position"`, handle)
+			problems = append(problems, problem)
+		}
+		names[p.Name], used[handle] = true, true
+	}
+	for _, handle := range slices.Sorted(maps.Keys(s.Match)) {
+		problem := sdk.Problem{Place: sdk.At("match", handle)}
+		switch keys := s.Match[handle]; {
+		case !slices.Contains(info.Handles(), handle):
+			problem.Message, problem.Hint = fmt.Sprintf("there is no table %q to match", handle), suggest.Hint(handle, "its tables", info.Handles())
+		case keys != nil && len(keys) == 0:
+			problem.Message, problem.Hint = fmt.Sprintf("the match for %q has no keys", handle), matchForms
+		case !used[handle]:
+			problem.Message, problem.Warning = fmt.Sprintf("no property's source is in %q, so that table is not read", handle), true
+		default:
+			continue
+		}
+		problems = append(problems, problem)
+	}
+	return problems
+}
+
+func (s *settings) property(i int) *property {
+	s.Properties[i].position = strconv.Itoa(i)
+	return &s.Properties[i]
+}
+
+func (s *settings) Run(ctx context.Context, op sdk.Op) error {
+	lookups, expressions := s.lookups(op.Info())
+	rows, err := op.Rows(ctx, expressions...)
+	if err != nil {
+		return err
+	}
+	own := rows.Schema()[:len(rows.Schema())-len(expressions)]
+	// Every table is opened before any is read, so that the row set is not held while they load.
+	for _, l := range lookups {
+		if l.reader, err = op.Table(ctx, l.handle); err != nil {
+			return err
+		}
+	}
+	op.ReleaseTables()
+	shape := &shaper{op: op, lookups: lookups, ownColumns: len(own)}
+	for i := range s.Properties {
+		if err := shape.add(s, s.property(i), own); err != nil {
+			return err
+		}
+	}
+	for _, l := range lookups {
+		if err := l.load(); err != nil {
+			return err
+		}
+	}
+	out, err := op.Output(sdk.Out, shape.schema)
+	if err != nil {
+		return err
+	}
+	if err := table.Each(rows, func(batch *table.Batch) error {
+		shaped, err := shape.apply(batch)
+		if err != nil {
+			return err
+		}
+		return out.Write(shaped)
+	}); err != nil {
+		return err
+	}
+	for _, l := range lookups {
+		l.report(op.Log(), shape.rows)
+	}
+	return nil
+}
+
+// lookups returns the tables that some source names, and the expressions of all their keys.
+func (s *settings) lookups(info sdk.Info) (lookups []*lookup, expressions []string) {
+	for i := range s.Properties {
+		handle, _ := s.split(s.Properties[i].source(), info)
+		if handle == "" || findLookup(lookups, handle) != nil {
+			continue
+		}
+		l := &lookup{handle: handle, keys: slices.Sorted(maps.Keys(s.Match[handle])), firstExpression: len(expressions)}
+		for _, key := range l.keys {
+			expressions = append(expressions, s.Match[handle][key])
+		}
+		lookups = append(lookups, l)
+	}
+	return lookups, expressions
+}
+
+// shaper turns batches of the row set into batches of the properties.
+type shaper struct {
+	op         sdk.Op
+	lookups    []*lookup
+	ownColumns int // the values of the keys' expressions follow these
+	schema     table.Schema
+	columns    []shapedColumn
+	rows       int64
+}
+
+type shapedColumn struct {
+	*rules
+	lookup *lookup // nil for the row set
+	at     int
+}
+
+func (s *shaper) add(from *settings, p *property, source table.Schema) error {
+	info := s.op.Info()
+	handle, name := from.split(p.source(), info)
+	column, owner := shapedColumn{lookup: findLookup(s.lookups, handle)}, "the row set"
+	if column.lookup != nil {
+		source, owner = column.lookup.reader.Schema(), fmt.Sprintf("the table %q", handle)
+	}
+	var err error
+	if column.at, err = source.Lookup(name); err != nil {
+		message := fmt.Sprintf("%s has %v", owner, err)
+		if prefix, _, dotted := strings.Cut(name, "."); dotted && name == p.source() {
+			message += fmt.Sprintf("\nnor is there a table %q; %s", prefix, suggest.Hint(prefix, "its tables", info.Handles()))
+		}
+		return &sdk.Failure{Place: p.place(p.sourceSetting()), Code: codeColumns, Message: message}
+	}
+	sourceType := table.Null
+	if column.at >= 0 {
+		sourceType = source[column.at].Type
+	}
+	var problems []sdk.Problem
+	if column.rules, problems = p.compile(sourceType); len(problems) > 0 {
+		return &sdk.Failure{Place: problems[0].Place, Code: codeColumns, Message: problems[0].Message}
+	}
+	if p.Type == "" && column.typ == table.Text && sourceType != table.Text && sourceType != table.Null {
+		s.op.Log().Warn(fmt.Sprintf("the column %q becomes text, since its values are of type %s and its default is of type %s", p.Name, sourceType, p.Default.Type()))
+	}
+	s.schema, s.columns = append(s.schema, table.Field{Name: p.Name, Type: column.typ}), append(s.columns, column)
+	return nil
+}
+
+func (s *shaper) apply(batch *table.Batch) (*table.Batch, error) {
+	exceptions := &rowExceptions{lists: slices.Clone(batch.Exceptions()), rows: batch.Len()}
+	for _, l := range s.lookups {
+		l.find(batch.Columns()[s.ownColumns:], s.rows, exceptions)
+	}
+	columns := make([]*table.Column, len(s.columns))
+	var breaches []breach
+	for i, c := range s.columns {
+		var cells *table.Column
+		if c.lookup == nil {
+			cells = batch.Column(c.at)
+		} else {
+			cells = c.lookup.whole.Column(c.at).Take(c.lookup.found)
+		}
+		var err error
+		if columns[i], err = c.apply(cells, s.rows, &breaches); err != nil {
+			return nil, &sdk.Failure{Place: c.place("default"), Code: codeBadInput, Message: fmt.Sprintf("%s: %v; give the property a type", c.Name, err)}
+		}
+	}
+	// Raised row by row, they come in one order wherever the batches were cut.
+	slices.SortStableFunc(breaches, func(a, b breach) int { return cmp.Compare(a.row, b.row) })
+	for _, b := range breaches {
+		exceptions.add(b.row, s.op.Raise(b.level, b.message))
+	}
+	s.rows += int64(batch.Len())
+	return batch.WithColumns(s.schema, columns).WithExceptions(exceptions.lists), nil
+}
+
+// rowExceptions adds to a batch's exceptions without writing to the lists that it shares.
+type rowExceptions struct {
+	lists [][]table.Exception
+	rows  int
+}
+
+func (r *rowExceptions) add(row int, exception table.Exception) {
+	if r.lists == nil {
+		r.lists = make([][]table.Exception, r.rows)
+	}
+	if !slices.Contains(r.lists[row], exception) {
+		r.lists[row] = append(slices.Clip(r.lists[row]), exception)
+	}
+}
