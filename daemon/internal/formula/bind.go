@@ -112,7 +112,7 @@ func (b *binder) newCall(n *syntax.Node, name string) *call {
 
 // reject ends binding with an error about a part of the call.
 func (c *call) reject(at syntax.Span, format string, args ...any) {
-	panic(site{at, c.line, c.site.name}.failure(noRow, format, args...))
+	panic(site{at, c.line, c.name}.failure(noRow, format, args...))
 }
 
 // nameAt returns an argument that is a literal or a parameter.
@@ -156,7 +156,7 @@ func (b *binder) bindCall(n *syntax.Node, fn *function) *call {
 	interrupt(b.ctx.Err())
 	c := b.newCall(n, "")
 	if fn.isWord() && n.Kind != syntax.Field {
-		c.site.name = fn.name
+		c.name = fn.name
 	}
 	if fn.reads&theRow != 0 {
 		c.level = rowLevel

@@ -47,7 +47,7 @@ func (c *call) mismatch(arg *node, wanted, fix string) *node {
 	case arg.typ.IsList():
 		fix = "use first(), sum() or join() on it; after groupBy every column is a list"
 	}
-	found := arg.kind.String()
+	found := arg.String()
 	if !arg.literal.IsNull() {
 		found += " (" + convert.Show(arg.literal) + ")"
 	}

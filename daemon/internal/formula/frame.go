@@ -131,28 +131,43 @@ func (f *frame) divide(test *node) (yes, no []int32) {
 	truths := f.eval(test)
 	f.used = before
 	f.passFaults()
-	return f.partition(truths, func(i int) bool { return isTrue(truths, i) })
+	return f.partition(trueCells(truths))
 }
 
-// partition returns the rows of the parent whose cell passes, and the others.
-func (f *frame) partition(cells *table.Column, passes func(i int) bool) (yes, no []int32) {
-	f.reserve(4 * f.n)
-	rows, cellMask := make([]int32, f.n), mask(cells)
-	front, back := 0, f.n
-	for row := range f.n {
-		if passes(row & cellMask) {
-			rows[front] = f.parentRow(row)
-			front++
-		} else {
-			back--
-			rows[back] = f.parentRow(row)
-		}
+// partition returns the rows of the parent that pass, and the others. One flag stands for every row.
+func (f *frame) partition(passes []bool) (yes, no []int32) {
+	f.reserve(8 * f.n)
+	if len(passes) < f.n {
+		passes = slices.Repeat(passes, f.n)
 	}
-	slices.Reverse(rows[back:])
-	return rows[:front:front], rows[back:]
+	// Each row is written to both, and counted in one: a test's outcome is too hard to predict for a branch.
+	yes, no = make([]int32, f.n), make([]int32, f.n)
+	passed := 0
+	for row, pass := range passes {
+		yes[passed], no[row-passed] = f.parentRow(row), f.parentRow(row)
+		passed += oneIf(pass)
+	}
+	return yes[:passed], no[:f.n-passed]
 }
 
-func isTrue(truths *table.Column, i int) bool { return truths.Bools()[i] && !truths.IsNull(i) }
+func oneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// trueCells says which cells of a bool column are true, and so not null.
+func trueCells(truths *table.Column) []bool {
+	if truths.Nulls() == nil {
+		return truths.Bools()
+	}
+	cells, results := truths.Bools(), make([]bool, truths.Len())
+	for i, null := range truths.Nulls() {
+		results[i] = oneIf(cells[i]) > oneIf(null)
+	}
+	return results
+}
 
 // whole returns a frame of all the rows, with faults of its own.
 func (f *frame) whole() *frame { return &frame{meter: f.meter, n: f.n, parent: f} }

@@ -94,18 +94,18 @@ func equality(wanted bool) func(*call) *node {
 
 // comparable reads each argument as what the others need: all numbers, all dates, all texts or all json.
 func (c *call) comparable(args []*node) []*node {
-	var numbers, texts, dates, timestamps bool
+	var numbers, texts, dates, json bool
 	for _, arg := range args {
 		switch typ := arg.typ; {
 		case typ.IsNumber():
 			numbers = true
 		case typ == table.Text:
 			texts = true
-		case typ == table.Date:
+		case isTime(typ):
 			dates = true
-		case typ == table.Timestamp:
-			timestamps = true
-		case typ != table.Null && typ != table.JSON:
+		case typ == table.JSON:
+			json = true
+		case typ != table.Null:
 			c.mismatch(arg, "a number, a text or a date", "")
 		}
 	}
@@ -114,12 +114,14 @@ func (c *call) comparable(args []*node) []*node {
 		switch {
 		case numbers:
 			read[i] = c.number(arg)
-		case dates || timestamps:
+		case dates:
 			read[i] = c.moment(arg)
 		case texts:
 			read[i] = c.text(arg)
-		default:
+		case json:
 			read[i] = c.widen(arg, table.JSON)
+		default:
+			read[i] = arg
 		}
 	}
 	return read

@@ -1,6 +1,10 @@
 package formula
 
-import "github.com/weft/weft/sdk/table"
+import (
+	"slices"
+
+	"github.com/weft/weft/sdk/table"
+)
 
 var perElementFunctions = []*function{
 	{
@@ -55,11 +59,16 @@ func (c *call) overElements(k kind, finish func(f *frame, lists, results *table.
 		lists := f.compact(f.fill(f.eval(list)))
 		elements, offsets := lists.Elems(), lists.Offsets()
 		f.reserve(4 * elements.Len())
-		owners := make([]int32, elements.Len())
-		for row := range f.n {
-			for at := offsets[row]; at < offsets[row+1]; at++ {
-				owners[at] = int32(row)
-			}
+		// An element's row is the number of lists that end at or before it.
+		owners := make([]int32, elements.Len()+1)
+		for _, end := range offsets[1:] {
+			owners[end]++
+		}
+		owners = owners[:elements.Len()]
+		ended := int32(0)
+		for at, ending := range owners {
+			ended += ending
+			owners[at] = ended
 		}
 		var parts []*table.Column
 		var p pace
@@ -98,19 +107,21 @@ func (c *call) onElements(list *node, convert func(element *node) *node) *node {
 
 func filter(c *call) *node {
 	return c.overElements(c.args[0].kind, func(f *frame, lists, truths *table.Column) *table.Column {
-		from, offsets, kept := lists.Offsets(), make([]int32, f.n+1), make([]int32, 0, truths.Len())
-		for row := range f.n {
-			for at := from[row]; at < from[row+1]; at++ {
-				if isTrue(truths, int(at)) {
-					kept = append(kept, at)
-				}
-			}
-			offsets[row+1] = int32(len(kept))
+		f.reserve(8 * truths.Len())
+		kept, keptBefore, count := make([]int32, truths.Len()), make([]int32, truths.Len()+1), 0
+		for at, holds := range trueCells(truths) {
+			kept[count] = int32(at)
+			count += oneIf(holds)
+			keptBefore[at+1] = int32(count)
 		}
-		if len(kept) == truths.Len() {
+		if count == truths.Len() {
 			return lists
 		}
-		return table.NewLists(offsets, f.take(lists.Elems(), kept), lists.Nulls()).WithStyles(lists.Styles())
+		offsets := make([]int32, f.n+1)
+		for row, at := range lists.Offsets() {
+			offsets[row] = keptBefore[at]
+		}
+		return table.NewLists(offsets, f.take(lists.Elems(), kept[:count]), lists.Nulls()).WithStyles(lists.Styles())
 	})
 }
 
@@ -118,13 +129,9 @@ func filter(c *call) *node {
 func quantifier(deciding bool) func(*call) *node {
 	return func(c *call) *node {
 		return c.overElements(kind{typ: table.Bool}, func(f *frame, lists, truths *table.Column) *table.Column {
-			offsets, results := lists.Offsets(), make([]bool, f.n)
+			offsets, holds, results := lists.Offsets(), trueCells(truths), make([]bool, f.n)
 			for row := range results {
-				decided := false
-				for at := offsets[row]; at < offsets[row+1] && !decided; at++ {
-					decided = isTrue(truths, int(at)) == deciding
-				}
-				results[row] = decided == deciding
+				results[row] = slices.Contains(holds[offsets[row]:offsets[row+1]], deciding) == deciding
 			}
 			return table.NewBools(results, lists.Nulls())
 		})

@@ -10,15 +10,15 @@ import (
 
 var listFunctions = []*function{
 	{
-		signature: "first(list)", takes: []need{aList}, bind: picks(func(*operands, int) int64 { return 0 }),
+		signature: "first(list)", takes: []need{aList}, bind: picksAt(0),
 		help: "The first element, null or not. It is null for an empty list.", example: `[7, 8, 9].first()`, result: `7`,
 	},
 	{
-		signature: "last(list)", takes: []need{aList}, bind: picks(func(*operands, int) int64 { return -1 }),
+		signature: "last(list)", takes: []need{aList}, bind: picksAt(-1),
 		help: "The last element.", example: `[7, 8, 9].last()`, result: `9`,
 	},
 	{
-		signature: "at(list, i)", takes: []need{aList, aWhole}, bind: picks(func(in *operands, i int) int64 { return in.whole(1, i) }),
+		signature: "at(list, i)", takes: []need{aList, aWhole}, bind: pickElement,
 		help: "The element at a position, from 0; -1 is the last. It is null outside the list.", example: `[7, 8, 9].at(-2)`, result: `8`,
 	},
 	{
@@ -75,23 +75,34 @@ func (c *call) listOf(items []*node) *node {
 	})
 }
 
-func picks(position func(in *operands, i int) int64) func(*call) *node {
+// picksAt makes a function that is at with a fixed position.
+func picksAt(position int64) func(*call) *node {
 	return func(c *call) *node {
-		return c.handsOn(c.args[0].element(), func(in *operands) *table.Column {
-			chosen := make([]int32, in.n)
-			for i := range chosen {
-				start, end := in.span(i)
-				at := position(in, i)
-				if at < 0 {
-					at += int64(end - start)
-				}
-				if chosen[i] = int32(start) + int32(at); at < 0 || at >= int64(end-start) || in.isNull(i) {
-					chosen[i] = -1
-				}
-			}
-			return in.take(in.args[0].Elems(), chosen)
-		})
+		c.args = append(c.args, literal(table.IntValue(position)))
+		return pickElement(c)
 	}
+}
+
+func pickElement(c *call) *node {
+	return c.handsOn(c.args[0].element(), func(in *operands) *table.Column {
+		lists, chosen := in.args[0], make([]int32, in.n)
+		offsets, listMask := lists.Offsets(), mask(lists)
+		places, placeMask := in.args[1].Ints(), mask(in.args[1])
+		for i := range chosen {
+			start, at := offsets[i&listMask], places[i&placeMask]
+			size := int64(offsets[i&listMask+1] - start)
+			if at < 0 {
+				at += size
+			}
+			if chosen[i] = start + int32(at); uint64(at) >= uint64(size) {
+				chosen[i] = -1
+			}
+		}
+		for i, null := range in.nulls {
+			chosen[i] |= -int32(oneIf(null))
+		}
+		return in.take(lists.Elems(), chosen)
+	})
 }
 
 // arrangement appends the positions of the elements that row i's new list has, from those between start and end.

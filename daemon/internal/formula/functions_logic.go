@@ -24,8 +24,8 @@ var logicFunctions = []*function{
 		example: `not(qty > 1)`, result: `false`,
 		bind: func(c *call) *node {
 			return c.decides(func(cells *table.Column, results []bool) {
-				for i := range results {
-					results[i] = !isTrue(cells, i)
+				for i, holds := range trueCells(cells) {
+					results[i] = !holds
 				}
 			})
 		},
@@ -152,7 +152,7 @@ func coalesce(c *call) *node {
 			if cells.Nulls() == nil || i == len(values)-1 {
 				break
 			}
-			nulls, _ := rest.partition(cells, cells.IsNull)
+			nulls, _ := rest.partition(cells.Nulls())
 			if len(nulls) == 0 {
 				break
 			}

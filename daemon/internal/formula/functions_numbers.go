@@ -143,14 +143,16 @@ func plusJSON(in *operands) *table.Column {
 func rounds(mode arith.Rounding) func(*call) *node {
 	return func(c *call) *node {
 		typ := c.args[0].typ
+		if len(c.args) == 1 {
+			c.args = append(c.args, literal(table.IntValue(0)))
+		}
 		return c.computes(typ, func(in *operands) *table.Column {
-			return in.values(typ, func(i int) (table.Value, error) {
-				var places int64
-				if len(in.args) > 1 {
-					places = in.whole(1, i)
+			if places := in.args[1]; places.Len() == 1 && !places.IsNull(0) {
+				if results := arith.RoundColumn(in.args[0], in.whole(1, 0), mode); results != nil {
+					return results
 				}
-				return arith.Round(in.value(0, i), places, mode)
-			})
+			}
+			return in.values(typ, func(i int) (table.Value, error) { return arith.Round(in.value(0, i), in.whole(1, i), mode) })
 		})
 	}
 }

@@ -124,9 +124,10 @@ func field(c *call) *node {
 		}
 		rows := make([]int32, in.n)
 		for i, row := range in.args[0].Ints() {
-			if rows[i] = int32(row); in.isNull(i) {
-				rows[i] = -1
-			}
+			rows[i] = int32(row)
+		}
+		for i, null := range in.nulls {
+			rows[i] |= -int32(oneIf(null))
 		}
 		return in.take(s.columns[position], rows)
 	})

@@ -12,7 +12,7 @@ import (
 	"github.com/weft/weft/sdk/table"
 )
 
-var update = flag.Bool("update", false, "write docs/functions.md, and the results in testdata")
+var update = flag.Bool("update", false, "write docs/functions.md")
 
 func givesTable(fn *function) bool { return strings.Contains(fn.result, " | ") }
 
@@ -41,7 +41,9 @@ func TestExamples(t *testing.T) {
 
 func reference() string {
 	var page strings.Builder
-	show := func(batch *table.Batch) string { return strings.ReplaceAll(oneLine(sdktest.Format(batch)), " | ", "\n") }
+	show := func(batch *table.Batch) string {
+		return strings.ReplaceAll(oneLine(sdktest.Format(batch)), " | ", "\n")
+	}
 	fmt.Fprintf(&page, `# Statements and functions
 
 <!-- Generated from daemon/internal/formula: go test ./daemon/internal/formula -run TestReferencePage -update -->

@@ -47,7 +47,7 @@ func (o *Operator) Type(a, b table.Type) table.Type {
 func (o *Operator) Apply(a, b table.Value) (table.Value, error) {
 	var problem string
 	switch typ := o.Type(a.Type(), b.Type()); {
-	case o.divides && b.Float() == 0, o == Pow && a.Float() == 0 && b.Float() < 0:
+	case o.divides && isZero(b), o == Pow && a.Float() == 0 && b.Float() < 0:
 		problem = "divides by zero"
 	case o == Pow && a.Float() < 0 && !isWhole(b):
 		problem = "is not a real number"
@@ -68,6 +68,14 @@ func (o *Operator) Apply(a, b table.Value) (table.Value, error) {
 		problem = "overflows a float"
 	}
 	return table.Value{}, fmt.Errorf("%.50s %s %.50s %s", a, o.sign, b, problem)
+}
+
+func isZero(v table.Value) bool {
+	if v.Type() == table.Float {
+		return v.Float() == 0
+	}
+	high, low := v.Decimal().Coefficient128()
+	return high == 0 && low == 0
 }
 
 func isWhole(v table.Value) bool {

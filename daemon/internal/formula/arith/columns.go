@@ -33,8 +33,8 @@ func Mask(c *table.Column) int {
 	return -1
 }
 
-// Columns applies the operator to whole columns of numbers, but for the rows marked in nulls. It returns nil unless
-// every result is exact in 64 bits, or a finite float; [Operator.Apply] does the others, and words their errors.
+// Columns applies the operator to whole columns of numbers, but for the rows marked in nulls. It returns nil if any
+// row needs [Operator.Apply], which words the errors and takes the slow powers.
 func (o *Operator) Columns(a, b *table.Column, nulls []bool) *table.Column {
 	n, aMask, bMask := max(a.Len(), b.Len()), Mask(a), Mask(b)
 	typ := o.Type(a.Type(), b.Type())
@@ -47,11 +47,43 @@ func (o *Operator) Columns(a, b *table.Column, nulls []bool) *table.Column {
 		}
 		return table.NewFloats(results, nulls)
 	}
+	if results := o.narrowColumns(a, b, nulls); results != nil || typ == table.Int || o == Pow {
+		return results
+	}
+	results := table.NewBuilder(table.Decimal, n)
+	for i := range n {
+		if nulls != nil && nulls[i] {
+			results.Append(table.Value{})
+			continue
+		}
+		y := decimalAt(b, i&bMask)
+		if high, low := y.Coefficient128(); o.divides && high == 0 && low == 0 {
+			return nil
+		}
+		result, ok := o.decimals(decimalAt(a, i&aMask), y)
+		if !ok {
+			return nil
+		}
+		results.Append(table.DecimalValue(result))
+	}
+	return results.Finish()
+}
+
+func decimalAt(c *table.Column, i int) table.Dec {
+	if c.Type() == table.Int {
+		return table.NewDec(c.Ints()[i], 0)
+	}
+	return c.Decimal(i)
+}
+
+// narrowColumns returns nil unless every operand and result fits in 64 bits.
+func (o *Operator) narrowColumns(a, b *table.Column, nulls []bool) *table.Column {
 	left, leftFits := narrowOf(a)
 	right, rightFits := narrowOf(b)
 	if !leftFits || !rightFits || o.ints == nil {
 		return nil
 	}
+	n, aMask, bMask := max(a.Len(), b.Len()), Mask(a), Mask(b)
 	results, scales := make([]int64, n), make([]uint8, n)
 	for i := range results {
 		if nulls != nil && nulls[i] {
@@ -72,7 +104,7 @@ func (o *Operator) Columns(a, b *table.Column, nulls []bool) *table.Column {
 			return nil
 		}
 	}
-	if typ == table.Int {
+	if o.Type(a.Type(), b.Type()) == table.Int {
 		return table.NewInts(table.Int, results, nulls)
 	}
 	return table.NewDecimals(results, scales, nulls)

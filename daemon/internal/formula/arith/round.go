@@ -59,6 +59,32 @@ func Round(v table.Value, places int64, mode Rounding) (table.Value, error) {
 	return table.Value{}, fmt.Errorf("%.50s overflows its type when it is rounded", v)
 }
 
+// RoundColumn is [Round] for a whole column of decimals. It returns nil for any other, and unless every result fits
+// in 64 bits.
+func RoundColumn(c *table.Column, places int64, mode Rounding) *table.Column {
+	if c.Type() != table.Decimal || places < 0 || places > table.MaxDigits {
+		return nil
+	}
+	coefficients, scales := make([]int64, c.Len()), make([]uint8, c.Len())
+	for i := range coefficients {
+		if c.IsNull(i) {
+			continue
+		}
+		d := c.Decimal(i)
+		if dropped := d.Scale() - int(places); dropped >= len(tens) {
+			return nil
+		} else if dropped > 0 {
+			d = shorten(d, int(places), mode)
+		}
+		coefficient, fits := d.Coefficient()
+		if !fits {
+			return nil
+		}
+		coefficients[i], scales[i] = coefficient, uint8(d.Scale())
+	}
+	return table.NewDecimals(coefficients, scales, c.Nulls())
+}
+
 // shorten drops up to 18 places without allocating.
 func shorten(d table.Dec, scale int, mode Rounding) table.Dec {
 	signedHigh, low := d.Coefficient128()
