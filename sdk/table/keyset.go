@@ -43,6 +43,9 @@ func (s *KeySet) Add(parts ...*Column) []int32 {
 	keys := encodeKeys(s.types, parts)
 	numbers := hashKeys(keys)
 	for i, hash := range numbers {
+		if i%fetchAhead == 0 {
+			s.fetch(numbers[i:])
+		}
 		if hash == emptyKey {
 			continue
 		}
@@ -61,6 +64,9 @@ func (s *KeySet) Find(parts ...*Column) []int32 {
 	keys := encodeKeys(s.types, parts)
 	numbers := hashKeys(keys)
 	for i, hash := range numbers {
+		if i%fetchAhead == 0 {
+			s.fetch(numbers[i:])
+		}
 		if hash != emptyKey {
 			_, numbers[i] = s.probe(keys, i, uint32(hash))
 		}
@@ -74,8 +80,7 @@ func (s *KeySet) Hash(parts ...*Column) []int32 { return hashKeys(encodeKeys(s.t
 
 const emptyKey = -1
 
-// hashKeys gives each key a hash that is not negative, or emptyKey. Hashing in a pass of its own lets the
-// processor overlap the cache misses of the probes that follow.
+// hashKeys gives each key a hash that is not negative, or emptyKey.
 func hashKeys(keys *Column) []int32 {
 	hashes := make([]int32, keys.n)
 	for i := range hashes {
@@ -92,6 +97,47 @@ func hashKeys(keys *Column) []int32 {
 		}
 	}
 	return hashes
+}
+
+const fetchAhead = 128
+
+// fetch brings what the next probes will read into the processor's cache. One probe is a chain of three cache misses,
+// each waiting for the last. Taking each link for many keys at once, with no branch on what is loaded, overlaps them.
+//
+//go:noinline
+func (s *KeySet) fetch(hashes []int32) (unused int) {
+	const fitsInCache = 1 << 13
+	if len(s.slots) <= fitsInCache {
+		return 0
+	}
+	var room [fetchAhead]int
+	links, mask := room[:min(len(hashes), fetchAhead)], len(s.slots)-1
+	for i := range links {
+		hash := uint32(hashes[i])
+		first, second := s.slots[int(hash)&mask], s.slots[(int(hash)+1)&mask]
+		var entry uint64
+		if uint32(second>>32) == hash {
+			entry = second
+		}
+		if uint32(first>>32) == hash {
+			entry = first
+		}
+		links[i] = int(uint32(entry)) // the key's number plus one, or 0
+	}
+	if s.ints != nil {
+		for _, link := range links {
+			unused += int(s.ints[max(link, 1)-1])
+		}
+		return unused
+	}
+	for i, link := range links {
+		links[i] = s.offsets[max(link, 1)-1]
+		unused += s.offsets[link]
+	}
+	for _, start := range links {
+		unused += int(s.data[start]) + int(s.data[min(start+31, len(s.data)-1)])
+	}
+	return unused
 }
 
 // probe returns the number of key i, or else -1 and the free slot where it belongs.
@@ -115,10 +161,10 @@ func (s *KeySet) probe(keys *Column, i int, hash uint32) (slot int, number int32
 
 func (s *KeySet) insert(keys *Column, i int, hash uint32, slot int) int32 {
 	if keys.offsets == nil {
-		s.ints = append(s.ints, keys.ints[i])
+		s.ints = append(doubled(s.ints, 1), keys.ints[i])
 	} else {
-		s.data = append(s.data, keys.Text(i)...)
-		s.offsets = append(s.offsets, len(s.data))
+		s.data = append(doubled(s.data, len(keys.Text(i))), keys.Text(i)...)
+		s.offsets = append(doubled(s.offsets, 1), len(s.data))
 	}
 	s.count = offset(int(s.count) + 1)
 	s.slots[slot] = uint64(hash)<<32 | uint64(s.count)
@@ -126,6 +172,14 @@ func (s *KeySet) insert(keys *Column, i int, hash uint32, slot int) int32 {
 		s.grow()
 	}
 	return s.count - 1
+}
+
+// doubled makes room for more values. append grows a long slice by only a quarter, and so copies it five times over.
+func doubled[T any](values []T, more int) []T {
+	if cap(values)-len(values) >= more {
+		return values
+	}
+	return append(make([]T, 0, 2*len(values)+more), values...)
 }
 
 func (s *KeySet) grow() {

@@ -68,6 +68,7 @@ func (n *evalNode) print(ctx context.Context, op sdk.Op, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	defer bound.Close()
 	var before int64
 	return table.Each(rows, func(batch *table.Batch) error {
 		values, err := bound.Eval(batch, before)

@@ -26,6 +26,8 @@ const DefaultMemory sdk.ByteSize = 512 << 20
 type Options struct {
 	Log    *slog.Logger
 	Memory sdk.ByteSize // the budget for buffered rows; past it they spill to disk
+	// Watch, if set, is given the nodes that are running, a few times a second and from one goroutine.
+	Watch func([]Progress)
 	// BatchRows cuts every batch to at most this many rows. No result may depend on it, which tests prove.
 	BatchRows int
 }
@@ -50,7 +52,9 @@ func Run(ctx context.Context, w *workflow.Workflow, options Options) *Report {
 	for _, n := range nodes {
 		running.Go(func() { n.run(ctx) })
 	}
+	stopWatching := watch(nodes, options.Watch)
 	running.Wait()
+	stopWatching()
 
 	report := &Report{ID: w.Run.ID, Workflow: w.Name, Status: Succeeded, Duration: Duration(time.Since(started))}
 	for _, n := range nodes {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -86,6 +87,8 @@ type whenEnv struct {
 }
 
 func (e *whenEnv) Info() sdk.Info { return e.info }
+
+func (e *whenEnv) Budget() *spill.Budget { return e.wires.node.parent.budget }
 
 func (e *whenEnv) Table(ctx context.Context, handle string) (table.Reader, error) {
 	r, err := e.wires.openHandle(handle)

@@ -25,6 +25,7 @@ type node struct {
 	decided chan struct{} // closed once skipped is settled
 	skipped bool
 	report  NodeReport
+	meter   meter
 }
 
 // input is a wire into a node. Its pin keeps the table from its first row, for as long as the node might open it.
@@ -51,7 +52,9 @@ func (n *node) run(ctx context.Context) {
 	result := outcome{failure: failed}
 	if runs {
 		started := time.Now()
+		n.meter.running.Store(true)
 		result = n.try(ctx)
+		n.meter.running.Store(false)
 		n.report.Duration = Duration(time.Since(started))
 	}
 	n.unpin()

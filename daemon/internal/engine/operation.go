@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/weft/weft/daemon/internal/formula"
 	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/sdk"
@@ -30,6 +31,7 @@ type operation struct {
 
 	rowSet     []*reader // to be stacked
 	rowsOpened atomic.Bool
+	bound      []*formula.Bound // the expressions that it asked for with them
 
 	opening  sync.RWMutex // keeps the pins in place while a table is being opened
 	released bool
@@ -60,6 +62,9 @@ func (o *operation) run() {
 	for _, r := range o.rowSet {
 		r.cursor.close()
 	}
+	for _, expression := range o.bound {
+		expression.Close()
+	}
 	v := clean
 	if o.err != nil {
 		// Stopping comes first, so that the next operation does not take this failure for one of its own.
@@ -73,6 +78,12 @@ func (o *operation) run() {
 
 func (o *operation) Info() sdk.Info    { return o.attempt.node.withSkips(o.definition.Info) }
 func (o *operation) Log() *slog.Logger { return o.attempt.node.log }
+
+func (o *operation) Progress(done, total int64) {
+	if total > 0 {
+		o.attempt.node.meter.share.Store(new(min(max(float64(done)/float64(total), 0), 1)))
+	}
+}
 
 // Budget lets a built-in node spill, through [spill.BudgetOf].
 func (o *operation) Budget() *spill.Budget { return o.attempt.node.parent.budget }
@@ -198,7 +209,9 @@ func (w *writer) Write(batch *table.Batch) error {
 			op.ledger.sight(batch, w.rows)
 		}
 	}
-	w.rows += int64(batch.Len())
+	if w.rows += int64(batch.Len()); w.isOutput {
+		w.op.attempt.node.meter.written.Store(w.rows)
+	}
 	step := batch.Len()
 	if limit := w.op.attempt.node.parent.batchRows; limit > 0 {
 		step = limit

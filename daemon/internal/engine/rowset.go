@@ -123,6 +123,7 @@ func (o *operation) withExpressions(ctx context.Context, rows table.Reader, text
 		}); err != nil {
 			return nil, asFailure(err, source.Locate)
 		}
+		o.bound = append(o.bound, bound)
 		c.sources, c.bound = append(c.sources, source), append(c.bound, bound)
 		c.schema = append(c.schema, table.Field{Name: text, Type: bound.Type()})
 	}

@@ -35,7 +35,7 @@ func (w *wireSet) markRead(position int) {
 func (w *wireSet) open(position int) *reader {
 	w.markRead(position)
 	in := w.node.inputs[position]
-	r := &reader{cursor: in.pin.spool.open(), clocks: w.clocks, handle: in.Handle, handlesExceptions: w.handlesExceptions}
+	r := &reader{cursor: in.pin.spool.open(), clocks: w.clocks, meter: &w.node.meter, handle: in.Handle, handlesExceptions: w.handlesExceptions}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.cursors = append(w.cursors, r.cursor)
@@ -92,6 +92,7 @@ type reader struct {
 	ctx               context.Context
 	cursor            *cursor
 	clocks            []*clock
+	meter             *meter // nil unless it reads a wire
 	handle            string
 	handlesExceptions bool
 	schema            table.Schema
@@ -121,6 +122,8 @@ func (r *reader) Next() (*table.Batch, error) {
 		return nil, wireNotClean(r.handle, v)
 	case batch == nil:
 		return nil, io.EOF
+	case r.meter != nil:
+		r.meter.read.Add(int64(batch.Len()))
 	}
 	return batch, nil
 }

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/weft/weft/daemon/internal/formula/syntax"
+	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -87,7 +88,7 @@ type binder struct {
 }
 
 func newBinder(ctx context.Context, env Env, schema table.Schema) *binder {
-	return &binder{ctx: ctx, env: env, info: env.Info(), schema: schema, anyName: len(schema) == 0}
+	return &binder{ctx: ctx, env: env, info: env.Info(), held: holdings{budget: spill.BudgetOf(env)}, schema: schema, anyName: len(schema) == 0}
 }
 
 func (b *binder) log() *slog.Logger {

@@ -48,6 +48,7 @@ func (p *Program) Run(ctx context.Context, op sdk.Op) error {
 		return err
 	}
 	b := newBinder(ctx, op, rows.Schema())
+	defer b.held.release()
 	b.op = op
 	if err := b.catch(func() {
 		rows = b.pipeline(rows, p.statements)
@@ -95,7 +96,7 @@ type Bound struct {
 }
 
 // Bind finds column and type errors, and reads the tables that the expression names.
-// Evaluation stops once ctx has ended.
+// Evaluation stops once ctx has ended. Close the result when done.
 func (e *Expression) Bind(ctx context.Context, env Env, schema table.Schema) (*Bound, error) {
 	bound := &Bound{binder: newBinder(ctx, env, schema)}
 	b := bound.binder
@@ -104,10 +105,14 @@ func (e *Expression) Bind(ctx context.Context, env Env, schema table.Schema) (*B
 		bound.root = (&call{binder: b, site: b.whole}).printable(b.expression(e.root))
 		b.loadTables()
 	}); err != nil {
+		bound.Close()
 		return nil, err
 	}
 	return bound, nil
 }
+
+// Close lets go of the tables that the expression has read.
+func (b *Bound) Close() { b.binder.held.release() }
 
 // Value evaluates an expression from [CheckConstant].
 func (e *Expression) Value(ctx context.Context, env Env) (table.Value, error) {
@@ -115,6 +120,7 @@ func (e *Expression) Value(ctx context.Context, env Env) (table.Value, error) {
 	if err != nil {
 		return table.Value{}, err
 	}
+	defer bound.Close()
 	values, err := bound.Eval(table.NewBatch(nil, nil, 1), noRow)
 	if err != nil {
 		return table.Value{}, err

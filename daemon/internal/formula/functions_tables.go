@@ -71,26 +71,25 @@ func (in *operands) filled() []*table.Column {
 
 func find(c *call) *node {
 	s, x, keys := c.lookup()
-	return keys.handsOn(kind{typ: table.Int, rowsOf: s}, func(in *operands) *table.Column { return x.first(in.filled()) })
+	return keys.handsOn(kind{typ: table.Int, rowsOf: s}, func(in *operands) *table.Column { return x.first(in.meter, in.filled()) })
 }
 
 func findAll(c *call) *node {
 	s, x, keys := c.lookup()
-	count := func(found []int32) (lengths []int64, total int) {
-		lengths = make([]int64, len(found))
-		for i, key := range found {
-			lengths[i] = int64(len(x.Rows(key)))
-			total += len(x.Rows(key))
+	count := func(in *operands) (matches func(int) []int32, lengths []int64, total int) {
+		matches, lengths = x.matches(in.meter, in.filled(), false), make([]int64, in.n)
+		for i := range lengths {
+			lengths[i] = int64(len(matches(i)))
+			total += len(matches(i))
 		}
-		return lengths, total
+		return matches, lengths, total
 	}
 	lists := keys.handsOn(kind{typ: table.ListOf(table.Int), rowsOf: s}, func(in *operands) *table.Column {
-		found := x.Find(in.filled()...)
-		_, total := count(found)
+		matches, _, total := count(in)
 		in.reserve(8 * total)
 		offsets, numbers := make([]int32, 1, in.n+1), make([]int64, 0, total)
-		for _, key := range found {
-			for _, row := range x.Rows(key) {
+		for i := range in.n {
+			for _, row := range matches(i) {
 				numbers = append(numbers, int64(row))
 			}
 			offsets = append(offsets, int32(len(numbers)))
@@ -98,7 +97,7 @@ func findAll(c *call) *node {
 		return table.NewLists(offsets, table.NewInts(table.Int, numbers, nil), nil)
 	})
 	lists.lengths = func(f *frame) *table.Column {
-		lengths, _ := count(x.Find(f.operands(keys.site, keys.args).filled()...))
+		_, lengths, _ := count(f.operands(keys.site, keys.args))
 		return table.NewInts(table.Int, lengths, nil)
 	}
 	return lists
@@ -129,7 +128,7 @@ func field(c *call) *node {
 		for i, null := range in.nulls {
 			rows[i] |= -int32(oneIf(null))
 		}
-		return in.take(s.columns[position], rows)
+		return s.take(in.meter, position, rows)
 	})
 }
 
@@ -159,7 +158,7 @@ func (c *call) records(s *source) *node {
 					dst = append(dst, ',')
 				}
 				dst = append(table.TextValue(field.Name).AppendJSON(dst), ':')
-				dst = s.columns[position].Value(int(in.whole(0, i))).AppendJSON(dst)
+				dst = s.take(&meter{ctx: in.ctx, limit: in.limit}, position, []int32{int32(in.whole(0, i))}).Value(0).AppendJSON(dst)
 			}
 			return append(dst, '}'), nil
 		})

@@ -1,50 +1,175 @@
 package formula
 
-import "github.com/weft/weft/sdk/table"
+import (
+	"errors"
+	"io"
+	"slices"
 
-// pile holds a whole table in memory, for groupBy, sortBy and the lookups.
+	"github.com/weft/weft/daemon/internal/spill"
+	"github.com/weft/weft/sdk/table"
+)
+
+// holdings is what a formula keeps from one batch to the next, in memory or on disk.
+type holdings struct {
+	budget   *spill.Budget
+	cleanups []func()
+}
+
+// atEnd makes sure that something is let go of, however the formula ends.
+func (h *holdings) atEnd(cleanup func()) { h.cleanups = append(h.cleanups, cleanup) }
+
+func (h *holdings) claim() *spill.Claim {
+	claim := h.budget.Claim()
+	h.atEnd(claim.Release)
+	return claim
+}
+
+func (h *holdings) release() {
+	for _, cleanup := range h.cleanups {
+		cleanup()
+	}
+	h.cleanups = nil
+}
+
+// pile gathers a table in memory, for groupBy, sortBy and the lookups.
 type pile struct {
-	held    *holdings
-	columns [][]*table.Column
-	bare    []*table.Batch // each batch without its columns: the rows' exceptions and origins
+	batches []*table.Batch
 	size, n int
 }
 
 func (p *pile) add(batch *table.Batch) {
-	const perRow = 16 // for what its holder keeps: a key's number, a place in an order
-	p.grow(batch.Size() + perRow*batch.Len())
-	if p.columns == nil {
-		p.columns = make([][]*table.Column, len(batch.Columns()))
-	}
-	for i, column := range batch.Columns() {
-		p.columns[i] = append(p.columns[i], column)
-	}
-	p.bare, p.n = append(p.bare, batch.WithColumns(nil, nil)), p.n+batch.Len()
+	p.batches, p.size, p.n = append(p.batches, batch), p.size+batch.Size(), p.n+batch.Len()
 }
 
-func (p *pile) grow(bytes int) {
-	p.held.add(bytes)
-	p.size += bytes
-}
+// footprint is the memory that working on the rows takes, given what the holder keeps for each.
+func (p *pile) footprint(perRow int) int64 { return int64(2*p.size + perRow*p.n) }
 
-// batch joins the rows. It lets go of each column's parts as it goes, so they are not all in memory twice.
+// batch joins the rows, and hands them over. It lets go of each column's parts as it goes, so they are not all in
+// memory twice.
 func (p *pile) batch(schema table.Schema) *table.Batch {
-	if p.n == 0 {
-		return table.Concat(schema)
+	parts := make([][]*table.Column, len(schema))
+	for at, batch := range p.batches {
+		for i := range parts {
+			parts[i] = append(parts[i], batch.Column(i))
+		}
+		p.batches[at] = batch.WithColumns(nil, nil)
 	}
 	columns := make([]*table.Column, len(schema))
 	for i, field := range schema {
-		columns[i], p.columns[i] = table.ConcatColumns(field.Type, p.columns[i]...), nil
+		columns[i], parts[i] = table.ConcatColumns(field.Type, parts[i]...), nil
 	}
-	bare := table.Concat(nil, p.bare...)
-	p.bare = nil
+	bare := table.Concat(nil, p.batches...)
+	p.batches = nil
 	return bare.WithColumns(schema, columns)
 }
 
 // rowsPerBatch is about how many of the rows come to table.BatchBytes.
 func (p *pile) rowsPerBatch() int { return max(1, table.BatchBytes/max(1, p.size/max(1, p.n))) }
 
-func (p *pile) release() {
-	p.held.release(p.size)
-	p.size = 0
+// lazily makes a step from one that is made only when the first batch is wanted, and dropped after the last.
+func lazily(start func() step) step {
+	var next step
+	return func() *table.Batch {
+		if next == nil {
+			next = start()
+		}
+		batch := next()
+		if batch == nil {
+			next = func() *table.Batch { return nil }
+		}
+		return batch
+	}
+}
+
+// releasing gives a claim back once the rows that it stood for have all been handed on.
+func releasing(claim *spill.Claim, next step) step {
+	return func() *table.Batch {
+		batch := next()
+		if batch == nil {
+			claim.Release()
+		}
+		return batch
+	}
+}
+
+// merging gives the rows of sorted runs in order, with only their first columns, those of schema.
+func merging(runs *spill.Runs, schema table.Schema) step {
+	merged, err := runs.Merge()
+	interrupt(err)
+	return func() *table.Batch {
+		batch, err := merged.Next()
+		if errors.Is(err, io.EOF) {
+			runs.Close()
+			return nil
+		}
+		interrupt(err)
+		return batch.WithColumns(schema, batch.Columns()[:len(schema)])
+	}
+}
+
+// keyedRows lays rows out with the parts of their keys after them, which is how they go to disk.
+type keyedRows struct {
+	schema, withKeys table.Schema
+	keys             []*node
+}
+
+func newKeyedRows(schema table.Schema, keys []*node) keyedRows {
+	k := keyedRows{schema: schema, withKeys: slices.Clone(schema), keys: keys}
+	for _, key := range keys {
+		k.withKeys = append(k.withKeys, table.Field{Type: key.typ})
+	}
+	return k
+}
+
+// next returns nil at the end.
+func (k keyedRows) next(in *cursor) *table.Batch {
+	batch, parts := in.keys(k.keys)
+	if batch == nil {
+		return nil
+	}
+	return batch.WithColumns(k.withKeys, slices.Concat(batch.Columns(), parts))
+}
+
+func (k keyedRows) copyRest(in *cursor, out table.Writer) {
+	for batch := k.next(in); batch != nil; batch = k.next(in) {
+		interrupt(out.Write(batch))
+	}
+}
+
+func (k keyedRows) keysOf(batch *table.Batch) []*table.Column {
+	return batch.Columns()[len(k.schema):len(k.withKeys)]
+}
+
+func (k keyedRows) rowsOf(batch *table.Batch) *table.Batch {
+	return batch.WithColumns(k.schema, batch.Columns()[:len(k.schema)])
+}
+
+func (k keyedRows) newKeySet() *table.KeySet {
+	types := make([]table.Type, len(k.keys))
+	for i, key := range k.keys {
+		types[i] = key.typ
+	}
+	return table.NewKeySet(types...)
+}
+
+// positioned is rowsOf for a shuffled batch, which keeps its last column.
+func (k keyedRows) positioned(batch *table.Batch) *table.Batch {
+	return batch.WithColumns(spill.WithPosition(k.schema), append(slices.Clone(k.rowsOf(batch).Columns()), batch.Column(len(k.withKeys))))
+}
+
+// byKey is a statement that has outgrown memory. fill writes the rows that are left, and each then turns one part of
+// them into output rows, which end in their positions. The step gives those in the order of their positions.
+func (k keyedRows) byKey(c *call, output table.Schema, fill func(table.Writer), each func(part table.Reader, out table.Writer) error) step {
+	c.log().Info(c.name+": the rows do not fit in memory, so they go through the disk", "line", c.line)
+	hasher := k.newKeySet()
+	shuffle := spill.NewShuffle(c.ctx, c.held.budget, k.withKeys, func(batch *table.Batch) []int32 { return hasher.Hash(k.keysOf(batch)...) })
+	defer shuffle.Close()
+	fill(shuffle)
+	runs := spill.NewRuns(c.ctx, spill.WithPosition(output), spill.ByPosition)
+	c.held.atEnd(runs.Close)
+	interrupt(shuffle.Each(func(part table.Reader) error {
+		defer runs.EndRun()
+		return each(part, runs)
+	}))
+	return merging(runs, output)
 }

@@ -79,23 +79,6 @@ func TestAFiltersScrapsAreGathered(t *testing.T) {
 	}
 }
 
-func TestHeldRowsAreLimited(t *testing.T) {
-	// The batches share their memory, so the table is large only by count.
-	wide := table.Record{{Name: "text", Value: table.TextValue(strings.Repeat("x", 1<<20))}}.Batch()
-	tables := map[string][]*table.Batch{}
-	for range 4200 {
-		tables["t"] = append(tables["t"], wide)
-	}
-	for _, source := range []string{`sortBy(1)`, `groupBy(1)`, `setProp("n", rowCount())`, `setProp("n", inputs().prop("t").find("text", 1))`} {
-		if err := stream(t.Context(), `appendRows(inputs().prop("t")) `+source, tables, func(*table.Batch) {}); err == nil || !strings.Contains(err.Error(), "4 GiB") {
-			t.Errorf("%s gives %v", source, err)
-		}
-	}
-	if err := stream(t.Context(), `appendRows(inputs().prop("t")) assert(rowCount() == 4200, "m")`, tables, func(*table.Batch) {}); err != nil {
-		t.Errorf("assert holds rows: %v", err)
-	}
-}
-
 func TestLongFormulas(t *testing.T) {
 	got := describe(run(t.Context(), strings.Repeat(`setProp("qty", qty + 1)`, 30_000)+`select("qty")`, sample()))
 	if want := "qty:int\n30002\n30001\n30005"; got != want {

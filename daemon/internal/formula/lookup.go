@@ -2,9 +2,11 @@ package formula
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"sync"
 
+	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -18,8 +20,9 @@ type source struct {
 	indexes []*index
 	listed  bool // rows() is wanted
 
+	places  []int // of each wanted column, in columns or onDisk
 	columns []*table.Column
-	n       int
+	onDisk  *spill.Table  // nil while it fits in memory
 	list    *table.Column // one list, of the numbers of all the rows
 }
 
@@ -69,43 +72,71 @@ func (b *binder) loadTables() {
 	b.whole = whole
 }
 
+// load keeps the wanted columns in memory if they fit, and otherwise on disk.
 func (s *source) load(b *binder) {
 	var p projection
+	s.places = make([]int, len(s.schema))
 	for position, field := range s.schema {
 		if s.wanted[position] {
+			s.places[position] = len(p.schema)
 			p.add(field, position)
 		}
 	}
-	rows := pile{held: &b.held}
+	const perKey = 64
+	rows, claim, n := &pile{}, b.held.claim(), 0
 	interrupt(table.Each(s.reader, func(batch *table.Batch) error {
 		rows.add(table.NewBatch(p.schema, p.columnsOf(batch), batch.Len()))
+		if n += batch.Len(); s.onDisk == nil && len(p.schema) > 0 && !claim.Resize(rows.footprint(perKey*len(s.indexes))) {
+			b.log().Warn(fmt.Sprintf("table %q does not fit in memory, so it is searched on disk, which is slow; a join would be faster", s.handle))
+			s.onDisk = spill.NewTable(p.schema)
+			b.held.atEnd(s.onDisk.Close)
+		}
+		if s.onDisk != nil {
+			for _, held := range rows.batches {
+				interrupt(s.onDisk.Write(held))
+			}
+			rows = &pile{}
+			claim.Release()
+		}
 		return b.ctx.Err()
 	}))
-	s.columns, s.n = make([]*table.Column, len(s.schema)), rows.n
-	for i, column := range rows.batch(p.schema).Columns() {
-		s.columns[p.from[i]] = column
-	}
-	if s.listed {
-		s.list = table.NewLists([]int32{0, int32(s.n)}, countFrom(0, s.n), nil)
+	if s.columns = rows.batch(p.schema).Columns(); s.listed {
+		s.list = table.NewLists([]int32{0, int32(n)}, countFrom(0, n), nil)
 	}
 	for _, x := range s.indexes {
 		interrupt(b.ctx.Err())
-		const perKey = 40
-		rows.grow(perKey*s.n + maxProbes*maxProbeBytes)
-		parts := make([]*table.Column, len(x.columns))
-		for i, position := range x.columns {
-			parts[i] = s.column(position)
-			rows.grow(parts[i].Size())
-		}
-		x.Index = table.NewIndex(parts...)
+		s.build(b, x, n)
 	}
 }
 
-func (s *source) column(position int) *table.Column {
-	if position < 0 {
-		return table.NewNulls(table.Null, s.n)
+func (s *source) build(b *binder, x *index, rows int) {
+	places, parts := make([]int, len(x.columns)), make([]*table.Column, len(x.columns))
+	for i, position := range x.columns {
+		if position < 0 {
+			parts[i] = table.NewNulls(table.Null, rows)
+		} else {
+			places[i], parts[i] = s.places[position], s.columns[s.places[position]]
+		}
 	}
-	return s.columns[position]
+	if s.onDisk == nil {
+		x.inMemory = table.NewIndex(parts...)
+		return
+	}
+	var err error
+	x.onDisk, err = spill.NewIndex(b.ctx, b.held.budget, s.onDisk, places)
+	interrupt(err)
+	b.held.atEnd(x.onDisk.Close)
+}
+
+// take returns the cells of a wanted column at the given rows.
+func (s *source) take(m *meter, position int, rows []int32) *table.Column {
+	if s.onDisk == nil {
+		return m.take(s.columns[s.places[position]], rows)
+	}
+	cells, err := s.onDisk.Take(s.places[position], rows, m.afford)
+	interrupt(err)
+	m.reserve(cells.Size())
+	return cells
 }
 
 func (s *source) index(columns []int) *index {
@@ -126,8 +157,9 @@ const (
 // index remembers its last probes. Statements that look up the same keys follow each other batch by batch, and to
 // compare keys costs far less than to probe them, however they were computed.
 type index struct {
-	*table.Index
-	columns []int
+	columns  []int
+	inMemory *table.Index
+	onDisk   *spill.Index
 
 	mu     sync.Mutex
 	recent [maxProbes]probe
@@ -139,8 +171,30 @@ type probe struct {
 	rows *table.Column
 }
 
+// matches returns a function that gives the rows which one of the keys matches: all, or at least the first.
+func (x *index) matches(m *meter, keys []*table.Column, onlyFirst bool) func(key int) []int32 {
+	if x.inMemory != nil {
+		found := x.inMemory.Find(keys...)
+		return func(key int) []int32 { return x.inMemory.Rows(found[key]) }
+	}
+	rows, err := x.onDisk.Matches(m.ctx, keys, onlyFirst)
+	interrupt(err)
+	return func(key int) []int32 { return rows[key] }
+}
+
+func (x *index) firstRows(m *meter, keys []*table.Column) []int32 {
+	if x.inMemory != nil {
+		return x.inMemory.First(keys...)
+	}
+	matches, rows := x.matches(m, keys, true), slices.Repeat([]int32{-1}, keys[0].Len())
+	for key := range rows {
+		copy(rows[key:key+1], matches(key))
+	}
+	return rows
+}
+
 // first returns the number of the first row that each key matches, or null.
-func (x *index) first(keys []*table.Column) *table.Column {
+func (x *index) first(m *meter, keys []*table.Column) *table.Column {
 	x.mu.Lock()
 	recent := x.recent
 	x.mu.Unlock()
@@ -149,7 +203,7 @@ func (x *index) first(keys []*table.Column) *table.Column {
 			return p.rows
 		}
 	}
-	found := x.First(keys...)
+	found := x.firstRows(m, keys)
 	numbers, nulls := make([]int64, len(found)), make([]bool, len(found))
 	for i, row := range found {
 		numbers[i], nulls[i] = int64(row), row < 0

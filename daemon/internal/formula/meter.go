@@ -11,17 +11,13 @@ import (
 const (
 	maxTextBytes   = 64 << 20  // one text that a function makes
 	maxRowBytes    = 512 << 20 // what is live while one row is evaluated, and one row of the row set
-	maxHeldBytes   = 4 << 30   // the rows and indexes that a formula holds
 	maxCachedBytes = 256 << 20 // constants that are kept; others are computed again
 	smallConstant  = 64        // bytes of a constant that is always kept
 	maxPieceBytes  = 32 << 20  // what is live while several rows are evaluated, before they are split
 	maxPieceRows   = 1 << 16
 )
 
-const (
-	rowTooLarge overLimit = "this takes more than 512 MiB for a single row"
-	tooMuchHeld overLimit = "the formula holds more than 4 GiB of rows; drop rows or columns before this, or use a Join"
-)
+const rowTooLarge overLimit = "this takes more than 512 MiB for a single row"
 
 var errTextTooLong = errors.New("the text would be longer than the limit of 64 MiB")
 
@@ -125,14 +121,3 @@ func (e *evaluator) once(n *node) (v table.Value) {
 	e.piece(table.NewBatch(nil, nil, 1), noRow, func(f *frame) { v = f.eval(n).Value(0) })
 	return v
 }
-
-// holdings counts the bytes that a formula keeps from one batch to the next. Spilling would start here.
-type holdings int64
-
-func (h *holdings) add(bytes int) {
-	if *h += holdings(bytes); *h > maxHeldBytes {
-		panic(tooMuchHeld)
-	}
-}
-
-func (h *holdings) release(bytes int) { *h -= holdings(bytes) }

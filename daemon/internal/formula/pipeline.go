@@ -1,10 +1,12 @@
 package formula
 
 import (
+	"cmp"
 	"errors"
 	"io"
 
 	"github.com/weft/weft/daemon/internal/formula/syntax"
+	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -89,49 +91,49 @@ type cursor struct {
 	evaluator
 	input table.Reader
 	held  *holdings
-	queue []queued
+	queue []*table.Batch
 	row   int64  // the number of rows that have been passed
 	total *int64 // if set, the whole input is read and counted before the first row is given
 	ended bool
 }
 
-type queued struct {
-	*table.Batch
-	size int
-}
-
 // peek returns the next rows, or nil at the end.
 func (c *cursor) peek() *table.Batch {
-	for !c.ended && (len(c.queue) == 0 || c.total != nil) {
+	if c.total != nil {
+		c.count()
+	}
+	for !c.ended && len(c.queue) == 0 {
 		interrupt(c.ctx.Err())
 		batch, err := c.input.Next()
 		if c.ended = errors.Is(err, io.EOF); c.ended {
 			break
 		}
 		interrupt(err)
-		cut(batch, func(part *table.Batch, size int) {
-			c.held.add(size)
-			c.queue = append(c.queue, queued{part, size})
-		})
-		if c.total != nil {
-			*c.total += int64(batch.Len())
-		}
+		cut(batch, func(part *table.Batch, _ int) { c.queue = append(c.queue, part) })
 	}
 	if len(c.queue) == 0 {
 		return nil
 	}
-	return c.queue[0].Batch
+	return c.queue[0]
+}
+
+func (c *cursor) count() {
+	buffer := spill.NewBuffer(c.ctx, c.held.budget, c.input.Schema())
+	c.held.atEnd(buffer.Close)
+	interrupt(table.Each(c.input, func(batch *table.Batch) error {
+		*c.total += int64(batch.Len())
+		return cmp.Or(c.ctx.Err(), buffer.Write(batch))
+	}))
+	c.input, c.total = buffer, nil
 }
 
 // skip passes the first n of the rows that peek gave.
 func (c *cursor) skip(n int) {
-	c.row += int64(n)
-	if first := &c.queue[0]; n < first.Len() {
-		first.Batch = first.Slice(n, first.Len())
+	if c.row += int64(n); n < c.queue[0].Len() {
+		c.queue[0] = c.queue[0].Slice(n, c.queue[0].Len())
 		return
 	}
-	c.held.release(c.queue[0].size)
-	c.queue[0] = queued{}
+	c.queue[0] = nil
 	c.queue = c.queue[1:]
 }
 

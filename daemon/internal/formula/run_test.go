@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/sdktest"
 	"github.com/weft/weft/sdk/table"
@@ -34,6 +35,11 @@ func run(ctx context.Context, source string, c sdktest.Case) (sdktest.Result, er
 	return runNode(ctx, c, func(ctx context.Context, op sdk.Op) error { return checkAndRun(ctx, op, source) })
 }
 
+// cramped is an operation with no memory to spare, so whatever can spill does.
+type cramped struct{ sdk.Op }
+
+func (cramped) Budget() *spill.Budget { return spill.NewBudget(1) }
+
 // describe writes all that a run gave: the table, then its styles and exceptions, or else the error.
 func describe(result sdktest.Result, err error) string {
 	if err != nil {
@@ -55,13 +61,17 @@ func describe(result sdktest.Result, err error) string {
 	return strings.Join(lines, "\n")
 }
 
-// runEveryWay describes a run, which must be the same however its input is cut into batches.
+// runEveryWay describes a run, which must be the same however its input is cut into batches, and when it spills.
 func runEveryWay(t interface{ Fatalf(string, ...any) }, source string, c sdktest.Case) string {
 	whole := describe(run(context.Background(), source, c))
 	for _, c.BatchRows = range []int{1, 3} {
 		if got := describe(run(context.Background(), source, c)); got != whole {
 			t.Fatalf("%s\nin batches of %d gives\n%s\nbut in one batch\n%s", source, c.BatchRows, got, whole)
 		}
+	}
+	spilled := describe(runNode(context.Background(), c, func(ctx context.Context, op sdk.Op) error { return checkAndRun(ctx, cramped{op}, source) }))
+	if spilled != whole {
+		t.Fatalf("%s\non disk gives\n%s\nbut in memory\n%s", source, spilled, whole)
 	}
 	return whole
 }

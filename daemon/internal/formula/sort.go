@@ -6,33 +6,57 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weft/weft/daemon/internal/formula/syntax"
+	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/sdk/table"
 )
 
+// sorting is a sortBy. Rows that do not fit in memory are sorted a pile at a time, and then merged.
+type sorting struct {
+	keyedRows
+	descending []bool
+	meter      *meter
+}
+
 func sortBy(c *call, in *cursor) step {
-	schema, keySchema := c.schema, make(table.Schema, len(c.args))
-	for i, key := range c.args {
-		keySchema[i].Type = key.typ
+	s := &sorting{keyedRows: newKeyedRows(c.schema, c.args), meter: &meter{ctx: in.ctx}}
+	for _, key := range c.syntax.Args {
+		s.descending = append(s.descending, descends(key))
 	}
-	held := pile{held: in.held}
-	var rows *table.Batch
-	var order []int32
-	sorted := false
-	return func() *table.Batch {
-		if !sorted {
-			sorted = true
-			keys := pile{held: in.held}
-			for batch, parts := in.keys(c.args); batch != nil; batch, parts = in.keys(c.args) {
-				held.add(batch)
-				keys.add(table.NewBatch(keySchema, parts, batch.Len()))
+	return lazily(func() step {
+		const perRow = 24 // its place and its rank, twice
+		held, claim := &pile{}, c.held.claim()
+		runs, spilled := spill.NewRuns(c.ctx, s.withKeys, s.compare), false
+		c.held.atEnd(runs.Close)
+		writeRun := func() {
+			next := s.sorted(held, s.withKeys)
+			for batch := next(); batch != nil; batch = next() {
+				interrupt(runs.Write(batch))
 			}
-			rows, order = held.batch(schema), sortedRows(&meter{ctx: in.ctx}, keys.batch(keySchema), c.syntax.Args)
-			keys.release()
+			runs.EndRun()
+			held, spilled = &pile{}, true
+			claim.Release()
 		}
+		for batch := s.next(in); batch != nil; batch = s.next(in) {
+			if held.add(batch); !claim.Resize(held.footprint(perRow)) {
+				writeRun()
+			}
+		}
+		if !spilled {
+			return releasing(claim, s.sorted(held, s.schema))
+		}
+		writeRun()
+		c.log().Info("sortBy: the rows did not fit in memory, so they go through the disk", "line", c.line)
+		return merging(runs, s.schema)
+	})
+}
+
+// sorted gives the pile's rows in order, with only their first columns, those of schema.
+func (s *sorting) sorted(held *pile, schema table.Schema) step {
+	rows := held.batch(s.withKeys)
+	order := sortedRows(s.meter, s.keysOf(rows), s.descending)
+	rows = rows.WithColumns(schema, rows.Columns()[:len(schema)])
+	return func() *table.Batch {
 		if len(order) == 0 {
-			held.release()
-			rows, order = nil, nil
 			return nil
 		}
 		next := order[:min(len(order), held.rowsPerBatch())]
@@ -41,13 +65,26 @@ func sortBy(c *call, in *cursor) step {
 	}
 }
 
-// sortedRows returns the rows in the order of their keys, which were written as in written.
-func sortedRows(m *meter, keys *table.Batch, written []*syntax.Node) []int32 {
-	var orders []func(i, j int) int
-	for k, key := range keys.Columns() {
-		orders = append(orders, nullsLast(key, descends(written[k])))
+// compare is the order of sorted, for rows of two batches.
+func (s *sorting) compare(a *table.Batch, i int, b *table.Batch, j int) (sign int) {
+	for k := 0; k < len(s.descending) && sign == 0; k++ {
+		x, y := s.keysOf(a)[k], s.keysOf(b)[k]
+		if x.IsNull(i) || y.IsNull(j) {
+			sign = compareBools(x.IsNull(i), y.IsNull(j))
+		} else if sign = orderOf(x, y)(i, j); s.descending[k] {
+			sign = -sign
+		}
 	}
-	rows, ranks := sortByRank(m, positions(0, keys.Len()), ranksOf(keys.Column(0), descends(written[0])))
+	return sign
+}
+
+// sortedRows returns the rows in the order of their keys.
+func sortedRows(m *meter, keys []*table.Column, descending []bool) []int32 {
+	var orders []func(i, j int) int
+	for k, key := range keys {
+		orders = append(orders, nullsLast(key, descending[k]))
+	}
+	rows, ranks := sortByRank(m, positions(0, keys[0].Len()), ranksOf(keys[0], descending[0]))
 	for start, end := 0, 0; start < len(rows); start = end {
 		for end < len(rows) && ranks[end] == ranks[start] {
 			end++

@@ -143,12 +143,9 @@ func explode(c *call, in *cursor) step {
 			columns := slices.Clone(batch.Columns())
 			columns[slot] = table.NewNulls(table.Null, batch.Len())
 			e.rows, e.lists, e.row, e.given = batch.WithColumns(schema, columns), lists[0], 0, 0
-			e.size = batch.Size()
-			in.held.add(e.size)
 		}
 		batch := e.next()
 		if e.row == e.rows.Len() {
-			in.held.release(e.size)
 			e.rows, e.lists = nil, nil
 		}
 		return batch
@@ -161,7 +158,6 @@ type explosion struct {
 	slot       int
 	rows       *table.Batch // without the list's cells
 	lists      *table.Column
-	size       int
 	row, given int // the next row, and how many of its elements have been given
 }
 

@@ -147,28 +147,56 @@ func distinct(c *call, in *cursor) step {
 	if len(keys) == 0 {
 		keys = []*node{c.wholeRow()}
 	}
-	set, size := keySetFor(keys), 0
+	rows, claim := newKeyedRows(c.schema, keys), c.held.claim()
+	seen, fits := rows.newKeySet(), true
+	// Once the keys so far fill memory they only weed rows out, and the rest are told apart on disk.
+	onDisk := lazily(func() step {
+		return rows.byKey(c, rows.schema, func(shuffle table.Writer) {
+			for batch := rows.next(in); batch != nil; batch = rows.next(in) {
+				var unseen []int32
+				for row, key := range seen.Find(rows.keysOf(batch)...) {
+					if key < 0 {
+						unseen = append(unseen, int32(row))
+					}
+				}
+				interrupt(shuffle.Write(keep(batch, unseen)))
+			}
+			seen = nil
+			claim.Release()
+		}, func(part table.Reader, out table.Writer) error {
+			seen := rows.newKeySet()
+			return table.Each(part, func(batch *table.Batch) error {
+				return out.Write(keep(rows.positioned(batch), firsts(seen, rows.keysOf(batch))))
+			})
+		})
+	})
 	return func() *table.Batch {
-		batch, parts := in.keys(keys)
+		if !fits {
+			return onDisk()
+		}
+		batch := rows.next(in)
 		if batch == nil {
-			in.held.release(size)
-			set, size = nil, 0
+			claim.Release()
 			return nil
 		}
-		var kept []int32
-		next := int32(set.Len())
-		for row, key := range set.Add(parts...) {
-			if key < 0 || key == next {
-				kept = append(kept, int32(row))
-			}
-			if key == next {
-				next++
-			}
-		}
-		in.held.add(set.Size() - size)
-		size = set.Size()
-		return keep(batch, kept)
+		kept := firsts(seen, rows.keysOf(batch))
+		fits = claim.Resize(2 * int64(seen.Size()))
+		return keep(rows.rowsOf(batch), kept)
 	}
+}
+
+// firsts adds keys to a set, and returns the rows whose key is new or empty.
+func firsts(seen *table.KeySet, keys []*table.Column) (rows []int32) {
+	next := int32(seen.Len())
+	for row, key := range seen.Add(keys...) {
+		if key < 0 || key == next {
+			rows = append(rows, int32(row))
+		}
+		if key == next {
+			next++
+		}
+	}
+	return rows
 }
 
 // wholeRow gives a key that is never empty, and is the same for rows that are the same in every cell.

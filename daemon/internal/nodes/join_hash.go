@@ -57,6 +57,14 @@ func (h *hashTable) batchLimit(probed *table.Batch) int {
 func (p *pairs) next() (*table.Batch, error) {
 	room := min(p.limit, len(p.found)-p.row)
 	probeRows, buildRows := make([]int32, 0, room), make([]int32, 0, room)
+	if p.table.index.Len() == p.table.built.rows.Len() {
+		// Every built row has a key of its own, so a key's number is its row.
+		for ; p.row < len(p.found) && len(probeRows) < p.limit; p.row++ {
+			if key := p.found[p.row]; key != dropped {
+				probeRows, buildRows = append(probeRows, int32(p.row)), append(buildRows, key)
+			}
+		}
+	}
 	for p.row < len(p.found) && len(probeRows) < p.limit {
 		key := p.found[p.row]
 		if key == alone {

@@ -44,7 +44,8 @@ type side struct {
 
 func (j *join) openSides(ctx context.Context, op sdk.Op) (left, right *side, err error) {
 	defer op.ReleaseTables()
-	left, right = &side{name: leftSide}, &side{name: rightSide}
+	budget := spill.BudgetOf(op)
+	left, right = &side{name: leftSide, budget: budget, claim: budget.Claim()}, &side{name: rightSide, budget: budget, claim: budget.Claim()}
 	for _, s := range []*side{left, right} {
 		if s.source, err = op.Table(ctx, s.name); err != nil {
 			return nil, nil, err
@@ -53,11 +54,11 @@ func (j *join) openSides(ctx context.Context, op sdk.Op) (left, right *side, err
 	for _, s := range []*side{left, right} {
 		s.keepsUnmatched = j.JoinType == s.name || j.JoinType == "full"
 		s.mustMatch = j.MustMatch == s.name || j.MustMatch == "both"
-		s.budget = spill.BudgetOf(op)
-		s.claim = s.budget.Claim()
 		for i, key := range j.Keys {
 			part, err := bindKey(ctx, op, key, i, s.name, s.source.Schema())
 			if err != nil {
+				left.close()
+				right.close()
 				return nil, nil, err
 			}
 			s.parts = append(s.parts, part)
@@ -162,6 +163,11 @@ func (s *side) each(do func(keyed) error) (err error) {
 func (s *side) close() {
 	s.claim.Release()
 	s.repeats.close()
+	for _, part := range s.parts {
+		if part.expression != nil {
+			part.expression.Close()
+		}
+	}
 }
 
 // heldKeys returns the keys of the held rows.

@@ -1,7 +1,7 @@
 // Package spill puts rows on disk when they do not fit in a run's memory, and brings them back in order.
 //
-// It has two tools, from which everything larger than memory is built: a [Shuffle] cuts a table by key into parts
-// that do fit, and [Runs] merges sorted runs, such as the results of those parts.
+// A [Shuffle] cuts a table by key into parts that do fit, and [Runs] merges sorted runs, such as the results of those
+// parts. A [Buffer] only keeps rows for later. A [Table] and its [Index] serve lookups, which need rows in no order.
 package spill
 
 import (

@@ -3,7 +3,6 @@ package spill
 import (
 	"bufio"
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/weft/weft/internal/arrowio"
@@ -22,32 +21,57 @@ type File struct {
 // Extent is where a batch is in a file.
 type Extent struct{ from, size int64 }
 
-// Failure words an error of a temporary file.
-func Failure(err error) error {
+func cannotRead(err error) error { return sdk.Failf("io", "cannot read spilled rows back: %v", err) }
+
+func cannotWrite(err error) error {
 	return sdk.Failf("io", "rows did not fit in memory, and cannot be kept on disk: %v; make room, set TMPDIR to another folder, or allow more memory", err)
 }
 
 // Write adds a batch.
 func (f *File) Write(batch *table.Batch) (Extent, error) {
-	if f.file == nil {
-		var err error
-		if f.file, err = scratch.Create(); err != nil {
-			return Extent{}, Failure(err)
-		}
+	if err := f.create(); err != nil {
+		return Extent{}, err
 	}
 	size, err := arrowio.Write(f.file, batch)
 	if err != nil {
-		return Extent{}, Failure(err)
+		return Extent{}, cannotWrite(err)
 	}
 	f.size += size
 	return Extent{f.size - size, size}, nil
+}
+
+func (f *File) create() (err error) {
+	if f.file == nil {
+		if f.file, err = scratch.Create(); err != nil {
+			return cannotWrite(err)
+		}
+	}
+	return nil
+}
+
+func (f *File) append(data []byte) error {
+	if err := f.create(); err != nil {
+		return err
+	}
+	if _, err := f.file.Write(data); err != nil {
+		return cannotWrite(err)
+	}
+	f.size += int64(len(data))
+	return nil
+}
+
+func (f *File) readAt(data []byte, from int64) error {
+	if _, err := f.file.ReadAt(data, from); err != nil {
+		return cannotRead(err)
+	}
+	return nil
 }
 
 // Read brings a batch back.
 func (f *File) Read(at Extent, schema table.Schema) (*table.Batch, error) {
 	batch, err := arrowio.Read(bufio.NewReader(io.NewSectionReader(f.file, at.from, at.size)), schema)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read spilled rows back: %w", err)
+		return nil, cannotRead(err)
 	}
 	return batch, nil
 }

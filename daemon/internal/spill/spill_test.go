@@ -2,6 +2,7 @@ package spill_test
 
 import (
 	"cmp"
+	"errors"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/daemon/internal/spill"
+	"github.com/weft/weft/sdk/sdktest"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -98,5 +100,51 @@ func TestSpilledRowsHaveNoNameOnDisk(t *testing.T) {
 	t.Setenv("TMPDIR", folder+"/missing")
 	if _, err := new(spill.File).Write(ints([]int64{1})); err == nil || !strings.Contains(err.Error(), "TMPDIR") {
 		t.Fatal(err)
+	}
+}
+
+func TestATableOnDiskGivesBackAnyCell(t *testing.T) {
+	three := sdktest.Table("n:null, b:bool, i:int, d:decimal, f:float, t:text, day:date, at:timestamp, y:bytes, j:json, l:list<list<text>>",
+		`null, true, -1, -1234567890123456789012345678.9012345678, -0.1, "`+strings.Repeat("é", 900)+`", "1969-12-31", "2026-03-01T09:30:00.000001Z", "AAE=", {"a":[1]}, [["x",null],null,[]]`,
+		`null, null, null, null, null, null, null, null, null, null, null`,
+		`null, false, 0, 1.50, 1e300, "", "9999-12-31", "1900-01-01T00:00:00Z", "", "x", []`)
+	random := rand.New(rand.NewPCG(5, 6))
+	anyOf := func(n int32) []int32 {
+		rows := make([]int32, 500)
+		for i := range rows {
+			rows[i] = random.Int32N(n+1) - 1
+		}
+		return rows
+	}
+	whole, onDisk := three.Take(anyOf(3)), spill.NewTable(three.Schema())
+	defer onDisk.Close()
+	must(0, errors.Join(onDisk.Write(whole.Slice(0, 333)), onDisk.Write(whole.Slice(333, 500))))
+	rows, columns := append(anyOf(500), 7, 7, 8), make([]*table.Column, len(three.Schema()))
+	for i := range columns {
+		columns[i] = must(onDisk.Take(i, rows, func(int) {}))
+	}
+	if sdktest.Format(table.NewBatch(three.Schema(), columns, len(rows))) != sdktest.Format(whole.Take(rows)) {
+		t.Fatal("other cells came back")
+	}
+}
+
+// There are enough keys here for some to share a hash, and one key that fills several blocks.
+func TestAnIndexOnDiskAgreesWithOneInMemory(t *testing.T) {
+	random, keys := rand.New(rand.NewPCG(7, 8)), make([]int64, 200_000)
+	for i := range keys {
+		keys[i] = max(0, random.Int64N(1e9)-1e7)
+	}
+	onDisk := spill.NewTable(ints(keys).Schema())
+	defer onDisk.Close()
+	must(0, onDisk.Write(ints(keys)))
+	index := must(spill.NewIndex(t.Context(), spill.NewBudget(1<<20), onDisk, []int{0}))
+	defer index.Close()
+	probes := ints(append(keys[:100_000:100_000], -1, 1e9)).Columns()
+	inMemory := table.NewIndex(ints(keys).Column(0))
+	all := must(index.Matches(t.Context(), probes, false))
+	for probe, key := range inMemory.Find(probes...) {
+		if !slices.Equal(all[probe], inMemory.Rows(key)) {
+			t.Fatalf("probe %d gave %v, want %v", probe, all[probe], inMemory.Rows(key))
+		}
 	}
 }
