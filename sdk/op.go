@@ -43,6 +43,9 @@ type Op interface {
 	// Open readers stay usable, so a node that cannot stage its effect may ask before it reads.
 	Permit(ctx context.Context, effect Effect) error
 
+	// Progress says how much of its work the operation has done, in any unit, for whoever is watching.
+	Progress(done, total int64)
+
 	// Log writes to the run's log.
 	Log() *slog.Logger
 }

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 
 	"github.com/weft/weft/internal/arrowio"
 	"github.com/weft/weft/internal/logline"
@@ -25,9 +26,10 @@ const (
 
 // remoteOp is the [Op] of a node in a plugin process. It forwards each call to the host.
 type remoteOp struct {
-	info   Info
-	ctx    context.Context // the attempt's; its end closes every table
-	logger *slog.Logger
+	info    Info
+	ctx     context.Context // the attempt's; its end closes every table
+	logger  *slog.Logger
+	percent atomic.Int64 // as last sent
 
 	sending     sync.Mutex
 	stream      proto.Plugin_RunServer
@@ -185,10 +187,17 @@ func (o *remoteOp) Permit(ctx context.Context, effect Effect) error {
 	return err
 }
 
-// In the three calls below a failed send means a broken stream, which ends the attempt by itself.
+// In the calls below a failed send means a broken stream, which ends the attempt by itself.
 
 func (o *remoteOp) ReleaseTables() {
 	_ = o.send(&proto.PluginMessage{Body: &proto.PluginMessage_ReleaseTables{ReleaseTables: &proto.ReleaseTables{}}})
+}
+
+func (o *remoteOp) Progress(done, total int64) {
+	// Only a change that could be seen is worth a message.
+	if percent := int64(100 * float64(done) / float64(max(total, 1))); o.percent.Swap(percent) != percent {
+		_ = o.send(&proto.PluginMessage{Body: &proto.PluginMessage_Progress{Progress: &proto.Progress{Done: done, Total: total}}})
+	}
 }
 
 func (o *remoteOp) Raise(level table.Level, message string) table.Exception {

@@ -122,7 +122,10 @@ func (s *settings) loadCSV(ctx context.Context, op sdk.Op, files []*file, rules 
 	if err != nil {
 		return err
 	}
+	done, total := int64(0), rows.Rows()
 	return rows.Read(ctx, func(i int, batch *table.Batch) error {
+		done += int64(batch.Len())
+		op.Progress(done, total)
 		if s.FileColumn != "" {
 			names := table.Repeat(table.TextValue(files[i].name), batch.Len())
 			batch = batch.WithColumns(schema, append(slices.Clip(batch.Columns()), names))

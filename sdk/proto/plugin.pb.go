@@ -762,6 +762,7 @@ type PluginMessage struct {
 	//	*PluginMessage_Raised
 	//	*PluginMessage_Log
 	//	*PluginMessage_Done
+	//	*PluginMessage_Progress
 	Body          isPluginMessage_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -883,6 +884,15 @@ func (x *PluginMessage) GetDone() *Done {
 	return nil
 }
 
+func (x *PluginMessage) GetProgress() *Progress {
+	if x != nil {
+		if x, ok := x.Body.(*PluginMessage_Progress); ok {
+			return x.Progress
+		}
+	}
+	return nil
+}
+
 type isPluginMessage_Body interface {
 	isPluginMessage_Body()
 }
@@ -919,6 +929,10 @@ type PluginMessage_Done struct {
 	Done *Done `protobuf:"bytes,9,opt,name=done,proto3,oneof"`
 }
 
+type PluginMessage_Progress struct {
+	Progress *Progress `protobuf:"bytes,10,opt,name=progress,proto3,oneof"`
+}
+
 func (*PluginMessage_OpenRows) isPluginMessage_Body() {}
 
 func (*PluginMessage_OpenTable) isPluginMessage_Body() {}
@@ -934,6 +948,8 @@ func (*PluginMessage_Raised) isPluginMessage_Body() {}
 func (*PluginMessage_Log) isPluginMessage_Body() {}
 
 func (*PluginMessage_Done) isPluginMessage_Body() {}
+
+func (*PluginMessage_Progress) isPluginMessage_Body() {}
 
 // The socket of a table that did not end clean is closed without the end mark.
 type OpenRows struct {
@@ -1367,6 +1383,58 @@ func (x *Attribute) GetValue() string {
 	return ""
 }
 
+type Progress struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Done          int64                  `protobuf:"varint,1,opt,name=done,proto3" json:"done,omitempty"`
+	Total         int64                  `protobuf:"varint,2,opt,name=total,proto3" json:"total,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Progress) Reset() {
+	*x = Progress{}
+	mi := &file_plugin_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Progress) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Progress) ProtoMessage() {}
+
+func (x *Progress) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Progress.ProtoReflect.Descriptor instead.
+func (*Progress) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Progress) GetDone() int64 {
+	if x != nil {
+		return x.Done
+	}
+	return 0
+}
+
+func (x *Progress) GetTotal() int64 {
+	if x != nil {
+		return x.Total
+	}
+	return 0
+}
+
 type Done struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Failure       *Failure               `protobuf:"bytes,1,opt,name=failure,proto3" json:"failure,omitempty"` // absent on success
@@ -1376,7 +1444,7 @@ type Done struct {
 
 func (x *Done) Reset() {
 	*x = Done{}
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1388,7 +1456,7 @@ func (x *Done) String() string {
 func (*Done) ProtoMessage() {}
 
 func (x *Done) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1401,7 +1469,7 @@ func (x *Done) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Done.ProtoReflect.Descriptor instead.
 func (*Done) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{21}
+	return file_plugin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Done) GetFailure() *Failure {
@@ -1423,7 +1491,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1435,7 +1503,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1448,7 +1516,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{22}
+	return file_plugin_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Failure) GetPlace() *Place {
@@ -1535,7 +1603,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05error\x18\x02 \x01(\tR\x05error\x12\x16\n" +
 	"\x06socket\x18\x03 \x01(\tR\x06socket\x12-\n" +
 	"\x06schema\x18\x04 \x03(\v2\x15.weft.plugin.v1.FieldR\x06schema\"\b\n" +
-	"\x06Cancel\"\xcf\x03\n" +
+	"\x06Cancel\"\x87\x04\n" +
 	"\rPluginMessage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x127\n" +
 	"\topen_rows\x18\x02 \x01(\v2\x18.weft.plugin.v1.OpenRowsH\x00R\bopenRows\x12:\n" +
@@ -1546,7 +1614,9 @@ const file_plugin_proto_rawDesc = "" +
 	"\x0erelease_tables\x18\x06 \x01(\v2\x1d.weft.plugin.v1.ReleaseTablesH\x00R\rreleaseTables\x120\n" +
 	"\x06raised\x18\a \x01(\v2\x16.weft.plugin.v1.RaisedH\x00R\x06raised\x12'\n" +
 	"\x03log\x18\b \x01(\v2\x13.weft.plugin.v1.LogH\x00R\x03log\x12*\n" +
-	"\x04done\x18\t \x01(\v2\x14.weft.plugin.v1.DoneH\x00R\x04doneB\x06\n" +
+	"\x04done\x18\t \x01(\v2\x14.weft.plugin.v1.DoneH\x00R\x04done\x126\n" +
+	"\bprogress\x18\n" +
+	" \x01(\v2\x18.weft.plugin.v1.ProgressH\x00R\bprogressB\x06\n" +
 	"\x04body\",\n" +
 	"\bOpenRows\x12 \n" +
 	"\vexpressions\x18\x01 \x03(\tR\vexpressions\"#\n" +
@@ -1575,7 +1645,10 @@ const file_plugin_proto_rawDesc = "" +
 	"attributes\"3\n" +
 	"\tAttribute\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value\"9\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value\"4\n" +
+	"\bProgress\x12\x12\n" +
+	"\x04done\x18\x01 \x01(\x03R\x04done\x12\x14\n" +
+	"\x05total\x18\x02 \x01(\x03R\x05total\"9\n" +
 	"\x04Done\x121\n" +
 	"\afailure\x18\x01 \x01(\v2\x17.weft.plugin.v1.FailureR\afailure\"|\n" +
 	"\aFailure\x12+\n" +
@@ -1600,7 +1673,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 	return file_plugin_proto_rawDescData
 }
 
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil), // 0: weft.plugin.v1.DescribeRequest
 	(*Description)(nil),     // 1: weft.plugin.v1.Description
@@ -1623,8 +1696,9 @@ var file_plugin_proto_goTypes = []any{
 	(*Exception)(nil),       // 18: weft.plugin.v1.Exception
 	(*Log)(nil),             // 19: weft.plugin.v1.Log
 	(*Attribute)(nil),       // 20: weft.plugin.v1.Attribute
-	(*Done)(nil),            // 21: weft.plugin.v1.Done
-	(*Failure)(nil),         // 22: weft.plugin.v1.Failure
+	(*Progress)(nil),        // 21: weft.plugin.v1.Progress
+	(*Done)(nil),            // 22: weft.plugin.v1.Done
+	(*Failure)(nil),         // 23: weft.plugin.v1.Failure
 }
 var file_plugin_proto_depIdxs = []int32{
 	3,  // 0: weft.plugin.v1.Operation.wires:type_name -> weft.plugin.v1.Wire
@@ -1641,23 +1715,24 @@ var file_plugin_proto_depIdxs = []int32{
 	16, // 11: weft.plugin.v1.PluginMessage.release_tables:type_name -> weft.plugin.v1.ReleaseTables
 	17, // 12: weft.plugin.v1.PluginMessage.raised:type_name -> weft.plugin.v1.Raised
 	19, // 13: weft.plugin.v1.PluginMessage.log:type_name -> weft.plugin.v1.Log
-	21, // 14: weft.plugin.v1.PluginMessage.done:type_name -> weft.plugin.v1.Done
-	7,  // 15: weft.plugin.v1.Output.schema:type_name -> weft.plugin.v1.Field
-	18, // 16: weft.plugin.v1.Raised.exceptions:type_name -> weft.plugin.v1.Exception
-	20, // 17: weft.plugin.v1.Log.attributes:type_name -> weft.plugin.v1.Attribute
-	22, // 18: weft.plugin.v1.Done.failure:type_name -> weft.plugin.v1.Failure
-	4,  // 19: weft.plugin.v1.Failure.place:type_name -> weft.plugin.v1.Place
-	0,  // 20: weft.plugin.v1.Plugin.Describe:input_type -> weft.plugin.v1.DescribeRequest
-	2,  // 21: weft.plugin.v1.Plugin.Check:input_type -> weft.plugin.v1.Operation
-	8,  // 22: weft.plugin.v1.Plugin.Run:input_type -> weft.plugin.v1.HostMessage
-	1,  // 23: weft.plugin.v1.Plugin.Describe:output_type -> weft.plugin.v1.Description
-	5,  // 24: weft.plugin.v1.Plugin.Check:output_type -> weft.plugin.v1.Findings
-	11, // 25: weft.plugin.v1.Plugin.Run:output_type -> weft.plugin.v1.PluginMessage
-	23, // [23:26] is the sub-list for method output_type
-	20, // [20:23] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	22, // 14: weft.plugin.v1.PluginMessage.done:type_name -> weft.plugin.v1.Done
+	21, // 15: weft.plugin.v1.PluginMessage.progress:type_name -> weft.plugin.v1.Progress
+	7,  // 16: weft.plugin.v1.Output.schema:type_name -> weft.plugin.v1.Field
+	18, // 17: weft.plugin.v1.Raised.exceptions:type_name -> weft.plugin.v1.Exception
+	20, // 18: weft.plugin.v1.Log.attributes:type_name -> weft.plugin.v1.Attribute
+	23, // 19: weft.plugin.v1.Done.failure:type_name -> weft.plugin.v1.Failure
+	4,  // 20: weft.plugin.v1.Failure.place:type_name -> weft.plugin.v1.Place
+	0,  // 21: weft.plugin.v1.Plugin.Describe:input_type -> weft.plugin.v1.DescribeRequest
+	2,  // 22: weft.plugin.v1.Plugin.Check:input_type -> weft.plugin.v1.Operation
+	8,  // 23: weft.plugin.v1.Plugin.Run:input_type -> weft.plugin.v1.HostMessage
+	1,  // 24: weft.plugin.v1.Plugin.Describe:output_type -> weft.plugin.v1.Description
+	5,  // 25: weft.plugin.v1.Plugin.Check:output_type -> weft.plugin.v1.Findings
+	11, // 26: weft.plugin.v1.Plugin.Run:output_type -> weft.plugin.v1.PluginMessage
+	24, // [24:27] is the sub-list for method output_type
+	21, // [21:24] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -1679,6 +1754,7 @@ func file_plugin_proto_init() {
 		(*PluginMessage_Raised)(nil),
 		(*PluginMessage_Log)(nil),
 		(*PluginMessage_Done)(nil),
+		(*PluginMessage_Progress)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1686,7 +1762,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   23,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -94,8 +94,9 @@ type op struct {
 	result               Result
 }
 
-func (o *op) Info() sdk.Info    { return o.info() }
-func (o *op) Log() *slog.Logger { return o.logger }
+func (o *op) Info() sdk.Info      { return o.info() }
+func (o *op) Progress(_, _ int64) {}
+func (o *op) Log() *slog.Logger   { return o.logger }
 
 func (o *op) Rows(_ context.Context, expressions ...string) (table.Reader, error) {
 	o.mu.Lock()

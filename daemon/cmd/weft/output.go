@@ -15,12 +15,14 @@ import (
 )
 
 // newLog writes to standard error, with the time in the given layout.
-func newLog(timeLayout string) *slog.Logger {
+func newLog(timeLayout string) *slog.Logger { return newLogTo(os.Stderr, timeLayout) }
+
+func newLogTo(w io.Writer, timeLayout string) *slog.Logger {
 	var writing sync.Mutex
 	return logline.NewLogger(func(line logline.Line) {
 		writing.Lock()
 		defer writing.Unlock()
-		fmt.Fprintf(os.Stderr, "%s %-5s %s\n", line.Time.Format(timeLayout), line.Level, line)
+		fmt.Fprintf(w, "%s %-5s %s\n", line.Time.Format(timeLayout), line.Level, line)
 	})
 }
 

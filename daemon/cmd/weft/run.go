@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -8,9 +9,11 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/pluginhost"
+	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
 	"github.com/weft/weft/sdk"
 )
@@ -28,8 +31,7 @@ func runCommand() *cobra.Command {
 			if err := memory.UnmarshalText([]byte(memoryText)); err != nil {
 				return fmt.Errorf("--memory: %w", err)
 			}
-			log := newLog(time.TimeOnly)
-			options, err := flags.options(command, log)
+			options, err := flags.options(command, newLog(time.TimeOnly))
 			if err != nil {
 				return err
 			}
@@ -38,7 +40,7 @@ func runCommand() *cobra.Command {
 				return err
 			}
 			go pluginhost.Sweep()
-			report := engine.Run(command.Context(), w, engine.Options{Log: log, Memory: memory})
+			report := runWatched(command.Context(), w, memory)
 			if asJSON {
 				err = printJSON(report)
 			} else {
@@ -54,6 +56,17 @@ func runCommand() *cobra.Command {
 	command.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
 	command.Flags().StringVar(&memoryText, "memory", engine.DefaultMemory.String(), "the `SIZE` of the budget for buffered rows; past it they spill to disk")
 	return command
+}
+
+// runWatched shows progress, if standard error is a terminal.
+func runWatched(ctx context.Context, w *workflow.Workflow, memory sdk.ByteSize) *engine.Report {
+	options := engine.Options{Log: newLog(time.TimeOnly), Memory: memory}
+	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" {
+		display := newProgressDisplay(os.Stderr, w)
+		defer display.close()
+		options.Log, options.Watch = newLogTo(display, time.TimeOnly), display.show
+	}
+	return engine.Run(ctx, w, options)
 }
 
 func printSummary(w io.Writer, report *engine.Report) {

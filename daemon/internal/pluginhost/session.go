@@ -115,6 +115,8 @@ func (s *session) serve() error {
 			s.op.ReleaseTables()
 		case *proto.PluginMessage_Raised:
 			s.raise(body.Raised)
+		case *proto.PluginMessage_Progress:
+			s.op.Progress(body.Progress.GetDone(), body.Progress.GetTotal())
 		case *proto.PluginMessage_Log:
 			s.log(body.Log)
 		case *proto.PluginMessage_Done:

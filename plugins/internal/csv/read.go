@@ -61,6 +61,14 @@ func Survey(ctx context.Context, files []File, rules cell.Rules, log *slog.Logge
 // Schema returns the columns.
 func (t *Table) Schema() table.Schema { return t.schema }
 
+// Rows returns about how many rows there are.
+func (t *Table) Rows() (rows int64) {
+	for _, f := range t.files {
+		rows += f.rows
+	}
+	return rows
+}
+
 // Read reads the files again, and emits their rows in order, each batch with the position of its file.
 // It fails, perhaps after some batches, if a file is not what it was during the survey.
 func (t *Table) Read(ctx context.Context, emit func(file int, batch *table.Batch) error) error {
