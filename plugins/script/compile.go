@@ -57,6 +57,9 @@ func (s *settings) compile(info sdk.Info, onlyToCheck bool) (*program, []sdk.Pro
 		}
 	}
 	if err := p.load(); err != nil {
+		if err.Setting == nil {
+			err.Place = s.place()
+		}
 		return nil, []sdk.Problem{{Place: err.Place, Message: err.Message}}
 	}
 	return p, nil

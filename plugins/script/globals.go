@@ -26,7 +26,7 @@ func (s *session) installGlobals() goja.Value {
 		"warn": s.logger(slog.LevelWarn), "error": s.logger(slog.LevelError),
 	}))
 	// JSON.stringify would refuse any row with a large int.
-	s.set(s.vm.Get("BigInt").ToObject(s.vm).Get("prototype").ToObject(s.vm), "toJSON", func(call goja.FunctionCall) goja.Value {
+	s.hide(s.vm.Get("BigInt").ToObject(s.vm).Get("prototype").ToObject(s.vm), "toJSON", func(call goja.FunctionCall) goja.Value {
 		return s.vm.ToValue(call.This.String())
 	})
 	params := s.vm.NewObject()
@@ -54,6 +54,11 @@ func (s *session) object(fields map[string]any) *goja.Object {
 // set is for plain objects of weft's own, which refuse no property.
 func (s *session) set(object *goja.Object, name string, value any) {
 	_ = object.DefineDataProperty(name, s.vm.ToValue(value), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE)
+}
+
+// hide is set for a property that for…in does not list, as a built-in's are.
+func (s *session) hide(object *goja.Object, name string, value any) {
+	_ = object.DefineDataProperty(name, s.vm.ToValue(value), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)
 }
 
 func (s *session) raise(call goja.FunctionCall) goja.Value {
@@ -90,7 +95,7 @@ func (s *session) logger(level slog.Level) func(goja.FunctionCall) goja.Value {
 // describe words any value for a person, even one whose own conversion to text throws.
 func (s *session) describe(value goja.Value) string {
 	text := "an object"
-	s.vm.Try(func() {
+	_ = s.vm.Try(func() {
 		if object, ok := value.(*goja.Object); ok && (object.ClassName() == "Object" || isArray(object)) {
 			if json, err := s.stringify(nil, value); err == nil && !goja.IsUndefined(json) {
 				value = json

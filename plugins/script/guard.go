@@ -3,6 +3,7 @@ package script
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -17,6 +18,8 @@ const (
 	maxCallDepth     = 10_000
 	// Recursion within goja itself, as in JSON.stringify of a very deep value, would end the process at 1 GB.
 	maxStackBytes = 128 << 20
+	// So far past its limit, a script is stopped without waiting for the collector.
+	mostGarbage   = 512 << 20
 	watchInterval = 10 * time.Millisecond
 	// An interrupt waits for native code, such as a runaway regular expression, which is then left to the host to kill.
 	interruptGrace = 300 * time.Millisecond
@@ -27,6 +30,7 @@ const (
 // guard runs the script beside a watch on its time and memory.
 func (s *session) guard(memoryLimit sdk.ByteSize, run func() error) error {
 	memory := newMemoryWatch(memoryLimit)
+	s.refuseGiantAllocations(memory)
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(memory.ceiling())))
 	done := make(chan error, 1)
 	go func() {
@@ -64,7 +68,9 @@ func (s *session) guard(memoryLimit sdk.ByteSize, run func() error) error {
 			return located
 		}
 	case <-time.After(interruptGrace):
-		stop.Message += " inside a built-in function, such as a regular expression"
+		if stop.Message += " inside a built-in function"; stop.Code == codeTimeout {
+			stop.Message += ", such as a regular expression"
+		}
 	}
 	return stop
 }
@@ -76,18 +82,25 @@ func (s *session) leave() { s.steps.Add(1) }
 // explain words an error of goja's with the script's own lines.
 func (s *session) explain(err error) error {
 	if interrupted, ok := errors.AsType[*goja.InterruptedError](err); ok {
-		if stop, ok := interrupted.Value().(*sdk.Failure); ok {
-			return s.program.failure(stop.Code, stop.Message, s.program.locateStack(interrupted.Stack()))
-		}
-		return interrupted.Unwrap()
+		return s.stoppedBy(interrupted.Unwrap(), s.program.locateStack(interrupted.Stack()))
 	}
 	if overflow, ok := errors.AsType[*goja.StackOverflowError](err); ok {
 		return s.failure(tooDeep, overflow.Stack())
 	}
 	if thrown, ok := errors.AsType[*goja.Exception](err); ok {
+		if s.aborted != nil { // nothing caught it, so the interrupt was never reached
+			return s.stoppedBy(s.aborted, s.program.locateStack(thrown.Stack()))
+		}
 		return s.failure(s.describe(thrown.Value()), thrown.Stack())
 	}
 	return err
+}
+
+func (s *session) stoppedBy(cause error, stack []position) error {
+	if stop, ok := errors.AsType[*sdk.Failure](cause); ok {
+		return s.program.failure(stop.Code, stop.Message, stack)
+	}
+	return cause
 }
 
 func (s *session) failure(message string, stack []goja.StackFrame) error {
@@ -107,6 +120,7 @@ type memoryWatch struct {
 func newMemoryWatch(limit sdk.ByteSize) *memoryWatch {
 	w := &memoryWatch{limit: limit, samples: []metrics.Sample{
 		{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"},
+		{Name: "/gc/heap/allocs:bytes"},
 	}}
 	metrics.Read(w.samples)
 	w.baseline = w.samples[1].Value.Uint64()
@@ -125,8 +139,24 @@ func (w *memoryWatch) check() *sdk.Failure {
 	switch {
 	case stacks > maxStackBytes:
 		return sdk.Failf(codeScript, tooDeep)
-	case live > w.baseline+uint64(w.limit), allocated > 2*w.ceiling():
-		return sdk.Failf(codeMemoryLimit, "the script took more than its memoryLimit of %s", w.limit)
+	case allocated > 2*w.ceiling()+mostGarbage:
+		return w.exceeded()
+	case (live > w.baseline+uint64(w.limit) || allocated > 2*w.ceiling()) && w.retained() > w.baseline+uint64(w.limit):
+		return w.exceeded()
 	}
 	return nil
+}
+
+// retained is the least that the process can be holding. The collector counts all that is made while it runs as live,
+// garbage too, so that is taken off.
+func (w *memoryWatch) retained() uint64 {
+	before := w.samples[3].Value.Uint64()
+	runtime.GC()
+	metrics.Read(w.samples)
+	live := w.samples[0].Value.Uint64()
+	return live - min(live, w.samples[3].Value.Uint64()-before)
+}
+
+func (w *memoryWatch) exceeded() *sdk.Failure {
+	return sdk.Failf(codeMemoryLimit, "the script needs more than its memoryLimit of %s", w.limit)
 }

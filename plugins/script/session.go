@@ -26,6 +26,7 @@ type session struct {
 	stringify, parse goja.Callable
 	rejected         []*goja.Promise // those that nothing has handled
 	logged           int
+	aborted          error
 
 	provenance provenance
 	output     *output
@@ -227,6 +228,9 @@ func (s *session) rejection(reason goja.Value) error {
 			stack = append(stack, s.program.locate(line, column)...)
 		}
 	}
+	if s.aborted != nil {
+		return s.stoppedBy(s.aborted, stack)
+	}
 	return s.program.failure(codeScript, s.failure(s.describe(reason), nil).Error(), stack)
 }
 
@@ -237,6 +241,7 @@ func (s *session) throw(format string, args ...any) {
 
 // abort ends the script with an error that it cannot catch.
 func (s *session) abort(err error) {
+	s.aborted = err
 	s.vm.Interrupt(err)
 	panic(s.vm.NewGoError(errors.New(err.Error())))
 }

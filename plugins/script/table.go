@@ -40,10 +40,9 @@ func (s *session) newTable(name string, open func() (table.Reader, error)) *jsTa
 			return found
 		},
 	} {
-		// Neither call can fail on objects that were just made.
-		_ = methods.DefineDataProperty(name, s.vm.ToValue(method), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)
+		s.hide(methods, name, method)
 	}
-	_ = t.object.SetPrototype(methods)
+	_ = t.object.SetPrototype(methods) // it cannot fail on objects that were just made
 	return t
 }
 
