@@ -2,7 +2,8 @@
 
 /** Reads a cell. Unlike row[column], it refuses a column that is not there. */
 export function cell(row: weft.Row, column: string): weft.Output {
-  if (!(column in row)) throw new TypeError(`there is no column "${column}"; the columns are ${Object.keys(row).join(", ")}`);
+  if (!(column in row))
+    throw new TypeError(`there is no column "${column}"; the columns are ${Object.keys(row).join(", ")}`);
   return row[column];
 }
 
@@ -33,7 +34,8 @@ export function pivot(rows: readonly weft.Row[], { by, names, values, combine }:
     if (name === null || by.includes(String(name))) throw new RangeError(`${name} cannot name a column, for ${id}`);
     const group = groups.get(id) ?? { keys, cells: new Map<string, weft.Output[]>() };
     const landed = group.cells.get(String(name)) ?? [];
-    if (landed.length > 0 && !combine) throw new RangeError(`${id} has two values for "${name}"; say how to combine them`);
+    if (landed.length > 0 && !combine)
+      throw new RangeError(`${id} has two values for "${name}"; say how to combine them`);
     landed.push(cell(row, values));
     group.cells.set(String(name), landed);
     groups.set(id, group);
@@ -58,7 +60,10 @@ export interface UnpivotOptions {
 }
 
 /** Gives one row for each cell outside the columns kept, null cells too. */
-export function unpivot(rows: readonly weft.Row[], { keep, names = "name", values = "value" }: UnpivotOptions): weft.Row[] {
+export function unpivot(
+  rows: readonly weft.Row[],
+  { keep, names = "name", values = "value" }: UnpivotOptions,
+): weft.Row[] {
   const clash = keep.find((column) => column === names || column === values);
   if (clash !== undefined) throw new RangeError(`"${clash}" is kept already; choose other names and values`);
   const kept = new Set(keep.map((column) => column.trim().toLowerCase()));
