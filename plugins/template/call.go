@@ -118,9 +118,10 @@ func (r *renderer) mappingMethod(self mapping, name string, a arguments) value {
 		a.bind()
 		items := texts(self.keys())
 		for i, key := range items {
-			if name == "values" {
+			switch name {
+			case "values":
 				items[i] = memberOf(self, key)
-			} else if name == "items" {
+			case "items":
 				items[i] = &list{items: []value{key, memberOf(self, key)}}
 			}
 		}

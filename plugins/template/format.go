@@ -29,7 +29,7 @@ func (l layout) apply(v value) string {
 	text, isNumber := textOf(v), scalar(v).Type().IsNumber() && l.kind != "s"
 	places, _ := strconv.Atoi(cmp.Or(l.places, "6"))
 	switch {
-	case !strings.Contains("sdif%", l.kind):
+	case l.kind != "" && !strings.ContainsAny(l.kind, "sdif%"):
 		fail("a format knows s, d, f and %%, but not %q", l.kind)
 	case isNull(v):
 		l.zero = ""

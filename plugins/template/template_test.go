@@ -113,8 +113,8 @@ func TestEveryValueIsEscapedOnce(t *testing.T) {
 
 func TestCheckPointsAtTheMistake(t *testing.T) {
 	for source, want := range map[string][2]string{
-		"a\r\n{{ rows | lenght }}": {"lenght", `did you mean "length"?`},
-		"é {{ nmae }}":             {"nmae", `"nmae" is undefined`},
+		"a\r\n{{ rows | lengtx }}": {"lengtx", `did you mean "length"?`},
+		"é {{ nobody }}":           {"nobody", `"nobody" is undefined`},
 		"{{ row.a }}":              {"row", `per = "row"`},
 		"{{ inputs.sale }}":        {"sale", `did you mean "sales"?`},
 		"{{ params.from }}":        {"from", `params has no "from"`},
