@@ -9,8 +9,10 @@ import (
 	"github.com/weft/weft/daemon/internal/nodes"
 	"github.com/weft/weft/daemon/internal/pluginhost"
 	"github.com/weft/weft/plugins/loadfile"
+	"github.com/weft/weft/plugins/schema"
 	"github.com/weft/weft/plugins/script"
 	"github.com/weft/weft/plugins/staticdata"
+	"github.com/weft/weft/plugins/template"
 	"github.com/weft/weft/plugins/writefile"
 	"github.com/weft/weft/sdk"
 )
@@ -26,7 +28,9 @@ var bundled = []struct {
 	{define: loadfile.Type},
 	{define: writefile.Type},
 	{define: staticdata.Type},
+	{define: schema.Type},
 	{define: script.Type, parsesCode: true},
+	{define: template.Type, parsesCode: true},
 }
 
 func servePlugin(name string) {

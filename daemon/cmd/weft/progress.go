@@ -26,9 +26,11 @@ type progressDisplay struct {
 	started   time.Time
 	nameWidth int
 
-	mu    sync.Mutex
-	bars  *mpb.Progress // nil until the run has proved long
-	lines map[string]*progressLine
+	mu   sync.Mutex
+	bars *mpb.Progress // nil until the run has proved long
+	// mpb prints the log only as it draws a line, so this one stays to the end.
+	heading *mpb.Bar
+	lines   map[string]*progressLine
 }
 
 type progressLine struct {
@@ -64,6 +66,7 @@ func (d *progressDisplay) show(running []engine.Progress) {
 	defer d.mu.Unlock()
 	if d.bars == nil {
 		d.bars = mpb.New(mpb.WithOutput(d.terminal), mpb.WithAutoRefresh())
+		d.heading = d.addLine(func() string { return "running for " + time.Since(d.started).Round(time.Second).String() })
 	}
 	ended := d.lines
 	d.lines = map[string]*progressLine{}
@@ -74,12 +77,16 @@ func (d *progressDisplay) show(running []engine.Progress) {
 		}
 		line.text.Store(new(fmt.Sprintf("%-*s  %s", d.nameWidth, logline.Printable(node.Node), line.update(node, time.Now()))))
 		if d.lines[node.Node] = line; line.bar == nil {
-			line.bar = d.bars.New(0, mpb.NopStyle(), mpb.PrependDecorators(decor.Any(func(decor.Statistics) string { return *line.text.Load() })))
+			line.bar = d.addLine(func() string { return *line.text.Load() })
 		}
 	}
 	for _, line := range ended {
 		line.bar.Abort(true)
 	}
+}
+
+func (d *progressDisplay) addLine(text func() string) *mpb.Bar {
+	return d.bars.New(0, mpb.NopStyle(), mpb.PrependDecorators(decor.Any(func(decor.Statistics) string { return text() })))
 }
 
 func (l *progressLine) update(node engine.Progress, now time.Time) string {
@@ -98,6 +105,7 @@ func (l *progressLine) update(node engine.Progress, now time.Time) string {
 func (d *progressDisplay) close() {
 	if d.bars != nil {
 		d.show(nil)
+		d.heading.Abort(true)
 		d.bars.Wait()
 	}
 }

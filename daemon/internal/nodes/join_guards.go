@@ -72,7 +72,7 @@ func (s *keySamples) String() string {
 	if s.count == 0 {
 		return "none"
 	}
-	return strings.Join(s.keys, ", ")
+	return strings.Join(slices.Sorted(slices.Values(s.keys)), ", ")
 }
 
 func (s *keySamples) failure(code, side, format string) error {

@@ -1,12 +1,14 @@
 package nodes_test
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/flowtest"
+	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/sdktest"
 	"github.com/weft/weft/sdk/table"
 )
@@ -16,10 +18,10 @@ var (
 	teams = sdktest.Table("code:text, id:int, Cost(EUR):decimal", `"dev", 7, 1.50`, `"ops", 8, 2`, `"ops", 9, 3`, `"hr", 2, null`)
 )
 
-func run(t *testing.T, settings string, sources map[string]*table.Batch) flowtest.Result {
+func run(t *testing.T, settings string, sources map[string]*table.Batch, memory sdk.ByteSize) flowtest.Result {
 	t.Helper()
 	text := "[nodes.save]\ntype = 'capture'\nfrom = 'it'\n[nodes.it]\n" + settings
-	return flowtest.Flow{Text: text, Sources: sources, Options: engine.Options{BatchRows: 2}}.Run(t.Context(), t)
+	return flowtest.Flow{Text: text, Sources: sources, Options: engine.Options{BatchRows: 1, Memory: memory}}.Run(t.Context(), t)
 }
 
 func TestSettings(t *testing.T) {
@@ -35,7 +37,7 @@ func TestSettings(t *testing.T) {
 			settings: join + "keys = [{ left = 'id', right = 'Cost(EUR)' }]\noutputFields = [{ side = 'left', field = 'full name' }]",
 			want:     "Full Name:text\n\"Jon\"\n\"Kai\"",
 		},
-		"no match shows keys of both sides": {settings: join + "keys = [{ left = 'Full Name', right = 'code' }]", log: `left keys: "Ines", "Jon", "Kai"; right keys: "dev", "ops", "hr"`},
+		"no match shows keys of both sides": {settings: join + "keys = [{ left = 'Full Name', right = 'code' }]", log: `left keys: "Ines", "Jon", "Kai"; right keys: "dev", "hr", "ops"`},
 		"a missing key names the nearest":   {settings: join + "keys = [{ left = 'Ful Name', right = 'code' }]", code: "columns", log: `did you mean "Full Name"?`},
 		"a missing output field":            {settings: byTeam + "outputFields = [{ side = 'right', field = 'team' }]", code: "columns", log: `the right side has no column "team"`},
 		"auto counts the smaller side":      {settings: byTeam + "buildSideRowLimit = 1", code: "buildSideRowLimit", log: "the left side has 3 rows"},
@@ -55,22 +57,24 @@ func TestSettings(t *testing.T) {
 		"mixed types are logged":         {settings: "type = 'union'\nfrom = ['staff', 'teams']\ncolumnPolicy = 'rename'\ncolumnRenames.teams = { code = 'id', id = 'n' }", log: `column "id" has values of different types`},
 		"digits are not lost to a float": {settings: "type = 'union'\nfrom = ['floats', 'big']", code: "columns", log: "9007199254740993 would lose digits"},
 	} {
-		t.Run(name, func(t *testing.T) {
-			result := run(t, c.settings, map[string]*table.Batch{
-				"staff": staff, "teams": teams, "nothing": table.NewBatch(nil, nil, 0),
-				"floats": sdktest.Table("n:float", "0.5"), "big": sdktest.Table("n:int", "9007199254740993"),
+		for _, memory := range []sdk.ByteSize{0, 1} {
+			t.Run(fmt.Sprint(name, " with memory ", memory), func(t *testing.T) {
+				result := run(t, c.settings, map[string]*table.Batch{
+					"staff": staff, "teams": teams, "nothing": table.NewBatch(nil, nil, 0),
+					"floats": sdktest.Table("n:float", "0.5"), "big": sdktest.Table("n:int", "9007199254740993"),
+				}, memory)
+				code := ""
+				if failed := result.Node("it").Error; failed != nil {
+					code = failed.Code
+				}
+				if code != c.code || !strings.Contains(result.Log, c.log) {
+					t.Fatalf("want the code %q and %q in the log:\n%s", c.code, c.log, result.Log)
+				}
+				if c.want != "" && sdktest.Format(result.Captured["save"]) != c.want {
+					t.Fatalf("got\n%s\nwant\n%s", sdktest.Format(result.Captured["save"]), c.want)
+				}
 			})
-			code := ""
-			if failed := result.Node("it").Error; failed != nil {
-				code = failed.Code
-			}
-			if code != c.code || !strings.Contains(result.Log, c.log) {
-				t.Fatalf("want the code %q and %q in the log:\n%s", c.code, c.log, result.Log)
-			}
-			if c.want != "" && sdktest.Format(result.Captured["save"]) != c.want {
-				t.Fatalf("got\n%s\nwant\n%s", sdktest.Format(result.Captured["save"]), c.want)
-			}
-		})
+		}
 	}
 }
 
@@ -91,7 +95,7 @@ func TestStylesExceptionsAndOriginsSurviveEveryBuiltInNode(t *testing.T) {
 		"type = 'join'\nfrom = ['a', 'b']\nkeys = ['k']":                   {blue, "redblue", table.Origin{Table: 1, Row: 2}},
 		"type = 'join'\nfrom = ['b', 'a']\nkeys = ['v']\nbuildSide='left'": {red, "bluered", table.Origin{Table: 2, Row: 2}},
 	} {
-		out := run(t, settings, sources).Captured["save"]
+		out := run(t, settings, sources, 1).Captured["save"]
 		last, messages := out.Len()-1, ""
 		for _, exception := range out.Exceptions()[last] {
 			messages += exception.Message
