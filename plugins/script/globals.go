@@ -77,10 +77,11 @@ func (s *session) raise(call goja.FunctionCall) goja.Value {
 
 func (s *session) logger(level slog.Level) func(goja.FunctionCall) goja.Value {
 	return func(call goja.FunctionCall) goja.Value {
-		if s.logged++; s.logged == maxLogLines+1 {
+		logged := s.logged.Add(1)
+		if logged == maxLogLines+1 {
 			s.op.Log().Warn("the script has logged 10,000 lines; the rest are left out")
 		}
-		if s.logged > maxLogLines {
+		if logged > maxLogLines {
 			return goja.Undefined()
 		}
 		parts := make([]string, len(call.Arguments))
@@ -126,7 +127,7 @@ func (n *namedTables) Get(handle string) goja.Value {
 		}
 		return nil
 	}
-	n.tables[handle] = n.s.newTable("ctx.tables."+handle, func() (table.Reader, error) { return n.s.op.Table(n.s.ctx, handle) })
+	n.tables[handle] = n.s.newTable("ctx.tables."+handle, func() (*sharedTable, error) { return n.s.namedTable(handle) })
 	return n.tables[handle].object
 }
 

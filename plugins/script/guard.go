@@ -28,40 +28,28 @@ const (
 )
 
 // guard runs the script beside a watch on its time and memory.
-func (s *session) guard(memoryLimit sdk.ByteSize, run func() error) error {
-	memory := newMemoryWatch(memoryLimit)
-	s.refuseGiantAllocations(memory)
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(memory.ceiling())))
+func (j *job) guard(run func() error) error {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(j.memory.ceiling())))
 	done := make(chan error, 1)
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				done <- sdk.Failf(codeScript, "the script could not go on: %v", cause)
-			}
-		}()
-		done <- run()
-	}()
+	go func() { done <- surviving(run) }()
 
 	ticker := time.NewTicker(watchInterval)
 	defer ticker.Stop()
 	var stop *sdk.Failure
-	for step, since := uint64(0), time.Now(); stop == nil; {
+	for calls := map[*session]call{}; stop == nil; {
 		select {
 		case err := <-done:
 			return err
-		case <-s.ctx.Done():
+		case <-j.ctx.Done():
 			// weft enforces the node's timeout, and adds this to its own message.
 			stop = sdk.Failf(codeTimeout, "the script was stopped")
 		case <-ticker.C:
-			if now := s.steps.Load(); now != step || now%2 == 0 {
-				step, since = now, time.Now()
-			}
-			if stop = memory.check(); s.op.Info().Timeout == 0 && time.Since(since) > defaultCallLimit {
+			if stop = j.memory.check(); j.longestCall(calls) > defaultCallLimit && j.op.Info().Timeout == 0 {
 				stop = sdk.Failf(codeTimeout, "one call of the script ran for %s, the default timeout; set timeout on the node to allow more", defaultCallLimit)
 			}
 		}
 	}
-	s.vm.Interrupt(stop)
+	j.interrupt(stop)
 	select {
 	case err := <-done:
 		if located, ok := errors.AsType[*sdk.Failure](err); ok && located.Code == stop.Code {
@@ -73,6 +61,33 @@ func (s *session) guard(memoryLimit sdk.ByteSize, run func() error) error {
 		}
 	}
 	return stop
+}
+
+// surviving turns a panic in goja into a failure of the script.
+func surviving(run func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = sdk.Failf(codeScript, "the script could not go on: %v", cause)
+		}
+	}()
+	return run()
+}
+
+// call is a step that a session was seen to be in, and since when.
+type call struct {
+	step  uint64
+	since time.Time
+}
+
+// longestCall updates calls, and returns for how long the oldest has been going on.
+func (j *job) longestCall(calls map[*session]call) (longest time.Duration) {
+	for _, s := range j.enrolled() {
+		if step := s.steps.Load(); step != calls[s].step || step%2 == 0 {
+			calls[s] = call{step, time.Now()}
+		}
+		longest = max(longest, time.Since(calls[s].since))
+	}
+	return longest
 }
 
 // enter and leave bracket the time that the script itself is running, so steps is odd within it.

@@ -6,18 +6,17 @@ import (
 
 	"github.com/dop251/goja"
 
-	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
 
 // output gathers the rows that a script returns. An original row costs only its changes: its other cells are taken
 // from their columns, a batch at a time.
 type output struct {
-	s         *session
-	collector sdk.Collector
-	byName    map[string]*outputColumn
-	listed    []*outputColumn // those that some row has had, in order of first appearance
-	total     int64
+	s      *session
+	sink   func(*table.Batch) error
+	byName map[string]*outputColumn
+	listed []*outputColumn // those that some row has had, in order of first appearance
+	total  int64
 
 	// The rows since the last flush.
 	base       *rowSource // where the original rows among them come from
@@ -29,10 +28,13 @@ type output struct {
 }
 
 type outputColumn struct {
-	name             string
-	listed, hadValue bool
-	builders         []typedBuilder // each lags behind while its cells are null
-	replaced         []int32        // the rows whose cell is not the base's
+	name     string
+	listed   bool
+	declared bool // a table that the script has used has a column of this name
+	history  columnHistory
+	builders []typedBuilder // each lags behind while its cells are null
+	lastRows int            // how many cells it had at the last flush, which is a good guess at the next
+	replaced []int32        // the rows whose cell is not the base's
 }
 
 type typedBuilder struct {
@@ -47,6 +49,12 @@ func (o *output) column(name string) *outputColumn {
 		o.byName[name] = &outputColumn{name: name}
 	}
 	return o.byName[name]
+}
+
+func (c *outputColumn) declare(typ table.Type) {
+	if c.declared = true; c.history.typ == table.Null {
+		c.history.typ = typ
+	}
 }
 
 func (o *output) list(c *outputColumn) {
@@ -72,7 +80,11 @@ func (o *output) add(value goja.Value) error {
 		}
 		return o.fail("is %s, but a row must be an object such as { id: 1 }", o.s.describe(value))
 	}
-	original := asRow(object)
+	return o.addRow(object, asRow(object))
+}
+
+// addRow is given nil for an object that is not an original row.
+func (o *output) addRow(object *goja.Object, original *row) error {
 	o.baseRows = append(o.baseRows, -1)
 	var err error
 	if original != nil {
@@ -93,11 +105,12 @@ func (o *output) add(value goja.Value) error {
 
 func (o *output) addCells(object *goja.Object, names []string) error {
 	for _, name := range names {
-		cell, err := o.s.restore(name, object.Get(name), object)
+		column := o.column(name)
+		cell, err := o.s.restore(column, object.Get(name), object)
 		if err != nil {
 			return o.fail("has in its column %q %v", name, err)
 		}
-		o.put(o.column(name), cell, nil)
+		o.put(column, cell, nil)
 	}
 	return nil
 }
@@ -114,14 +127,20 @@ func (o *output) addOriginal(r *row) error {
 		o.addUnchanged(r, fromBase)
 	}
 	for _, c := range r.changes {
-		column := o.column(c.name)
+		if c.output == nil {
+			c.output = o.column(c.name)
+		}
+		column := c.output
 		if c.column >= 0 && fromBase {
 			column.replaced = append(column.replaced, at)
 		}
 		if c.value == nil {
 			continue
 		}
-		cell, err := o.s.restore(c.name, c.value, r.object)
+		if !column.declared && o.putPlain(column, c.value) {
+			continue
+		}
+		cell, err := o.s.restore(column, c.value, r.object)
 		if err != nil {
 			return o.fail("has in its column %q %v", c.name, err)
 		}
@@ -140,8 +159,8 @@ func (o *output) addOriginal(r *row) error {
 // addUnchanged lists the row's own columns and, unless the base will supply them, copies its unchanged cells.
 func (o *output) addUnchanged(r *row, fromBase bool) {
 	o.unlisted = o.unlisted && !fromBase
-	for at, column := range r.source.outputs {
-		switch _, changed := r.find(column.name); {
+	for at, p := range r.source.columns {
+		switch column, changed := p.output, r.changeOf(p); {
 		case changed != nil && changed.value == nil:
 			o.unlisted = o.unlisted || !column.listed
 		case changed != nil, fromBase:
@@ -157,17 +176,38 @@ func (o *output) put(column *outputColumn, cell table.Value, style *table.Style)
 	if o.list(column); cell.IsNull() && style == nil {
 		return
 	}
-	at := slices.IndexFunc(column.builders, func(b typedBuilder) bool { return b.typ == cell.Type() })
-	if at < 0 {
-		at, column.builders = len(column.builders), append(column.builders, typedBuilder{cell.Type(), table.NewBuilder(cell.Type(), 0)})
-	}
-	builder := column.builders[at]
-	builder.padTo(len(o.baseRows) - 1)
+	builder := o.builder(column, cell.Type())
 	builder.Append(cell)
 	builder.SetStyle(style)
 	if o.size += len(cell.Text()); cell.Type().IsList() {
 		o.size += cell.List().Size()
 	}
+}
+
+// putPlain is a short cut for the commonest values of a new column. It reports false for any other.
+func (o *output) putPlain(column *outputColumn, value goja.Value) bool {
+	switch {
+	case goja.IsString(value):
+		text := value.String()
+		o.builder(column, table.Text).Append(table.TextValue(text))
+		o.size += len(text)
+	case goja.IsNumber(value) && isSafeInteger(value.ToFloat()):
+		o.builder(column, table.Int).Append(table.IntValue(value.ToInteger()))
+	default:
+		return false
+	}
+	o.list(column)
+	return true
+}
+
+// builder returns a column's builder of one type, ready for the latest row's cell.
+func (o *output) builder(column *outputColumn, typ table.Type) *table.Builder {
+	at := slices.IndexFunc(column.builders, func(b typedBuilder) bool { return b.typ == typ })
+	if at < 0 {
+		at, column.builders = len(column.builders), append(column.builders, typedBuilder{typ, table.NewBuilder(typ, column.lastRows)})
+	}
+	column.builders[at].padTo(len(o.baseRows) - 1)
+	return column.builders[at].Builder
 }
 
 func (b typedBuilder) padTo(rows int) {
@@ -203,11 +243,16 @@ func (o *output) flush() error {
 	if n == 0 {
 		return nil
 	}
+	isRun := true
+	for i, row := range o.baseRows {
+		isRun = isRun && row >= 0 && row == o.baseRows[0]+int32(i)
+	}
 	var schema table.Schema
 	var columns []*table.Column
 	for _, c := range o.listed {
-		parts := []*table.Column{o.baseCells(c)}
+		parts := []*table.Column{o.baseCells(c, isRun)}
 		for _, builder := range c.builders {
+			c.lastRows = builder.Len()
 			builder.padTo(n)
 			parts = append(parts, builder.Finish())
 		}
@@ -218,7 +263,6 @@ func (o *output) flush() error {
 					continue
 				}
 			}
-			c.hadValue = c.hadValue || part.Type() != table.Null
 			schema, columns = append(schema, table.Field{Name: c.name, Type: part.Type()}), append(columns, part)
 		}
 	}
@@ -233,18 +277,21 @@ func (o *output) flush() error {
 		c.builders, c.replaced = nil, c.replaced[:0]
 	}
 	o.base, o.baseRows, o.exceptions, o.origins, o.size = nil, o.baseRows[:0], nil, nil, 0
-	return o.collector.Write(batch)
+	return o.sink(batch)
 }
 
-func (o *output) baseCells(c *outputColumn) *table.Column {
+func (o *output) baseCells(c *outputColumn, isRun bool) *table.Column {
 	at := -1
 	if o.base != nil {
-		at = o.base.position(c.name)
+		at = o.base.property(c.name).column
 	}
-	if at < 0 || o.base.outputs[at] != c {
+	if at < 0 || o.base.columns[at].output != c {
 		return table.NewNulls(table.Null, len(o.baseRows))
 	}
 	rows := o.baseRows
+	if len(c.replaced) == 0 && isRun {
+		return o.base.batch.Column(at).Slice(int(rows[0]), int(rows[0])+len(rows))
+	}
 	if len(c.replaced) > 0 {
 		rows = slices.Clone(rows)
 		for _, row := range c.replaced {
@@ -252,22 +299,6 @@ func (o *output) baseCells(c *outputColumn) *table.Column {
 		}
 	}
 	return o.base.batch.Column(at).Take(rows)
-}
-
-// finish emits every row. With none, the columns are those of the row set.
-func (o *output) finish(rowSet table.Schema) error {
-	if err := o.flush(); err != nil {
-		return err
-	}
-	if o.total == 0 {
-		o.collector.Declare(rowSet)
-	}
-	for _, c := range o.listed {
-		if history := o.s.provenance.columns[c.name]; history != nil && !c.hadValue {
-			o.collector.Declare(table.Schema{{Name: c.name, Type: history.typ}})
-		}
-	}
-	return o.collector.Emit(o.s.ctx, o.s.op, sdk.Out)
 }
 
 func (o *output) fail(format string, args ...any) error {

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/dop251/goja"
@@ -11,17 +12,15 @@ import (
 // While rows stream, only the latest values of each column are remembered: two generations, of some thousands each.
 const generationBytes, entrySize = 512 << 10, 128
 
-// provenance recognises a value that comes back, in a copied row, in the column that it came from.
-// JavaScript holds 1.50 as 1.5, so the exact cell has to be remembered when it is read.
-type provenance struct {
-	columns  map[string]*columnHistory // by name, across all tables
-	keepsAll bool
-}
-
+// columnHistory recognises a value that comes back, in a copied row, in the column that it came from.
+// JavaScript holds 1.50 as 1.5, so the exact cell has to be remembered when it is read. Columns of one name in
+// different tables have one history.
 type columnHistory struct {
 	typ           table.Type // in the first table that gave it one
 	recent, older map[identity]*reading
 	size          int // of recent
+	// The latest numbers read while rows stream. Most scripts never hand one back, so they are filed only when one does.
+	unfiled []table.Value
 }
 
 // identity tells JavaScript values apart as === does, except that NaN is itself.
@@ -41,18 +40,6 @@ type reading struct {
 	next  int
 }
 
-func (p *provenance) declare(field table.Field) *columnHistory {
-	history := p.columns[field.Name]
-	if history == nil {
-		history = &columnHistory{recent: map[identity]*reading{}}
-		p.columns[field.Name] = history
-	}
-	if history.typ == table.Null {
-		history.typ = field.Type
-	}
-	return history
-}
-
 func identify(value goja.Value) identity {
 	switch object, isObject := value.(*goja.Object); {
 	case isObject:
@@ -65,25 +52,22 @@ func identify(value goja.Value) identity {
 	return identity{bits: 1, text: value.String()}
 }
 
-// remember notes a cell that the script has read, unless converting it back is sure to give the same.
-func (s *session) remember(r *row, column int, cell table.Value, value goja.Value) {
-	typ, history := cell.Type(), r.source.histories[column]
-	switch typ {
-	case table.Null, table.Bool, table.Int, table.Text:
-		return
-	case table.Date, table.Timestamp:
-		if typ == history.typ {
-			return
+// remember notes a cell that the script has read.
+func (s *session) remember(r *row, history *columnHistory, cell table.Value, value goja.Value) {
+	typ, keepsAll := cell.Type(), s.runAll != nil
+	switch {
+	case typ == history.typ && (typ == table.Date || typ == table.Timestamp):
+		return // the column's type is enough to restore it
+	case !keepsAll && typ.IsNumber() && goja.IsNumber(value):
+		const generation = generationBytes / entrySize
+		if len(history.unfiled) == 2*generation {
+			history.unfiled = append(history.unfiled[:0], history.unfiled[generation:]...)
 		}
+		history.unfiled = append(history.unfiled, cell)
+		return
 	}
 	id := identify(value)
-	if !s.provenance.keepsAll && typ == table.Decimal && id.text == "" && endsInFractionDigit(cell.Decimal()) {
-		// It needs no entry, but must not be taken for an earlier value that was spelt with more zeros.
-		delete(history.recent, id)
-		delete(history.older, id)
-		return
-	}
-	if known := history.recent[id]; known != nil && s.provenance.keepsAll {
+	if known := history.recent[id]; known != nil && keepsAll && known.rows != nil {
 		if known.mixed = known.mixed || known.cell != cell; known.rows[len(known.rows)-1] != r {
 			known.rows = append(known.rows, r)
 		}
@@ -93,48 +77,68 @@ func (s *session) remember(r *row, column int, cell table.Value, value goja.Valu
 	if id.object != nil {
 		read.snapshot = s.toJSON(value)
 	}
-	if s.provenance.keepsAll {
+	if keepsAll {
 		read.rows = []*row{r}
-	} else if history.size += entrySize + len(id.text) + len(read.snapshot); history.size > generationBytes {
-		history.older, history.recent, history.size = history.recent, map[identity]*reading{}, 0
+	} else {
+		history.makeRoom(len(id.text) + len(read.snapshot))
 	}
-	history.recent[id] = read
+	history.file(id, read)
 }
 
-func endsInFractionDigit(d table.Dec) bool {
-	small, ok := d.Coefficient()
-	return ok && d.Scale() > 0 && small%10 != 0
+func (h *columnHistory) makeRoom(bytes int) {
+	if h.size += entrySize + bytes; h.size > generationBytes {
+		h.older, h.recent, h.size = h.recent, nil, 0
+	}
 }
 
-// restore returns the cell for a value in the named column of an output row. from is that row's object.
-func (s *session) restore(name string, value goja.Value, from *goja.Object) (table.Value, error) {
-	history := s.provenance.columns[name]
-	if history == nil || value == nil {
+func (h *columnHistory) file(id identity, read *reading) {
+	if h.recent == nil {
+		h.recent = map[identity]*reading{}
+	}
+	h.recent[id] = read
+}
+
+// find returns the latest reading of a value, or nil.
+func (h *columnHistory) find(value goja.Value) *reading {
+	for _, cell := range h.unfiled {
+		id := identity{bits: math.Float64bits(cell.Float())}
+		if small, ok := cell.Decimal().Coefficient(); cell.Type() == table.Decimal && ok && cell.Decimal().Scale() > 0 && small%10 != 0 {
+			// It converts back as it was, but must not be taken for an earlier value that had more zeros.
+			delete(h.recent, id)
+			delete(h.older, id)
+			continue
+		}
+		h.makeRoom(0)
+		h.file(id, &reading{cell: cell})
+	}
+	if h.unfiled = h.unfiled[:0]; len(h.recent) == 0 && len(h.older) == 0 {
+		return nil
+	}
+	id := identify(value)
+	return cmp.Or(h.recent[id], h.older[id])
+}
+
+// restore returns the cell for a value in a column of an output row. from is that row's object.
+func (s *session) restore(column *outputColumn, value goja.Value, from *goja.Object) (table.Value, error) {
+	if !column.declared || value == nil {
 		return s.fromJS(value, table.Null)
 	}
 	_, isObject := value.(*goja.Object)
 	if s.current != nil && !isObject {
-		if column := s.current.source.position(name); column >= 0 {
-			if cell := s.current.cell(column); cell.Type() != table.JSON && !cell.Type().IsList() && s.toJS(cell).SameAs(value) {
+		if at := s.current.source.property(column.name).column; at >= 0 {
+			if cell := s.current.cell(at); cell.Type() != table.JSON && !cell.Type().IsList() && s.toJS(cell).SameAs(value) {
 				return cell, nil
 			}
 		}
 	}
-	if len(history.recent) == 0 && len(history.older) == 0 {
-		return s.fromJS(value, history.typ)
-	}
-	id := identify(value)
-	read := history.recent[id]
-	if read == nil {
-		read = history.older[id]
-	}
-	switch {
+	switch read := column.history.find(value); {
 	case read == nil, isObject && read.snapshot != s.toJSON(value):
-		return s.fromJS(value, history.typ)
+		return s.fromJS(value, column.history.typ)
 	case read.mixed:
-		return s.likeliestCell(read, name, from), nil
+		return s.likeliestCell(read, column.name, from), nil
+	default:
+		return read.cell, nil
 	}
-	return read.cell, nil
 }
 
 // likeliestCell chooses between spellings such as 1.5 and 1.50: it takes that of the row which the copy most
@@ -158,5 +162,5 @@ func (s *session) likeliestCell(read *reading, name string, duplicate *goja.Obje
 		}
 	}
 	read.next = best + 1
-	return read.rows[best].cell(read.rows[best].source.position(name))
+	return read.rows[best].cell(read.rows[best].source.property(name).column)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/dop251/goja"
 
@@ -13,41 +14,71 @@ import (
 
 // columnSet is one table's columns, as its rows share them.
 type columnSet struct {
-	schema    table.Schema
-	positions map[string]int // of every name that has been asked for; -1 where there is no such column
-	histories []*columnHistory
-	outputs   []*outputColumn
-	warned    map[string]bool
+	s          *session
+	schema     table.Schema
+	columns    []*property
+	properties map[string]*property // by every name that has been asked for
+	// A script asks for the same few names on every row, and this finds them without hashing.
+	recent [64]struct {
+		name string
+		*property
+	}
+	warned map[string]bool
+}
+
+// property is what a name means on a table's rows.
+type property struct {
+	name   string
+	column int // -1 if it is none of the table's
+	output *outputColumn
 }
 
 func (s *session) newColumnSet(schema table.Schema) *columnSet {
-	c := &columnSet{schema: schema, positions: map[string]int{}, warned: map[string]bool{}}
-	for _, field := range schema {
-		c.histories = append(c.histories, s.provenance.declare(field))
-		c.outputs = append(c.outputs, s.output.column(field.Name))
+	c := &columnSet{s: s, schema: schema, properties: map[string]*property{}, warned: map[string]bool{}}
+	for i, field := range schema {
+		c.columns = append(c.columns, &property{field.Name, i, s.output.column(field.Name)})
+		c.properties[field.Name] = c.columns[i]
+		c.columns[i].output.declare(field.Type)
 	}
 	return c
 }
 
-func (c *columnSet) position(name string) int {
-	const mostRemembered = 10_000
-	at, known := c.positions[name]
-	if !known {
-		if at = c.schema.Find(name); len(c.positions) < mostRemembered+len(c.schema) {
-			c.positions[name] = at
-		}
+func (c *columnSet) property(name string) *property {
+	slot := &c.recent[roughHash(name)%len(c.recent)]
+	if slot.name == name && slot.property != nil {
+		return slot.property
 	}
-	return at
+	p := c.properties[name]
+	if p == nil {
+		// The name may be a cell's text, which must not keep its whole batch in memory.
+		name = strings.Clone(name)
+		if at := c.schema.Find(name); at >= 0 {
+			p = c.columns[at]
+		} else {
+			p = &property{name: name, column: -1}
+		}
+		c.properties[name] = p
+	}
+	slot.name, slot.property = name, p
+	return p
+}
+
+// roughHash is enough to tell a few short texts apart, at almost no cost.
+func roughHash(text string) int {
+	if text == "" {
+		return 0
+	}
+	return len(text)*7 + int(text[0])*3 + int(text[len(text)-1])
 }
 
 type rowSource struct {
 	*columnSet
 	batch *table.Batch
+	spare []row // allocated together; a row that is kept keeps its whole batch anyway
 }
 
 // row is a row of a batch as a JavaScript object. It converts only the cells that the script reads.
 type row struct {
-	s       *session
 	source  *rowSource
 	index   int
 	object  *goja.Object
@@ -57,16 +88,19 @@ type row struct {
 
 // change is a cell that was written or deleted, or that was read as an object, which the script may then alter.
 type change struct {
-	name   string
-	column int        // in the source, or -1
-	value  goja.Value // nil if deleted
+	*property
+	value goja.Value // nil if deleted
 }
 
 var rowType = reflect.TypeFor[*row]()
 
-func (s *session) newRow(source *rowSource, index int) *row {
-	r := &row{s: s, source: source, index: index}
-	r.object, r.changes = s.vm.NewDynamicObject(r), r.room[:0]
+func (source *rowSource) newRow(index int) *row {
+	if len(source.spare) == 0 {
+		source.spare = make([]row, min(64, source.batch.Len()))
+	}
+	r := &source.spare[0]
+	r.source, r.index, source.spare = source, index, source.spare[1:]
+	r.object, r.changes = source.s.vm.NewDynamicObject(r), r.room[:0]
 	return r
 }
 
@@ -80,31 +114,42 @@ func asRow(object *goja.Object) *row {
 
 func (r *row) cell(column int) table.Value { return r.source.batch.Column(column).Value(r.index) }
 
-// find returns the column with that name or -1, and its change or nil.
-func (r *row) find(name string) (int, *change) {
-	column := r.source.position(name)
+// changeOf returns nil if there is none.
+func (r *row) changeOf(p *property) *change {
 	for i := range r.changes {
-		if c := &r.changes[i]; c.column == column && (column >= 0 || c.name == name) {
-			return column, c
+		if r.changes[i].property == p {
+			return &r.changes[i]
 		}
 	}
-	return column, nil
+	return nil
 }
 
 func (r *row) Get(name string) goja.Value {
-	column, changed := r.find(name)
-	switch {
-	case changed != nil:
+	p, s := r.source.property(name), r.source.s
+	if changed := r.changeOf(p); changed != nil {
 		return changed.value
-	case column < 0:
-		r.warnOfSlip(name)
+	}
+	if p.column < 0 {
+		r.warnOfSlip(p.name)
 		return nil
 	}
-	cell := r.cell(column)
-	value := r.s.toJS(cell)
-	r.s.remember(r, column, cell, value)
+	// These convert back as they were, so they need not be remembered.
+	cells := r.source.batch.Column(p.column)
+	switch {
+	case cells.IsNull(r.index):
+		return goja.Null()
+	case cells.Type() == table.Text:
+		return s.textToJS(cells.Text(r.index))
+	case cells.Type() == table.Int:
+		return s.intToJS(cells.Ints()[r.index])
+	case cells.Type() == table.Bool:
+		return s.vm.ToValue(cells.Bools()[r.index])
+	}
+	cell := cells.Value(r.index)
+	value := s.toJS(cell)
+	s.remember(r, &p.output.history, cell, value)
 	if _, isObject := value.(*goja.Object); isObject {
-		r.changes = append(r.changes, change{r.source.schema[column].Name, column, value})
+		r.changes = append(r.changes, change{p, value})
 	}
 	return value
 }
@@ -116,30 +161,27 @@ func (r *row) warnOfSlip(name string) {
 		return
 	}
 	r.source.warned[name] = true
-	if nearest, ok := suggest.Nearest(name, r.source.schema.Names()); ok && !r.s.isProbe(name) {
-		r.s.op.Log().Warn(fmt.Sprintf("the script read the column %q, which is not there, and got undefined; did you mean %q?", name, nearest))
+	if nearest, ok := suggest.Nearest(name, r.source.schema.Names()); ok && !r.source.s.isProbe(name) {
+		r.source.s.op.Log().Warn(fmt.Sprintf("the script read the column %q, which is not there, and got undefined; did you mean %q?", name, nearest))
 	}
 }
 
 func (r *row) Set(name string, value goja.Value) bool {
-	column, changed := r.find(name)
-	if changed != nil {
+	p := r.source.property(name)
+	if changed := r.changeOf(p); changed != nil {
 		changed.value = value
-		return true
+	} else {
+		r.changes = append(r.changes, change{p, value})
 	}
-	if column >= 0 {
-		name = r.source.schema[column].Name
-	}
-	r.changes = append(r.changes, change{name, column, value})
 	return true
 }
 
 func (r *row) Has(name string) bool {
-	column, changed := r.find(name)
-	if changed != nil {
+	p := r.source.property(name)
+	if changed := r.changeOf(p); changed != nil {
 		return changed.value != nil
 	}
-	return column >= 0
+	return p.column >= 0
 }
 
 func (r *row) Delete(name string) bool { return !r.Has(name) || r.Set(name, nil) }

@@ -27,6 +27,7 @@ type settings struct {
 	Code        string       `code:"javascript" help:"The script itself."`
 	File        string       `help:"The script's file, .js or .ts."`
 	MemoryLimit sdk.ByteSize `default:"1GiB" help:"The most memory that the script and the tables it holds may take."`
+	Parallel    bool         `help:"Run row() in a runtime for each core. They share no variables."`
 }
 
 func (s *settings) place() sdk.Place {
@@ -46,6 +47,8 @@ func (s *settings) Check(info sdk.Info) []sdk.Problem {
 		return problems
 	case !p.declares("run") && !p.declares("row") && !p.mayExport:
 		return []sdk.Problem{{Place: s.place(), Message: noEntryPoint}}
+	case s.Parallel && p.declares("run"):
+		return []sdk.Problem{{Place: sdk.At("parallel"), Message: "only a script that defines row() can run in parallel"}}
 	case !p.declares("run") && p.declares("row") && !info.HasRows:
 		hint := "give it a wire, or define run(ctx) instead"
 		if len(info.Wires) > 1 {
@@ -64,6 +67,6 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	if !p.mentions("tables") {
 		op.ReleaseTables()
 	}
-	session := newSession(ctx, op, p)
-	return session.guard(s.MemoryLimit, session.run)
+	j := &job{ctx: ctx, op: op, program: p, parallel: s.Parallel, memory: newMemoryWatch(s.MemoryLimit)}
+	return j.guard(j.run)
 }

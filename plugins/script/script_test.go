@@ -54,6 +54,29 @@ func atEveryBatchSize(t *testing.T, given sdktest.Case, verify func(sdktest.Resu
 	}
 }
 
+func TestParallelGivesTheSameRowsAndOpensEachTableOnce(t *testing.T) {
+	given := newCase(`function row(r, ctx) {
+		if (r.day === "2026-03-02") return null
+		if (r.sku === "") return [{ ...r, late: 1 }, { late: 2.5 }]
+		r.first = ctx.tables.prices.find("sku", r.sku).day
+	}`, table.Concat(prices.Schema(), slices.Repeat([]*table.Batch{prices}, 50)...))
+	alone, err := sdktest.Run(t.Context(), script.Type(), given)
+	if err != nil || alone.Out().Len() != 200 {
+		t.Fatal(err)
+	}
+	given.Settings = strings.Replace(given.Settings, "{", `{"parallel": true, `, 1)
+	atEveryBatchSize(t, given, func(result sdktest.Result) {
+		if sdktest.Format(result.Out()) != sdktest.Format(alone.Out()) || len(result.Opened) != 1 {
+			t.Errorf("it opened %v, and gave\n%s", result.Opened, sdktest.Format(result.Out()))
+		}
+	})
+}
+
+func TestAValueCarriedToLaterRowsStaysExact(t *testing.T) {
+	given := newCase("let last; function row(r) { last = r.cost ?? last; r.cost = last }", sdktest.Table("cost:decimal", "1.50", "null", "1.5", "null", "2.00", "null"))
+	assertGives(t, given, "cost:decimal\n1.50\n1.50\n1.5\n1.5\n2.00\n2.00")
+}
+
 func assertGives(t *testing.T, given sdktest.Case, want string) {
 	t.Helper()
 	atEveryBatchSize(t, given, func(result sdktest.Result) {

@@ -1,7 +1,6 @@
 package script
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -15,22 +14,23 @@ import (
 	"github.com/weft/weft/sdk/table"
 )
 
-// session is one run of a script.
+// session is one JavaScript runtime with the script loaded. One goroutine uses it at a time.
 type session struct {
-	ctx     context.Context
-	op      sdk.Op
-	program *program
-	vm      *goja.Runtime
-	steps   atomic.Uint64
+	*job
+	vm    *goja.Runtime
+	steps atomic.Uint64
+
+	runAll, runEach goja.Callable // one of them is set
+	jsContext       goja.Value
+	columns         *columnSet // of the rows that stream through runEach
 
 	stringify, parse goja.Callable
 	rejected         []*goja.Promise // those that nothing has handled
-	logged           int
 	aborted          error
 
-	provenance provenance
-	output     *output
-	rowSet     *jsTable
+	converted conversions
+	output    *output
+	rowSet    *jsTable
 
 	// While row() is running: its input, and what it has raised.
 	current   *row
@@ -40,48 +40,34 @@ type session struct {
 	raisedOn map[*goja.Object][]table.Exception
 }
 
-func newSession(ctx context.Context, op sdk.Op, p *program) *session {
-	s := &session{ctx: ctx, op: op, program: p, vm: goja.New(), raisedOn: map[*goja.Object][]table.Exception{}}
+// newSession runs the script's top level.
+func (j *job) newSession() (*session, error) {
+	s := &session{job: j, vm: goja.New(), raisedOn: map[*goja.Object][]table.Exception{}}
 	s.vm.SetParserOptions(parser.WithDisableSourceMaps) // or eval could read a file
 	s.vm.SetMaxCallStackSize(maxCallDepth)
 	s.vm.SetPromiseRejectionTracker(s.trackRejection)
+	s.refuseGiantAllocations(j.memory)
 	json := s.vm.Get("JSON").ToObject(s.vm)
 	s.stringify, _ = goja.AssertFunction(json.Get("stringify"))
 	s.parse, _ = goja.AssertFunction(json.Get("parse"))
-	s.provenance.columns = map[string]*columnHistory{}
 	s.output = newOutput(s)
-	return s
-}
+	s.rowSet = s.newTable("ctx.rows", j.wholeRowSet)
+	s.jsContext = s.installGlobals()
+	j.enrol(s)
 
-func (s *session) run() error {
-	defer s.output.collector.Close()
-	rows, err := s.op.Rows(s.ctx)
-	if err != nil {
-		return err
-	}
-	s.rowSet = s.newTable("ctx.rows", func() (table.Reader, error) { return rows, nil })
-	jsContext := s.installGlobals()
 	s.enter()
-	_, err = s.vm.RunProgram(s.program.Program)
+	_, err := s.vm.RunProgram(s.program.Program)
 	s.leave()
 	if err != nil {
-		return s.explain(err)
+		return nil, s.explain(err)
 	}
-	switch runAll, runEach := s.entryPoint("run"), s.entryPoint("row"); {
-	case runAll != nil && runEach != nil:
-		return sdk.Failf(codeScript, "the script defines both run and row; keep one, and rename the other")
-	case runAll != nil:
-		s.provenance.keepsAll = true
-		err = s.runWhole(runAll, jsContext)
-	case runEach != nil:
-		err = s.runRows(runEach, jsContext, rows)
-	default:
-		return sdk.Failf(codeScript, noEntryPoint)
+	switch s.runAll, s.runEach = s.entryPoint("run"), s.entryPoint("row"); {
+	case s.runAll != nil && s.runEach != nil:
+		return nil, sdk.Failf(codeScript, "the script defines both run and row; keep one, and rename the other")
+	case s.runAll == nil && s.runEach == nil:
+		return nil, sdk.Failf(codeScript, noEntryPoint)
 	}
-	if err != nil {
-		return err
-	}
-	return s.output.finish(rows.Schema())
+	return s, nil
 }
 
 func (s *session) entryPoint(name string) goja.Callable {
@@ -95,8 +81,8 @@ func (s *session) entryPoint(name string) goja.Callable {
 	return nil
 }
 
-func (s *session) runWhole(run goja.Callable, jsContext goja.Value) error {
-	result, err := s.call(run, jsContext)
+func (s *session) runWhole() error {
+	result, err := s.call(s.runAll, s.jsContext)
 	if err != nil {
 		return err
 	}
@@ -107,41 +93,32 @@ func (s *session) runWhole(run goja.Callable, jsContext goja.Value) error {
 		if !isArray(result) {
 			return s.failure("run() must return a list of rows, or nothing to keep ctx.rows, but it returned "+s.describe(result), nil)
 		}
-		return s.output.addAll(result.(*goja.Object))
-	})
-}
-
-func (s *session) runRows(each goja.Callable, jsContext goja.Value, rows table.Reader) error {
-	if s.program.mayReadRowSet() {
-		whole, err := table.ReadAll(rows)
-		if err != nil {
+		if err := s.output.addAll(result.(*goja.Object)); err != nil {
 			return err
-		}
-		s.rowSet.open = func() (table.Reader, error) { return table.NewReader(whole.Schema(), whole), nil }
-		rows = table.NewReader(whole.Schema(), whole)
-	} else {
-		s.rowSet.open = func() (table.Reader, error) {
-			return nil, sdk.Failf(codeScript, "row() streams its rows, unless the script spells out ctx.rows")
-		}
-	}
-	columns := s.newColumnSet(rows.Schema())
-	arguments := []goja.Value{nil, jsContext}
-	defer func() { s.current = nil }()
-	return table.Each(rows, func(batch *table.Batch) error {
-		from := &rowSource{columns, batch}
-		for i := range batch.Len() {
-			s.current, s.rowNumber, s.raised = s.newRow(from, i), s.rowNumber+1, nil
-			arguments[0] = s.current.object
-			result, err := s.call(each, arguments...)
-			if err == nil {
-				err = s.emit(result)
-			}
-			if err != nil {
-				return err
-			}
 		}
 		return s.output.flush()
 	})
+}
+
+// runRows calls row() for a batch that has rowsBefore rows before it.
+func (s *session) runRows(batch *table.Batch, rowsBefore int64) error {
+	if s.columns == nil {
+		s.columns = s.newColumnSet(batch.Schema())
+	}
+	from, arguments := &rowSource{columnSet: s.columns, batch: batch}, []goja.Value{nil, s.jsContext}
+	for i := range batch.Len() {
+		s.current, s.rowNumber, s.raised = from.newRow(i), rowsBefore+int64(i)+1, nil
+		arguments[0] = s.current.object
+		result, err := s.call(s.runEach, arguments...)
+		if err == nil {
+			err = s.emit(result)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	s.current = nil
+	return s.output.flush()
 }
 
 // emit takes what row() returned.
@@ -153,7 +130,7 @@ func (s *session) emit(result goja.Value) error {
 		result = s.current.object
 	}
 	if result == goja.Value(s.current.object) && s.current.holdsNoObject() {
-		return s.output.add(result) // no script can run in this, which spares the usual case the cost of protect
+		return s.output.addRow(s.current.object, s.current) // no script can run in this, so it needs no protect
 	}
 	return s.protect(func() error {
 		if isArray(result) {

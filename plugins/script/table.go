@@ -1,27 +1,52 @@
 package script
 
 import (
-	"fmt"
+	"strconv"
+	"sync"
 
 	"github.com/dop251/goja"
 
 	"github.com/weft/weft/sdk/table"
 )
 
+// sharedTable is a whole table and its indexes, which all the sessions of a job use.
+type sharedTable struct {
+	rows    *table.Batch
+	mu      sync.Mutex
+	indexes map[string]*table.Index
+}
+
+func loadTable(rows table.Reader, err error) (*sharedTable, error) {
+	t := &sharedTable{indexes: map[string]*table.Index{}}
+	if err == nil {
+		t.rows, err = table.ReadAll(rows)
+	}
+	return t, err
+}
+
+func (t *sharedTable) index(name string, parts []*table.Column) *table.Index {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.indexes[name] == nil {
+		t.indexes[name] = table.NewIndex(parts...)
+	}
+	return t.indexes[name]
+}
+
 // jsTable is a table as a script sees it: a read-only array of rows, which is loaded when it is first used.
 type jsTable struct {
 	s      *session
 	name   string
 	object *goja.Object
-	open   func() (table.Reader, error)
+	open   func() (*sharedTable, error)
 
-	source  *rowSource
-	rows    []*goja.Object // each made on first use, and then the same object, so that changes to it stay
-	indexes map[string]*table.Index
+	source *rowSource
+	rows   []*goja.Object // each made on first use, and then the same object, so that changes to it stay
+	shared *sharedTable
 }
 
-func (s *session) newTable(name string, open func() (table.Reader, error)) *jsTable {
-	t := &jsTable{s: s, name: name, open: open, indexes: map[string]*table.Index{}}
+func (s *session) newTable(name string, open func() (*sharedTable, error)) *jsTable {
+	t := &jsTable{s: s, name: name, open: open}
 	t.object = s.vm.NewDynamicArray(t)
 	array := t.object.Prototype()
 	findByCallback, _ := goja.AssertFunction(array.Get("find"))
@@ -52,15 +77,12 @@ func (t *jsTable) load() *rowSource {
 	}
 	t.s.leave() // waiting on a wire is not the script's time
 	defer t.s.enter()
-	rows, err := t.open()
-	var whole *table.Batch
-	if err == nil {
-		whole, err = table.ReadAll(rows)
-	}
-	if err != nil {
+	var err error
+	if t.shared, err = t.open(); err != nil {
 		t.s.abort(err)
 	}
-	t.source, t.rows = &rowSource{t.s.newColumnSet(whole.Schema()), whole}, make([]*goja.Object, whole.Len())
+	whole := t.shared.rows
+	t.source, t.rows = &rowSource{columnSet: t.s.newColumnSet(whole.Schema()), batch: whole}, make([]*goja.Object, whole.Len())
 	return t.source
 }
 
@@ -71,7 +93,7 @@ func (t *jsTable) Get(i int) goja.Value {
 		return nil
 	}
 	if t.rows[i] == nil {
-		t.rows[i] = t.s.newRow(t.source, i).object
+		t.rows[i] = t.source.newRow(i).object
 	}
 	return t.rows[i]
 }
@@ -116,13 +138,9 @@ func (t *jsTable) matches(pairs []goja.Value) []int32 {
 		if err != nil {
 			t.s.throw("%s has %v", t.name, err)
 		}
-		name, parts[i] = fmt.Append(name, at, " "), source.batch.Column(at)
+		name, parts[i] = append(strconv.AppendInt(name, int64(at), 10), ' '), source.batch.Column(at)
 		probes[i] = table.Repeat(t.s.probe(pairs[2*i+1], parts[i].Type()), 1)
 	}
-	index := t.indexes[string(name)]
-	if index == nil {
-		index = table.NewIndex(parts...)
-		t.indexes[string(name)] = index
-	}
+	index := t.shared.index(string(name), parts)
 	return index.Rows(index.Find(probes...)[0])
 }

@@ -37,10 +37,7 @@ func (s *session) toJS(cell table.Value) goja.Value {
 	case table.Bool:
 		return s.vm.ToValue(cell.Bool())
 	case table.Int:
-		if n := cell.Int(); n > maxSafeInteger || n < -maxSafeInteger {
-			return s.vm.ToValue(big.NewInt(n))
-		}
-		return s.vm.ToValue(cell.Int())
+		return s.intToJS(cell.Int())
 	case table.Float:
 		return s.vm.ToValue(cell.Float())
 	case table.Decimal:
@@ -63,6 +60,40 @@ func (s *session) toJS(cell table.Value) goja.Value {
 		items[i] = s.toJS(cell.List().Value(i))
 	}
 	return s.vm.NewArray(items...)
+}
+
+// conversions keeps the values that columns tend to repeat, since goja allocates twice to make one.
+type conversions struct {
+	ints  [1 << 13]goja.Value
+	texts [256]struct {
+		text  [16]byte
+		size  int
+		value goja.Value
+	}
+}
+
+func (s *session) intToJS(n int64) goja.Value {
+	switch ints := &s.converted.ints; {
+	case n > maxSafeInteger || n < -maxSafeInteger:
+		return s.vm.ToValue(big.NewInt(n))
+	case n < 0 || n >= int64(len(ints)):
+		return s.vm.ToValue(n)
+	case ints[n] == nil:
+		ints[n] = s.vm.ToValue(n)
+	}
+	return s.converted.ints[n]
+}
+
+func (s *session) textToJS(text string) goja.Value {
+	slot := &s.converted.texts[roughHash(text)%len(s.converted.texts)]
+	if len(text) > len(slot.text) {
+		return s.vm.ToValue(text)
+	}
+	if slot.value == nil || string(slot.text[:slot.size]) != text {
+		// The clone keeps a value that stays here from holding on to its batch.
+		slot.size, slot.value = copy(slot.text[:], text), s.vm.ToValue(strings.Clone(text))
+	}
+	return slot.value
 }
 
 // fitsNumber reports whether the float nearest to d prints as d.
@@ -123,11 +154,15 @@ func fromText(text string, hint table.Type) table.Value {
 	return table.TextValue(text)
 }
 
+func isSafeInteger(number float64) bool {
+	return math.Abs(number) <= maxSafeInteger && number == math.Trunc(number)
+}
+
 func fromNumber(number float64) (table.Value, error) {
 	if math.IsNaN(number) || math.IsInf(number, 0) {
 		return table.Value{}, fmt.Errorf("%s, which usually comes of arithmetic on a missing value or a text, or of dividing by zero", table.FloatValue(number))
 	}
-	if math.Abs(number) <= maxSafeInteger && number == math.Trunc(number) {
+	if isSafeInteger(number) {
 		return table.IntValue(int64(number)), nil
 	}
 	var buffer [32]byte
