@@ -13,6 +13,7 @@ import (
 
 const (
 	spoolMemory    = 4 << 20
+	discardStep    = 8 << 20
 	columnOverhead = 256
 )
 
@@ -66,12 +67,17 @@ func (s *spool) each(do func(*table.Batch) error) error {
 	if _, err := s.file.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	frames := bufio.NewReader(s.file)
+	frames, discarded := bufio.NewReader(s.file), int64(0)
 	for _, run := range s.spilled {
 		for range run.frames {
 			batch, err := arrowio.Read(frames, run.schema)
 			if err != nil {
 				return fmt.Errorf("cannot read spilled rows back: %w", err)
+			}
+			// What comes of these rows is likely being written to disk, and can have their room.
+			if read, err := s.file.Seek(0, io.SeekCurrent); err == nil && read-discarded >= discardStep {
+				discarded = read - read%discardStep
+				s.file.Discard(discarded)
 			}
 			if err := do(batch); err != nil {
 				return err

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package scratch
+
+// Discard gives back the disk and cache behind the file's first bytes, where the system can.
+func (*File) Discard(int64) {}
