@@ -13,13 +13,17 @@ import (
 const cellBytes = 9
 
 // Collector gathers the rows of a node that learns its columns late, and emits them under one schema. Columns are
-// matched by their exact names, ordered by first appearance, and widened. Each value is converted once, straight to
+// matched by name, ordered by first appearance, and widened. Names that differ only in letter case or surrounding
+// spaces are one column, unless a row or batch has both.
+// Each value is converted once, straight to
 // its column's final type, so the result does not depend on where batches were cut.
 //
 // Past a few MiB the rows wait on disk. The zero Collector is ready for use by one goroutine; close it when done.
 type Collector struct {
 	columns   []collected
 	positions map[string]int
+	folded    map[string][]int
+	given     int // rows from Add, and schemas
 	spool     spool
 
 	// The rows from Add that are not a batch yet.
@@ -32,6 +36,10 @@ type collected struct {
 	name     string
 	types    []table.Type // every type seen but null
 	builders []int        // positions in Collector.builders
+	twins    []int        // the other columns whose names differ only in case or spaces
+	apart    bool         // it has been seen beside a twin, so they stay columns of their own
+	seenIn   int          // the latest row or schema that had it
+	output   int          // its position in the output
 	last     int          // the last value with this name in the latest row
 }
 
@@ -44,8 +52,10 @@ type rowBuilder struct {
 
 // Declare adds columns, and lets their types take part in widening, whether or not any row has them.
 func (c *Collector) Declare(schema table.Schema) {
+	c.given++
 	for _, field := range schema {
 		at := c.position(field.Name)
+		c.see(at)
 		c.columns[at].saw(field.Type)
 	}
 }
@@ -67,6 +77,7 @@ func (c *Collector) Write(batch *table.Batch) error {
 
 // Add adds one row, and keeps no reference to it. Where a name repeats, its last value counts.
 func (c *Collector) Add(row table.Record) error {
+	c.given++
 	for i, field := range row {
 		if i == len(c.targets) {
 			c.targets = append(c.targets, c.position(field.Name))
@@ -74,6 +85,7 @@ func (c *Collector) Add(row table.Record) error {
 			c.targets[i] = c.position(field.Name)
 		}
 		c.columns[c.targets[i]].last = i
+		c.see(c.targets[i])
 	}
 	for i := range row {
 		value := &row[i].Value
@@ -130,12 +142,29 @@ func (c *Collector) position(name string) int {
 	at, known := c.positions[name]
 	if !known {
 		if c.positions == nil {
-			c.positions = map[string]int{}
+			c.positions, c.folded = map[string]int{}, map[string][]int{}
 		}
 		name, at = strings.Clone(name), len(c.columns)
-		c.positions[name], c.columns = at, append(c.columns, collected{name: name})
+		folded := strings.ToLower(strings.TrimSpace(name))
+		c.positions[name], c.columns = at, append(c.columns, collected{name: name, twins: slices.Clip(c.folded[folded])})
+		for _, twin := range c.folded[folded] {
+			c.columns[twin].twins = append(c.columns[twin].twins, at)
+		}
+		c.folded[folded] = append(c.folded[folded], at)
 	}
 	return at
+}
+
+// see notes that the latest row or schema has a column.
+func (c *Collector) see(at int) {
+	column := &c.columns[at]
+	column.seenIn = c.given
+	if !column.apart && slices.ContainsFunc(column.twins, func(twin int) bool { return c.columns[twin].seenIn == c.given || c.columns[twin].apart }) {
+		column.apart = true
+		for _, twin := range column.twins {
+			c.columns[twin].apart = true
+		}
+	}
 }
 
 func (c *collected) saw(typ table.Type) {
@@ -178,8 +207,20 @@ func (c *Collector) flush() error {
 
 // widen returns the final schema, and names the columns in which values of another type become text.
 func (c *Collector) widen() (schema table.Schema, asText []string) {
-	schema = make(table.Schema, len(c.columns))
-	for i, column := range c.columns {
+	var merged []*collected
+	for i := range c.columns {
+		column := &c.columns[i]
+		if len(column.twins) == 0 || column.apart || column.twins[0] > i {
+			column.output, merged = len(merged), append(merged, column)
+			continue
+		}
+		column.output = c.columns[column.twins[0]].output
+		for _, typ := range column.types {
+			merged[column.output].saw(typ)
+		}
+	}
+	schema = make(table.Schema, len(merged))
+	for i, column := range merged {
 		alone := make([]table.Schema, len(column.types))
 		for t, typ := range column.types {
 			alone[t] = table.Schema{{Name: column.name, Type: typ}}
@@ -195,7 +236,7 @@ func (c *Collector) widen() (schema table.Schema, asText []string) {
 func (c *Collector) fit(batch *table.Batch, schema table.Schema) (*table.Batch, error) {
 	columns := make([]*table.Column, len(schema))
 	for i, field := range batch.Schema() {
-		at := c.positions[field.Name]
+		at := c.columns[c.positions[field.Name]].output
 		wide, err := batch.Column(i).Widen(schema[at].Type)
 		if err != nil {
 			return nil, Failf("badInput", "column %q: %v", field.Name, err)

@@ -121,3 +121,27 @@ func TestCollectorKeepsOrderAndSidecarsThroughASpill(t *testing.T) {
 		t.Fatal("a style, exception or origin was lost")
 	}
 }
+
+func TestNamesThatDifferInCaseAreOneColumnUnlessARowHasBoth(t *testing.T) {
+	one := func(name string) table.Named { return table.Named{Name: name, Value: table.IntValue(1)} }
+	typ := sdk.NodeType{New: func([]byte) (sdk.Node, error) {
+		return addsRows{{one("id"), one("a")}, {one("ID "), one("A")}, {one("A"), one("a")}}, nil
+	}}
+	result, err := sdktest.Run(t.Context(), typ, sdktest.Case{})
+	if got, want := sdktest.Format(result.Out()), "id:int, a:int, A:int\n1, 1, null\n1, null, 1\nnull, 1, 1"; err != nil || got != want {
+		t.Fatalf("%v\n%s", err, got)
+	}
+}
+
+type addsRows []table.Record
+
+func (rows addsRows) Run(ctx context.Context, op sdk.Op) error {
+	var collector sdk.Collector
+	defer collector.Close()
+	for _, row := range rows {
+		if err := collector.Add(row); err != nil {
+			return err
+		}
+	}
+	return collector.Emit(ctx, op, sdk.Out)
+}

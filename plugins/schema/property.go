@@ -70,7 +70,17 @@ func (p *property) compile(source table.Type) (*rules, []sdk.Problem) {
 	c := &compiler{rules: rules{property: p, typ: table.Widen(source, p.Default.Type())}, typeKnown: source != table.Null}
 	c.level, _ = table.ParseLevel(p.Level)
 	var err error
-	if p.Type != "" {
+	switch p.Type {
+	case "":
+		// A default such as "2026-01-01" is a date in a column of dates.
+		if same, err := convert.To(p.Default, source); c.typ == table.Text && err == nil && !same.IsNull() && same.String() == p.Default.String() {
+			c.typ = source
+		}
+	case "list":
+		if c.typ, c.typeKnown = source, true; !source.IsList() {
+			c.typ = table.ListOf(table.JSON)
+		}
+	default:
 		c.typ, err = table.ParseType(p.Type)
 		if c.typeKnown = err == nil; err != nil {
 			c.reject("type", "there is no type %q; %s", p.Type, suggest.Hint(p.Type, "the types", typeNames))

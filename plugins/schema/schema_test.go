@@ -42,6 +42,12 @@ func TestShapes(t *testing.T) {
 	}{
 		"picks, renames and reorders":    {`{"properties": [{"name": "a.b"}, {"name": "id", "source": "input.sku"}]}`, orders.Slice(0, 1), "a.b:int, id:text\n1, \"A\""},
 		"keeps its columns with no rows": {`{"properties": [{"name": "at", "type": "text"}]}`, orders.Slice(0, 0), "at:text"},
+		"a default spelt as the source's type keeps that type": {
+			`{"properties": [{"name": "day", "default": "2026-01-01"}]}`, sdktest.Table("day:date", "null"), "day:date\n\"2026-01-01\"",
+		},
+		"list is a list of whatever the source has": {
+			`{"properties": [{"name": "l", "type": "list"}, {"name": "j", "type": "list"}]}`, sdktest.Table("l:list<int>, j:json", `[1], [1,"x"]`), "l:list<int>, j:list<json>\n[1], [1,\"x\"]",
+		},
 		"takes the first match, and the default after a miss": {
 			`{"match": {"stock": {"code": "sku"}}, "properties": [{"name": "p", "source": "stock.price", "default": 0, "required": true}]}`, orders,
 			"p:decimal\n1.50\n0\n0\n0\n1.50"},

@@ -19,7 +19,7 @@ const (
 )
 
 // installGlobals grants the script its only powers, and returns ctx.
-func (s *session) installGlobals() goja.Value {
+func (s *session) installGlobals() *goja.Object {
 	info := s.op.Info()
 	s.set(s.vm.GlobalObject(), "console", s.object(map[string]any{
 		"log": s.logger(slog.LevelInfo), "info": s.logger(slog.LevelInfo), "debug": s.logger(slog.LevelInfo),
@@ -28,6 +28,11 @@ func (s *session) installGlobals() goja.Value {
 	// JSON.stringify would refuse any row with a large int.
 	s.hide(s.vm.Get("BigInt").ToObject(s.vm).Get("prototype").ToObject(s.vm), "toJSON", func(call goja.FunctionCall) goja.Value {
 		return s.vm.ToValue(call.This.String())
+	})
+	// goja would take the locale for a radix.
+	s.hide(s.vm.Get("Number").ToObject(s.vm).Get("prototype").ToObject(s.vm), "toLocaleString", func(goja.FunctionCall) goja.Value {
+		s.throw("a script has no locales; use toFixed, or formatNumber in a formula")
+		return nil
 	})
 	params := s.vm.NewObject()
 	for _, param := range info.Params {

@@ -3,6 +3,7 @@ package script
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dop251/goja"
 
@@ -12,11 +13,12 @@ import (
 // output gathers the rows that a script returns. An original row costs only its changes: its other cells are taken
 // from their columns, a batch at a time.
 type output struct {
-	s      *session
-	sink   func(*table.Batch) error
-	byName map[string]*outputColumn
-	listed []*outputColumn // those that some row has had, in order of first appearance
-	total  int64
+	s       *session
+	sink    func(*table.Batch) error
+	byName  map[string]*outputColumn
+	listed  []*outputColumn // those that some row has had, in order of first appearance
+	schemas []table.Schema  // of the tables that the script has used
+	total   int64
 
 	// The rows since the last flush.
 	base       *rowSource // where the original rows among them come from
@@ -90,7 +92,7 @@ func (o *output) addRow(object *goja.Object, original *row) error {
 	if original != nil {
 		err = o.addOriginal(original)
 	} else {
-		err = o.addCells(object, object.Keys())
+		err = o.addCells(object, o.inColumnOrder(object.Keys()))
 	}
 	if err != nil {
 		return err
@@ -101,6 +103,31 @@ func (o *output) addRow(object *goja.Object, original *row) error {
 		return o.flush()
 	}
 	return nil
+}
+
+// inColumnOrder undoes JavaScript's habit of listing keys such as "2025" first. Each goes back after the column that it
+// followed in its table, or else last.
+func (o *output) inColumnOrder(keys []string) []string {
+	numeric := 0
+	for numeric < len(keys) && keys[numeric] != "" && strings.Trim(keys[numeric], "0123456789") == "" {
+		numeric++
+	}
+	if !slices.ContainsFunc(keys[:numeric], func(key string) bool { return !o.column(key).listed }) {
+		return keys
+	}
+	ordered, unplaced := slices.Clone(keys[numeric:]), slices.Clone(keys[:numeric])
+	for _, schema := range o.schemas {
+		after := -1
+		for _, field := range schema {
+			if at := slices.Index(unplaced, field.Name); at >= 0 {
+				ordered, unplaced = slices.Insert(ordered, after+1, field.Name), slices.Delete(unplaced, at, at+1)
+			}
+			if at := slices.Index(ordered, field.Name); at >= 0 {
+				after = at
+			}
+		}
+	}
+	return append(ordered, unplaced...)
 }
 
 func (o *output) addCells(object *goja.Object, names []string) error {

@@ -35,6 +35,7 @@ type property struct {
 
 func (s *session) newColumnSet(schema table.Schema) *columnSet {
 	c := &columnSet{s: s, schema: schema, properties: map[string]*property{}, warned: map[string]bool{}}
+	s.output.schemas = append(s.output.schemas, schema)
 	for i, field := range schema {
 		c.columns = append(c.columns, &property{field.Name, i, s.output.column(field.Name)})
 		c.properties[field.Name] = c.columns[i]

@@ -72,6 +72,15 @@ func TestParallelGivesTheSameRowsAndOpensEachTableOnce(t *testing.T) {
 	})
 }
 
+func TestColumnsNamedByNumbersKeepTheirPlaces(t *testing.T) {
+	years := sdktest.Table("id:int, 2025:int, 2024:int, note:text", `1, 2, 3, "n"`)
+	assertGives(t, newCase("function row(r) { return { ...r, 2026: 4, z: 5 } }", years), "id:int, 2025:int, 2024:int, note:text, z:int, 2026:int\n1, 2, 3, \"n\", 5, 4")
+}
+
+func TestAssigningTheRowSetCounts(t *testing.T) {
+	assertGives(t, newCase("function run(ctx) { ctx.rows = ctx.rows.filter((r) => r.n > 2) }", numbers), "n:int\n3")
+}
+
 func TestAValueCarriedToLaterRowsStaysExact(t *testing.T) {
 	given := newCase("let last; function row(r) { last = r.cost ?? last; r.cost = last }", sdktest.Table("cost:decimal", "1.50", "null", "1.5", "null", "2.00", "null"))
 	assertGives(t, given, "cost:decimal\n1.50\n1.50\n1.5\n1.5\n2.00\n2.00")

@@ -21,7 +21,7 @@ type session struct {
 	steps atomic.Uint64
 
 	runAll, runEach goja.Callable // one of them is set
-	jsContext       goja.Value
+	jsContext       *goja.Object
 	columns         *columnSet // of the rows that stream through runEach
 
 	stringify, parse goja.Callable
@@ -87,7 +87,7 @@ func (s *session) runWhole() error {
 		return err
 	}
 	if goja.IsUndefined(result) {
-		result = s.rowSet.object
+		result = s.jsContext.Get("rows") // the script may have put another list there
 	}
 	return s.protect(func() error {
 		if !isArray(result) {

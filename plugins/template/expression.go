@@ -184,6 +184,9 @@ func (c *compiler) binary(n *nodes.BinaryExpression) expression {
 		slices.Reverse(words)
 		return c.choice(operands, words)
 	}
+	if link, ok := n.Left.(*nodes.BinaryExpression); ok && compares(operator) && compares(link.Operator.Token) && c.bracketDepths[link.Operator.Token] == c.bracketDepths[operator] {
+		c.reject(c.tag, "write a < b and b < c", "comparisons cannot be chained")
+	}
 	left, right := c.expression(n.Left), c.expression(n.Right)
 	if operator.Type == tokens.And {
 		return func(r *renderer, s *scope) value {
@@ -194,6 +197,10 @@ func (c *compiler) binary(n *nodes.BinaryExpression) expression {
 		}
 	}
 	return applying(operator, []expression{left, right}, func(r *renderer, v []value) value { return r.operate(operator.Val, v[0], v[1]) })
+}
+
+func compares(operator *tokens.Token) bool {
+	return slices.Contains([]string{"==", "!=", "<", "<=", ">", ">="}, operator.Val)
 }
 
 // choice compiles operands that have "or", "if" or "else" between them.

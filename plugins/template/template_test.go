@@ -131,6 +131,7 @@ func TestCheckPointsAtTheMistake(t *testing.T) {
 		"{% include 'a.txt' %}":       {"'a.tx", "reads no files"},
 		"{% extends 'a.txt' %}":       {"'a.tx", "reads no files"},
 		"{% import 'a.txt' as a %}":   {"'a.tx", "reads no files"},
+		"{{ 1 == 1 == 1 }}":           {"{{", "cannot be chained"},
 		"{% from 'a.txt' import a %}": {"'a.tx", "reads no files"},
 		"{{" + strings.Repeat("(", 9000) + "1" + strings.Repeat(")", 9000) + "}}": {"(", "nest more than"},
 		"{{" + strings.Repeat("1+", 9000) + "1}}":                                 {"{{", "chains more than"},

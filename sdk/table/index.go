@@ -15,7 +15,15 @@ func NewIndex(parts ...*Column) *Index {
 		types[p] = part.typ
 	}
 	x := &Index{keys: NewKeySet(types...)}
-	numbers := x.keys.Add(parts...)
+	// Adding a slice at a time keeps the encoded copy of a composite key small.
+	const step = 1 << 14
+	numbers, slice := make([]int32, 0, parts[0].n), make([]*Column, len(parts))
+	for start := 0; start < parts[0].n; start += step {
+		for p, part := range parts {
+			slice[p] = part.Slice(start, min(start+step, part.n))
+		}
+		numbers = append(numbers, x.keys.Add(slice...)...)
+	}
 	// A counting sort. Each start is kept one place ahead, and lands on its own place as its rows are filled in.
 	x.starts = make([]int32, x.keys.Len()+2)
 	for _, key := range numbers {

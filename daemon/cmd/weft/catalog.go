@@ -36,6 +36,7 @@ var bundled = []struct {
 func servePlugin(name string) {
 	for _, plugin := range bundled {
 		if typ := plugin.define(); typ.Spec.Type == name {
+			tuneHeapForRows()
 			sdk.Serve(typ)
 			return
 		}

@@ -27,7 +27,6 @@ type exit struct {
 func (e exit) Error() string { return fmt.Sprint(e.err) }
 
 func main() {
-	raiseHeapFloor()
 	if len(os.Args) == 3 && os.Args[1] == pluginArgument {
 		servePlugin(os.Args[2])
 		return

@@ -39,6 +39,7 @@ func runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			tuneHeapForRows()
 			go pluginhost.Sweep()
 			report := runWatched(command.Context(), w, memory)
 			if asJSON {

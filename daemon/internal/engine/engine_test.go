@@ -111,6 +111,10 @@ save = { type = "capture", from = "cleared" }`,
 save = { type = "capture", from = "it" }`,
 			outcomes: map[string]string{"it": "succeeded", "save": "failed failedClosed it"},
 		},
+		"a union of control wires stacks the rows that they fired": {
+			nodes: lost + `it = { type = "union", from = ["three.error", "lost.error"] }` + "\n" + `save = { type = "capture", from = "it", merge = 'select("node")' }`,
+			saved: "node:text\n\"lost\"",
+		},
 		"a warning notifies as a failure": {
 			nodes: warn + `save = { type = "capture", from = "warn.notify" }`,
 			saved: "node:text, status:text, rowsOut:int, message:text\n" + `"warn", "failed", 3, "node \"warn\" raised a warning: two"`,

@@ -7,18 +7,26 @@ import (
 	"strconv"
 
 	"github.com/weft/weft/daemon/internal/formula"
+	"github.com/weft/weft/daemon/internal/formula/syntax"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
 
-var callStart = regexp.MustCompile(`^\s*([A-Za-z]\w*)\(`)
+var (
+	callStart = regexp.MustCompile(`^\s*([A-Za-z]\w*)\(`)
+	// Such as count(*) or Min(€): a header, since what is in the brackets is no list of arguments.
+	closedCall = regexp.MustCompile(`^\w+\([^(),'"]*\)$`)
+)
 
 // checkKey cannot know the columns, and any text may name one, such as "Trade Id" or "Price(USD)". So a key that is
 // no valid expression is a mistake only if it starts by calling a function, or a near miss of one.
 func checkKey(text string, info sdk.Info) []sdk.Problem {
 	call := callStart.FindStringSubmatch(text)
 	if call == nil || !suggest.IsSlipFor(call[1], formula.FunctionNames()) {
+		return nil
+	}
+	if _, mistakes := syntax.Expression(text); mistakes != nil && closedCall.MatchString(text) {
 		return nil
 	}
 	_, problems := formula.CheckExpression(text, info)

@@ -170,17 +170,13 @@ func (s *side) close() {
 	}
 }
 
-// heldKeys returns the keys of the held rows.
-func (s *side) heldKeys() []*table.Column {
-	keys := make([]*table.Column, len(s.parts))
-	for i, part := range s.parts {
-		pieces := make([]*table.Column, len(s.held))
-		for at, k := range s.held {
-			pieces[at] = k.keys[i]
-		}
-		keys[i] = table.ConcatColumns(part.typ, pieces...)
+// heldKey returns one part of the keys of the held rows.
+func (s *side) heldKey(part int) *table.Column {
+	pieces := make([]*table.Column, len(s.held))
+	for at, k := range s.held {
+		pieces[at] = k.keys[part]
 	}
-	return keys
+	return table.ConcatColumns(s.parts[part].typ, pieces...)
 }
 
 // whole hands over the held rows as one batch.
@@ -189,7 +185,14 @@ func (s *side) whole() keyed {
 	for i, k := range s.held {
 		batches[i] = k.rows
 	}
-	all := keyed{rows: table.Concat(s.source.Schema(), batches...), keys: s.heldKeys()}
+	all := keyed{rows: table.Concat(s.source.Schema(), batches...)}
+	for i, part := range s.parts {
+		if part.expression == nil {
+			all.keys = append(all.keys, all.rows.Column(part.column))
+		} else {
+			all.keys = append(all.keys, s.heldKey(i))
+		}
+	}
 	s.held = nil
 	return all
 }
@@ -198,7 +201,10 @@ func (s *side) whole() keyed {
 func (s *side) narrowTo(other *side) error {
 	narrow := func(k keyed) keyed { return k }
 	if !s.keepsUnmatched {
-		index := table.NewIndex(other.heldKeys()...)
+		index := other.newKeySet()
+		for _, k := range other.held {
+			index.Add(k.keys...)
+		}
 		narrow = func(k keyed) keyed {
 			var rows []int32
 			for row, key := range index.Find(k.keys...) {

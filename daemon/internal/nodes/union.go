@@ -26,10 +26,8 @@ func (u *union) Check(info sdk.Info) (problems []sdk.Problem) {
 		})
 	}
 	var upstreams []string
-	for _, wire := range info.Wires {
-		if !wire.Control {
-			upstreams = append(upstreams, wire.Node)
-		}
+	for _, wire := range stackedWires(info) {
+		upstreams = append(upstreams, wire.Node)
 	}
 	for id, renames := range u.ColumnRenames {
 		if !slices.Contains(upstreams, id) {
@@ -50,6 +48,14 @@ func (u *union) Check(info sdk.Info) (problems []sdk.Problem) {
 		}
 	}
 	return problems
+}
+
+// stackedWires are the data wires or, where there are only control wires, those.
+func stackedWires(info sdk.Info) []sdk.Wire {
+	if data := slices.DeleteFunc(slices.Clone(info.Wires), func(wire sdk.Wire) bool { return wire.Control }); len(data) > 0 {
+		return data
+	}
+	return info.Wires
 }
 
 // part is one wire of a union.
@@ -102,8 +108,8 @@ func (u *union) Run(ctx context.Context, op sdk.Op) error {
 func openParts(ctx context.Context, op sdk.Op) ([]*part, error) {
 	defer op.ReleaseTables()
 	var parts []*part
-	for _, wire := range op.Info().Wires {
-		if wire.Control || wire.Skipped {
+	for _, wire := range stackedWires(op.Info()) {
+		if wire.Skipped {
 			continue
 		}
 		rows, err := op.Table(ctx, wire.Handle)

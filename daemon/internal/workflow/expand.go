@@ -17,7 +17,7 @@ const secretVariablePrefix = "WEFT_SECRET_"
 
 // expand replaces each ${…} in a text, once: what it puts in is never expanded again.
 func (l *loader) expand(value *item) {
-	if value.kind != textItem || value.expanded || !strings.Contains(value.text, "${") {
+	if value == nil || value.kind != textItem || value.expanded || !strings.Contains(value.text, "${") {
 		return
 	}
 	var expanded strings.Builder

@@ -82,7 +82,7 @@ func TestEachMistakeIsFoundWhereItIs(t *testing.T) {
 		"nodes.x = { type = 'source', operations = [{ type = »'union' }] }":                                           "does not turn one row set into one",
 		"nodes.x = { type = 'union', from = ['a', »'b as input'] }":                                                   `two wires on the handle "input"`,
 		"nodes.x = { type = 'union', from = ['a', 'b'], merge = »'limit(1)' }":                                        "takes no merge",
-		"nodes.x = { type = 'union', from = »'a.error' }":                                                             "at least one data wire",
+		"nodes.x = { type = 'union', »from = [] }":                                                                    "at least one wire",
 		"nodes.x = { type = 'union', from = 'a', columnRenames = »{ a = { x = 'y' } } }":                              `columnPolicy = "rename"`,
 		"nodes.x = { type = 'join', »from = ['a'], keys = ['k'] }":                                                    "exactly 2 data wires",
 		"nodes.x = { type = 'join', from = ['a', »'b as rigth'], keys = ['k'] }":                                      `did you mean "right"?`,
@@ -119,12 +119,12 @@ flow.toml:7:9: count must be a whole number, not a text
 
 func TestHandlesAndRowSets(t *testing.T) {
 	for settings, want := range map[string]string{
-		`type = "source", from = ["a", "b", "b", "a as Bee-2"]`:                     "[input Bee Bee-3 Bee-2] []",
-		`type = "source", from = ["a.error", "b"]`:                                  "[a input] [1]",
-		`type = "source", from = ["a.error", "b.notify"]`:                           "[input Bee] [0 1]",
-		`type = "source", from = ["a as first one", "a"]`:                           "[first one a] []",
-		`type = "union", from = ["a as in", "b as in"]`:                             "[input Bee] []",
-		`type = "join", keys = ["Cost(EUR)"], from = ["a", "a.error", "b as left"]`: "[right a left] []",
+		`type = "source", from = ["a", "b", "b", "a as Bee-2"]`:                                 "[input Bee Bee-3 Bee-2] []",
+		`type = "source", from = ["a.error", "b"]`:                                              "[a input] [1]",
+		`type = "source", from = ["a.error", "b.notify"]`:                                       "[input Bee a] [0 1]",
+		`type = "source", from = ["a as first one", "a"]`:                                       "[first one a] []",
+		`type = "union", from = ["a as in", "b as in"]`:                                         "[input Bee] []",
+		`type = "join", keys = ["Cost(EUR)", "count(*)"], from = ["a", "a.error", "b as left"]`: "[right a left] []",
 	} {
 		w, findings := load("nodes.x = { "+settings+" }"+sources, nil)
 		if w == nil {
@@ -140,12 +140,13 @@ func TestHandlesAndRowSets(t *testing.T) {
 func TestSettingsArriveTypedAndExpanded(t *testing.T) {
 	t.Setenv("WEFT_TEST_DIR", "${run.id}")
 	w, findings := load("\uFEFF"+`schedule = { cron = "@daily", timezone = "Asia/Tokyo" }
-params = { next = { formula = 'param("n") + 1' }, n = 1, version = 1.10, tags = ["a"] }
+params = { next = { formula = 'param("n") + param("step")' }, step = { formula = "2 - 1" }, n = { formula = "1 % 0" }, wait = "2s", version = 1.10, tags = ["a"] }
 [nodes.x]
 type = "source"
 path = "${env.WEFT_TEST_DIR} $${x} ${params.next} ${params.version} ${params.tags} ${run.id} ${run.date} ${run.scheduledAt}"
 query = "select '${params.n}'"
 ratio = 2
+timeout = "${params.wait}"
 size = "1.5KiB"
 pairs = [{ name = "n" }]
 row = { z = 0x10, a = 1_0.10, f = inf, day = 2026-03-01, at = 2026-03-01 10:00:00+01:00, l = [1, 2.5], j = { b = [1, "x"] } }

@@ -73,6 +73,7 @@ func (l *loader) nodeType(settings *item, owner string) *sdk.NodeType {
 
 // loadGuards reads the keys that say whether, how long and how often a node runs.
 func (l *loader) loadGuards(d *draft) {
+	l.expand(d.table.child("notify"))
 	d.Notify = l.choice(d.table.child("notify"), "notify", "failure", "success", "always", "never")
 	d.Timeout = l.duration(d.table.child("timeout"), "timeout", time.Millisecond, 0)
 	d.Attempts = 1

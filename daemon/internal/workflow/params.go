@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,16 +16,26 @@ import (
 	"github.com/weft/weft/sdk/table"
 )
 
-// loadParams settles the plain parameters, and then the computed ones, each of which sees those before it.
+// loadParams settles the plain parameters, and then each computed one once those that it reads are settled.
 func (l *loader) loadParams(params *item) {
+	var computed []entry
 	if l.is(params, tableItem, "params") {
-		for _, computed := range []bool{false, true} {
-			for _, param := range params.entries {
-				if (param.value.kind == tableItem) == computed {
-					l.loadParam(param)
-				}
+		for _, param := range params.entries {
+			if param.value.kind == tableItem {
+				computed = append(computed, param)
+			} else {
+				l.loadParam(param)
 			}
 		}
+	}
+	for len(computed) > 0 {
+		// If none is ready, the first says why.
+		next := max(0, slices.IndexFunc(computed, func(param entry) bool {
+			expression, _ := formula.CheckConstant(cmp.Or(param.value.child("formula"), param.value).text, l.baseInfo())
+			return expression != nil
+		}))
+		l.loadParam(computed[next])
+		computed = slices.Delete(computed, next, next+1)
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.options.Params)) {
 		if _, declared := l.workflow.Params.Get(name); !declared {
@@ -37,15 +48,18 @@ func (l *loader) loadParams(params *item) {
 }
 
 func (l *loader) loadParam(param entry) {
+	text, given := l.options.Params[param.key]
 	var value table.Value
+	var typ table.Type
 	if param.value.kind == tableItem {
-		value = l.computeParam(param)
+		value, typ = l.computeParam(param, given)
 	} else {
 		value = l.cell(param.value)
+		typ = value.Type()
 	}
-	if text, given := l.options.Params[param.key]; given {
-		if parsed, err := parseParam(text, value.Type()); err != nil {
-			l.reject(param.at, "a parameter takes the type of its default", "parameter %q is of type %s, so it cannot be %q", param.key, value.Type(), text)
+	if given {
+		if parsed, err := parseParam(text, typ); err != nil {
+			l.reject(param.at, "a parameter takes the type of its default", "parameter %q is of type %s, so it cannot be %q", param.key, typ, text)
 		} else {
 			value = parsed
 		}
@@ -53,7 +67,7 @@ func (l *loader) loadParam(param entry) {
 	l.workflow.Params = append(l.workflow.Params, table.Named{Name: param.key, Value: value})
 }
 
-func (l *loader) computeParam(param entry) table.Value {
+func (l *loader) computeParam(param entry, onlyType bool) (value table.Value, typ table.Type) {
 	owner := fmt.Sprintf("computed parameter %q", param.key)
 	l.rejectUnknownKeys(param.value, owner, "formula")
 	if len(param.value.entries) == 0 {
@@ -62,15 +76,21 @@ func (l *loader) computeParam(param entry) table.Value {
 	info := l.baseInfo()
 	expression := l.expression(param.value.child("formula"), "formula", info, formula.CheckConstant)
 	if expression == nil {
-		return table.Value{}
+		return value, typ
 	}
-	value, err := expression.Value(context.Background(), noTables{info})
+	bound, err := expression.Bind(context.Background(), noTables{info}, nil)
+	if err == nil {
+		defer bound.Close()
+		if typ = bound.Type(); !onlyType {
+			value, err = expression.Value(context.Background(), noTables{info})
+		}
+	}
 	if err != nil {
 		failure := &sdk.Failure{}
 		errors.As(err, &failure)
 		l.add(expression.Locate(failure.Place), sdk.Problem{Message: owner + ": " + err.Error()})
 	}
-	return value
+	return value, typ
 }
 
 // parseParam reads a value given from outside. A list is given as JSON.

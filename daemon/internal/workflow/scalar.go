@@ -69,6 +69,7 @@ func (l *loader) duration(value *item, name string, least, fallback time.Duratio
 	if value == nil {
 		return fallback
 	}
+	l.expand(value)
 	duration, err := time.ParseDuration(value.text)
 	switch {
 	case err != nil || value.kind != textItem:

@@ -62,7 +62,6 @@ func (e *settingsEncoder) value(dst []byte, value *item, setting *sdk.Setting, n
 		}
 		return number.AppendJSON(dst)
 	case kind == sdk.KindDuration:
-		e.expand(value)
 		return table.TextValue(e.duration(value, name, 0, 0).String()).AppendJSON(dst)
 	case kind == sdk.KindSize:
 		e.expand(value)

@@ -27,6 +27,7 @@ func (l *loader) loadWires(d *draft, byID map[string]*draft, all []*draft) {
 	if d.Spec.Role == sdk.Combiner {
 		l.landOnInputs(d)
 	}
+	unnamedGate := len(d.Wires) > 0 && len(d.DataWires()) == 0 && d.Wires[0].Handle == ""
 	l.assignHandles(d, byID)
 	switch data := d.DataWires(); {
 	case d.Spec.Role == sdk.Combiner:
@@ -36,6 +37,13 @@ func (l *loader) loadWires(d *draft, byID map[string]*draft, all []*draft) {
 		}
 	case len(data) == 1, d.Spec.FirstWireIsRows && d.table.child("merge") == nil:
 		d.RowWires = data[:1]
+	}
+	// With no data wire, the first control wire is input. It also answers to its node's title, as it would beside one.
+	if unnamedGate && d.Spec.Role != sdk.Combiner {
+		alias := d.Wires[0]
+		if alias.Handle = titleOf(alias, byID); !slices.ContainsFunc(d.Wires, func(other Wire) bool { return other.Handle == alias.Handle }) {
+			d.Wires = append(d.Wires, alias)
+		}
 	}
 }
 
@@ -74,8 +82,8 @@ func (l *loader) landOnInputs(d *draft) {
 		at = from.at
 	}
 	if len(inputs) <= 1 {
-		if len(data) == 0 {
-			l.reject(at, `list them in from, such as from = ["north", "south"]`, "%s needs at least one data wire", d.owner)
+		if len(d.Wires) == 0 {
+			l.reject(at, `list them in from, such as from = ["north", "south"]`, "%s needs at least one wire", d.owner)
 		}
 		for _, i := range data {
 			if slices.Contains(inputs, d.Wires[i].Handle) {
@@ -120,10 +128,7 @@ func (l *loader) assignHandles(d *draft, byID map[string]*draft) {
 		if wire.Handle != "" {
 			continue
 		}
-		title := wire.From
-		if upstream := byID[wire.From]; upstream != nil && upstream.Title != "" {
-			title = upstream.Title
-		}
+		title := titleOf(*wire, byID)
 		wire.Handle = title
 		for n := 2; taken[wire.Handle]; n++ {
 			wire.Handle = title + "-" + strconv.Itoa(n)
@@ -132,20 +137,28 @@ func (l *loader) assignHandles(d *draft, byID map[string]*draft) {
 	}
 }
 
+func titleOf(wire Wire, byID map[string]*draft) string {
+	if upstream := byID[wire.From]; upstream != nil && upstream.Title != "" {
+		return upstream.Title
+	}
+	return wire.From
+}
+
 // order puts each node after those that feed it, and reports every cycle.
 func (l *loader) order(drafts []*draft, byID map[string]*draft) []*Node {
 	var ordered []*Node
 	var path []string
-	done, onPath := map[string]bool{}, map[string]bool{}
+	done, onPath, reported := map[string]bool{}, map[string]bool{}, map[span]bool{}
 	var visit func(d *draft)
 	visit = func(d *draft) {
 		path, onPath[d.ID] = append(path, d.ID), true
 		for _, wire := range d.Wires {
-			if onPath[wire.From] {
+			if onPath[wire.From] && !reported[wire.at] {
+				reported[wire.at] = true
 				cycle := append(slices.Clone(path[slices.Index(path, wire.From):]), wire.From)
 				slices.Reverse(cycle)
 				l.reject(wire.at, "remove one of its wires", "the wires form a cycle: %s", strings.Join(cycle, " → "))
-			} else if byID[wire.From] != nil && !done[wire.From] {
+			} else if byID[wire.From] != nil && !done[wire.From] && !onPath[wire.From] {
 				visit(byID[wire.From])
 			}
 		}
