@@ -46,7 +46,8 @@ var jobs = []job{
 	},
 	{
 		name: "long-text", inputs: []string{"reviews", "products"},
-		sql: "FROM 'reviews.csv' LEFT JOIN 'products.csv' USING (sku)", polars: leftJoin("reviews", "products", "sku"),
+		// DuckDB's parallel reader refuses these quoted line breaks.
+		sql: "FROM read_csv('reviews.csv', parallel = false) LEFT JOIN 'products.csv' USING (sku)", polars: leftJoin("reviews", "products", "sku"),
 	},
 	{
 		name: "skewed", inputs: []string{"clicks", "tags"},

@@ -19,7 +19,7 @@ type join struct {
 	JoinType          string        `default:"inner" enum:"inner,left,right,full" help:"Which rows without a match are kept."`
 	Keys              []joinKey     `required:"true" help:"What must match: a column that both sides have, or { left, right }."`
 	OutputFields      []outputField `help:"The columns to give, in order. Without it: the left's, then the right's new ones."`
-	BuildSide         string        `default:"auto" enum:"auto,left,right" help:"The side held in the hash table. auto takes the one with fewer rows."`
+	BuildSide         string        `default:"auto" enum:"auto,left,right" help:"The side held in the hash table. auto takes the smaller."`
 	BuildSideRowLimit int64         `default:"1000000" min:"0" help:"The most rows that the build side may have; 0 for no limit."`
 	Unique            string        `enum:"left,right,both" help:"The side on which no key may repeat."`
 	MustMatch         string        `enum:"left,right,both" help:"The side on which every row must have a match."`
@@ -118,9 +118,18 @@ func (j *join) joinInMemory(ctx context.Context, left, right *side, out *joinOut
 	return built.finish(table.Concat(probe.source.Schema()), out.port)
 }
 
-// buildSideSoFar returns the side to build, judging by the rows read so far.
+// buildSideSoFar returns the side to build, judging by what has been read so far.
+//
+// Where the row limit is at stake, auto goes by rows. Otherwise nobody can tell which side is built, so it goes by
+// bytes, and leans to the right where the stable order would make it hold the right's matches anyway.
 func (j *join) buildSideSoFar(left, right *side) (build, probe *side) {
-	if j.BuildSide == leftSide || (j.BuildSide == "auto" && left.rows < right.rows) {
+	leftIsSmaller := left.bytes < right.bytes
+	if j.overLimit(left) || j.overLimit(right) {
+		leftIsSmaller = left.rows < right.rows
+	} else if j.Order == "stable" {
+		leftIsSmaller = 4*left.bytes < right.bytes
+	}
+	if j.BuildSide == leftSide || (j.BuildSide == "auto" && leftIsSmaller) {
 		return left, right
 	}
 	return right, left
@@ -133,7 +142,7 @@ func (j *join) overLimit(build *side) bool {
 // chooseBuildSide reads the build side to its end.
 func (j *join) chooseBuildSide(left, right *side) (build, probe *side, _ error) {
 	for {
-		// Reading whichever is behind makes the first to end the one with fewer rows.
+		// Reading whichever is behind makes the first to end the smaller.
 		build, probe = j.buildSideSoFar(left, right)
 		switch {
 		case build.ended && j.overLimit(build):

@@ -37,9 +37,9 @@ type side struct {
 	claim *spill.Claim
 	ended bool
 
-	rows      int64
-	unmatched keySamples
-	repeats   *repeats // nil unless its keys must be unique
+	rows, bytes int64
+	unmatched   keySamples
+	repeats     *repeats // nil unless its keys must be unique
 }
 
 func (j *join) openSides(ctx context.Context, op sdk.Op) (left, right *side, err error) {
@@ -96,7 +96,7 @@ func (s *side) take() (_ *table.Batch, firstRow int64, err error) {
 	if s.ended = errors.Is(err, io.EOF); err != nil {
 		return nil, 0, err
 	}
-	s.rows += int64(batch.Len())
+	s.rows, s.bytes = s.rows+int64(batch.Len()), s.bytes+int64(batch.Size())
 	return batch, s.rows - int64(batch.Len()), nil
 }
 

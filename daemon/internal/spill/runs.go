@@ -1,7 +1,6 @@
 package spill
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -19,11 +18,8 @@ const (
 // Compare orders row i of a and row j of b, as cmp.Compare does.
 type Compare func(a *table.Batch, i int, b *table.Batch, j int) int
 
-// ByPosition orders rows by their last column, which is an int.
-func ByPosition(a *table.Batch, i int, b *table.Batch, j int) int {
-	last := len(a.Columns()) - 1
-	return cmp.Compare(a.Column(last).Ints()[i], b.Column(last).Ints()[j])
-}
+// ByPosition orders rows by their last column, which is an int. Being nil, it lets a merge compare without a call.
+var ByPosition Compare
 
 // Runs holds sorted runs of rows on disk, and merges them. Equal rows keep the order in which they were written.
 type Runs struct {
@@ -86,7 +82,7 @@ func (r *Runs) merge(runs []sequence) (table.Reader, error) {
 		if err := h.advance(); err != nil {
 			return nil, err
 		}
-		m.heap = append(m.heap, h)
+		m.heap = append(m.heap, m.place(h))
 	}
 	for i := len(m.heap)/2 - 1; i >= 0; i-- {
 		m.sink(i)
@@ -114,7 +110,13 @@ func (h *head) advance() (err error) {
 type merger struct {
 	schema  table.Schema
 	compare Compare
-	heap    []*head
+	heap    []place
+}
+
+// place is a head in the heap. Its position, when rows are merged by that, is copied here to be close at hand.
+type place struct {
+	position int64
+	*head
 }
 
 type stretch struct {
@@ -132,18 +134,22 @@ func (m *merger) Next() (*table.Batch, error) {
 	var stretches []stretch
 	var order []int32 // at first each row's stretch, and then its place in all of them end to end
 	for size := 0; size < table.BatchBytes && len(m.heap) > 0; m.sink(0) {
-		h := m.heap[0]
+		h := m.heap[0].head
 		if h.taking < 0 {
 			h.taking, stretches = len(stretches), append(stretches, stretch{h.piece, h.row, h.row})
 		}
 		stretches[h.taking].end++
 		order, size = append(order, int32(h.taking)), size+h.rowSize
-		if h.row++; h.row < h.piece.Len() {
-			continue
+		var err error
+		if h.row++; h.row == h.piece.Len() {
+			err = h.advance()
 		}
-		if err := h.advance(); errors.Is(err, io.EOF) {
+		switch {
+		case err == nil:
+			m.heap[0] = m.place(h)
+		case errors.Is(err, io.EOF):
 			m.heap[0], m.heap = m.heap[len(m.heap)-1], m.heap[:len(m.heap)-1]
-		} else if err != nil {
+		default:
 			return nil, err
 		}
 	}
@@ -160,8 +166,25 @@ func (m *merger) Next() (*table.Batch, error) {
 	return table.Concat(m.schema, pieces...).Take(order), nil
 }
 
-func (m *merger) before(a, b *head) bool {
-	order := m.compare(a.piece, a.row, b.piece, b.row)
+func (m *merger) place(h *head) place {
+	if m.compare != nil {
+		return place{head: h}
+	}
+	return place{h.piece.Column(len(m.schema) - 1).Ints()[h.row], h}
+}
+
+func (m *merger) before(a, b place) bool {
+	if a.position != b.position {
+		return a.position < b.position
+	}
+	return m.winsTie(a.head, b.head)
+}
+
+func (m *merger) winsTie(a, b *head) bool {
+	order := 0
+	if m.compare != nil {
+		order = m.compare(a.piece, a.row, b.piece, b.row)
+	}
 	return order < 0 || (order == 0 && a.number < b.number)
 }
 
