@@ -5,13 +5,16 @@
 package arrowio
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"net"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -42,8 +45,18 @@ func Write(w io.Writer, batch *table.Batch) (int64, error) {
 		return 0, errors.New("a batch is larger than 4 GiB")
 	}
 	binary.LittleEndian.PutUint32(header, uint32(frame.size))
-	return frame.pieces.WriteTo(w)
+	if _, isSocket := w.(net.Conn); isSocket {
+		return frame.pieces.WriteTo(w)
+	}
+	// A file has no vectored write, and would be called for every piece.
+	buffered := fileBuffers.Get().(*bufio.Writer)
+	defer fileBuffers.Put(buffered)
+	buffered.Reset(w)
+	written, err := frame.pieces.WriteTo(buffered)
+	return written, cmp.Or(err, buffered.Flush())
 }
+
+var fileBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 128<<10) }}
 
 // WriteEnd ends a table.
 func WriteEnd(w io.Writer) error {
@@ -122,7 +135,7 @@ type gatherer struct {
 }
 
 func (g *gatherer) Write(piece []byte) (int, error) {
-	const large = 4 << 10
+	const large = 512
 	switch {
 	case len(piece) >= large:
 		g.pieces, g.ownsLast = append(g.pieces, piece), false

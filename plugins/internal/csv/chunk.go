@@ -163,9 +163,17 @@ func unescape(content []byte) int {
 	}
 	for from := to; from < len(content); from, to = from+1, to+1 {
 		if from+8 < len(content) {
-			if word := binary.LittleEndian.Uint64(content[from:]); equalBytes(word, '"') == 0 {
+			word := binary.LittleEndian.Uint64(content[from:])
+			quotes := equalBytes(word, '"')
+			if quotes == 0 {
 				binary.LittleEndian.PutUint64(content[to:], word)
 				from, to = from+7, to+7
+				continue
+			}
+			// Once the gap is a word wide, moving more than is kept overwrites nothing that is still to be read.
+			if before := bits.TrailingZeros64(quotes) / 8; from-to >= 8 {
+				binary.LittleEndian.PutUint64(content[to:], word)
+				from, to = from+before+1, to+before
 				continue
 			}
 		}

@@ -18,7 +18,7 @@ import (
 
 // Every column of a batch has a fixed cost, so a wide table gets larger batches.
 const (
-	columnBytes   = 2 << 10
+	columnBytes   = 8 << 10
 	maxBatchBytes = 3 * table.BatchBytes
 )
 
