@@ -105,7 +105,7 @@ const fetchAhead = 128
 // each waiting for the last. Taking each link for many keys at once, with no branch on what is loaded, overlaps them.
 //
 //go:noinline
-func (s *KeySet) fetch(hashes []int32) (unused int) {
+func (s *KeySet) fetch(hashes []int32) (unused int) { //nolint:unparam // without a result the loads would be compiled away
 	const fitsInCache = 1 << 13
 	if len(s.slots) <= fitsInCache {
 		return 0

@@ -198,8 +198,8 @@ func TestJoinAgreesWithANestedLoop(t *testing.T) {
 	pairs := 0
 	rapid.Check(t, func(t *rapid.T) {
 		keys := rapid.IntRange(1, 3).Draw(t, "keys")
-		leftNames := append([]string{"k1", "k2", "k3"}[:keys], "both", "l")
-		rightNames := append([]string{"k1", "r2", "k3"}[:keys], "r", "both")
+		leftNames := slices.Concat([]string{"k1", "k2", "k3"}[:keys], []string{"both", "l"})
+		rightNames := slices.Concat([]string{"k1", "r2", "k3"}[:keys], []string{"r", "both"})
 		leftTypes, rightTypes := drawTypes(t, keys+2), drawTypes(t, keys+2)
 		if rapid.Bool().Draw(t, "same key types") {
 			copy(rightTypes[:keys], leftTypes)
