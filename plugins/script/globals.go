@@ -100,6 +100,14 @@ func (s *session) logger(level slog.Level) func(goja.FunctionCall) goja.Value {
 
 // describe words any value for a person, even one whose own conversion to text throws.
 func (s *session) describe(value goja.Value) string {
+	text := s.describeWhole(value)
+	if len(text) > maxLogLineBytes {
+		text = strings.ToValidUTF8(text[:maxLogLineBytes], "") + "…"
+	}
+	return text
+}
+
+func (s *session) describeWhole(value goja.Value) string {
 	text := "an object"
 	_ = s.vm.Try(func() {
 		if object, ok := value.(*goja.Object); ok && (object.ClassName() == "Object" || isArray(object)) {
@@ -109,9 +117,6 @@ func (s *session) describe(value goja.Value) string {
 		}
 		text = value.String()
 	})
-	if len(text) > maxLogLineBytes {
-		text = strings.ToValidUTF8(text[:maxLogLineBytes], "") + "…"
-	}
 	return text
 }
 
@@ -143,5 +148,5 @@ func (*namedTables) Delete(string) bool          { return false }
 
 // isProbe reports whether JavaScript itself looks for that property on any object.
 func (s *session) isProbe(name string) bool {
-	return name == "then" || name == "toJSON" || s.vm.NewObject().Get(name) != nil
+	return name == "then" || name == "toJSON" || name == "__proto__" || s.vm.NewObject().Get(name) != nil
 }

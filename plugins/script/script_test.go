@@ -81,6 +81,10 @@ func TestAssigningTheRowSetCounts(t *testing.T) {
 	assertGives(t, newCase("function run(ctx) { ctx.rows = ctx.rows.filter((r) => r.n > 2) }", numbers), "n:int\n3")
 }
 
+func TestAScriptMayKeepItsRows(t *testing.T) {
+	assertGives(t, newCase("let last; function row(r) { r.before = last?.n ?? null; last = r }", numbers), "n:int, before:int\n1, null\n2, 1\n3, 2")
+}
+
 func TestAValueCarriedToLaterRowsStaysExact(t *testing.T) {
 	given := newCase("let last; function row(r) { last = r.cost ?? last; r.cost = last }", sdktest.Table("cost:decimal", "1.50", "null", "1.5", "null", "2.00", "null"))
 	assertGives(t, given, "cost:decimal\n1.50\n1.50\n1.5\n1.5\n2.00\n2.00")

@@ -22,6 +22,7 @@ type session struct {
 
 	runAll, runEach goja.Callable // one of them is set
 	jsContext       *goja.Object
+	reused          *row       // stands for each of those rows in turn, if the script cannot keep one
 	columns         *columnSet // of the rows that stream through runEach
 
 	stringify, parse goja.Callable
@@ -61,20 +62,27 @@ func (j *job) newSession() (*session, error) {
 	if err != nil {
 		return nil, s.explain(err)
 	}
-	switch s.runAll, s.runEach = s.entryPoint("run"), s.entryPoint("row"); {
+	each := s.entryPoint("row")
+	s.runAll, _ = goja.AssertFunction(s.entryPoint("run"))
+	s.runEach, _ = goja.AssertFunction(each)
+	switch {
 	case s.runAll != nil && s.runEach != nil:
 		return nil, sdk.Failf(codeScript, "the script defines both run and row; keep one, and rename the other")
 	case s.runAll == nil && s.runEach == nil:
 		return nil, sdk.Failf(codeScript, noEntryPoint)
+	case s.runEach != nil && onlyUsesCells(s.describeWhole(each), s.isProbe):
+		s.reused = new(row)
+		s.reused.object = s.vm.NewDynamicObject(s.reused)
+		_ = s.reused.object.SetPrototype(nil) // nothing inherited is used, and each new column would be looked for there
 	}
 	return s, nil
 }
 
-func (s *session) entryPoint(name string) goja.Callable {
+func (s *session) entryPoint(name string) goja.Value {
 	for _, holder := range []string{exportsName, declaredName} {
 		if object, ok := s.vm.Get(holder).(*goja.Object); ok {
-			if function, ok := goja.AssertFunction(object.Get(name)); ok {
-				return function
+			if _, ok := goja.AssertFunction(object.Get(name)); ok {
+				return object.Get(name)
 			}
 		}
 	}
@@ -107,7 +115,12 @@ func (s *session) runRows(batch *table.Batch, rowsBefore int64) error {
 	}
 	from, arguments := &rowSource{columnSet: s.columns, batch: batch}, []goja.Value{nil, s.jsContext}
 	for i := range batch.Len() {
-		s.current, s.rowNumber, s.raised = from.newRow(i), rowsBefore+int64(i)+1, nil
+		if s.current = s.reused; s.reused == nil {
+			s.current = from.newRow(i)
+		} else {
+			s.reused.source, s.reused.index, s.reused.changes = from, i, s.reused.changes[:0]
+		}
+		s.rowNumber, s.raised = rowsBefore+int64(i)+1, nil
 		arguments[0] = s.current.object
 		result, err := s.call(s.runEach, arguments...)
 		if err == nil {
