@@ -31,8 +31,8 @@ func link(file *os.File, name string) error {
 func startWriteBack(file *os.File, offset, size int64) {
 	_ = unix.SyncFileRange(int(file.Fd()), offset, size, unix.SYNC_FILE_RANGE_WRITE)
 	// A large result would push its own inputs out of the cache. What has reached the disk makes way for what follows.
-	const cachedTail = 32 << 20
-	if behind := offset - cachedTail; behind >= 0 {
+	const large, cachedTail = 256 << 20, 32 << 20
+	if behind := offset - cachedTail; behind >= large {
 		_ = unix.Fadvise(int(file.Fd()), behind, size, unix.FADV_DONTNEED)
 	}
 }
