@@ -22,6 +22,10 @@ type workflowFlags struct {
 func (f *workflowFlags) add(command *cobra.Command) {
 	command.Flags().StringArrayVar(&f.params, "param", nil, "give a parameter a value, as `NAME=VALUE`")
 	command.Flags().StringVar(&f.at, "at", "", "the run's scheduled `TIME`, such as 2026-03-01T06:30:00Z (default now)")
+	f.addPlugins(command)
+}
+
+func (f *workflowFlags) addPlugins(command *cobra.Command) {
 	command.Flags().StringVar(&f.plugins, "plugins", "", "a `FOLDER` of executables named weft-plugin-*")
 }
 

@@ -39,7 +39,7 @@ func execute() int {
 		Use: "weft", Short: "weft runs scheduled data workflows",
 		SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(runCommand(), checkCommand(), evalCommand(), serveCommand(), runsCommand())
+	root.AddCommand(runCommand(), checkCommand(), evalCommand(), nextCommand(), serveCommand(), runsCommand())
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

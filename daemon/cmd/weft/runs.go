@@ -62,7 +62,7 @@ func printRuns(runs []store.Run) {
 	rows := [][]string{{"ID", "WORKFLOW", "SCHEDULED", "STATUS", "TIME", ""}}
 	for _, run := range runs[:min(len(runs), runsShown)] {
 		took := "-"
-		if !run.EndedAt.IsZero() {
+		if !run.EndedAt.IsZero() && !run.StartedAt.IsZero() {
 			took = shortDuration(run.EndedAt.Sub(run.StartedAt))
 		}
 		message, _, _ := strings.Cut(run.Message, "\n")

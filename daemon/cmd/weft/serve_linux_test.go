@@ -58,10 +58,12 @@ func (d *daemon) await(what string, done func() bool) {
 	d.t.Helper()
 	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			d.t.Fatalf("gave up waiting for %s\n%s", what, read(d.t, filepath.Join(d.folder, "log")))
+			d.t.Fatalf("gave up waiting for %s\n%s", what, d.log())
 		}
 	}
 }
+
+func (d *daemon) log() string { return read(d.t, filepath.Join(d.folder, "log")) }
 
 // runs returns a workflow's runs, the earliest first.
 func (d *daemon) runs(workflow string) []store.Run {
@@ -126,7 +128,7 @@ func TestServeRunsTheExampleAgainAndAgain(t *testing.T) {
 			t.Errorf("%+v follows %+v", runs[i], runs[i-1])
 		}
 	}
-	if log := read(t, filepath.Join(d.folder, "log")); !strings.Contains(log, "MULTI-SOURCE DRAIN") || !strings.Contains(log, `no node type "nonsense"`) {
+	if log := d.log(); !strings.Contains(log, "MULTI-SOURCE DRAIN") || !strings.Contains(log, `no node type "nonsense"`) {
 		t.Error(log)
 	}
 	if !strings.HasPrefix(read(t, filepath.Join(d.folder, "examples/out/priced-trades.csv")), "trade,") {
@@ -135,15 +137,13 @@ func TestServeRunsTheExampleAgainAndAgain(t *testing.T) {
 }
 
 func TestNoPluginOutlivesTheDaemon(t *testing.T) {
-	for signal, c := range map[syscall.Signal]struct{ seconds, status string }{
-		syscall.SIGTERM: {"3", store.Succeeded}, // it is given time to finish
-		syscall.SIGKILL: {"3600", store.Failed},
-	} {
+	// SIGTERM gives the run time to finish. After SIGKILL it starts again.
+	for signal, attempts := range map[syscall.Signal]int{syscall.SIGTERM: 1, syscall.SIGKILL: 2} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
 			d := newDaemon(t)
 			write(t, filepath.Join(d.folder, "examples/slow.toml"), `schedule = { cron = "@every 1s", overlap = "skip" }
-nodes.work = { type = "script", code = "function run() { for (const end = Date.now() + `+c.seconds+`000; Date.now() < end; ); return [{ n: 1 }] }" }
+nodes.work = { type = "script", code = "function run() { for (const end = Date.now() + 5000; Date.now() < end; ); return [{ n: 1 }] }" }
 nodes.save = { type = "write-file", from = "work", path = "slow.csv" }`)
 			d.start()
 			var plugins []string
@@ -158,11 +158,72 @@ nodes.save = { type = "write-file", from = "work", path = "slow.csv" }`)
 				return !slices.ContainsFunc(plugins, func(process string) bool { return isPlugin(process, "") })
 			})
 			written, _ := filepath.Glob(filepath.Join(d.folder, "examples/*slow.csv*"))
-			if (len(written) == 1) != (c.status == store.Succeeded) {
+			if (len(written) == 1) != (attempts == 1) {
 				t.Errorf("it left %v", written)
 			}
 			d.start()
-			d.await("the first run to be settled", func() bool { return d.runs("slow")[0].Status == c.status })
+			d.await("the first run to succeed", func() bool { return d.runs("slow")[0].Status == store.Succeeded })
+			if first := d.runs("slow")[0]; first.Attempts != attempts {
+				t.Errorf("%+v", first)
+			}
 		})
+	}
+}
+
+func TestAnEffectIsNotRepeatedAfterACrashAndMissedTimesAreShown(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t)
+	write(t, filepath.Join(d.folder, "weft-plugins/weft-plugin-unruly"), "#!/bin/sh\nexec weft-plugin-unruly")
+	if err := os.Chmod(filepath.Join(d.folder, "weft-plugins/weft-plugin-unruly"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	write(t, filepath.Join(d.folder, "examples/send.toml"), `schedule = { cron = "@every 1s", overlap = "skip", catchUp = "none" }
+nodes.mail = { type = "unruly", then = "act" }`)
+	d.start()
+	d.await("the effect to begin", func() bool { return strings.Contains(d.log(), "half sent") })
+	_ = d.stop(syscall.SIGKILL)
+	time.Sleep(3 * time.Second)
+	d.start()
+	d.await("the missed times", func() bool { return count(d.runs("send"), store.Missed) == 1 })
+	if first := d.runs("send")[0]; first.Code != "outcomeUnknown" || !strings.Contains(first.Message, `"mail"`) || first.Attempts != 1 {
+		t.Errorf("%+v", first)
+	}
+}
+
+func TestEditsTakeEffectAndABrokenOneLeavesTheLastGoodVersion(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t)
+	path, out := filepath.Join(d.folder, "examples/live.toml"), filepath.Join(d.folder, "examples/live.csv")
+	version := func(cron string, n int) string {
+		return fmt.Sprintf("schedule.cron = %q\nnodes.a = { type = 'static-data', rows = [{ n = %d }] }\nnodes.b = { type = 'write-file', from = 'a', path = 'live.csv' }", cron, n)
+	}
+	awaitOutput := func(want string) {
+		t.Helper()
+		_ = os.Remove(out)
+		d.await("the output "+want, func() bool { got, _ := os.ReadFile(out); return string(got) == want })
+	}
+	d.start()
+	write(t, path, version("@yearly", 1))
+	d.await("the new file", func() bool { return strings.Contains(d.log(), "scheduled workflow=live") })
+	write(t, path, version("@every 1s", 2))
+	awaitOutput("n\n2\n")
+
+	write(t, path, version("@every 1s", 3)+"\noops")
+	d.await("the mistake", func() bool { return strings.Contains(d.log(), "its last good version stays") })
+	awaitOutput("n\n2\n")
+	if err := d.stop(syscall.SIGTERM); err != nil {
+		t.Fatal(err)
+	}
+	d.start()
+	awaitOutput("n\n2\n")
+
+	if err := os.Remove(path); err != nil {
+		t.Fatal(err)
+	}
+	d.await("the removal", func() bool { return strings.Contains(d.log(), "removed workflow=live") })
+	before := len(d.runs("live"))
+	time.Sleep(2 * time.Second)
+	if after := len(d.runs("live")); after != before {
+		t.Errorf("%d runs were made after the file was removed", after-before)
 	}
 }

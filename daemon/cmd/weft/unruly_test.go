@@ -15,12 +15,12 @@ import (
 
 // unruly is a stranger's plugin. It gives one row, and then does as it is told.
 type unruly struct {
-	Then string `default:"behave" enum:"behave,quit,panic,freeze,hang,change,fail"`
+	Then string `default:"behave" enum:"behave,quit,panic,freeze,hang,change,fail,act"`
 }
 
 func serveUnruly() { sdk.Serve(sdk.Define[unruly](sdk.Spec{Type: "unruly", Role: sdk.Source})) }
 
-func (u *unruly) Run(_ context.Context, op sdk.Op) error {
+func (u *unruly) Run(ctx context.Context, op sdk.Op) error {
 	row := sdktest.Table("sees:text", strconv.Quote(os.Getenv("WEFT_SECRET_TOKEN")+os.Getenv("UNRELATED")))
 	out, err := op.Output(sdk.Out, row.Schema())
 	if err != nil {
@@ -37,6 +37,12 @@ func (u *unruly) Run(_ context.Context, op sdk.Op) error {
 	case "freeze":
 		return exec.Command("kill", "-STOP", fmt.Sprint(os.Getpid())).Run()
 	case "hang":
+		time.Sleep(time.Hour)
+	case "act":
+		if err := op.Permit(ctx, sdk.Unrepeatable); err != nil {
+			return err
+		}
+		op.Log().Info("half sent")
 		time.Sleep(time.Hour)
 	case "change":
 		return out.Write(sdktest.Table("other:int", "1"))

@@ -26,6 +26,8 @@ const DefaultMemory sdk.ByteSize = 512 << 20
 type Options struct {
 	Log    *slog.Logger
 	Memory sdk.ByteSize // the budget for buffered rows; past it they spill to disk
+	// BeforeActing, if set, is told of a node that is about to do what cannot safely be repeated, and may refuse.
+	BeforeActing func(ctx context.Context, node string) error
 	// Watch, if set, is given the nodes that are running, a few times a second and from one goroutine.
 	Watch func([]Progress)
 	// BatchRows cuts every batch to at most this many rows. No result may depend on it, which tests prove.
@@ -33,11 +35,12 @@ type Options struct {
 }
 
 type run struct {
-	workflow  *workflow.Workflow
-	log       *slog.Logger
-	budget    *spill.Budget
-	batchRows int
-	lastOp    atomic.Uint32
+	workflow     *workflow.Workflow
+	log          *slog.Logger
+	budget       *spill.Budget
+	batchRows    int
+	beforeActing func(context.Context, string) error
+	lastOp       atomic.Uint32
 }
 
 // Run runs every node to its end. If ctx ends first, the unfinished nodes fail as cancelled.
@@ -45,7 +48,7 @@ func Run(ctx context.Context, w *workflow.Workflow, options Options) *Report {
 	started := time.Now()
 	r := &run{
 		workflow: w, log: redacting(cmp.Or(options.Log, slog.New(slog.DiscardHandler)), w),
-		budget: spill.NewBudget(int64(cmp.Or(options.Memory, DefaultMemory))), batchRows: options.BatchRows,
+		budget: spill.NewBudget(int64(cmp.Or(options.Memory, DefaultMemory))), batchRows: options.BatchRows, beforeActing: options.BeforeActing,
 	}
 	nodes := r.connect()
 	var running sync.WaitGroup

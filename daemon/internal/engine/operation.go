@@ -142,10 +142,15 @@ func (o *operation) Permit(ctx context.Context, effect sdk.Effect) error {
 	if v := raisedVerdict(o.attempt.node.ID, ledgers); v.stops(false) && !o.permitted.Load() {
 		return failClosed("it does not act over its own exceptions", v)
 	}
-	o.permitted.Store(true)
-	if effect != sdk.Repeatable {
+	if effect != sdk.Repeatable && !o.acted.Load() {
+		if before := o.attempt.node.parent.beforeActing; before != nil {
+			if err := before(ctx, o.attempt.node.ID); err != nil {
+				return err
+			}
+		}
 		o.acted.Store(true)
 	}
+	o.permitted.Store(true)
 	return nil
 }
 

@@ -37,6 +37,10 @@ func (r *runner) Work(ctx context.Context, delivered *river.Job[job]) error {
 	log := r.log.With("workflow", run.Workflow, "run", run.ID)
 	log.Info("run started", "scheduledAt", run.ScheduledAt.UTC().Format(time.RFC3339))
 	r.execute(ctx, &run, log)
+	if ctx.Err() != nil && run.Status == store.Failed {
+		log.Warn("the run was cut short, and is left for the daemon's next start")
+		return nil
+	}
 	if run.EndedAt = time.Now(); run.Status == store.Succeeded {
 		log.Info("run succeeded", "took", run.EndedAt.Sub(run.StartedAt).Round(time.Millisecond))
 	} else {
@@ -52,22 +56,25 @@ func (r *runner) Work(ctx context.Context, delivered *river.Job[job]) error {
 	}
 }
 
-// execute fills in the run's status, message and nodes.
+// execute fills in the run's status, code, message and nodes.
 func (r *runner) execute(ctx context.Context, run *store.Run, log *slog.Logger) {
 	run.Status = store.Failed
 	w, findings := workflow.Load(run.Path, []byte(run.Source), workflow.Options{
 		Types: r.types, RunID: run.ID, ScheduledAt: run.ScheduledAt, StartedAt: run.StartedAt,
 	})
 	if w == nil {
-		run.Message = findings.String()
+		run.Code, run.Message = "invalid", findings.String()
 		return
 	}
-	report := engine.Run(ctx, w, engine.Options{Log: log, Memory: r.config.Memory})
+	report := engine.Run(ctx, w, engine.Options{
+		Log: log, Memory: r.config.Memory,
+		BeforeActing: func(ctx context.Context, node string) error { return r.store.NoteActing(ctx, run.ID, node) },
+	})
 	run.Status = string(report.Status)
 	run.Nodes, _ = json.Marshal(report.Nodes) // texts and numbers always encode
 	for _, node := range report.Nodes {
 		if node.Error != nil {
-			run.Message = fmt.Sprintf("node %q: %s", node.ID, node.Error.Message)
+			run.Code, run.Message = node.Error.Code, fmt.Sprintf("node %q: %s", node.ID, node.Error.Message)
 			return
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -17,29 +16,34 @@ import (
 
 	"github.com/weft/weft/daemon/internal/config"
 	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
+	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/sdk"
 )
 
 // drainLimit is how long runs may go on once the daemon has been asked to stop.
 const drainLimit = 20 * time.Second
 
+// mostAttempts is how often a run is started before its interruptions are taken for its own fault.
+const mostAttempts = 3
+
 type runner struct {
 	river.WorkerDefaults[job]
-	config config.Config
-	types  []sdk.NodeType
-	log    *slog.Logger
-	store  *store.Store
-	queue  *river.Client[*sql.Tx]
+	config  config.Config
+	types   []sdk.NodeType
+	log     *slog.Logger
+	started time.Time
+	store   *store.Store
+	queue   *river.Client[*sql.Tx]
 }
 
 // Serve runs the workflows folder on its schedules until ctx ends. It then lets runs finish for a while,
 // and cancels those that have not.
 func Serve(ctx context.Context, settings config.Config, types []sdk.NodeType, log *slog.Logger) (err error) {
-	r := &runner{config: settings, types: types, log: log}
-	plans, err := r.loadFolder()
-	if err != nil {
-		return err
+	r := &runner{config: settings, types: types, log: log, started: time.Now()}
+	if _, err := workflow.Files(settings.Workflows); err != nil {
+		return fmt.Errorf("cannot read the workflows folder: %w", err)
 	}
 	lock, err := lockFolder(settings.Data)
 	if err != nil {
@@ -51,17 +55,15 @@ func Serve(ctx context.Context, settings config.Config, types []sdk.NodeType, lo
 		return err
 	}
 	defer func() { err = errors.Join(err, r.store.Close()) }()
+	workflows, err := r.newFolder(lasting)
+	if err != nil {
+		return err
+	}
 	if err := r.startQueue(lasting); err != nil {
 		return err
 	}
-	log.Info("serving", "workflows", settings.Workflows, "scheduled", len(plans), "workers", settings.Workers)
-
-	var following sync.WaitGroup
-	for _, p := range plans {
-		following.Go(func() { r.follow(ctx, p) })
-	}
-	<-ctx.Done()
-	following.Wait()
+	log.Info("serving", "workflows", settings.Workflows, "workers", settings.Workers)
+	workflows.watch(ctx)
 	return r.stopQueue(lasting)
 }
 
@@ -95,7 +97,7 @@ func (r *runner) startQueue(ctx context.Context) (err error) {
 	return r.queue.Start(ctx)
 }
 
-// recover settles what a killed daemon left unfinished. The folder's lock shows that none is at work on it.
+// recover settles what the last daemon left unfinished. The folder's lock shows that none is at work on it.
 func (r *runner) recover(ctx context.Context) error {
 	runs, err := r.store.Unfinished(ctx)
 	if err != nil {
@@ -104,8 +106,7 @@ func (r *runner) recover(ctx context.Context) error {
 	waiting := map[string]bool{}
 	for _, run := range runs {
 		if run.Status == store.Running {
-			run.Status, run.EndedAt, run.Message = store.Failed, time.Now(), "the daemon was killed during this run"
-			err = r.store.Finish(ctx, run, r.dispatch)
+			err = r.resume(ctx, run)
 		} else if !waiting[run.Workflow] {
 			waiting[run.Workflow], err = true, r.store.Redispatch(ctx, run.Workflow, r.dispatch)
 		}
@@ -114,6 +115,24 @@ func (r *runner) recover(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// resume starts an interrupted run again, unless that could do something twice.
+func (r *runner) resume(ctx context.Context, run store.Run) error {
+	log := r.log.With("workflow", run.Workflow, "run", run.ID)
+	switch {
+	case len(run.ActingNodes) > 0:
+		run.Code = "outcomeUnknown"
+		run.Message = "the run was interrupted after " + suggest.List(run.ActingNodes) + " had begun what cannot safely be repeated; check what was done"
+	case run.Attempts >= mostAttempts:
+		run.Code, run.Message = "interrupted", fmt.Sprintf("the run was interrupted %d times, and may itself be what ends the daemon", run.Attempts)
+	default:
+		log.Warn("the run was interrupted, and will start again")
+		return r.store.Requeue(ctx, run, r.dispatch)
+	}
+	log.Error("run failed: " + run.Message)
+	run.Status, run.EndedAt = store.Failed, time.Now()
+	return r.store.Finish(ctx, run, r.dispatch)
 }
 
 func (r *runner) stopQueue(ctx context.Context) error {

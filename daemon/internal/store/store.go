@@ -33,13 +33,18 @@ CREATE TABLE runs (
 	ended_at     BIGINT,
 	path         TEXT NOT NULL,
 	source       TEXT NOT NULL,
+	attempts     INTEGER NOT NULL DEFAULT 0,
+	acting_nodes TEXT NOT NULL DEFAULT '',
+	code         TEXT NOT NULL DEFAULT '',
 	message      TEXT NOT NULL DEFAULT '',
 	nodes        TEXT
 );
 CREATE UNIQUE INDEX runs_once ON runs (workflow, scheduled_at) WHERE started_by = 'schedule';
 CREATE INDEX runs_unfinished ON runs (workflow, scheduled_at) WHERE status IN ('queued', 'running');
-CREATE TABLE schedules (
-	workflow      TEXT PRIMARY KEY,
+CREATE TABLE workflows (
+	name          TEXT PRIMARY KEY,
+	source        TEXT NOT NULL,
+	schedule      TEXT NOT NULL,
 	handled_until BIGINT NOT NULL
 );`}
 

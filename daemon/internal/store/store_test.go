@@ -32,8 +32,7 @@ func TestEachTimeMakesOneRunAndRunsGoInOrder(t *testing.T) {
 		return Run{ID: id, Workflow: "w", ScheduledAt: time.Unix(second, 0)}
 	}
 
-	_, err = s.HandledUntil(t.Context(), "w", time.Unix(0, 0))
-	must(t, err)
+	must(t, s.Adopt(t.Context(), "w", "text", "daily", time.Unix(0, 0)))
 	if s.Schedule(t.Context(), run("lost", 1), false, func(context.Context, *sql.Tx, string) error { return errors.New("no queue") }) == nil {
 		t.Fatal("a run was recorded without its job")
 	}
@@ -51,7 +50,7 @@ func TestEachTimeMakesOneRunAndRunsGoInOrder(t *testing.T) {
 
 	runs, err := s.Runs(t.Context())
 	must(t, err)
-	handled, err := s.HandledUntil(t.Context(), "w", time.Now())
+	handled, err := s.HandledUntil(t.Context(), "w")
 	must(t, err)
 	got := fmt.Sprint(started, startedAgain, " ", before, dispatched, handled.Unix())
 	for _, run := range runs {
@@ -59,6 +58,24 @@ func TestEachTimeMakesOneRunAndRunsGoInOrder(t *testing.T) {
 	}
 	if want := "true false [first][first second] 3 third:skipped second:queued first:succeeded"; got != want {
 		t.Fatalf("got %s, want %s", got, want)
+	}
+}
+
+func TestOnlyAnotherScheduleForgetsWhatWasMissed(t *testing.T) {
+	s, err := Open(t.Context(), t.TempDir())
+	must(t, err)
+	defer s.Close()
+	for i, c := range []struct {
+		schedule string
+		handled  int64
+	}{{"daily", 0}, {"daily", 0}, {"hourly", 2}} {
+		must(t, s.Adopt(t.Context(), "w", fmt.Sprint("text ", i), c.schedule, time.Unix(int64(i), 0)))
+		handled, err := s.HandledUntil(t.Context(), "w")
+		must(t, err)
+		sources, err := s.Sources(t.Context())
+		if must(t, err); handled.Unix() != c.handled || sources["w"] != fmt.Sprint("text ", i) {
+			t.Errorf("after edit %d: %d, %v", i, handled.Unix(), sources)
+		}
 	}
 }
 
