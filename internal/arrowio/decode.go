@@ -12,6 +12,8 @@ import (
 	"github.com/weft/weft/sdk/table"
 )
 
+const mostNulls = 1 << 24
+
 func fromRecord(record arrow.RecordBatch, schema table.Schema) (*table.Batch, error) {
 	if int(record.NumCols()) < len(schema) {
 		return nil, fmt.Errorf("it has %d columns, but %d were announced", record.NumCols(), len(schema))
@@ -46,6 +48,10 @@ func recordColumn(record arrow.RecordBatch, i int, typ table.Type) (*table.Colum
 func fromArrow(values arrow.Array, typ table.Type) (*table.Column, error) {
 	n := values.Len()
 	if values.DataType().ID() == arrow.NULL {
+		// Such a column has no buffers, so nothing else bounds its length.
+		if n > mostNulls {
+			return nil, fmt.Errorf("it has more than %d nulls in one batch", mostNulls)
+		}
 		return table.NewNulls(typ, n), nil
 	}
 	var nulls []bool

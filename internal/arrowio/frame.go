@@ -78,33 +78,45 @@ func Read(r io.Reader, schema table.Schema) (*table.Batch, error) {
 		return nil, io.EOF
 	}
 	batch, err := decode(frame, schema)
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, io.ErrUnexpectedEOF
+	case err != nil:
+		return nil, fmt.Errorf("malformed batch: %w", err)
 	}
-	return batch, err
+	return batch, nil
 }
 
 func decode(frame *io.LimitedReader, schema table.Schema) (batch *table.Batch, err error) {
 	// The bytes may be anybody's, and Arrow answers lengths that lie with a panic.
 	defer func() {
 		if cause := recover(); cause != nil {
-			batch, err = nil, fmt.Errorf("malformed batch: %v", cause)
+			batch, err = nil, fmt.Errorf("%v", cause)
 		}
 	}()
-	stream, err := ipc.NewReader(frame, ipc.WithAllocator(allocator{frame}), ipc.WithMetadataSizeLimit(frame.N))
+	start, err := readVetted(frame, schemaMessage)
 	if err != nil {
-		return nil, fmt.Errorf("malformed batch: %w", err)
+		return nil, err
+	}
+	batchStart, err := readVetted(frame, recordBatchMessage)
+	if err != nil {
+		return nil, err
+	}
+	stream, err := ipc.NewReader(io.MultiReader(bytes.NewReader(start), bytes.NewReader(batchStart), frame), ipc.WithAllocator(allocator{frame}))
+	if err != nil {
+		return nil, err
 	}
 	if !stream.Next() {
-		return nil, fmt.Errorf("malformed batch: %w", errors.Join(stream.Err(), errors.New("its frame holds no rows")))
+		return nil, cmp.Or(stream.Err(), errors.New("its frame holds no rows"))
 	}
-	if batch, err = fromRecord(stream.RecordBatch(), schema); err != nil {
-		return nil, fmt.Errorf("malformed batch: %w", err)
+	var end [prefixSize]byte
+	if _, err := io.ReadFull(frame, end[:]); err != nil {
+		return nil, err
 	}
-	if stream.Next() || frame.N > 0 {
-		return nil, fmt.Errorf("malformed batch: %w", errors.Join(stream.Err(), errors.New("its frame goes on past one record batch")))
+	if end != endOfStream || frame.N > 0 {
+		return nil, errors.New("its frame goes on past one record batch")
 	}
-	return batch, nil
+	return fromRecord(stream.RecordBatch(), schema)
 }
 
 // allocator leaves buffers to the garbage collector, and refuses one that its frame could not fill.
