@@ -123,7 +123,7 @@ func (a *attempt) judge(runCtx, ctx context.Context) *failure {
 		return own
 	case stopped >= 0:
 		return a.interruption(runCtx, ctx)
-	case a.handler != nil && a.handler.implementation.(ExceptionHandler).NeedsRows():
+	case a.handler.needsRows():
 		return a.findRowless()
 	}
 	return nil

@@ -131,7 +131,7 @@ func (o *operation) Permit(ctx context.Context, effect sdk.Effect) error {
 	var ledgers []*ledger
 	for _, op := range append(slices.Clone(o.earlier), o) {
 		if ledgers = append(ledgers, op.ledger); op == o.attempt.handler {
-			if op != o && op.implementation.(ExceptionHandler).NeedsRows() {
+			if op != o && op.needsRows() {
 				if rowless := o.attempt.findRowless(); rowless != nil {
 					return rowless
 				}

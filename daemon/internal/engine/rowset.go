@@ -45,7 +45,7 @@ func (o *operation) Rows(ctx context.Context, expressions ...string) (table.Read
 	if err != nil {
 		return nil, err
 	}
-	if o == o.attempt.handler {
+	if o.needsRows() {
 		o.sightings = sightings{Reader: rows, seen: idSet{}, counts: map[uint64]int64{}}
 		rows = &o.sightings
 	}
@@ -76,6 +76,11 @@ func stacked(parts []table.Reader) (table.Reader, error) {
 		}
 	}
 	return table.NewReader(stack.Schema(), batches...), nil
+}
+
+// needsRows reports whether the operation handles exceptions, and must meet each on a row. It is false of nil.
+func (o *operation) needsRows() bool {
+	return o != nil && o == o.attempt.handler && o.implementation.(ExceptionHandler).NeedsRows()
 }
 
 // sightings counts, for each operation that raised them, the warnings and errors that are on the rows read.

@@ -263,12 +263,15 @@ func (b *binder) record(raised []raising, firstRow int64, batch *table.Batch) *t
 	slices.SortStableFunc(raised, func(a, b raising) int { return cmp.Compare(a.row, b.row) })
 	exceptions := make([][]table.Exception, batch.Len())
 	copy(exceptions, batch.Exceptions())
+	// The rows' lists lie end to end in one allocation.
+	all, start := make([]table.Exception, 0, len(raised)), 0
 	for i, r := range raised {
 		own := &exceptions[r.row-firstRow]
 		if i == 0 || raised[i-1].row != r.row {
-			*own = slices.Clip(*own) // other rows may share it
+			start, all = len(all), append(all, *own...)
 		}
-		*own = append(*own, b.op.Raise(r.level, r.message))
+		all = append(all, b.op.Raise(r.level, r.message))
+		*own = slices.Clip(all[start:])
 	}
 	return batch.WithExceptions(exceptions)
 }
