@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/sdk"
@@ -13,9 +14,10 @@ import (
 // gate waits until it is known whether the node runs or is skipped.
 func (n *node) gate(ctx context.Context) (runs bool, _ *failure) {
 	var controls, fired, data, skipped int
+	holdsOthersBack := sync.OnceValue(n.holdsOthersBack)
 	for _, in := range n.inputs {
 		if in.IsControl() {
-			_, rows, err := in.pin.spool.awaitEnd(ctx, patience{demands: n.holdsOthersBack()})
+			_, rows, err := in.pin.spool.awaitEnd(ctx, patience{demands: holdsOthersBack()})
 			if err != nil {
 				return false, cancelled(ctx)
 			}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -99,5 +100,6 @@ func (l *loader) keepSecret(value string) {
 	}
 	quoted := strconv.Quote(value)
 	l.workflow.secrets = append(l.workflow.secrets, value, quoted[1:len(quoted)-1], url.QueryEscape(value), url.PathEscape(value))
-	sortLongestFirst(l.workflow.secrets)
+	// Longest first, so that a secret which contains another is hidden whole.
+	slices.SortFunc(l.workflow.secrets, func(a, b string) int { return len(b) - len(a) })
 }

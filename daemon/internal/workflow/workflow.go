@@ -2,7 +2,6 @@
 package workflow
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -136,8 +135,4 @@ func (e *Expression) Locate(place sdk.Place) Location {
 // RowGiver is a node that can tell whether its output may have rows. Any other is taken to give some.
 type RowGiver interface {
 	GivesRows(info sdk.Info) bool
-}
-
-func sortLongestFirst(texts []string) {
-	slices.SortFunc(texts, func(a, b string) int { return len(b) - len(a) })
 }
