@@ -9,6 +9,5 @@ var heapFloor []byte
 // tuneHeapForRows is for a process that moves rows and then ends, unlike the daemon, which mostly waits.
 func tuneHeapForRows() {
 	heapFloor = make([]byte, 12<<20)
-	preferHugePages()
 	runtime.KeepAlive(heapFloor)
 }

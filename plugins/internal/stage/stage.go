@@ -10,11 +10,16 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"syscall"
 )
 
 // writeBackBytes is how much may be written before the system is asked to start moving it to the disk.
 const writeBackBytes = 4 << 20
+
+// flushBytes is how much may be written before the disk is asked to empty its own cache, which would otherwise all
+// be waited for at the end.
+const flushBytes = 16 << 20
 
 // File is the next content of a target. Until Commit, the target and its folders stay as they are.
 type File struct {
@@ -24,7 +29,9 @@ type File struct {
 
 	made int // folders that Commit made
 
-	written, writtenBack int64
+	written, writtenBack, flushed int64
+	flushing                      sync.Mutex // held while a flush goes on behind the writes
+	flushErr                      error      // kept, since the system reports a failed write only once
 }
 
 // Create stages a file for target, or for the file that target is a symbolic link to. Always call Discard after.
@@ -115,11 +122,23 @@ func (f *File) Write(data []byte) (int, error) {
 		startWriteBack(f.file, f.writtenBack, end-f.writtenBack)
 		f.writtenBack = end
 	}
+	if f.written-f.flushed >= flushBytes && f.flushing.TryLock() {
+		f.flushed = f.written
+		go func() {
+			defer f.flushing.Unlock()
+			f.flushErr = cmp.Or(f.flushErr, f.file.Sync())
+		}()
+	}
 	return n, err
 }
 
 // Sync waits until the staged file is on the disk.
-func (f *File) Sync() error { return f.file.Sync() }
+func (f *File) Sync() error {
+	err := f.file.Sync()
+	f.flushing.Lock()
+	defer f.flushing.Unlock()
+	return cmp.Or(f.flushErr, err)
+}
 
 // Commit makes any missing folders, and replaces the target. If it fails, both are as they were.
 // Call Sync before it and SyncFolders after it.
