@@ -89,6 +89,8 @@ type Run struct {
 	Workflow    string
 	ScheduledAt time.Time // in the schedule's zone, so its date is the run's date
 	StartedAt   time.Time
+	// LastSuccessAt is the scheduled time of the latest run that succeeded, in UTC, or the start of 1970 if none has.
+	LastSuccessAt time.Time
 }
 
 // Path resolves a path that is relative to the workflow's folder.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"strings"
@@ -9,32 +10,30 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/daemon/internal/schedule"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/sdk/table"
 )
 
-// workflowFlags are those of every command that loads a workflow file.
-type workflowFlags struct {
-	params      []string
-	at, plugins string
+// runFlags say what one run is given.
+type runFlags struct {
+	params   []string
+	at, rows string
 }
 
-func (f *workflowFlags) add(command *cobra.Command) {
-	command.Flags().StringArrayVar(&f.params, "param", nil, "give a parameter a value, as `NAME=VALUE`")
+func (f *runFlags) add(command *cobra.Command) {
+	f.addParams(command)
 	command.Flags().StringVar(&f.at, "at", "", "the run's scheduled `TIME`, such as 2026-03-01T06:30:00Z (default now)")
-	f.addPlugins(command)
+	command.Flags().StringVar(&f.rows, "trigger", "", "a JSON `FILE` of rows for the trigger node")
 }
 
-func (f *workflowFlags) addPlugins(command *cobra.Command) {
-	command.Flags().StringVar(&f.plugins, "plugins", "", "a `FOLDER` of executables named weft-plugin-*")
+func (f *runFlags) addParams(command *cobra.Command) {
+	command.Flags().StringArrayVar(&f.params, "param", nil, "give a parameter a value, as `NAME=VALUE`")
 }
 
-func (f *workflowFlags) options(command *cobra.Command, log *slog.Logger) (workflow.Options, error) {
-	types, err := nodeTypes(command.Context(), f.plugins, log)
-	if err != nil {
-		return workflow.Options{}, err
-	}
-	options := workflow.NewOptions(types)
+// read returns the options for a run by hand, without the node types.
+func (f *runFlags) read() (options workflow.Options, err error) {
+	options = workflow.NewOptions(nil)
 	options.Params = map[string]string{}
 	for _, param := range f.params {
 		name, value, ok := strings.Cut(param, "=")
@@ -43,8 +42,51 @@ func (f *workflowFlags) options(command *cobra.Command, log *slog.Logger) (workf
 		}
 		options.Params[name] = value
 	}
+	if f.rows != "" {
+		if options.TriggerRows, err = readTriggerRows(f.rows); err != nil {
+			return options, fmt.Errorf("--trigger %s: %w", f.rows, err)
+		}
+	}
 	if f.at != "" {
 		options.ScheduledAt, options.InScheduleZone, err = parseTime(f.at)
+	}
+	return options, err
+}
+
+func readTriggerRows(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	body, err := io.ReadAll(io.LimitReader(file, workflow.MaxTriggerBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	return workflow.TriggerRows(body)
+}
+
+// workflowFlags are those of every command that loads a workflow file.
+type workflowFlags struct {
+	runFlags
+	plugins, secrets string
+}
+
+func (f *workflowFlags) add(command *cobra.Command) {
+	f.runFlags.add(command)
+	f.addFolders(command)
+}
+
+func (f *workflowFlags) addFolders(command *cobra.Command) {
+	command.Flags().StringVar(&f.plugins, "plugins", "", "a `FOLDER` of executables named weft-plugin-*")
+	command.Flags().StringVar(&f.secrets, "secrets", os.Getenv("WEFT_SECRETS"), "a `FOLDER` with a file for each secret")
+}
+
+func (f *workflowFlags) options(command *cobra.Command, log *slog.Logger) (workflow.Options, error) {
+	options, err := f.read()
+	if err == nil {
+		options.Secrets.Folder = f.secrets
+		options.Types, err = nodeTypes(command.Context(), f.plugins, log)
 	}
 	return options, err
 }
@@ -76,4 +118,17 @@ func loadWorkflow(path string, options workflow.Options) (*workflow.Workflow, er
 		return nil, exit{status: exitInvalid}
 	}
 	return w, nil
+}
+
+// loadScheduled is [loadWorkflow] for a command that needs a schedule.
+func loadScheduled(path string, options workflow.Options) (*workflow.Workflow, *schedule.Schedule, error) {
+	w, err := loadWorkflow(path, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	if w.Schedule == nil {
+		return nil, nil, exit{exitInvalid, fmt.Errorf("%s has no [schedule]", path)}
+	}
+	times, err := w.Schedule.Times()
+	return w, times, err
 }

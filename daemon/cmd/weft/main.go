@@ -25,6 +25,7 @@ type exit struct {
 }
 
 func (e exit) Error() string { return fmt.Sprint(e.err) }
+func (e exit) Unwrap() error { return e.err }
 
 func main() {
 	if len(os.Args) == 3 && os.Args[1] == pluginArgument {
@@ -39,7 +40,9 @@ func execute() int {
 		Use: "weft", Short: "weft runs scheduled data workflows",
 		SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(runCommand(), checkCommand(), evalCommand(), nextCommand(), serveCommand(), runsCommand())
+	addGroup(root, "Workflow files:", runCommand(), checkCommand(), evalCommand(), nextCommand(), backfillCommand())
+	addGroup(root, "The daemon:", serveCommand(), statusCommand(), runsCommand(), logsCommand(), triggerCommand(),
+		cancelCommand(), retryCommand(), pauseCommand(), resumeCommand(), resetCommand())
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -58,4 +61,12 @@ func execute() int {
 		fmt.Fprintln(os.Stderr, "weft:", ended.err)
 	}
 	return ended.status
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
 }

@@ -19,20 +19,17 @@ func nextCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			w, err := loadWorkflow(args[0], options)
+			w, times, err := loadScheduled(args[0], options)
 			if err != nil {
 				return err
 			}
-			if w.Schedule == nil {
-				return exit{exitInvalid, fmt.Errorf("%s has no [schedule]", args[0])}
-			}
-			for at := w.Schedule.Next(w.Run.ScheduledAt); count > 0 && !at.IsZero(); at, count = w.Schedule.Next(at), count-1 {
+			for at := times.Next(w.Run.ScheduledAt); count > 0 && !at.IsZero(); at, count = times.Next(at), count-1 {
 				fmt.Println(at.Format(time.RFC3339))
 			}
 			return nil
 		},
 	}
-	flags.addPlugins(command)
+	flags.addFolders(command)
 	command.Flags().StringVar(&flags.at, "from", "", "print the times after this `TIME` (default now)")
 	command.Flags().UintVar(&count, "count", 5, "how many to print")
 	return command

@@ -21,16 +21,12 @@ import (
 func runCommand() *cobra.Command {
 	var flags workflowFlags
 	var asJSON bool
-	var memoryText string
+	var memory memoryFlag
 	command := &cobra.Command{
 		Use:   "run FILE",
 		Short: "Run a workflow once, with no daemon and no config",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			var memory sdk.ByteSize
-			if err := memory.UnmarshalText([]byte(memoryText)); err != nil {
-				return fmt.Errorf("--memory: %w", err)
-			}
 			options, err := flags.options(command, newLog(time.TimeOnly))
 			if err != nil {
 				return err
@@ -39,9 +35,8 @@ func runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			tuneHeapForRows()
-			go pluginhost.Sweep()
-			report := runWatched(command.Context(), w, memory)
+			prepareToRun()
+			report := runWatched(command.Context(), w, memory.size)
 			if asJSON {
 				err = printJSON(report)
 			} else {
@@ -55,8 +50,24 @@ func runCommand() *cobra.Command {
 	}
 	flags.add(command)
 	command.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
-	command.Flags().StringVar(&memoryText, "memory", engine.DefaultMemory.String(), "the `SIZE` of the budget for buffered rows; past it they spill to disk")
+	memory.add(command)
 	return command
+}
+
+type memoryFlag struct{ size sdk.ByteSize }
+
+func (m *memoryFlag) add(command *cobra.Command) {
+	m.size = engine.DefaultMemory
+	command.Flags().Var(m, "memory", "the budget for buffered rows; past it they spill to disk")
+}
+
+func (m *memoryFlag) Set(text string) error { return m.size.UnmarshalText([]byte(text)) }
+func (m *memoryFlag) String() string        { return m.size.String() }
+func (m *memoryFlag) Type() string          { return "SIZE" }
+
+func prepareToRun() {
+	tuneHeapForRows()
+	go pluginhost.Sweep()
 }
 
 // runWatched shows progress, if standard error is a terminal.
@@ -71,8 +82,13 @@ func runWatched(ctx context.Context, w *workflow.Workflow, memory sdk.ByteSize) 
 }
 
 func printSummary(w io.Writer, report *engine.Report) {
+	printNodes(w, report.Nodes)
+	fmt.Fprintf(w, "\n%s %s in %s\n", report.Workflow, report.Status, shortDuration(time.Duration(report.Duration)))
+}
+
+func printNodes(w io.Writer, nodes engine.NodeReports) {
 	rows := [][]string{{"NODE", "TYPE", "STATUS", "ROWS IN", "ROWS OUT", "TIME"}}
-	for _, node := range report.Nodes {
+	for _, node := range nodes {
 		row := []string{node.ID, node.Type, string(node.Status), "-", "-", "-"}
 		if node.Status == engine.Succeeded {
 			row[3], row[4] = strconv.FormatInt(node.RowsIn, 10), strconv.FormatInt(node.RowsOut, 10)
@@ -84,12 +100,11 @@ func printSummary(w io.Writer, report *engine.Report) {
 	}
 	fmt.Fprintln(w)
 	printColumns(w, "lllrrr", rows)
-	for _, node := range report.Nodes {
+	for _, node := range nodes {
 		if node.Exceptions != nil {
 			printExceptions(w, node.ID, node.Exceptions)
 		}
 	}
-	fmt.Fprintf(w, "\n%s %s in %s\n", report.Workflow, report.Status, shortDuration(time.Duration(report.Duration)))
 }
 
 func printExceptions(w io.Writer, node string, raised *engine.ExceptionReport) {

@@ -2,74 +2,139 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/daemon/internal/config"
+	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/internal/logline"
+	"github.com/weft/weft/internal/suggest"
 )
 
-// runsShown is how many runs the table has. JSON has them all.
+// runsShown is how many runs the table has by default. JSON has them all.
 const runsShown = 30
 
 func runsCommand() *cobra.Command {
-	var asJSON bool
-	command := &cobra.Command{
-		Use:   "runs",
-		Short: "List the daemon's runs, the latest first",
-		Args:  cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			settings, err := config.Load(command.Flags())
-			if err != nil {
-				return exit{exitInvalid, err}
+	var filter store.Filter
+	var source bool
+	command := onLedger(&cobra.Command{
+		Use:   "runs [RUN]",
+		Short: "List the daemon's runs, the latest first, or show one",
+		Long:  "List the daemon's runs, the latest first, or show one.\nRUN is a run's id, or a workflow's name for its latest run.",
+		Args:  cobra.MaximumNArgs(1),
+		PreRunE: func(_ *cobra.Command, args []string) error {
+			if filter.Status != "" && !slices.Contains(store.Statuses, filter.Status) {
+				return fmt.Errorf("there is no status %q; %s", filter.Status, suggest.Hint(filter.Status, "the statuses", store.Statuses))
 			}
-			runs, err := readRuns(command.Context(), settings.Data)
-			switch {
-			case err != nil:
-				return exit{exitFailed, err}
-			case asJSON:
-				return printJSON(runs)
-			case len(runs) == 0:
-				fmt.Fprintf(os.Stderr, "there are no runs in %s yet\n", settings.Data)
-			default:
-				printRuns(runs)
+			if source && len(args) == 0 {
+				return errors.New("--source needs a RUN")
 			}
 			return nil
 		},
+	}, func(ctx context.Context, l ledger, args []string) error {
+		if len(args) == 1 {
+			return l.showRun(ctx, args[0], source)
+		}
+		return l.listRuns(ctx, filter)
+	})
+	// Before the daemon's first start the history is empty, which is no failure.
+	run := command.RunE
+	command.RunE = func(command *cobra.Command, args []string) error {
+		err := run(command, args)
+		if !errors.Is(err, store.ErrNoStore) || len(args) > 0 {
+			return err
+		}
+		if asJSON, _ := command.Flags().GetBool("json"); asJSON {
+			return printJSON([]store.Run{})
+		}
+		fmt.Fprintln(os.Stderr, "weft: there are no runs:", errors.Unwrap(err))
+		return nil
 	}
-	config.AddFlags(command.Flags(), "data", "store")
-	command.Flags().BoolVar(&asJSON, "json", false, "print every run as JSON")
+	command.Flags().StringVar(&filter.Workflow, "workflow", "", "list only the runs of the workflow with this `NAME`")
+	command.Flags().StringVar(&filter.Status, "status", "", "list only the runs with this `STATUS`")
+	command.Flags().IntVar(&filter.Limit, "limit", 0, fmt.Sprintf("list at most this many (default %d, and with --json all)", runsShown))
+	command.Flags().BoolVar(&source, "source", false, "print the workflow's text as RUN had it")
 	return command
 }
 
-func readRuns(ctx context.Context, folder string) ([]store.Run, error) {
-	history, err := store.OpenExisting(ctx, folder)
-	if errors.Is(err, store.ErrNoStore) {
-		return []store.Run{}, nil
-	} else if err != nil {
-		return nil, err
+func (l ledger) listRuns(ctx context.Context, filter store.Filter) error {
+	if filter.Limit <= 0 && !l.asJSON {
+		filter.Limit = runsShown
 	}
-	defer history.Close()
-	return history.Runs(ctx)
+	runs, err := l.Runs(ctx, filter)
+	switch {
+	case err != nil:
+		return err
+	case l.asJSON:
+		return printJSON(runs)
+	case len(runs) == 0:
+		fmt.Fprintln(os.Stderr, "there are no such runs")
+		return nil
+	}
+	printRuns(runs)
+	if len(runs) == filter.Limit {
+		fmt.Fprintf(os.Stderr, "these are the latest %d; --limit shows more\n", len(runs))
+	}
+	return nil
 }
 
 func printRuns(runs []store.Run) {
-	rows := [][]string{{"ID", "WORKFLOW", "SCHEDULED", "STATUS", "TIME", ""}}
-	for _, run := range runs[:min(len(runs), runsShown)] {
+	rows := [][]string{{"ID", "WORKFLOW", "BY", "SCHEDULED", "STATUS", "TIME", ""}}
+	for _, run := range runs {
 		took := "-"
-		if !run.EndedAt.IsZero() && !run.StartedAt.IsZero() {
+		if run.HasEnded() && !run.StartedAt.IsZero() {
 			took = shortDuration(run.EndedAt.Sub(run.StartedAt))
 		}
-		message, _, _ := strings.Cut(run.Message, "\n")
-		rows = append(rows, []string{run.ID, run.Workflow, run.ScheduledAt.Format(time.RFC3339), run.Status, took, message})
+		rows = append(rows, []string{run.ID, run.Workflow, run.StartedBy, run.ScheduledAt.Format(time.RFC3339), run.Status, took, firstLine(run.Message)})
 	}
-	printColumns(os.Stdout, "llllrl", rows)
-	if len(runs) > runsShown {
-		fmt.Printf("and %d earlier runs, which --json lists too\n", len(runs)-runsShown)
+	printColumns(os.Stdout, "lllllrl", rows)
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}
+
+func (l ledger) showRun(ctx context.Context, idOrName string, onlySource bool) error {
+	run, err := l.find(ctx, idOrName)
+	if err != nil {
+		return err
 	}
+	source, err := l.Source(ctx, run)
+	switch {
+	case err != nil:
+		return err
+	case l.asJSON:
+		return printJSON(struct {
+			store.Run
+			Source string `json:"source"`
+		}{run, source})
+	case onlySource:
+		fmt.Print(source)
+		return nil
+	}
+	printRuns([]store.Run{run})
+	if len(run.Params) > 0 {
+		fmt.Println()
+	}
+	for _, name := range slices.Sorted(maps.Keys(run.Params)) {
+		fmt.Println(logline.Printable(name + " = " + run.Params[name]))
+	}
+	if run.Nodes == nil {
+		return nil
+	}
+	var nodes engine.NodeReports
+	if err := json.Unmarshal(run.Nodes, &nodes); err != nil {
+		return err
+	}
+	printNodes(os.Stdout, nodes)
+	return nil
 }

@@ -1,13 +1,15 @@
 package main
 
 import (
-	"fmt"
-	"net"
-	"net/http"
+	"context"
+	"errors"
+	"log/slog"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/daemon/internal/api"
 	"github.com/weft/weft/daemon/internal/config"
 	"github.com/weft/weft/daemon/internal/pluginhost"
 	"github.com/weft/weft/daemon/internal/runner"
@@ -16,7 +18,7 @@ import (
 func serveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",
-		Short: "Run the workflows folder on its schedules",
+		Short: "Run the workflows folder on its schedules and triggers, and serve the API",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			settings, err := config.Load(command.Flags())
@@ -24,32 +26,37 @@ func serveCommand() *cobra.Command {
 				return exit{exitInvalid, err}
 			}
 			log := newLog(time.RFC3339)
-			types, err := nodeTypes(command.Context(), settings.Plugins, log)
-			if err != nil {
-				return err
+			if settings.JSONLog {
+				log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
 			}
-			listener, err := net.Listen("tcp", settings.Listen)
-			if err != nil {
-				return exit{exitFailed, fmt.Errorf("%w; choose another address with the key listen", err)}
+			if err = serve(command.Context(), settings, log); err == nil {
+				return nil
+			} else if settings.JSONLog {
+				log.Error(err.Error())
+				err = nil
 			}
-			server := healthServer()
-			defer server.Close()
-			go func() { _ = server.Serve(listener) }() // it ends when it is closed
-			log.Info("listening", "health", "http://"+listener.Addr().String()+"/healthz")
-
-			go pluginhost.Sweep()
-			if err := runner.Serve(command.Context(), settings, types, log); err != nil {
-				return exit{exitFailed, err}
-			}
-			return nil
+			return exit{exitFailed, err}
 		},
 	}
 	config.AddFlags(command.Flags())
 	return command
 }
 
-func healthServer() *http.Server {
-	routes := http.NewServeMux()
-	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	return &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second}
+func serve(ctx context.Context, settings config.Config, log *slog.Logger) (err error) {
+	types, err := nodeTypes(ctx, settings.Plugins, log)
+	if err != nil {
+		return err
+	}
+	daemon, err := runner.Open(ctx, settings, types, log)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, daemon.Close()) }()
+	stopListening, err := api.Listen(settings, daemon, log)
+	if err != nil {
+		return err
+	}
+	defer stopListening()
+	go pluginhost.Sweep()
+	return daemon.Serve(ctx)
 }

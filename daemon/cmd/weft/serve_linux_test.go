@@ -3,9 +3,11 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -20,10 +22,12 @@ type daemon struct {
 	t      *testing.T
 	folder string
 	cmd    *exec.Cmd
+	url    string
+	client *http.Client
 }
 
 func newDaemon(t *testing.T) *daemon {
-	d := &daemon{t: t, folder: t.TempDir()}
+	d := &daemon{t: t, folder: t.TempDir(), client: http.DefaultClient}
 	write(t, filepath.Join(d.folder, "config.toml"), read(t, repository+"/config.example.toml"))
 	if err := os.CopyFS(filepath.Join(d.folder, "examples"), os.DirFS(repository+"/examples")); err != nil {
 		t.Fatal(err)
@@ -31,26 +35,55 @@ func newDaemon(t *testing.T) *daemon {
 	return d
 }
 
-func (d *daemon) start() {
+func (d *daemon) path(name string) string { return filepath.Join(d.folder, name) }
+
+func (d *daemon) workflow(name, text string) { write(d.t, d.path("examples/"+name+".toml"), text) }
+
+// start returns once the daemon has read its workflows.
+func (d *daemon) start(flags ...string) {
 	log, err := os.OpenFile(filepath.Join(d.folder, "log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	if err != nil {
 		d.t.Fatal(err)
 	}
 	defer log.Close()
-	cmd := exec.Command("weft", "serve", "--listen", "127.0.0.1:0")
+	cmd := exec.Command("weft", append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...)
+	earlier := len(d.log())
 	cmd.Dir, cmd.Stderr = d.folder, log
 	if err := cmd.Start(); err != nil {
 		d.t.Fatal(err)
 	}
 	d.cmd = cmd
 	d.t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+	d.await("the start", func() bool { return strings.Contains(d.log()[earlier:], "serving") })
+	d.url = regexp.MustCompile(`https?://[\d.:]+`).FindString(d.log()[earlier:])
 }
 
-func (d *daemon) stop(signal os.Signal) error {
+func (d *daemon) signal(signal os.Signal) {
 	if err := d.cmd.Process.Signal(signal); err != nil {
 		d.t.Fatal(err)
 	}
+}
+
+func (d *daemon) stop(signal os.Signal) error {
+	d.signal(signal)
 	return d.cmd.Wait()
+}
+
+// weft runs a command beside the daemon, and returns all that it printed.
+func (d *daemon) weft(status int, args ...string) string {
+	d.t.Helper()
+	command := exec.Command("weft", args...)
+	command.Dir = d.folder
+	output, err := command.CombinedOutput()
+	if exitStatus(err) != status {
+		d.t.Fatalf("weft %v: %v\n%s", args, err, output)
+	}
+	return string(output)
+}
+
+func (d *daemon) awaitFile(name, content string) {
+	d.t.Helper()
+	d.await(name+" to hold "+content, func() bool { got, _ := os.ReadFile(d.path("examples/" + name)); return string(got) == content })
 }
 
 // await has a deadline only so that a fault is reported rather than waited on.
@@ -67,13 +100,12 @@ func (d *daemon) log() string { return read(d.t, filepath.Join(d.folder, "log"))
 
 // runs returns a workflow's runs, the earliest first.
 func (d *daemon) runs(workflow string) []store.Run {
-	output, err := exec.Command("weft", "runs", "--json", "--config", filepath.Join(d.folder, "config.toml")).Output()
 	var runs []store.Run
-	if err != nil || json.Unmarshal(output, &runs) != nil {
-		d.t.Fatalf("weft runs: %v\n%s", err, output)
+	if err := json.Unmarshal([]byte(d.weft(0, "runs", "--json", "--workflow", workflow)), &runs); err != nil {
+		d.t.Fatal(err)
 	}
 	slices.Reverse(runs)
-	return slices.DeleteFunc(runs, func(run store.Run) bool { return run.Workflow != workflow })
+	return runs
 }
 
 func count(runs []store.Run, status string) int {
@@ -200,7 +232,7 @@ func TestEditsTakeEffectAndABrokenOneLeavesTheLastGoodVersion(t *testing.T) {
 	awaitOutput := func(want string) {
 		t.Helper()
 		_ = os.Remove(out)
-		d.await("the output "+want, func() bool { got, _ := os.ReadFile(out); return string(got) == want })
+		d.awaitFile("live.csv", want)
 	}
 	d.start()
 	write(t, path, version("@yearly", 1))

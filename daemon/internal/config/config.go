@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"net"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
@@ -25,33 +25,52 @@ import (
 // DefaultFile is read from the current folder, if it is there and no other is named.
 const DefaultFile = "config.toml"
 
-// Config is the daemon's settings. Its folders are absolute.
+// Config is the daemon's settings. Its paths are absolute, or empty where they may be.
 type Config struct {
-	Workflows, Plugins, Data string
-	Listen                   string
-	Workers                  int
-	Memory                   sdk.ByteSize
+	Workflows, Plugins, Data, Secrets string
+	Store                             string // may hold a password
+	Listen                            string
+	Hosts                             []string
+	TLSCert, TLSKey                   string
+	Workers                           int
+	Memory                            sdk.ByteSize
+	Drain                             time.Duration
+	HistoryAge                        time.Duration
+	HistorySize                       sdk.ByteSize
+	JSONLog                           bool
 }
 
 type key struct{ fallback, help string }
 
 // keys has every key, as a default is what makes viper look for a key's variable.
 var keys = map[string]key{
-	"workflows": {"workflows", "the folder of workflow files"},
-	"plugins":   {"plugins", "the folder of executables named weft-plugin-*"},
-	"data":      {"weft-data", "the folder that holds the history"},
-	"listen":    {"127.0.0.1:7420", "the address to answer on"},
-	"workers":   {strconv.Itoa(max(2, runtime.NumCPU())), "how many runs may go on at once"},
-	"memory":    {engine.DefaultMemory.String(), "one run's budget for buffered rows"},
-	"store":     {"", "where the history is kept; empty for embedded SQLite"},
+	"workflows":    {"workflows", "the folder of workflow files"},
+	"plugins":      {"plugins", "the folder of executables named weft-plugin-*"},
+	"data":         {"weft-data", "the folder that holds the API's token and the SQLite store"},
+	"secrets":      {"", "a folder with a file for each secret"},
+	"store":        {"", "a postgres:// URL; empty for SQLite in the data folder"},
+	"listen":       {"127.0.0.1:7420", "the address to answer on"},
+	"hosts":        {"", "further names that the daemon is reached by, with commas between"},
+	"tls.cert":     {"", "a PEM file of the certificate and its chain, to serve HTTPS"},
+	"tls.key":      {"", "a PEM file of the certificate's key"},
+	"workers":      {strconv.Itoa(max(2, runtime.NumCPU())), "how many runs may go on at once"},
+	"memory":       {engine.DefaultMemory.String(), "one run's budget for buffered rows"},
+	"drain":        {"20s", "how long runs may go on once the daemon is asked to stop"},
+	"history.age":  {"90d", "how long an ended run is kept"},
+	"history.size": {"1GiB", "how much room the ended runs may take"},
+	"log":          {"text", "the form of the log: text or json"},
 }
+
+var pathKeys = []string{"workflows", "plugins", "data", "secrets", "tls.cert", "tls.key"}
+
+func flagName(key string) string { return strings.ReplaceAll(key, ".", "-") }
 
 // AddFlags adds --config, and a flag for each of the named keys or, with no names, for every key.
 func AddFlags(flags *pflag.FlagSet, names ...string) {
 	flags.String("config", "", "the config `FILE` (default "+DefaultFile+", if there is one)")
 	for name, k := range keys {
 		if len(names) == 0 || slices.Contains(names, name) {
-			flags.String(name, k.fallback, k.help)
+			flags.String(flagName(name), k.fallback, k.help)
 		}
 	}
 }
@@ -69,18 +88,24 @@ func Load(flags *pflag.FlagSet) (Config, error) {
 			mistakes = append(mistakes, fmt.Errorf("%s: unknown key %q; %s", file, name, suggest.Hint(name, "the keys", slices.Sorted(maps.Keys(keys)))))
 		}
 	}
-	// A folder that the file names starts from the file's own, so the daemon may be started anywhere.
-	for _, name := range []string{"workflows", "plugins", "data"} {
+	// A path that the file names starts from the file's own, so the daemon may be started anywhere.
+	for _, name := range pathKeys {
 		v.SetDefault(name, keys[name].fallback)
-		if folder := v.GetString(name); !filepath.IsAbs(folder) {
-			mistakes = append(mistakes, v.MergeConfigMap(map[string]any{name: filepath.Join(filepath.Dir(file), folder)}))
+		if path := v.GetString(name); path != "" && !filepath.IsAbs(path) {
+			var value any = filepath.Join(filepath.Dir(file), path)
+			section, inner, nested := strings.Cut(name, ".")
+			if nested {
+				value = map[string]any{inner: value}
+			}
+			mistakes = append(mistakes, v.MergeConfigMap(map[string]any{section: value}))
 		}
 	}
+	v.SetEnvKeyReplacer(strings.NewReplacer(".", "_"))
 	v.SetEnvPrefix("WEFT")
 	v.AutomaticEnv()
 	for name, k := range keys {
-		if v.SetDefault(name, k.fallback); flags.Lookup(name) != nil {
-			mistakes = append(mistakes, v.BindPFlag(name, flags.Lookup(name)))
+		if v.SetDefault(name, k.fallback); flags.Lookup(flagName(name)) != nil {
+			mistakes = append(mistakes, v.BindPFlag(name, flags.Lookup(flagName(name))))
 		}
 	}
 	config, err := decode(v)
@@ -110,28 +135,4 @@ func readFile(v *viper.Viper, file string) (string, error) {
 type positioned interface {
 	error
 	Position() (line, column int)
-}
-
-func decode(v *viper.Viper) (Config, error) {
-	var mistakes []error
-	folder := func(name string) string {
-		path, err := filepath.Abs(v.GetString(name))
-		mistakes = append(mistakes, err)
-		return path
-	}
-	config := Config{Workflows: folder("workflows"), Plugins: folder("plugins"), Data: folder("data"), Listen: v.GetString("listen")}
-	var err error
-	if config.Workers, err = strconv.Atoi(v.GetString("workers")); err != nil || config.Workers < 1 || config.Workers > 1000 {
-		mistakes = append(mistakes, fmt.Errorf("workers must be a whole number from 1 to 1000, not %q", v.GetString("workers")))
-	}
-	if err := config.Memory.UnmarshalText([]byte(v.GetString("memory"))); err != nil {
-		mistakes = append(mistakes, fmt.Errorf("memory: %w", err))
-	}
-	if _, _, err := net.SplitHostPort(config.Listen); err != nil {
-		mistakes = append(mistakes, fmt.Errorf(`listen must be a host and port such as "127.0.0.1:7420", not %q`, config.Listen))
-	}
-	if v.GetString("store") != "" { // not quoted, as it may hold a password
-		mistakes = append(mistakes, errors.New("store must be empty: this weft keeps its history in embedded SQLite only"))
-	}
-	return config, errors.Join(mistakes...)
 }

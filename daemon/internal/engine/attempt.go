@@ -122,7 +122,7 @@ func (a *attempt) judge(runCtx, ctx context.Context) *failure {
 	case own != nil:
 		return own
 	case stopped >= 0:
-		return a.interruption(runCtx, ctx)
+		return a.interruption(ctx)
 	case a.handler.needsRows():
 		return a.findRowless()
 	}
@@ -130,11 +130,8 @@ func (a *attempt) judge(runCtx, ctx context.Context) *failure {
 }
 
 // interruption explains an attempt that was stopped from outside.
-func (a *attempt) interruption(runCtx, ctx context.Context) *failure {
+func (a *attempt) interruption(ctx context.Context) *failure {
 	f := cancelled(ctx)
-	if timeout, ok := errors.AsType[*failure](context.Cause(ctx)); ok && runCtx.Err() == nil {
-		f = timeout
-	}
 	for _, op := range a.ops {
 		// A script can say where it was.
 		if given, ok := errors.AsType[*sdk.Failure](op.err); ok && f.code == codeTimeout && given.Code == codeTimeout {

@@ -8,6 +8,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -26,8 +27,10 @@ const DefaultMemory sdk.ByteSize = 512 << 20
 type Options struct {
 	Log    *slog.Logger
 	Memory sdk.ByteSize // the budget for buffered rows; past it they spill to disk
-	// BeforeActing, if set, is told of a node that is about to do what cannot safely be repeated, and may refuse.
-	BeforeActing func(ctx context.Context, node string) error
+	// Permit, if set, is asked before each commit or other effect of a node, and may refuse.
+	Permit func(ctx context.Context, node string, effect sdk.Effect) error
+	// State is what the last successful run left in [Report.State].
+	State map[string]json.RawMessage
 	// Watch, if set, is given the nodes that are running, a few times a second and from one goroutine.
 	Watch func([]Progress)
 	// BatchRows cuts every batch to at most this many rows. No result may depend on it, which tests prove.
@@ -35,12 +38,12 @@ type Options struct {
 }
 
 type run struct {
-	workflow     *workflow.Workflow
-	log          *slog.Logger
-	budget       *spill.Budget
-	batchRows    int
-	beforeActing func(context.Context, string) error
-	lastOp       atomic.Uint32
+	workflow  *workflow.Workflow
+	log       *slog.Logger
+	budget    *spill.Budget
+	batchRows int
+	permit    func(context.Context, string, sdk.Effect) error
+	lastOp    atomic.Uint32
 }
 
 // Run runs every node to its end. If ctx ends first, the unfinished nodes fail as cancelled.
@@ -48,7 +51,12 @@ func Run(ctx context.Context, w *workflow.Workflow, options Options) *Report {
 	started := time.Now()
 	r := &run{
 		workflow: w, log: redacting(cmp.Or(options.Log, slog.New(slog.DiscardHandler)), w),
-		budget: spill.NewBudget(int64(cmp.Or(options.Memory, DefaultMemory))), batchRows: options.BatchRows, beforeActing: options.BeforeActing,
+		budget: spill.NewBudget(int64(cmp.Or(options.Memory, DefaultMemory))), batchRows: options.BatchRows, permit: options.Permit,
+	}
+	if w.Timeout > 0 {
+		var stop context.CancelFunc
+		ctx, stop = context.WithTimeoutCause(ctx, w.Timeout, &failure{code: codeTimeout, message: "the run went past its timeout of " + w.Timeout.String()})
+		defer stop()
 	}
 	nodes := r.connect()
 	var running sync.WaitGroup

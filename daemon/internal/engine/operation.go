@@ -142,12 +142,12 @@ func (o *operation) Permit(ctx context.Context, effect sdk.Effect) error {
 	if v := raisedVerdict(o.attempt.node.ID, ledgers); v.stops(false) && !o.permitted.Load() {
 		return failClosed("it does not act over its own exceptions", v)
 	}
-	if effect != sdk.Repeatable && !o.acted.Load() {
-		if before := o.attempt.node.parent.beforeActing; before != nil {
-			if err := before(ctx, o.attempt.node.ID); err != nil {
-				return err
-			}
+	if permit := o.attempt.node.parent.permit; permit != nil {
+		if err := permit(ctx, o.attempt.node.ID, effect); err != nil {
+			return err
 		}
+	}
+	if effect != sdk.Repeatable {
 		o.acted.Store(true)
 	}
 	o.permitted.Store(true)

@@ -10,9 +10,10 @@ const watchInterval = 250 * time.Millisecond
 
 // Progress is how far a running node has come.
 type Progress struct {
-	Node            string
-	RowsIn, RowsOut int64
-	Share           *float64 // of its work, from 0 to 1, if the node can tell
+	Node    string   `json:"node"`
+	RowsIn  int64    `json:"rowsIn"`
+	RowsOut int64    `json:"rowsOut"`
+	Share   *float64 `json:"share,omitempty"` // of its work, from 0 to 1, if the node can tell
 }
 
 // meter is what others may read of a node while it runs.

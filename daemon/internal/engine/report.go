@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"bytes"
 	"encoding/json"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -24,6 +26,8 @@ type Report struct {
 	Status   Status      `json:"status"`
 	Duration Duration    `json:"durationMs"`
 	Nodes    NodeReports `json:"nodes"`
+	// State is what the nodes want kept for the next run. It is nil unless the run succeeded, and is never shown.
+	State map[string]json.RawMessage `json:"-"`
 }
 
 // NodeReports lists each node after those that feed it. In JSON it is an object, by id, in that order.
@@ -96,10 +100,37 @@ func (n NodeReports) MarshalJSON() ([]byte, error) {
 	return append(object, '}'), nil
 }
 
+// UnmarshalJSON keeps the order of the nodes too.
+func (n *NodeReports) UnmarshalJSON(object []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	if _, err := decoder.Token(); err != nil {
+		return err
+	}
+	for decoder.More() {
+		key, err := decoder.Token()
+		if err != nil {
+			return err
+		}
+		node := NodeReport{ID: fmt.Sprint(key)}
+		if err := decoder.Decode(&node); err != nil {
+			return err
+		}
+		*n = append(*n, node)
+	}
+	return nil
+}
+
 // Duration is whole milliseconds in JSON.
 type Duration time.Duration
 
 // MarshalJSON writes the milliseconds.
 func (d Duration) MarshalJSON() ([]byte, error) {
 	return strconv.AppendInt(nil, time.Duration(d).Milliseconds(), 10), nil
+}
+
+// UnmarshalJSON reads the milliseconds.
+func (d *Duration) UnmarshalJSON(text []byte) error {
+	millis, err := strconv.ParseInt(string(text), 10, 64)
+	*d = Duration(time.Duration(millis) * time.Millisecond)
+	return err
 }

@@ -93,6 +93,9 @@ func asFailure(err error, locate func(sdk.Place) workflow.Location) *failure {
 }
 
 func cancelled(ctx context.Context) *failure {
+	if timeout, ok := errors.AsType[*failure](context.Cause(ctx)); ok && timeout.code == codeTimeout {
+		return &failure{code: codeTimeout, message: timeout.message}
+	}
 	message := "the run was cancelled"
 	if cause := context.Cause(ctx); !errors.Is(cause, context.Canceled) {
 		message += ": " + cause.Error()

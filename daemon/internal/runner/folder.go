@@ -2,90 +2,138 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/fsnotify/fsnotify"
+
+	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/daemon/internal/workflow"
 )
 
 const (
-	// Looking works on every file system, network ones too, where notifications do not.
-	scanInterval = time.Second
+	// Notifications make an edit count at once. Looking covers the file systems that give none, network ones among them.
+	scanInterval = 3 * time.Second
+	// An editor may write a file in steps, or take it away for a moment as it saves.
+	saveTime, absenceTime = 100 * time.Millisecond, time.Second
 	// An invalid workflow is tried again this often, since what it lacks may be another file, such as its script.
-	recheckInterval = 30 * time.Second
+	recheckInterval = 10 * time.Second
 )
 
-// folder keeps a schedule going for each file of the workflows folder.
+// folder puts each file of the workflows folder in the store, whenever it changes.
 type folder struct {
-	*runner
-	files      map[string]*file // by the workflow's name
-	unreadable bool
+	*Runner
+	files   map[string]*file // by the workflow's name
+	changed bool             // since the file triggers were last read
 }
 
 type file struct {
-	lastGood  string
-	adopted   bool // lastGood is in force
-	unfollow  func()
-	stat      os.FileInfo
+	stat      os.FileInfo // nil until it has been loaded
+	seenAt    time.Time
+	missedAt  time.Time // when it was first found gone
 	recheckAt time.Time // zero unless the file is invalid
 	findings  string    // as last logged
-	absences  int
 }
 
-func (r *runner) newFolder(ctx context.Context) (*folder, error) {
-	sources, err := r.store.Sources(ctx)
-	f := &folder{runner: r, files: map[string]*file{}}
-	for name, source := range sources {
-		f.files[name] = &file{lastGood: source, unfollow: func() {}}
+// openFolder brings the store up to date, so that nothing is scheduled from a version that has since been replaced.
+// Files that are as the store has them are checked by the next scan, so as not to hold up the start.
+func (r *Runner) openFolder(ctx context.Context) (*folder, error) {
+	stored, err := r.Store.Workflows(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return f, err
+	f, unchanged := &folder{Runner: r, files: map[string]*file{}, changed: true}, map[string]bool{}
+	for _, w := range stored {
+		text, err := workflow.Read(workflow.Path(r.config.Workflows, w.Name))
+		f.files[w.Name], unchanged[w.Name] = &file{}, err == nil && w.Has(text)
+	}
+	return f, f.scan(ctx, unchanged)
 }
 
-// watch returns once ctx has ended and no further run will be made.
 func (f *folder) watch(ctx context.Context) {
-	for ; ctx.Err() == nil; nap(ctx, scanInterval) {
-		f.scan(ctx)
-	}
-	for _, known := range f.files {
-		known.unfollow()
+	edits := f.edits(ctx)
+	trouble := complaint{log: f.log, task: "keep up with the workflows folder"}
+	for ctx.Err() == nil {
+		trouble.tell(ctx, f.scan(ctx, nil))
+		select {
+		case <-ctx.Done():
+		case <-time.After(scanInterval):
+		case <-edits:
+			nap(ctx, saveTime)
+		}
 	}
 }
 
-func (f *folder) scan(ctx context.Context) {
-	paths, err := workflow.Files(f.config.Workflows)
-	if err != nil && !f.unreadable {
-		f.log.Error("cannot read the workflows folder, so the workflows stay as they are: " + err.Error())
+// edits signals changes to workflow files, where the system tells of them.
+func (f *folder) edits(ctx context.Context) <-chan struct{} {
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil
 	}
-	if f.unreadable = err != nil; f.unreadable {
-		return
-	}
-	for _, known := range f.files {
-		known.absences++
-	}
-	for _, path := range paths {
-		stat, err := os.Stat(path)
-		if err != nil || ctx.Err() != nil {
-			continue
-		}
-		known := f.files[workflow.Name(path)]
-		if known == nil {
-			known = &file{unfollow: func() {}}
-			f.files[workflow.Name(path)] = known
-		}
-		if known.absences = 0; known.isStale(stat) {
-			known.stat = stat
-			f.load(ctx, known, path)
-		}
-	}
-	for name, known := range f.files {
-		// An editor may take a file away for a moment as it saves.
-		if known.absences > 1 && ctx.Err() == nil {
-			if known.unfollow(); f.store.Forget(ctx, name) == nil {
-				delete(f.files, name)
-				f.log.Info("removed", "workflow", name)
+	_ = watcher.Add(f.config.Workflows) // without it, edits are found by looking
+	edits := make(chan struct{}, 1)
+	go func() {
+		defer watcher.Close()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-watcher.Errors:
+			case event := <-watcher.Events:
+				if strings.HasSuffix(event.Name, ".toml") {
+					signal(edits)
+				}
 			}
 		}
+	}()
+	return edits
+}
+
+func signal(wake chan struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
 	}
+}
+
+func (f *folder) scan(ctx context.Context, passOver map[string]bool) error {
+	now := time.Now()
+	paths, err := workflow.Files(f.config.Workflows)
+	if err != nil {
+		return err
+	}
+	// A workflow stays for as long as any daemon has its file.
+	removed, err := f.Store.Removed(ctx)
+	if err != nil {
+		return err
+	}
+	for _, name := range removed {
+		if known := f.files[name]; known != nil {
+			known.stat, known.findings = nil, ""
+		}
+	}
+	for _, path := range paths {
+		name := workflow.Name(path)
+		stat, err := os.Stat(path)
+		if err != nil {
+			continue
+		}
+		known := f.files[name]
+		if known == nil {
+			known = &file{}
+			f.files[name] = known
+		}
+		if known.seenAt = now; !passOver[name] && known.isStale(stat) {
+			if err := f.load(ctx, known, path); err != nil {
+				return err
+			}
+			known.stat, f.changed = stat, true
+		}
+	}
+	return errors.Join(f.removeAbsent(ctx, now), f.readFileTriggers(ctx))
 }
 
 func (known *file) isStale(stat os.FileInfo) bool {
@@ -93,58 +141,76 @@ func (known *file) isStale(stat os.FileInfo) bool {
 		(!known.recheckAt.IsZero() && time.Now().After(known.recheckAt))
 }
 
-func (f *folder) load(ctx context.Context, known *file, path string) {
-	log := f.log.With("workflow", workflow.Name(path))
+func (f *folder) removeAbsent(ctx context.Context, now time.Time) error {
+	for name, known := range f.files {
+		switch {
+		case known.seenAt.Equal(now):
+			known.missedAt = time.Time{}
+		case known.missedAt.IsZero() && !known.seenAt.IsZero():
+			known.missedAt = now
+		case now.Sub(known.missedAt) > absenceTime:
+			if err := f.Store.Remove(ctx, name, now); err != nil {
+				return err
+			}
+			delete(f.files, name)
+			f.changed = true
+			f.log.Info("removed", "workflow", name)
+		}
+	}
+	return nil
+}
+
+func (f *folder) readFileTriggers(ctx context.Context) error {
+	if !f.changed {
+		return nil
+	}
+	workflows, err := f.Store.Workflows(ctx)
+	if err == nil {
+		f.changed = false
+		f.watched.Store(new(slices.Clone(slices.DeleteFunc(workflows, func(w store.Workflow) bool { return w.Triggers.File == nil }))))
+	}
+	return err
+}
+
+func (f *folder) load(ctx context.Context, known *file, path string) error {
+	name := workflow.Name(path)
+	log := f.log.With("workflow", name)
 	text, err := workflow.Read(path)
-	w, findings := workflow.Load(path, text, workflow.NewOptions(f.types))
-	said := findings.String()
+	w, findings := workflow.Load(path, text, f.loadOptions())
+	said := shorten(findings.String())
 	if err != nil {
 		w, said = nil, err.Error()
 	}
-	isNews := said != known.findings
-	if known.findings, known.recheckAt = said, (time.Time{}); w != nil {
-		if said != "" {
-			log.Warn("has warnings\n" + said)
-		}
-		f.adopt(ctx, known, w, path, string(text))
-		return
+	if w == nil {
+		return f.reject(ctx, known, name, said)
 	}
-	if known.recheckAt = time.Now().Add(recheckInterval); !known.adopted && known.lastGood != "" {
-		if w, _ = workflow.Load(path, []byte(known.lastGood), workflow.NewOptions(f.types)); w != nil {
-			f.adopt(ctx, known, w, path, known.lastGood)
-		}
+	next, err := f.Store.Adopt(ctx, name, text, w.Outline, time.Now())
+	if err != nil {
+		return err
 	}
-	if isNews && known.adopted {
-		log.Error("is invalid, so its last good version stays\n" + said)
-	} else if isNews {
-		log.Error("is invalid, and will not run\n" + said)
+	if known.findings, known.recheckAt = said, (time.Time{}); said != "" {
+		log.Warn("has warnings\n" + said)
 	}
+	if signal(f.rescheduled); next.IsZero() {
+		log.Info("loaded, with no schedule")
+	} else {
+		log.Info("scheduled", "next", next.UTC().Format(time.RFC3339))
+	}
+	return nil
 }
 
-func (f *folder) adopt(ctx context.Context, known *file, w *workflow.Workflow, path, source string) {
-	log, schedule := f.log.With("workflow", w.Name), ""
-	if w.Schedule != nil {
-		schedule = w.Schedule.String()
+func (f *folder) reject(ctx context.Context, known *file, name, problem string) error {
+	if problem != known.findings {
+		stays, err := f.Store.Reject(ctx, name, problem, time.Now())
+		if err != nil {
+			return err
+		}
+		consequence := "and will not run"
+		if stays {
+			consequence = "so its last good version stays"
+		}
+		f.log.Error("is invalid, "+consequence+"\n"+problem, "workflow", name)
 	}
-	known.unfollow()
-	if err := f.store.Adopt(context.WithoutCancel(ctx), w.Name, source, schedule, time.Now()); err != nil {
-		log.Error("cannot be recorded, and will be tried again: " + err.Error())
-		known.stat, known.adopted = nil, false
-		return
-	}
-	if known.lastGood, known.adopted = source, true; w.Schedule == nil {
-		log.Info("has no schedule")
-		return
-	}
-	log.Info("scheduled", "next", w.Schedule.Next(time.Now()).Format(time.RFC3339))
-	following, stop := context.WithCancel(ctx)
-	stopped := make(chan struct{})
-	go func() {
-		defer close(stopped)
-		f.follow(following, plan{name: w.Name, path: path, source: source, schedule: w.Schedule})
-	}()
-	known.unfollow = func() {
-		stop()
-		<-stopped
-	}
+	known.findings, known.recheckAt = problem, time.Now().Add(recheckInterval)
+	return nil
 }

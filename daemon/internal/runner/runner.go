@@ -1,4 +1,5 @@
-// Package runner is the daemon's core: it turns scheduled times into runs, and has River deliver them to the engine.
+// Package runner is the daemon's core. It puts the workflows folder in the store, has the store make the runs that
+// are due, and carries out those that River delivers. Every daemon that shares a store does all of this.
 package runner
 
 import (
@@ -9,6 +10,8 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -18,129 +21,150 @@ import (
 	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
-	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/sdk"
 )
 
-// drainLimit is how long runs may go on once the daemon has been asked to stop.
-const drainLimit = 20 * time.Second
+// Runner is one daemon.
+type Runner struct {
+	Store   *store.Store
+	Secrets workflow.Secrets
+	// Ended, if set before [Runner.Serve], is told of each attempt that this daemon has settled.
+	Ended func(store.Run)
 
-// mostAttempts is how often a run is started before its interruptions are taken for its own fault.
-const mostAttempts = 3
-
-type runner struct {
-	river.WorkerDefaults[job]
 	config  config.Config
 	types   []sdk.NodeType
 	log     *slog.Logger
-	started time.Time
-	store   *store.Store
-	queue   *river.Client[*sql.Tx]
+	name    string
+	lock    *flock.Flock
+	upSince time.Time
+
+	attempts    sync.Map // the *store.Attempt in progress here
+	unreachable atomic.Bool
+	rescheduled chan struct{}
+	watched     atomic.Pointer[[]store.Workflow] // those with a file trigger
 }
 
-// Serve runs the workflows folder on its schedules until ctx ends. It then lets runs finish for a while,
-// and cancels those that have not.
-func Serve(ctx context.Context, settings config.Config, types []sdk.NodeType, log *slog.Logger) (err error) {
-	r := &runner{config: settings, types: types, log: log, started: time.Now()}
+// Open takes the data folder and opens the store.
+func Open(ctx context.Context, settings config.Config, types []sdk.NodeType, log *slog.Logger) (_ *Runner, err error) {
+	started := time.Now()
+	host, _ := os.Hostname() // it is only a label
+	r := &Runner{
+		Secrets: workflow.Secrets{Folder: settings.Secrets}, config: settings, types: types, log: log,
+		name: fmt.Sprintf("%s:%d", host, os.Getpid()), rescheduled: make(chan struct{}, 1),
+		lock: flock.New(filepath.Join(settings.Data, "weft.lock")),
+	}
 	if _, err := workflow.Files(settings.Workflows); err != nil {
-		return fmt.Errorf("cannot read the workflows folder: %w", err)
+		return nil, fmt.Errorf("cannot read the workflows folder: %w", err)
 	}
-	lock, err := lockFolder(settings.Data)
-	if err != nil {
-		return err
+	if err := os.MkdirAll(settings.Data, 0o700); err != nil {
+		return nil, err
 	}
-	defer lock.Close()
+	if !r.sharesStore() {
+		if locked, err := r.lock.TryLock(); err != nil {
+			return nil, err
+		} else if !locked {
+			return nil, fmt.Errorf("another weft is serving from the data folder %s; stop it, or give this one another", settings.Data)
+		}
+	}
+	if r.Store, err = store.Open(ctx, store.Location{Folder: settings.Data, URL: settings.Store}); err != nil {
+		return nil, errors.Join(err, r.lock.Close())
+	}
+	if r.upSince, err = r.Store.Join(ctx, r.name, started); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	return r, nil
+}
+
+func (r *Runner) sharesStore() bool { return r.config.Store != "" }
+
+// Close lets go of the store and the data folder.
+func (r *Runner) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	_ = r.Store.Leave(ctx, r.name) // its silence soon says the same
+	return errors.Join(r.Store.Close(), r.lock.Close())
+}
+
+// Healthy reports whether the store answered when it was last asked.
+func (r *Runner) Healthy() bool { return !r.unreachable.Load() }
+
+// Serve starts and carries out runs until ctx ends. It then lets those in progress finish for a while,
+// and interrupts those that have not.
+func (r *Runner) Serve(ctx context.Context) error {
 	lasting := context.WithoutCancel(ctx)
-	if r.store, err = store.Open(lasting, settings.Data); err != nil {
-		return err
+	workflows, err := r.openFolder(ctx)
+	if err != nil || ctx.Err() != nil {
+		return unlessStopped(ctx, err)
 	}
-	defer func() { err = errors.Join(err, r.store.Close()) }()
-	workflows, err := r.newFolder(lasting)
-	if err != nil {
-		return err
-	}
-	if err := r.startQueue(lasting); err != nil {
-		return err
-	}
-	log.Info("serving", "workflows", settings.Workflows, "workers", settings.Workers)
-	workflows.watch(ctx)
-	return r.stopQueue(lasting)
-}
-
-func lockFolder(folder string) (*flock.Flock, error) {
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return nil, err
-	}
-	lock := flock.New(filepath.Join(folder, "weft.lock"))
-	if locked, err := lock.TryLock(); err != nil {
-		return nil, err
-	} else if !locked {
-		return nil, fmt.Errorf("another weft is serving from the data folder %s; stop it, or give this one another", folder)
-	}
-	return lock, nil
-}
-
-func (r *runner) startQueue(ctx context.Context) (err error) {
 	workers := river.NewWorkers()
-	river.AddWorker(workers, r)
-	r.queue, err = river.NewClient(r.store.Queue(), &river.Config{
+	river.AddWorker(workers, river.WorkFunc(r.work))
+	queue, err := river.NewClient(r.Store.Queue(), &river.Config{
 		Workers: workers, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: r.config.Workers}},
-		JobTimeout: -1, FetchCooldown: 10 * time.Millisecond,
-		Logger: logline.OnlyTrouble(r.log),
+		JobTimeout: -1, FetchCooldown: river.FetchCooldownMin, Logger: logline.OnlyTrouble(r.log),
+		// The ledger is the history.
+		CompletedJobRetentionPeriod: time.Second, CancelledJobRetentionPeriod: time.Second, DiscardedJobRetentionPeriod: time.Second,
 	})
+	if err == nil {
+		err = queue.Start(lasting)
+	}
 	if err != nil {
 		return err
 	}
-	if err := r.recover(ctx); err != nil {
-		return err
+	r.log.Info("serving", "workflows", r.config.Workflows, "workers", r.config.Workers, "worker", r.name)
+
+	serving, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	var loops sync.WaitGroup
+	for _, loop := range []func(context.Context){workflows.watch, r.followSchedules, r.watchArrivals, r.prune} {
+		loops.Go(func() { loop(serving) })
 	}
-	return r.queue.Start(ctx)
+	loops.Go(func() { stop(r.keepWatch(serving)) })
+	loops.Wait()
+	return errors.Join(unlessStopped(ctx, context.Cause(serving)), r.drain(lasting, queue))
 }
 
-// recover settles what the last daemon left unfinished. The folder's lock shows that none is at work on it.
-func (r *runner) recover(ctx context.Context) error {
-	runs, err := r.store.Unfinished(ctx)
-	if err != nil {
+func unlessStopped(ctx context.Context, err error) error {
+	if ctx.Err() == nil {
 		return err
-	}
-	waiting := map[string]bool{}
-	for _, run := range runs {
-		if run.Status == store.Running {
-			err = r.resume(ctx, run)
-		} else if !waiting[run.Workflow] {
-			waiting[run.Workflow], err = true, r.store.Redispatch(ctx, run.Workflow, r.dispatch)
-		}
-		if err != nil {
-			return err
-		}
 	}
 	return nil
 }
 
-// resume starts an interrupted run again, unless that could do something twice.
-func (r *runner) resume(ctx context.Context, run store.Run) error {
-	log := r.log.With("workflow", run.Workflow, "run", run.ID)
-	switch {
-	case len(run.ActingNodes) > 0:
-		run.Code = "outcomeUnknown"
-		run.Message = "the run was interrupted after " + suggest.List(run.ActingNodes) + " had begun what cannot safely be repeated; check what was done"
-	case run.Attempts >= mostAttempts:
-		run.Code, run.Message = "interrupted", fmt.Sprintf("the run was interrupted %d times, and may itself be what ends the daemon", run.Attempts)
-	default:
-		log.Warn("the run was interrupted, and will start again")
-		return r.store.Requeue(ctx, run, r.dispatch)
-	}
-	log.Error("run failed: " + run.Message)
-	run.Status, run.EndedAt = store.Failed, time.Now()
-	return r.store.Finish(ctx, run, r.dispatch)
-}
-
-func (r *runner) stopQueue(ctx context.Context) error {
-	r.log.Info("stopping; runs may finish for up to " + drainLimit.String())
-	drain, cancel := context.WithTimeout(ctx, drainLimit)
+func (r *Runner) drain(ctx context.Context, queue *river.Client[*sql.Tx]) error {
+	r.log.Info("stopping; runs may finish for up to " + r.config.Drain.String())
+	draining, cancel := context.WithTimeout(ctx, r.config.Drain)
 	defer cancel()
-	if r.queue.Stop(drain) == nil {
+	if queue.Stop(draining) == nil {
 		return nil
 	}
-	return r.queue.StopAndCancel(ctx)
+	cancelling, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	if err := queue.StopAndCancel(cancelling); err != nil {
+		return fmt.Errorf("stopped before the store had heard of every run: %w", err)
+	}
+	return nil
+}
+
+// Vet loads a workflow as a request's run would, and returns why that run could only fail, if it could.
+func (r *Runner) Vet(ctx context.Context, request store.Request) (mistakes string, _ error) {
+	w, err := r.Store.Workflow(ctx, request.Workflow)
+	if err != nil || !w.Runnable || len(request.Params) == 0 {
+		return "", err
+	}
+	source, err := r.Store.WorkflowSource(ctx, w)
+	if err != nil {
+		return "", err
+	}
+	options := r.loadOptions()
+	options.Params, options.Untrusted = request.Params, request.Untrusted
+	if loaded, findings := workflow.Load(workflow.Path(r.config.Workflows, w.Name), []byte(source), options); loaded == nil {
+		return findings.String(), nil
+	}
+	return "", nil
+}
+
+func (r *Runner) loadOptions() workflow.Options {
+	options := workflow.NewOptions(r.types)
+	options.Secrets = r.Secrets
+	return options
 }

@@ -2,93 +2,146 @@ package store
 
 import (
 	"bytes"
-	"context"
-	"database/sql"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
+
+	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/internal/pgtest"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func TestEachTimeMakesOneRunAndRunsGoInOrder(t *testing.T) {
-	folder := filepath.Join(t.TempDir(), "odd name?#%")
-	must(t, os.Mkdir(folder, 0o700))
-	s, err := Open(t.Context(), folder)
-	must(t, err)
-	defer s.Close()
-	var dispatched []string
-	dispatch := func(_ context.Context, _ *sql.Tx, id string) error { dispatched = append(dispatched, id); return nil }
-	run := func(id string, second int64) Run {
-		return Run{ID: id, Workflow: "w", ScheduledAt: time.Unix(second, 0)}
-	}
-
-	must(t, s.Adopt(t.Context(), "w", "text", "daily", time.Unix(0, 0)))
-	if s.Schedule(t.Context(), run("lost", 1), false, func(context.Context, *sql.Tx, string) error { return errors.New("no queue") }) == nil {
-		t.Fatal("a run was recorded without its job")
-	}
-	must(t, s.Schedule(t.Context(), run("first", 1), false, dispatch))
-	must(t, s.Schedule(t.Context(), run("double", 1), false, dispatch))
-	must(t, s.Schedule(t.Context(), run("second", 2), false, dispatch))
-	must(t, s.Schedule(t.Context(), run("third", 3), true, dispatch))
-	first, started, err := s.Start(t.Context(), "first", time.Now())
-	must(t, err)
-	_, startedAgain, err := s.Start(t.Context(), "first", time.Now())
-	must(t, err)
-	before := fmt.Sprint(dispatched)
-	first.Status = Succeeded
-	must(t, s.Finish(t.Context(), first, dispatch))
-
-	runs, err := s.Runs(t.Context())
-	must(t, err)
-	handled, err := s.HandledUntil(t.Context(), "w")
-	must(t, err)
-	got := fmt.Sprint(started, startedAgain, " ", before, dispatched, handled.Unix())
-	for _, run := range runs {
-		got += " " + run.ID + ":" + run.Status
-	}
-	if want := "true false [first][first second] 3 third:skipped second:queued first:succeeded"; got != want {
-		t.Fatalf("got %s, want %s", got, want)
-	}
-}
-
-func TestOnlyAnotherScheduleForgetsWhatWasMissed(t *testing.T) {
-	s, err := Open(t.Context(), t.TempDir())
-	must(t, err)
-	defer s.Close()
-	for i, c := range []struct {
-		schedule string
-		handled  int64
-	}{{"daily", 0}, {"daily", 0}, {"hourly", 2}} {
-		must(t, s.Adopt(t.Context(), "w", fmt.Sprint("text ", i), c.schedule, time.Unix(int64(i), 0)))
-		handled, err := s.HandledUntil(t.Context(), "w")
-		must(t, err)
-		sources, err := s.Sources(t.Context())
-		if must(t, err); handled.Unix() != c.handled || sources["w"] != fmt.Sprint("text ", i) {
-			t.Errorf("after edit %d: %d, %v", i, handled.Unix(), sources)
+func TestAKeyOrAFileMakesOneRunHoweverOftenItComes(t *testing.T) {
+	onEachDatabase(t, func(f fixture) {
+		ctx := f.t.Context()
+		f.adopt("w", workflow.Outline{Declared: []workflow.Param{{Name: "n", Type: "int"}}})
+		request := Request{Workflow: "w", StartedBy: ByWebhook, Key: "k", Input: Input{Rows: []byte(`{"a":1}`)}}
+		var senders sync.WaitGroup
+		for range 4 {
+			senders.Go(func() {
+				_, _, err := f.Trigger(ctx, request)
+				if err = errors.Join(err, f.Arrive(ctx, Request{Workflow: "w", StartedBy: ByFile}, "a.csv")); err != nil {
+					f.t.Error(err)
+				}
+			})
 		}
+		senders.Wait()
+		f.expect("w", "webhook:queued file:queued")
+		request.Rows = []byte(`{"a":2}`)
+		_, _, err := f.Trigger(ctx, request)
+		f.refused(err, ErrInvalid)
+		_, _, err = f.Trigger(ctx, Request{Workflow: "w", Input: Input{Params: map[string]string{"n": "x"}}})
+		f.refused(err, ErrInvalid)
+		_, _, err = f.Trigger(ctx, Request{Workflow: "\x00"})
+		f.refused(err, ErrNotFound)
+
+		f.finish("w", Succeeded)
+		f.finish("w", Succeeded)
+		must(f.Prune(ctx, time.Now().Add(time.Hour), 0))
+		f.ok(f.Arrive(ctx, Request{Workflow: "w", StartedBy: ByFile}, "a.csv"))
+		f.expect("w", "")
+
+		must(f.Backfill(ctx, "w", nil, second(0), slices.Repeat([]time.Time{second(1)}, MostWaiting)))
+		f.refused(f.Arrive(ctx, Request{Workflow: "w", StartedBy: ByFile}, "b.csv"), ErrBacklog)
+	})
+}
+
+func (f fixture) bytesOnDisk() (size int64) {
+	if f.at.URL != "" {
+		must(f.get(f.t.Context(), `SELECT pg_total_relation_size('logs')`, nil, &size))
+		return size
 	}
+	for _, file := range must(os.ReadDir(f.at.Folder)) {
+		size += must(file.Info()).Size()
+	}
+	return size
+}
+
+func TestPruningGivesDiskBackAndSparesUnfinishedRuns(t *testing.T) {
+	onEachDatabase(t, func(f fixture) {
+		ctx := f.t.Context()
+		f.adopt("w", everySecond("all", "queue"))
+		f.fire(0, 21)
+		for range 20 {
+			var noise strings.Builder // which Postgres cannot compress away
+			for noise.Len() < 200_000 {
+				noise.WriteString(workflow.NewRunID())
+			}
+			must(f.Finish(ctx, f.start("w"), Outcome{Status: Succeeded}, []LogLine{{Message: noise.String()}}))
+		}
+		before := f.bytesOnDisk()
+		must(f.Prune(ctx, time.Time{}, 500_000))
+		f.expect("w", "19s:succeeded 20s:succeeded 21s:queued")
+		must(f.Prune(ctx, time.Now().Add(time.Hour), 500_000))
+		f.fire(0, 21)
+		f.expect("w", "21s:queued")
+		if after := f.bytesOnDisk(); after > before/8 || f.start("w").Source != "text of w" {
+			f.t.Errorf("%d bytes became %d", before, after)
+		}
+	})
 }
 
 func TestANewerFormatIsRefusedUntouched(t *testing.T) {
-	folder := t.TempDir()
-	s, err := Open(t.Context(), folder)
-	must(t, err)
-	_, err = s.db.Exec(`PRAGMA user_version = 999`)
-	must(t, errors.Join(err, s.Close()))
-	before, _ := os.ReadFile(filepath.Join(folder, fileName))
-	_, err = Open(t.Context(), folder)
-	after, _ := os.ReadFile(filepath.Join(folder, fileName))
-	if err == nil || !strings.Contains(err.Error(), "format 999") || !bytes.Equal(before, after) {
-		t.Fatal(err)
+	onEachDatabase(t, func(f fixture) {
+		ctx := f.t.Context()
+		f.ok(f.exec(ctx, `UPDATE weft_format SET version = 999`))
+		f.refused(f.Beat(ctx, "old daemon", time.Now()), NewerFormatError{999})
+		f.ok(f.Close())
+		before, _ := os.ReadFile(filepath.Join(f.at.Folder, fileName))
+		_, err := Open(ctx, f.at)
+		f.refused(err, NewerFormatError{999})
+		_, err = OpenExisting(ctx, f.at)
+		f.refused(err, NewerFormatError{999})
+		if after, _ := os.ReadFile(filepath.Join(f.at.Folder, fileName)); !bytes.Equal(before, after) {
+			f.t.Error("the file was changed")
+		}
+	})
+}
+
+// It changes the list of migrations, so it must not be parallel.
+func TestAMigrationIsWholeOrNotAtAllAndManyDaemonsMayStartAtOnce(t *testing.T) {
+	for _, database := range []string{"SQLite", "Postgres"} {
+		t.Run(database, func(t *testing.T) {
+			released, daemons := migrations, 1
+			defer func() { migrations = released }()
+			f := fixture{t: t, at: Location{Folder: t.TempDir()}}
+			if database == "Postgres" {
+				f.at.URL, daemons = pgtest.ForTest(t).URL, 3
+			}
+			startAll := func() {
+				var starting sync.WaitGroup
+				for range daemons {
+					starting.Go(func() { must(Open(t.Context(), f.at)).Close() })
+				}
+				starting.Wait()
+			}
+			startAll()
+			f.Store = must(OpenExisting(t.Context(), f.at))
+			defer f.Close()
+			f.adopt("w", workflow.Outline{})
+			f.trigger("w")
+
+			const step = `ALTER TABLE runs ADD COLUMN later TEXT`
+			migrations = append(slices.Clone(released), step+`; SELECT * FROM nowhere`)
+			if _, err := Open(t.Context(), f.at); err == nil || must(f.format(t.Context())) != len(released) {
+				t.Fatal("a broken step was taken", err)
+			}
+			migrations = append(slices.Clone(released), step)
+			startAll()
+			f.ok(f.exec(t.Context(), `UPDATE runs SET later = 'x'`))
+			f.expect("w", "hand:queued")
+		})
+	}
+}
+
+func TestNoErrorShowsThePassword(t *testing.T) {
+	for _, url := range []string{"postgres://u:hunter2@/db?host=" + t.TempDir(), "postgres://u:hunter2/x@host:port/db", "postgres://u@h/db?password=hunter2&sslmode=x"} {
+		if _, err := Open(t.Context(), Location{URL: url}); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Error(err)
+		}
 	}
 }

@@ -2,10 +2,7 @@ package workflow
 
 import (
 	"fmt"
-	"net/url"
 	"os"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -14,19 +11,19 @@ import (
 	"github.com/weft/weft/sdk/table"
 )
 
-const secretVariablePrefix = "WEFT_SECRET_"
-
 // expand replaces each ${…} in a text, once: what it puts in is never expanded again.
 func (l *loader) expand(value *item) {
 	if value == nil || value.kind != textItem || value.expanded || !strings.Contains(value.text, "${") {
 		return
 	}
-	var expanded strings.Builder
+	var expanded, pattern strings.Builder
+	var untrusted []string
 	for at := 0; at < len(value.text); {
 		rest := value.text[at:]
 		switch {
 		case strings.HasPrefix(rest, "$${"):
 			expanded.WriteString("${")
+			pattern.WriteString("${")
 			at += len("$${")
 		case strings.HasPrefix(rest, "${"):
 			reference, _, closed := strings.Cut(rest[2:], "}")
@@ -39,11 +36,20 @@ func (l *loader) expand(value *item) {
 				l.add(l.source.locate(l.source.within(value, sdk.Place{Offset: at, Length: length})), *problem)
 			}
 			expanded.WriteString(text)
+			if param, ok := strings.CutPrefix(reference, "params."); ok && l.isUntrusted(param) {
+				text, untrusted = "word", append(untrusted, param)
+			}
+			pattern.WriteString(text)
 			at += length
 		default:
 			expanded.WriteByte(rest[0])
+			pattern.WriteByte(rest[0])
 			at++
 		}
+	}
+	if leavesFolder(expanded.String(), pattern.String()) {
+		l.reject(value.at, `a value given over the API may neither add a ".." nor make a path absolute`,
+			"the value of %s would lead a path out of its folder", suggest.List(untrusted))
 	}
 	value.text, value.expanded = expanded.String(), true
 }
@@ -72,9 +78,9 @@ func (l *loader) resolve(reference string) (string, *sdk.Problem) {
 		}
 		return value, nil
 	case "secrets":
-		value, ok := os.LookupEnv(secretVariablePrefix + name)
-		if !ok {
-			return problem("set the environment variable "+secretVariablePrefix+name, "secret %q is not set", name)
+		value, err := l.options.Secrets.Lookup(name)
+		if err != nil {
+			return problem("", "%v", err)
 		}
 		l.keepSecret(value)
 		return value, nil
@@ -82,24 +88,14 @@ func (l *loader) resolve(reference string) (string, *sdk.Problem) {
 		run := l.workflow.Run
 		values := map[string]string{
 			"id": run.ID, "date": run.ScheduledAt.Format(time.DateOnly), "scheduledAt": table.TimestampValue(run.ScheduledAt).String(),
+			"lastSuccessAt": table.TimestampValue(run.LastSuccessAt).String(),
 		}
 		if value, ok := values[name]; ok {
 			return value, nil
 		}
-		return problem(suggest.Hint(name, "its fields", []string{"id", "date", "scheduledAt"}), "run has no field %q", name)
+		return problem(suggest.Hint(name, "its fields", []string{"id", "date", "scheduledAt", "lastSuccessAt"}), "run has no field %q", name)
 	default:
 		hint := suggest.Hint(space, "the things to expand", []string{"params", "env", "secrets", "run"})
 		return problem(hint+`; write "$${" for a literal "${"`, "${%s} cannot be expanded", reference)
 	}
-}
-
-// keepSecret notes a value for redaction, also as messages and addresses would spell it.
-func (l *loader) keepSecret(value string) {
-	if value == "" {
-		return
-	}
-	quoted := strconv.Quote(value)
-	l.workflow.secrets = append(l.workflow.secrets, value, quoted[1:len(quoted)-1], url.QueryEscape(value), url.PathEscape(value))
-	// Longest first, so that a secret which contains another is hidden whole.
-	slices.SortFunc(l.workflow.secrets, func(a, b string) int { return len(b) - len(a) })
 }

@@ -10,6 +10,9 @@ import (
 // Name returns the name of the workflow in a file.
 func Name(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
+// Path returns the file of the workflow that has a name.
+func Path(folder, name string) string { return filepath.Join(folder, name+".toml") }
+
 // Files returns the paths of the workflows in a folder, in name order. It leaves out hidden files, such as an
 // editor's, and does not look into other folders, which hold data.
 func Files(folder string) ([]string, error) {

@@ -18,11 +18,16 @@ const maxFileBytes = 16 << 20
 
 // Options say what a workflow is loaded for.
 type Options struct {
-	Types       []sdk.NodeType
-	Params      map[string]string // values in place of the defaults
-	RunID       string
-	ScheduledAt time.Time
-	StartedAt   time.Time
+	Types  []sdk.NodeType
+	Params map[string]string // values in place of the defaults
+	// Untrusted means that Params came over the network, and so must not lead a path out of its folder.
+	Untrusted     bool
+	Secrets       Secrets
+	RunID         string
+	ScheduledAt   time.Time
+	StartedAt     time.Time
+	LastSuccessAt time.Time // zero if no run has succeeded
+	TriggerRows   []byte    // a JSON record or list of records, for the trigger node; nil for no rows
 	// InScheduleZone takes the date and time that ScheduledAt shows to be those of the schedule's zone.
 	InScheduleZone bool
 }
@@ -43,6 +48,7 @@ type loader struct {
 	workflow *Workflow
 	findings Findings
 	mistakes int
+	computed []string // the parameters that a formula gives
 }
 
 // Load checks the text of the workflow file at path. The workflow is nil unless every finding is a warning.
@@ -69,7 +75,7 @@ func Load(path string, text []byte, options Options) (*Workflow, Findings) {
 }
 
 func (l *loader) load(root *item) {
-	l.rejectUnknownKeys(root, "a workflow", "title", "description", "schedule", "params", "audit", "nodes")
+	l.rejectUnknownKeys(root, "a workflow", "title", "description", "schedule", "triggers", "retry", "timeout", "alert", "params", "audit", "nodes")
 	w := l.workflow
 	w.Title = l.text(root.child("title"), "title", w.Name)
 	l.text(root.child("description"), "description", "")
@@ -78,44 +84,25 @@ func (l *loader) load(root *item) {
 	}
 	zone := l.loadSchedule(root.child("schedule"))
 	w.Run = sdk.Run{ID: l.options.RunID, Workflow: w.Name, ScheduledAt: l.options.ScheduledAt.In(zone), StartedAt: l.options.StartedAt}
+	if w.Run.LastSuccessAt = l.options.LastSuccessAt.UTC(); w.Run.LastSuccessAt.IsZero() {
+		w.Run.LastSuccessAt = time.Unix(0, 0).UTC()
+	}
 	if at := l.options.ScheduledAt; l.options.InScheduleZone {
 		w.Run.ScheduledAt = schedule.Instant(at, zone)
 	}
 	l.loadParams(root.child("params"))
+	l.loadTriggers(root.child("triggers"))
+	w.Timeout = l.duration(root.child("timeout"), "timeout", time.Millisecond, 0)
+	if attempts, delay := l.retry(root.child("retry")); attempts > 1 {
+		w.Retry = Retry{Attempts: attempts, DelayMs: delay.Milliseconds()}
+	}
+	w.Alert = l.otherWorkflow(root.child("alert"), "alert")
 	nodes := root.child("nodes")
 	if nodes == nil || (l.is(nodes, tableItem, "nodes") && len(nodes.entries) == 0) {
 		l.reject(root.at, "add one under a header such as [nodes.orders]", "the workflow has no nodes")
 	} else {
 		l.loadNodes(nodes)
 	}
-}
-
-// loadSchedule returns the schedule's zone.
-func (l *loader) loadSchedule(settings *item) *time.Location {
-	if !l.is(settings, tableItem, "schedule") {
-		return time.UTC
-	}
-	l.rejectUnknownKeys(settings, "schedule", "cron", "timezone", "catchUp", "overlap")
-	name := l.text(settings.child("timezone"), "timezone", "UTC")
-	zone, err := time.LoadLocation(name)
-	if err != nil || name == "Local" {
-		l.reject(settings.child("timezone").at, `use an IANA name, such as "Europe/London"`, "there is no timezone %q", name)
-		zone = time.UTC
-	}
-	plan := &Schedule{
-		CatchUp: l.choice(settings.child("catchUp"), "catchUp", "latest", "all", "none"),
-		Overlap: l.choice(settings.child("overlap"), "overlap", "queue", "skip"),
-	}
-	switch cron := settings.child("cron"); {
-	case cron == nil:
-		l.reject(settings.at, `add one such as cron = "30 6 * * MON-FRI"`, "a schedule with no cron never fires")
-	case l.is(cron, textItem, "cron"):
-		if plan.Schedule, err = schedule.Parse(cron.text, zone); err != nil {
-			l.reject(cron.at, "the fields are [second] minute hour day month weekday", "%v", err)
-		}
-	}
-	l.workflow.Schedule = plan
-	return zone
 }
 
 func (l *loader) baseInfo() sdk.Info {

@@ -76,12 +76,7 @@ func (l *loader) loadGuards(d *draft) {
 	l.expand(d.table.child("notify"))
 	d.Notify = l.choice(d.table.child("notify"), "notify", "failure", "success", "always", "never")
 	d.Timeout = l.duration(d.table.child("timeout"), "timeout", time.Millisecond, 0)
-	d.Attempts = 1
-	if retry := d.table.child("retry"); l.is(retry, tableItem, "retry") {
-		l.rejectUnknownKeys(retry, "retry", "attempts", "delay")
-		d.Attempts = int(l.integer(retry.child("attempts"), "attempts", 1, defaultAttempts))
-		d.RetryDelay = l.duration(retry.child("delay"), "delay", 0, defaultRetryDelay)
-	}
+	d.Attempts, d.RetryDelay = l.retry(d.table.child("retry"))
 	d.Info = l.baseInfo()
 	d.Info.Node, d.Info.Timeout = d.ID, d.Timeout
 	for _, wire := range d.Wires {
@@ -92,6 +87,14 @@ func (l *loader) loadGuards(d *draft) {
 		when = &item{kind: textItem, at: when.at, text: when.text, expanded: true}
 	}
 	d.When = l.expression(when, "when", d.Info, formula.CheckConstant)
+}
+
+func (l *loader) retry(retry *item) (attempts int, delay time.Duration) {
+	if !l.is(retry, tableItem, "retry") {
+		return 1, 0
+	}
+	l.rejectUnknownKeys(retry, "retry", "attempts", "delay")
+	return int(l.integer(retry.child("attempts"), "attempts", 1, defaultAttempts)), l.duration(retry.child("delay"), "delay", 0, defaultRetryDelay)
 }
 
 // expression checks a text as a formula expression, and returns nil if it is absent or wrong.

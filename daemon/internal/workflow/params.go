@@ -22,7 +22,7 @@ func (l *loader) loadParams(params *item) {
 	if l.is(params, tableItem, "params") {
 		for _, param := range params.entries {
 			if param.value.kind == tableItem {
-				computed = append(computed, param)
+				computed, l.computed = append(computed, param), append(l.computed, param.key)
 			} else {
 				l.loadParam(param)
 			}
@@ -65,6 +65,7 @@ func (l *loader) loadParam(param entry) {
 		}
 	}
 	l.workflow.Params = append(l.workflow.Params, table.Named{Name: param.key, Value: value})
+	l.workflow.Declared = append(l.workflow.Declared, Param{Name: param.key, Type: typ.String()})
 }
 
 func (l *loader) computeParam(param entry, onlyType bool) (value table.Value, typ table.Type) {

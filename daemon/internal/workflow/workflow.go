@@ -2,11 +2,9 @@
 package workflow
 
 import (
-	"strings"
 	"time"
 
 	"github.com/weft/weft/daemon/internal/formula"
-	"github.com/weft/weft/daemon/internal/schedule"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -19,29 +17,14 @@ const (
 
 // Workflow is a valid workflow, with its settings expanded for one run.
 type Workflow struct {
-	Name     string
-	Title    string
-	Schedule *Schedule // nil if it has none
-	Params   table.Record
-	Run      sdk.Run
-	Nodes    []*Node // each after the nodes that feed it
+	Outline
+	Name    string
+	Timeout time.Duration // of the whole run; 0 for none
+	Params  table.Record
+	Run     sdk.Run
+	Nodes   []*Node // each after the nodes that feed it
 
 	secrets []string
-}
-
-// Redact hides the values of the secrets that the workflow uses.
-func (w *Workflow) Redact(text string) string {
-	for _, secret := range w.secrets {
-		text = strings.ReplaceAll(text, secret, "[secret]")
-	}
-	return text
-}
-
-// Schedule is when a workflow runs by itself.
-type Schedule struct {
-	*schedule.Schedule
-	CatchUp string // which times missed during downtime still run: "latest", "all" or "none"
-	Overlap string // what a time does while an earlier run is unfinished: "queue" or "skip"
 }
 
 // Node is one node of the graph.

@@ -1,0 +1,159 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/daemon/internal/config"
+	"github.com/weft/weft/daemon/internal/engine"
+	"github.com/weft/weft/daemon/internal/schedule"
+	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/daemon/internal/workflow"
+)
+
+// backfill runs a workflow for each of its scheduled times in a range.
+type backfill struct {
+	flags                    workflowFlags
+	memory                   memoryFlag
+	from, to                 string
+	queue, keepGoing, asJSON bool
+
+	path    string
+	text    []byte
+	options workflow.Options
+	times   []time.Time
+	since   time.Time // the scheduled time before the first
+}
+
+func backfillCommand() *cobra.Command {
+	var b backfill
+	command := &cobra.Command{
+		Use:   "backfill FILE --from TIME --to TIME",
+		Short: "Run a workflow for each of its scheduled times in a range, in order",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := b.plan(command, args[0]); err != nil {
+				return err
+			}
+			if b.queue {
+				return withLedger(command, b.asJSON, func(l ledger) error { return b.handOver(command.Context(), l) })
+			}
+			return b.runHere(command.Context())
+		},
+	}
+	b.flags.addParams(command)
+	b.flags.addFolders(command)
+	b.memory.add(command)
+	config.AddFlags(command.Flags(), "data", "store")
+	command.Flags().StringVar(&b.from, "from", "", "the first `TIME` or date of the range")
+	command.Flags().StringVar(&b.to, "to", "", "the last `TIME` of the range; a date counts to its end")
+	command.Flags().BoolVar(&b.queue, "queue", false, "have the daemon make the runs, and keep them in its history")
+	command.Flags().BoolVar(&b.keepGoing, "keep-going", false, "go on after a run that fails")
+	command.Flags().BoolVar(&b.asJSON, "json", false, "print the runs as JSON")
+	return command
+}
+
+func (b *backfill) plan(command *cobra.Command, path string) (err error) {
+	if b.from == "" || b.to == "" {
+		return errors.New("a backfill needs both --from and --to")
+	}
+	if b.options, err = b.flags.options(command, newLog(time.TimeOnly)); err != nil {
+		return err
+	}
+	w, times, err := loadScheduled(path, b.options)
+	if err != nil {
+		return err
+	}
+	// Every run gets the same text, even if the file is edited meanwhile.
+	if b.text, err = workflow.Read(path); err != nil {
+		return exit{exitInvalid, err}
+	}
+	from, to, err := b.bounds(w.Run.ScheduledAt.Location())
+	if err != nil {
+		return err
+	}
+	for at := times.Next(from.Add(-time.Nanosecond)); !at.IsZero() && !at.After(to); at = times.Next(at) {
+		if b.times = append(b.times, at); len(b.times) > store.MostBackfilled {
+			return fmt.Errorf("the range has more than %d scheduled times; backfill it in parts", store.MostBackfilled)
+		}
+	}
+	if len(b.times) == 0 {
+		return fmt.Errorf("%s has no scheduled time from %s to %s", path, from.Format(time.RFC3339), to.Format(time.RFC3339))
+	}
+	b.path, b.since = path, times.Previous(b.times[0])
+	return nil
+}
+
+func (b *backfill) bounds(zone *time.Location) (from, to time.Time, _ error) {
+	from, fromZoneless, err := parseTime(b.from)
+	if err != nil {
+		return from, to, err
+	}
+	to, toZoneless, err := parseTime(b.to)
+	if fromZoneless {
+		from = schedule.Instant(from, zone)
+	}
+	if len(b.to) == len(time.DateOnly) {
+		to = schedule.Instant(to.AddDate(0, 0, 1), zone).Add(-time.Second)
+	} else if toZoneless {
+		to = schedule.Instant(to, zone)
+	}
+	return from, to, err
+}
+
+func (b *backfill) handOver(ctx context.Context, l ledger) error {
+	w, err := l.Workflow(ctx, workflow.Name(b.path))
+	if err != nil {
+		return err
+	}
+	if !w.Has(b.text) {
+		return exit{exitInvalid, fmt.Errorf("the daemon has another version of %s; put this one in its workflows folder first", b.path)}
+	}
+	runs, err := l.Backfill(ctx, w.Name, b.options.Params, b.since, b.times)
+	if err != nil {
+		return err
+	}
+	if err := l.warnIfUnserved(ctx); err != nil {
+		return err
+	}
+	return l.print(runs, fmt.Sprintf("queued %d runs; weft runs --workflow %s lists them", len(runs), w.Name))
+}
+
+type backfilled struct {
+	ScheduledAt time.Time `json:"scheduledAt"`
+	*engine.Report
+}
+
+func (b *backfill) runHere(ctx context.Context) (failure error) {
+	prepareToRun()
+	reports, since := []backfilled{}, b.since
+	for _, at := range b.times {
+		options := b.options
+		options.RunID, options.StartedAt, options.ScheduledAt, options.LastSuccessAt, since = workflow.NewRunID(), time.Now(), at, since, at
+		report := &engine.Report{ID: options.RunID, Workflow: workflow.Name(b.path), Status: engine.Failed}
+		if w, findings := workflow.Load(b.path, b.text, options); w != nil {
+			report = runWatched(ctx, w, b.memory.size)
+		} else {
+			fmt.Fprintf(os.Stderr, "%s\n\n", findings)
+		}
+		if reports = append(reports, backfilled{at, report}); !b.asJSON {
+			fmt.Printf("%s  %s in %s\n", at.Format(time.RFC3339), report.Status, shortDuration(time.Duration(report.Duration)))
+		}
+		if report.Status == engine.Succeeded {
+			continue
+		}
+		if failure = (exit{status: exitFailed}); !b.keepGoing || ctx.Err() != nil {
+			failure = exit{exitFailed, fmt.Errorf("stopped at a run that failed; go on with --from %s", at.Format(time.RFC3339))}
+			break
+		}
+	}
+	if b.asJSON {
+		return errors.Join(printJSON(reports), failure)
+	}
+	return failure
+}

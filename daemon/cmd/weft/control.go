@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/daemon/internal/store"
+)
+
+func cancelCommand() *cobra.Command {
+	return onLedger(&cobra.Command{
+		Use:   "cancel ID",
+		Short: "Stop a run that is queued or running",
+		Args:  cobra.ExactArgs(1),
+	}, func(ctx context.Context, l ledger, args []string) error {
+		run, err := l.Cancel(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		if run.Status == store.Running {
+			return l.print(run, "run "+run.ID+" is stopping, and will begin no further effect")
+		}
+		return l.print(run, "run "+run.ID+" "+run.Status)
+	})
+}
+
+func retryCommand() *cobra.Command {
+	var force, wait bool
+	command := onLedger(&cobra.Command{
+		Use:   "retry ID",
+		Short: "Queue a run with the time and input of one that has ended, and the workflow as it is now",
+		Args:  cobra.ExactArgs(1),
+	}, func(ctx context.Context, l ledger, args []string) error {
+		run, err := l.Retry(ctx, args[0], force)
+		if err != nil {
+			return err
+		}
+		return l.reportQueued(ctx, run, wait)
+	})
+	command.Flags().BoolVar(&force, "force", false, "repeat even an effect that cannot safely be repeated, such as a message")
+	command.Flags().BoolVar(&wait, "wait", false, waitHelp)
+	return command
+}
+
+func pauseCommand() *cobra.Command {
+	return pausingCommand("pause NAME", "Stop a workflow from starting by itself", true, "paused")
+}
+
+func resumeCommand() *cobra.Command {
+	return pausingCommand("resume NAME", "End a workflow's pause", false, "resumed")
+}
+
+func pausingCommand(use, short string, paused bool, done string) *cobra.Command {
+	return onLedger(&cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(1)}, func(ctx context.Context, l ledger, args []string) error {
+		w, err := l.SetPaused(ctx, args[0], paused)
+		if err != nil {
+			return err
+		}
+		return l.print(w, w.Name+" is "+done)
+	})
+}
+
+func resetCommand() *cobra.Command {
+	return onLedger(&cobra.Command{
+		Use:   "reset NAME",
+		Short: "Forget a workflow's state and last success, so that its next run starts as its first did",
+		Args:  cobra.ExactArgs(1),
+	}, func(ctx context.Context, l ledger, args []string) error {
+		if err := l.ResetState(ctx, args[0]); err != nil {
+			return err
+		}
+		w, err := l.Workflow(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		return l.print(w, w.Name+" has no state now")
+	})
+}

@@ -1,0 +1,92 @@
+// Package api is all that the daemon answers over HTTP: /api/v1, webhooks, metrics and health.
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/weft/weft/daemon/internal/runner"
+	"github.com/weft/weft/daemon/internal/store"
+)
+
+const prefix = "/api/v1"
+
+type api struct {
+	huma.API
+	daemon  *runner.Runner
+	store   *store.Store
+	log     *slog.Logger
+	streams chan struct{}   // holds one for each open stream of events
+	serving context.Context // its end closes them
+}
+
+// newHandler answers 401 for any path that it does not open on purpose, so that a new route cannot be left unguarded.
+func newHandler(serving context.Context, daemon *runner.Runner, token string, hosts []string, log *slog.Logger) http.Handler {
+	guarded := http.NewServeMux()
+	settings := huma.DefaultConfig("weft", "1")
+	// Its page of docs would load scripts from another site, and its links to schemas would add a field to every reply.
+	settings.OpenAPIPath, settings.DocsPath, settings.SchemasPath, settings.CreateHooks = prefix+"/openapi", "", "", nil
+	settings.RejectUnknownQueryParameters = true
+	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	settings.Security = []map[string][]string{{"token": {}}}
+	a := &api{API: humago.New(guarded, settings), daemon: daemon, store: daemon.Store, log: log, serving: serving, streams: make(chan struct{}, mostStreams)}
+	a.addWorkflows()
+	a.addRuns()
+	a.addEvents()
+	guarded.Handle("GET /metrics", newMetrics(daemon))
+
+	open := http.NewServeMux()
+	open.HandleFunc("GET /healthz", a.health)
+	open.Handle("/hooks/{name}", limitRate(hookRate, http.HandlerFunc(a.webhook)))
+	open.Handle("/", requireToken(token, limitRate(apiRate, guarded)))
+	return refuseForeign(hosts, open)
+}
+
+func (a *api) health(w http.ResponseWriter, _ *http.Request) {
+	if !a.daemon.Healthy() {
+		http.Error(w, "the store does not answer", http.StatusServiceUnavailable)
+		return
+	}
+	fmt.Fprintln(w, "ok")
+}
+
+type reply[T any] struct{ Body T }
+
+// route registers a function whose result is the body of its reply.
+func route[In, Out any](a *api, operation huma.Operation, answer func(context.Context, *In) (Out, error)) {
+	operation.Path = prefix + operation.Path
+	huma.Register(a, operation, func(ctx context.Context, in *In) (*reply[Out], error) {
+		out, err := answer(ctx, in)
+		if err != nil {
+			return nil, a.explain(ctx, err)
+		}
+		return &reply[Out]{out}, nil
+	})
+}
+
+var statusOfRefusal = map[error]int{
+	store.ErrNotFound: http.StatusNotFound, store.ErrInvalid: http.StatusUnprocessableEntity,
+	store.ErrConflict: http.StatusConflict, store.ErrBacklog: http.StatusTooManyRequests,
+}
+
+// explain gives an error its status. What the database said goes only to the log.
+func (a *api) explain(ctx context.Context, err error) huma.StatusError {
+	if explained, ok := errors.AsType[huma.StatusError](err); ok {
+		return explained
+	}
+	for kind, status := range statusOfRefusal {
+		if errors.Is(err, kind) {
+			return huma.NewError(status, err.Error())
+		}
+	}
+	if ctx.Err() == nil {
+		a.log.Error("cannot answer a request: " + err.Error())
+	}
+	return huma.Error503ServiceUnavailable("the store failed, and the daemon's log says how; try again")
+}

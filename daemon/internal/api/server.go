@@ -1,0 +1,80 @@
+package api
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/net/netutil"
+
+	"github.com/weft/weft/daemon/internal/config"
+	"github.com/weft/weft/daemon/internal/runner"
+)
+
+// mostConnections leaves the runs their descriptors, whatever clients do.
+const mostConnections = 512
+
+// Listen answers on the configured address until stop is called.
+func Listen(settings config.Config, daemon *runner.Runner, log *slog.Logger) (stop func(), _ error) {
+	tokenFile := filepath.Join(settings.Data, "token")
+	token, err := readToken(tokenFile)
+	if err != nil {
+		return nil, err
+	}
+	listener, scheme, err := listen(settings, log)
+	if err != nil {
+		return nil, err
+	}
+	streams, endStreams := context.WithCancel(context.Background())
+	server := &http.Server{
+		Handler:           newHandler(streams, daemon, token, append(settings.Hosts, hostname(settings.Listen)), log),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: time.Minute, IdleTimeout: time.Minute,
+		MaxHeaderBytes: 32 << 10, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+	}
+	go func() { _ = server.Serve(listener) }() // it ends when it is shut down
+	log.Info("listening", "url", scheme+"://"+listener.Addr().String(), "tokenFile", tokenFile)
+	return func() {
+		endStreams()
+		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+		defer cancel()
+		if server.Shutdown(ctx) != nil {
+			_ = server.Close()
+		}
+	}, nil
+}
+
+func listen(settings config.Config, log *slog.Logger) (_ net.Listener, scheme string, _ error) {
+	var certificate atomic.Pointer[tls.Certificate]
+	load := func() error {
+		pair, err := tls.LoadX509KeyPair(settings.TLSCert, settings.TLSKey)
+		if err == nil {
+			certificate.Store(&pair)
+		}
+		return err
+	}
+	if settings.TLSCert != "" {
+		if err := load(); err != nil {
+			return nil, "", fmt.Errorf("cannot use tls.cert and tls.key: %w", err)
+		}
+	}
+	listener, err := net.Listen("tcp", settings.Listen)
+	if err != nil {
+		return nil, "", fmt.Errorf("%w; choose another address with the key listen", err)
+	}
+	if listener = netutil.LimitListener(listener, mostConnections); settings.TLSCert == "" {
+		if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
+			log.Warn("other machines can reach this daemon without TLS, so the token and webhooks' secrets cross the network in the clear")
+		}
+		return listener, "http", nil
+	}
+	return tls.NewListener(listener, &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+		_ = load() // a renewal needs no restart, and while it is half written the old pair serves
+		return certificate.Load(), nil
+	}}), "https", nil
+}

@@ -1,0 +1,91 @@
+package api
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/daemon/internal/workflow"
+)
+
+// receipt is all that a webhook's sender learns.
+type receipt struct {
+	ID       string `json:"id"`
+	Repeated bool   `json:"repeated"`
+}
+
+// webhook answers only once the run is stored, so a sender that is not told 2xx should send again.
+func (a *api) webhook(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodPost {
+		w.Header().Set("Allow", http.MethodPost)
+		refuse(w, http.StatusMethodNotAllowed, "a webhook takes POST")
+		return
+	}
+	request := store.Request{Workflow: r.PathValue("name"), StartedBy: store.ByWebhook, Key: r.Header.Get("Idempotency-Key")}
+	status, body, err := a.admit(w, r, request.Workflow)
+	if err != nil {
+		refuse(w, status, err.Error())
+		return
+	}
+	if request.Rows, err = workflow.TriggerRows(body); err == nil && len(request.Key) > mostKeyBytes {
+		err = fmt.Errorf("an Idempotency-Key may have at most %d bytes", mostKeyBytes)
+	}
+	if err != nil {
+		refuse(w, http.StatusBadRequest, err.Error())
+		return
+	}
+	run, repeated, err := a.store.Trigger(r.Context(), request)
+	if errors.Is(err, store.ErrConflict) {
+		refuse(w, http.StatusServiceUnavailable, "the workflow is paused; send this again later") // senders retry a 503
+	} else if err != nil {
+		refusal := a.explain(r.Context(), err)
+		refuse(w, refusal.GetStatus(), refusal.Error())
+	} else {
+		answer(w, http.StatusAccepted, "application/json", receipt{run.ID, repeated})
+	}
+}
+
+// admit returns the body of a request that knows the webhook's secret. It tells no other which webhooks there are.
+func (a *api) admit(w http.ResponseWriter, r *http.Request, name string) (status int, body []byte, _ error) {
+	secret, err := a.secretOf(r, name)
+	if err != nil {
+		refusal := a.explain(r.Context(), err)
+		return refusal.GetStatus(), nil, refusal
+	}
+	signature, signed := r.Header.Get("X-Hub-Signature-256"), false
+	unknown := errors.New("no webhook has this name and secret")
+	if signature == "" && (secret == "" || !bears(r, secret)) {
+		return http.StatusUnauthorized, nil, unknown
+	}
+	body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, workflow.MaxTriggerBytes))
+	if errors.As(err, new(*http.MaxBytesError)) {
+		return http.StatusRequestEntityTooLarge, nil, errors.New("a webhook's body may be at most 4 MiB")
+	} else if err != nil {
+		return http.StatusBadRequest, nil, errors.New("the body did not arrive whole")
+	}
+	if signature != "" {
+		mac := hmac.New(sha256.New, []byte(secret))
+		mac.Write(body)
+		signed = hmac.Equal([]byte(signature), fmt.Appendf(nil, "sha256=%x", mac.Sum(nil)))
+	}
+	if secret == "" || (!signed && !bears(r, secret)) {
+		return http.StatusUnauthorized, nil, unknown
+	}
+	return 0, body, nil
+}
+
+// secretOf returns "" if there is no such webhook.
+func (a *api) secretOf(r *http.Request, name string) (string, error) {
+	w, err := a.store.Workflow(r.Context(), name)
+	if errors.Is(err, store.ErrNotFound) || (err == nil && w.Triggers.Webhook == nil) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	secret, _ := a.daemon.Secrets.Lookup(w.Triggers.Webhook.SecretName) // one that is not set was logged with the workflow
+	return secret, nil
+}

@@ -1,0 +1,89 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/daemon/internal/workflow"
+)
+
+const mostKeyBytes = 255
+
+type byName struct {
+	Name string `path:"name" doc:"The stem of the workflow's file."`
+}
+
+type workflowWithSource struct {
+	store.Workflow
+	Source string `json:"source" doc:"The text of the version in force."`
+}
+
+type runRequest struct {
+	Params      map[string]json.RawMessage `json:"params,omitempty" doc:"Values in place of the defaults."`
+	ScheduledAt time.Time                  `json:"scheduledAt,omitzero" doc:"The time that the run sees as its own. The default is now."`
+	Rows        json.RawMessage            `json:"rows,omitempty" doc:"An object or a list of objects, for the trigger node."`
+}
+
+type triggerInput struct {
+	Name string `path:"name"`
+	Key  string `header:"Idempotency-Key" maxLength:"255" doc:"A repeat with the same key and body gives the first request's run."`
+	Body *runRequest
+}
+
+func (a *api) addWorkflows() {
+	route(a, huma.Operation{OperationID: "getStatus", Method: http.MethodGet, Path: "/status", Summary: "The daemons, the queue and every workflow"},
+		func(ctx context.Context, _ *struct{}) (store.Status, error) { return a.store.Status(ctx) })
+	route(a, huma.Operation{OperationID: "listWorkflows", Method: http.MethodGet, Path: "/workflows", Summary: "Every workflow, with its latest run"},
+		func(ctx context.Context, _ *struct{}) ([]store.Summary, error) { return a.store.Summaries(ctx) })
+	route(a, huma.Operation{OperationID: "getWorkflow", Method: http.MethodGet, Path: "/workflows/{name}", Summary: "One workflow, with its text"},
+		func(ctx context.Context, in *byName) (w workflowWithSource, err error) {
+			if w.Workflow, err = a.store.Workflow(ctx, in.Name); err == nil {
+				w.Source, err = a.store.WorkflowSource(ctx, w.Workflow)
+			}
+			return w, err
+		})
+	route(a, huma.Operation{OperationID: "pauseWorkflow", Method: http.MethodPost, Path: "/workflows/{name}/pause", Summary: "Stop a workflow from starting by itself"},
+		func(ctx context.Context, in *byName) (store.Workflow, error) {
+			return a.store.SetPaused(ctx, in.Name, true)
+		})
+	route(a, huma.Operation{OperationID: "resumeWorkflow", Method: http.MethodPost, Path: "/workflows/{name}/resume", Summary: "End a workflow's pause"},
+		func(ctx context.Context, in *byName) (store.Workflow, error) {
+			return a.store.SetPaused(ctx, in.Name, false)
+		})
+	route(a, huma.Operation{
+		OperationID: "triggerWorkflow", Method: http.MethodPost, Path: "/workflows/{name}/runs", Summary: "Queue a run",
+		DefaultStatus: http.StatusAccepted, MaxBodyBytes: workflow.MaxTriggerBytes,
+	}, a.trigger)
+}
+
+func (a *api) trigger(ctx context.Context, in *triggerInput) (run store.Run, err error) {
+	request := store.Request{Workflow: in.Name, StartedBy: store.ByHand, Key: in.Key, Input: store.Input{Untrusted: true, Params: map[string]string{}}}
+	if in.Body != nil {
+		if request.Rows, err = workflow.TriggerRows(in.Body.Rows); err != nil {
+			return run, huma.Error422UnprocessableEntity(err.Error())
+		}
+		request.ScheduledAt = in.Body.ScheduledAt
+		for name, value := range in.Body.Params {
+			// A number, a bool or a list is given as it is written, as --param would give it.
+			text := string(value)
+			if value[0] == '"' {
+				_ = json.Unmarshal(value, &text) // it was parsed with the body
+			} else if text == "null" {
+				continue
+			}
+			request.Params[name] = text
+		}
+	}
+	if mistakes, err := a.daemon.Vet(ctx, request); err != nil {
+		return run, err
+	} else if mistakes != "" {
+		return run, huma.Error422UnprocessableEntity(mistakes)
+	}
+	run, _, err = a.store.Trigger(ctx, request)
+	return run, err
+}

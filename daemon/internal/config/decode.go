@@ -1,0 +1,98 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/viper"
+
+	"github.com/weft/weft/sdk"
+)
+
+// decoder reads each value as a text, since viper would take a bare 30 for 30 nanoseconds.
+type decoder struct {
+	*viper.Viper
+	mistakes []error
+}
+
+func decode(v *viper.Viper) (Config, error) {
+	d := &decoder{Viper: v}
+	config := Config{
+		Workflows: d.path("workflows"), Plugins: d.path("plugins"), Data: d.path("data"),
+		Secrets: d.optionalPath("secrets"), TLSCert: d.optionalPath("tls.cert"), TLSKey: d.optionalPath("tls.key"),
+		Store: v.GetString("store"), Listen: v.GetString("listen"), Hosts: d.hosts(),
+		Memory: d.size("memory"), HistorySize: d.size("history.size"),
+		Drain: d.duration("drain", 0), HistoryAge: d.duration("history.age", time.Second),
+		JSONLog: v.GetString("log") == "json",
+	}
+	var err error
+	if config.Workers, err = strconv.Atoi(v.GetString("workers")); err != nil || config.Workers < 1 || config.Workers > 1000 {
+		d.reject("workers must be a whole number from 1 to 1000, not %q", v.GetString("workers"))
+	}
+	if _, _, err := net.SplitHostPort(config.Listen); err != nil {
+		d.reject(`listen must be a host and port such as "127.0.0.1:7420", not %q`, config.Listen)
+	}
+	if scheme, _, _ := strings.Cut(config.Store, "://"); config.Store != "" && scheme != "postgres" && scheme != "postgresql" {
+		d.reject("store must be empty for SQLite, or a URL that starts with postgres://") // not quoted, as it may hold a password
+	}
+	if (config.TLSCert == "") != (config.TLSKey == "") {
+		d.reject("tls.cert and tls.key go together; give both or neither")
+	}
+	if form := v.GetString("log"); form != "text" && form != "json" {
+		d.reject(`log must be "text" or "json", not %q`, form)
+	}
+	return config, errors.Join(d.mistakes...)
+}
+
+func (d *decoder) reject(format string, args ...any) {
+	d.mistakes = append(d.mistakes, fmt.Errorf(format, args...))
+}
+
+func (d *decoder) path(name string) string {
+	path, err := filepath.Abs(d.GetString(name))
+	d.mistakes = append(d.mistakes, err)
+	return path
+}
+
+func (d *decoder) optionalPath(name string) string {
+	if d.GetString(name) == "" {
+		return ""
+	}
+	return d.path(name)
+}
+
+func (d *decoder) size(name string) (size sdk.ByteSize) {
+	if err := size.UnmarshalText([]byte(d.GetString(name))); err != nil {
+		d.reject("%s: %w", name, err)
+	}
+	return size
+}
+
+func (d *decoder) duration(name string, least time.Duration) time.Duration {
+	text := d.GetString(name)
+	length, err := time.ParseDuration(text)
+	if count, inDays := strings.CutSuffix(text, "d"); inDays {
+		var days uint64
+		days, err = strconv.ParseUint(count, 10, 16)
+		length = time.Duration(days) * 24 * time.Hour
+	}
+	if err != nil || length < least {
+		d.reject(`%s must be a length of time of at least %s, with its unit, such as "20s", "12h" or "30d", not %q`, name, least, text)
+	}
+	return length
+}
+
+func (d *decoder) hosts() (hosts []string) {
+	for host := range strings.FieldsFuncSeq(strings.Join(d.GetStringSlice("hosts"), ","), func(r rune) bool { return r == ',' }) {
+		if strings.ContainsAny(host, "/*") || (strings.Contains(host, ":") && net.ParseIP(host) == nil) {
+			d.reject(`hosts takes whole names with no scheme or port, such as "weft.example.com", not %q`, host)
+		}
+		hosts = append(hosts, strings.ToLower(host))
+	}
+	return hosts
+}

@@ -1,0 +1,85 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weft/weft/daemon/internal/workflow"
+)
+
+func (tx *transaction) setLeaders(ctx context.Context, name string, leaders []workflow.Leader) error {
+	if err := tx.exec(ctx, `DELETE FROM followers WHERE workflow = $1`, name); err != nil {
+		return err
+	}
+	statuses := map[string][]string{"success": {Succeeded}, "failure": {Failed}, "always": {Succeeded, Failed}}
+	for _, leader := range leaders {
+		for _, status := range statuses[leader.On] {
+			if err := tx.exec(ctx, `INSERT INTO followers (leader, status, workflow) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+				leader.Workflow, status, name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// startFollowers makes the runs that wait on one that has ended, its alert among them.
+func (tx *transaction) startFollowers(ctx context.Context, run heldRun) error {
+	names, err := list(ctx, tx.session, `SELECT workflow FROM followers WHERE leader = $1 AND status = $2 ORDER BY workflow`,
+		[]any{run.Workflow, run.Status}, only[string])
+	if err != nil {
+		return err
+	}
+	alert := ""
+	if run.Status == Failed && run.owner.Alert != "" {
+		alert = run.owner.Alert
+		if err := tx.follow(ctx, run, alert, ByAlert); err != nil {
+			return err
+		}
+	}
+	for _, name := range names {
+		if name == alert {
+			continue
+		}
+		if err := tx.follow(ctx, run, name, ByAfter); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (tx *transaction) follow(ctx context.Context, leader heldRun, name, startedBy string) error {
+	w, err := tx.lock(ctx, name)
+	if err != nil {
+		return err
+	}
+	if !w.isThere() || !w.Runnable {
+		if startedBy == ByAlert {
+			return tx.note(ctx, leader.Run, slog.LevelError, fmt.Sprintf("no alert was started, since workflow %q is missing or invalid", name))
+		}
+		return nil
+	}
+	row := struct {
+		Workflow    string    `json:"workflow"`
+		Run         string    `json:"run"`
+		Status      string    `json:"status"`
+		ScheduledAt time.Time `json:"scheduledAt"`
+		Code        string    `json:"code"`
+		Message     string    `json:"message"`
+	}{leader.Workflow, leader.ID, leader.Status, leader.ScheduledAt, leader.Code, leader.Message}
+	next := entry{
+		Run:   Run{StartedBy: startedBy, Cause: leader.ID, ScheduledAt: leader.ScheduledAt},
+		input: Input{Since: leader.input.Since, Chain: append(slices.Clone(leader.input.Chain), leader.Workflow), Rows: []byte(encode(row))},
+	}
+	if slices.Contains(next.input.Chain, name) {
+		next.Status, next.Message = Skipped, "the workflows start each other in a circle: "+strings.Join(append(slices.Clone(next.input.Chain), name), ", then ")
+	} else if w.Paused {
+		next.Status, next.Message = Skipped, pausedReason
+	}
+	_, err = tx.add(ctx, w, next)
+	return err
+}

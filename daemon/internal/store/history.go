@@ -1,0 +1,131 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// The statuses of a run.
+const (
+	Queued    = "queued"
+	Running   = "running"
+	Succeeded = "succeeded"
+	Failed    = "failed"
+	Cancelled = "cancelled"
+	Skipped   = "skipped"
+	Missed    = "missed" // it stands for one or more times that catchUp dropped
+)
+
+// Statuses lists them all.
+var Statuses = []string{Queued, Running, Succeeded, Failed, Cancelled, Skipped, Missed}
+
+// What starts a run.
+const (
+	BySchedule = "schedule"
+	ByHand     = "hand"
+	ByWebhook  = "webhook"
+	ByFile     = "file"
+	ByAfter    = "after"
+	ByAlert    = "alert"
+	ByBackfill = "backfill"
+	ByRetry    = "retry"
+)
+
+// Run is an entry in the ledger.
+type Run struct {
+	ID          string            `json:"id"`
+	Workflow    string            `json:"workflow"`
+	Status      string            `json:"status" enum:"queued,running,succeeded,failed,cancelled,skipped,missed"`
+	StartedBy   string            `json:"startedBy" enum:"schedule,hand,webhook,file,after,alert,backfill,retry"`
+	Cause       string            `json:"cause,omitempty" doc:"The run that it follows, alerts of or retries."`
+	ScheduledAt time.Time         `json:"scheduledAt"`
+	CreatedAt   time.Time         `json:"createdAt"`
+	StartedAt   time.Time         `json:"startedAt,omitzero" doc:"Of the latest attempt."`
+	EndedAt     time.Time         `json:"endedAt,omitzero"`
+	Attempts    int               `json:"attempts"`
+	Worker      string            `json:"worker,omitempty" doc:"The daemon that made the latest attempt."`
+	Code        string            `json:"code,omitempty" doc:"Of the failure."`
+	Message     string            `json:"message,omitempty" doc:"Why it did not succeed."`
+	Params      map[string]string `json:"params,omitempty" doc:"Those that were given and, once it has run, all."`
+	Acted       []string          `json:"acted,omitempty" doc:"The nodes that began an effect that cannot safely be repeated."`
+	Progress    json.RawMessage   `json:"progress,omitempty" doc:"While it runs: node, rowsIn, rowsOut and share, for each running node."`
+	Nodes       json.RawMessage   `json:"nodes,omitempty" doc:"The report of each node, by its id."`
+
+	seq       int64
+	changedAt int64
+}
+
+// HasEnded reports whether the run's status is final.
+func (r Run) HasEnded() bool { return !r.EndedAt.IsZero() }
+
+const runColumns = `seq, id, workflow, status, started_by, cause, scheduled_at, created_at, changed_at, started_at, ended_at,
+	attempts, worker, code, message, params, acting_nodes, progress, nodes`
+
+func (r *Run) fields() []any {
+	return []any{
+		&r.seq, &r.ID, &r.Workflow, &r.Status, &r.StartedBy, &r.Cause, instant{&r.ScheduledAt}, instant{&r.CreatedAt}, &r.changedAt,
+		instant{&r.StartedAt}, instant{&r.EndedAt}, &r.Attempts, &r.Worker, &r.Code, &r.Message,
+		decoded{&r.Params}, nodeList{&r.Acted}, decoded{&r.Progress}, decoded{&r.Nodes},
+	}
+}
+
+// nodeList reads ids that each end in a line break, which no id holds.
+type nodeList struct{ into *[]string }
+
+func (n nodeList) Scan(stored any) error {
+	for line := range strings.Lines(fmt.Sprintf("%s", stored)) {
+		*n.into = append(*n.into, strings.TrimSuffix(line, "\n"))
+	}
+	return nil
+}
+
+// Filter chooses runs. Its zero value chooses all.
+type Filter struct {
+	Workflow, Status string
+	Before           string // the id of a run, to give only those made before it
+	Limit            int
+}
+
+// Runs returns runs, the latest made first.
+func (s *Store) Runs(ctx context.Context, filter Filter) ([]Run, error) {
+	query, args := `SELECT `+runColumns+` FROM runs WHERE TRUE`, []any{}
+	add := func(clause string, arg any) {
+		args = append(args, arg)
+		query += fmt.Sprintf(" %s $%d", clause, len(args))
+	}
+	if filter.Workflow != "" {
+		add("AND workflow =", filter.Workflow)
+	}
+	if filter.Status != "" {
+		add("AND status =", filter.Status)
+	}
+	if filter.Before != "" {
+		last, err := s.Run(ctx, filter.Before)
+		if err != nil {
+			return nil, err
+		}
+		add("AND seq <", last.seq)
+	}
+	if query += " ORDER BY seq DESC"; filter.Limit > 0 {
+		add("LIMIT", filter.Limit)
+	}
+	return list(ctx, s.session, query, args, (*Run).fields)
+}
+
+// Run returns one run.
+func (s session) Run(ctx context.Context, id string) (run Run, _ error) {
+	found, err := s.get(ctx, `SELECT `+runColumns+` FROM runs WHERE id = $1`, []any{id}, run.fields()...)
+	if err == nil && !found {
+		err = refuse(ErrNotFound, "there is no run %q in the history", id)
+	}
+	return run, err
+}
+
+// Source returns the text of the workflow that a run was made with.
+func (s *Store) Source(ctx context.Context, run Run) (text string, _ error) {
+	_, err := s.get(ctx, `SELECT text FROM sources JOIN runs ON hash = source WHERE seq = $1`, []any{run.seq}, &text)
+	return text, err
+}

@@ -1,0 +1,96 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/weft/weft/daemon/internal/workflow"
+)
+
+// A workflow's runs form a line, and go one at a time in the order in which they were made. Only the head of the line
+// has a lease: the time by which its job must have been taken, its worker must have reported, or its retry is due.
+
+// rowOverhead is about what a run takes in its fixed columns and in the indexes.
+const rowOverhead = 500
+
+// Job asks a worker for one attempt at a run. The ledger decides whether it is made, so a spare job is harmless.
+type Job struct {
+	RunID string `json:"runId"`
+}
+
+// Kind names the job to River.
+func (Job) Kind() string { return "run" }
+
+// Input is what a run was given.
+type Input struct {
+	Params    map[string]string `json:"params,omitempty"`
+	Untrusted bool              `json:"untrusted,omitempty"` // Params came over the network
+	// Since is set for a backfill, which neither reads nor moves the workflow's state. It stands in for the last success.
+	Since time.Time `json:"since,omitzero"`
+	// Chain lists the workflows whose runs led to this one, so that a circle of them ends.
+	Chain []string `json:"chain,omitempty"`
+	Rows  []byte   `json:"-"` // for the trigger node
+}
+
+// entry is a run that is about to be made.
+type entry struct {
+	Run
+	input Input
+	key   string
+}
+
+// add records a run at the end of its line or, if it has a status already, as ended. The workflow must be locked.
+func (tx *transaction) add(ctx context.Context, w Workflow, e entry) (Run, error) {
+	run, now := e.Run, time.Now().UTC().Truncate(time.Millisecond)
+	run.ID, run.Workflow, run.CreatedAt, run.Params = workflow.NewRunID(), w.Name, now, e.input.Params
+	if run.Status = cmp.Or(run.Status, Queued); run.Status != Queued {
+		run.EndedAt = now
+	}
+	if run.ScheduledAt = run.ScheduledAt.UTC(); run.ScheduledAt.IsZero() {
+		run.ScheduledAt = now.Truncate(time.Second)
+	}
+	input := encode(e.input)
+	added, err := tx.get(ctx, `
+		INSERT INTO runs (id, workflow, started_by, cause, idempotency_key, status, scheduled_at, created_at, changed_at, ended_at,
+			message, source, params, input, trigger_rows, bytes)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, {now}, $9, $10, $11, $12, $13, $14, $15)
+		ON CONFLICT (workflow, scheduled_at) WHERE started_by = 'schedule' DO NOTHING RETURNING seq`,
+		[]any{
+			run.ID, w.Name, run.StartedBy, run.Cause, sql.NullString{String: e.key, Valid: e.key != ""}, run.Status, run.ScheduledAt, now, run.EndedAt,
+			run.Message, w.source, encode(run.Params), input, e.input.Rows, rowOverhead + len(run.Message) + len(input) + len(e.input.Rows),
+		}, &run.seq)
+	if err != nil || !added || run.HasEnded() {
+		return run, err
+	}
+	return run, tx.advance(ctx, w.Name)
+}
+
+// advance dispatches the head of a line, unless it has its lease already.
+func (tx *transaction) advance(ctx context.Context, name string) error {
+	var id string
+	var leased bool
+	found, err := tx.get(ctx, `SELECT id, lease_until IS NOT NULL FROM runs WHERE workflow = $1 AND ended_at IS NULL ORDER BY seq LIMIT 1`,
+		[]any{name}, &id, &leased)
+	if err != nil || !found || leased {
+		return err
+	}
+	return tx.dispatch(ctx, id)
+}
+
+func (tx *transaction) dispatch(ctx context.Context, id string) error {
+	inserted, err := tx.store.queue.InsertTx(ctx, tx.tx, Job{RunID: id}, &river.InsertOpts{MaxAttempts: 1})
+	if err != nil {
+		return err
+	}
+	return tx.exec(ctx, `UPDATE runs SET job = $2, lease_until = {now} + $3 WHERE id = $1`, id, inserted.Job.ID, lease.Milliseconds())
+}
+
+// waiting counts a line's runs, up to most.
+func (tx *transaction) waiting(ctx context.Context, name string, most int) (count int, _ error) {
+	_, err := tx.get(ctx, `SELECT count(*) FROM (SELECT 1 FROM runs WHERE workflow = $1 AND ended_at IS NULL LIMIT $2) line`, []any{name, most}, &count)
+	return count, err
+}

@@ -1,0 +1,172 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/weft/weft/internal/suggest"
+)
+
+const (
+	// MostWaiting is the length of a line past which a trigger is refused.
+	MostWaiting = 1000
+	// MostBackfilled is the most times that one backfill may have.
+	MostBackfilled = 10_000
+)
+
+// Request asks for a run.
+type Request struct {
+	Workflow    string
+	StartedBy   string
+	ScheduledAt time.Time // zero for now
+	Input
+	// Key makes a repeated request give the run of the first, for as long as that is in the history.
+	Key string
+}
+
+// Trigger makes a run, or returns the one that has the request's key. Only a run by hand is made of a paused workflow.
+func (s *Store) Trigger(ctx context.Context, request Request) (run Run, repeated bool, _ error) {
+	err := s.transact(ctx, func(ctx context.Context, tx *transaction) error {
+		w, err := tx.lockRunnable(ctx, request.Workflow)
+		if err != nil {
+			return err
+		}
+		if run, repeated, err = tx.repeatOf(ctx, request); err == nil && !repeated {
+			run, err = tx.trigger(ctx, w, request)
+		}
+		return err
+	})
+	return run, repeated, err
+}
+
+func (tx *transaction) repeatOf(ctx context.Context, request Request) (run Run, found bool, err error) {
+	if request.Key == "" {
+		return run, false, nil
+	}
+	var input string
+	var rows []byte
+	found, err = tx.get(ctx, `SELECT `+runColumns+`, input, trigger_rows FROM runs WHERE workflow = $1 AND idempotency_key = $2`,
+		[]any{request.Workflow, request.Key}, append(run.fields(), &input, &rows)...)
+	if found && (input != encode(request.Input) || !bytes.Equal(rows, request.Rows) ||
+		(!request.ScheduledAt.IsZero() && request.ScheduledAt.UnixMilli() != run.ScheduledAt.UnixMilli())) {
+		err = refuse(ErrInvalid, "this idempotency key was first sent with another body; give each request a key of its own")
+	}
+	return run, found, err
+}
+
+func (tx *transaction) trigger(ctx context.Context, w Workflow, request Request) (Run, error) {
+	if w.Paused && request.StartedBy != ByHand {
+		return Run{}, refuse(ErrConflict, "workflow %q is paused", w.Name)
+	}
+	if err := w.CheckParams(request.Params); err != nil {
+		return Run{}, refuse(ErrInvalid, "%v", err)
+	}
+	if count, err := tx.waiting(ctx, w.Name, MostWaiting); err != nil {
+		return Run{}, err
+	} else if count == MostWaiting {
+		return Run{}, refuse(ErrBacklog, "%d runs of workflow %q are waiting already; try again later", MostWaiting, w.Name)
+	}
+	return tx.add(ctx, w, entry{Run{StartedBy: request.StartedBy, ScheduledAt: request.ScheduledAt}, request.Input, request.Key})
+}
+
+// Arrive makes the run for one version of a file, unless that has had one. Either way the version counts as seen now.
+func (s *Store) Arrive(ctx context.Context, request Request, version string) error {
+	return s.transact(ctx, func(ctx context.Context, tx *transaction) error {
+		w, err := tx.lockRunnable(ctx, request.Workflow)
+		if err != nil {
+			return err
+		}
+		version := hash([]byte(version))
+		if known, err := tx.change(ctx, `UPDATE arrivals SET seen_at = {now} WHERE workflow = $1 AND version = $2`, w.Name, version); err != nil || known {
+			return err
+		}
+		if _, err := tx.trigger(ctx, w, request); err != nil {
+			return err
+		}
+		return tx.exec(ctx, `INSERT INTO arrivals (workflow, version, seen_at) VALUES ($1, $2, {now})`, w.Name, version)
+	})
+}
+
+// Backfill makes a run for each of the times, all or none. Each sees the time before it as the last success, and the
+// first sees since.
+func (s *Store) Backfill(ctx context.Context, name string, params map[string]string, since time.Time, times []time.Time) (runs []Run, _ error) {
+	err := s.transactSlowly(ctx, func(tx *transaction) error {
+		w, err := tx.lockRunnable(ctx, name)
+		if err != nil {
+			return err
+		}
+		if err := w.CheckParams(params); err != nil {
+			return refuse(ErrInvalid, "%v", err)
+		}
+		for _, at := range times {
+			run, err := tx.add(ctx, w, entry{Run: Run{StartedBy: ByBackfill, ScheduledAt: at}, input: Input{Params: params, Since: since}})
+			if err != nil {
+				return err
+			}
+			runs, since = append(runs, run), at
+		}
+		return nil
+	})
+	return runs, err
+}
+
+// Retry makes a run with the time and input of one that has ended, and the workflow as it is now.
+// It takes force to repeat an effect that cannot safely be repeated.
+func (s *Store) Retry(ctx context.Context, id string, force bool) (run Run, _ error) {
+	err := s.transact(ctx, func(ctx context.Context, tx *transaction) error {
+		old, err := tx.Run(ctx, id)
+		switch {
+		case err != nil:
+			return err
+		case !old.HasEnded():
+			return refuse(ErrConflict, "run %s is still %s", id, old.Status)
+		case len(old.Acted) > 0 && !force:
+			return refuse(ErrConflict, "in run %s, %s had begun what cannot safely be repeated; check what was done, and force the retry to do it again",
+				id, suggest.List(old.Acted))
+		}
+		w, err := tx.lockRunnable(ctx, old.Workflow)
+		if err != nil {
+			return err
+		}
+		input, err := tx.input(ctx, old)
+		if err == nil {
+			run, err = tx.add(ctx, w, entry{Run: Run{StartedBy: ByRetry, Cause: id, ScheduledAt: old.ScheduledAt}, input: input})
+		}
+		return err
+	})
+	return run, err
+}
+
+func (s session) input(ctx context.Context, run Run) (input Input, _ error) {
+	_, err := s.get(ctx, `SELECT input, trigger_rows FROM runs WHERE seq = $1`, []any{run.seq}, decoded{&input}, &input.Rows)
+	return input, err
+}
+
+// ErrCancelled is why a run that was asked to stop does.
+var ErrCancelled = errors.New("it was asked to stop")
+
+// Cancel ends a queued run. A running one is permitted no further effect, and its worker ends it within seconds.
+func (s *Store) Cancel(ctx context.Context, id string) (Run, error) {
+	err := s.transact(ctx, func(ctx context.Context, tx *transaction) error {
+		run, err := tx.lockRun(ctx, id)
+		switch {
+		case err != nil:
+			return err
+		case run.HasEnded():
+			return refuse(ErrConflict, "run %s has ended already, with the status %s", id, run.Status)
+		case run.Status == Queued:
+			return tx.end(ctx, run, Outcome{Status: Cancelled, Message: "it was cancelled while it was queued", Params: run.Params, Nodes: run.Nodes})
+		}
+		if err := tx.exec(ctx, `UPDATE runs SET cancel_asked = TRUE WHERE seq = $1`, run.seq); err != nil {
+			return err
+		}
+		return tx.note(ctx, run.Run, slog.LevelWarn, "asked to stop")
+	})
+	if err != nil {
+		return Run{}, err
+	}
+	return s.Run(ctx, id)
+}

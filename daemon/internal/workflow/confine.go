@@ -1,0 +1,37 @@
+package workflow
+
+import (
+	"slices"
+	"strings"
+)
+
+// isUntrusted reports whether a parameter's value may come from outside. A computed one may be made from any other.
+func (l *loader) isUntrusted(param string) bool {
+	_, given := l.options.Params[param]
+	return l.options.Untrusted && (given || (len(l.options.Params) > 0 && slices.Contains(l.computed, param)))
+}
+
+// leavesFolder reports whether a text, read as a path, reaches further than its pattern does, which is the same text
+// with a plain word in place of each untrusted value. Any text setting may be a path to the plugin that reads it.
+func leavesFolder(text, pattern string) bool {
+	return (isRooted(text) && !isRooted(pattern)) || stepsUp(text) > stepsUp(pattern)
+}
+
+func isSeparator(r rune) bool { return r == '/' || r == '\\' }
+
+// isRooted knows every system's spelling, so that a request is judged alike on each.
+func isRooted(path string) bool {
+	if len(path) > 2 && path[1] == ':' {
+		path = path[2:]
+	}
+	return strings.IndexFunc(path, isSeparator) == 0
+}
+
+func stepsUp(path string) (steps int) {
+	for part := range strings.FieldsFuncSeq(path, isSeparator) {
+		if part == ".." {
+			steps++
+		}
+	}
+	return steps
+}

@@ -1,0 +1,74 @@
+package workflow
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	secretVariablePrefix = "WEFT_SECRET_"
+	maxSecretBytes       = 64 << 10
+)
+
+// Secrets finds a secret in its variable, or else in the file of its name.
+type Secrets struct {
+	Folder string // may be empty
+}
+
+// Lookup reads a secret afresh, so that a file can be replaced while the daemon runs.
+func (s Secrets) Lookup(name string) (string, error) {
+	if value, ok := os.LookupEnv(secretVariablePrefix + name); ok {
+		return value, nil
+	}
+	unset := fmt.Errorf("secret %q is not set; set the environment variable %s%s", name, secretVariablePrefix, name)
+	if s.Folder == "" || filepath.Base(name) != name || !filepath.IsLocal(name) {
+		return "", unset
+	}
+	path := filepath.Join(s.Folder, name)
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("%w, or put it in the file %s", unset, path)
+	} else if err != nil {
+		return "", fmt.Errorf("secret %q cannot be read: %w", name, err)
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, maxSecretBytes+1))
+	if err == nil && len(content) > maxSecretBytes {
+		err = errors.New("its file is larger than 64 KiB")
+	}
+	if err != nil {
+		return "", fmt.Errorf("secret %q cannot be read: %w", name, err)
+	}
+	// Editors add these unasked.
+	return strings.TrimRight(strings.TrimPrefix(string(content), "\uFEFF"), "\r\n"), nil
+}
+
+// keepSecret notes a value for redaction, also as messages and addresses would spell it.
+func (l *loader) keepSecret(value string) {
+	if value == "" {
+		return
+	}
+	quoted := strconv.Quote(value)
+	inJSON, _ := json.Marshal(value) // a text always encodes
+	l.workflow.secrets = append(l.workflow.secrets,
+		value, quoted[1:len(quoted)-1], string(inJSON[1:len(inJSON)-1]), url.QueryEscape(value), url.PathEscape(value))
+	// Longest first, so that a secret which contains another is hidden whole.
+	slices.SortFunc(l.workflow.secrets, func(a, b string) int { return len(b) - len(a) })
+}
+
+// Redact hides the values of the secrets that the workflow uses.
+func (w *Workflow) Redact(text string) string {
+	for _, secret := range w.secrets {
+		text = strings.ReplaceAll(text, secret, "[secret]")
+	}
+	return text
+}

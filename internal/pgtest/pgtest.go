@@ -1,0 +1,129 @@
+// Package pgtest starts a real Postgres for tests and benchmarks, in a temporary folder and on a socket of its own.
+package pgtest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// ErrNotInstalled means that this machine has no Postgres to start.
+var ErrNotInstalled = errors.New("there is no Postgres here: put initdb and postgres on PATH, or install Debian's package postgresql")
+
+// Server is a Postgres with one empty database.
+type Server struct {
+	URL string
+
+	programs, folder string
+	process          *exec.Cmd
+}
+
+// ForTest starts a server that ends with the test. Where there is none it skips the test, unless
+// WEFT_TEST_NO_SKIP is set.
+func ForTest(t testing.TB) *Server {
+	t.Helper()
+	server, err := New()
+	if errors.Is(err, ErrNotInstalled) && os.Getenv("WEFT_TEST_NO_SKIP") == "" {
+		t.Skip(err)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(server.Remove)
+	return server
+}
+
+// New makes a server and starts it.
+func New() (*Server, error) {
+	programs, err := findPrograms()
+	if err != nil {
+		return nil, err
+	}
+	folder, err := os.MkdirTemp("", "pg") // short, as a socket's path must be
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{URL: "postgres://weft@/postgres?host=" + url.QueryEscape(folder), programs: programs, folder: folder}
+	if err = giveToServer(folder); err == nil {
+		err = s.initialize()
+	}
+	if err == nil {
+		err = s.Start()
+	}
+	if err != nil {
+		s.Remove()
+		return nil, err
+	}
+	return s, nil
+}
+
+func findPrograms() (folder string, _ error) {
+	if path, err := exec.LookPath("initdb"); err == nil {
+		return filepath.Dir(path), nil
+	}
+	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(found) > 0 {
+		return filepath.Dir(found[len(found)-1]), nil
+	}
+	return "", ErrNotInstalled
+}
+
+func (s *Server) command(program string, args ...string) *exec.Cmd {
+	command := exec.Command(filepath.Join(s.programs, program), append([]string{"-D", filepath.Join(s.folder, "data")}, args...)...)
+	command.Dir, command.SysProcAttr = s.folder, asServer()
+	return command
+}
+
+func (s *Server) initialize() error {
+	output, err := s.command("initdb", "--username=weft", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync").CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("initdb: %w\n%s", err, output)
+	}
+	return nil
+}
+
+// Start starts a stopped server, and waits until it answers.
+func (s *Server) Start() error {
+	log, err := os.OpenFile(filepath.Join(s.folder, "log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	process := s.command("postgres", "-k", s.folder, "-c", "listen_addresses=")
+	process.Stderr = log
+	if err := process.Start(); err != nil {
+		return err
+	}
+	s.process = process
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	defer cancel()
+	for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
+		if conn, err := pgx.Connect(ctx, s.URL); err == nil {
+			return conn.Close(ctx)
+		}
+	}
+	said, _ := os.ReadFile(log.Name())
+	return fmt.Errorf("postgres did not start:\n%s", said)
+}
+
+// Crash ends the server without a checkpoint, so that its next start has to recover.
+func (s *Server) Crash() {
+	if s.process != nil {
+		_ = s.process.Process.Signal(syscall.SIGQUIT)
+		_ = s.process.Wait() // any end will do
+		s.process = nil
+	}
+}
+
+// Remove ends the server and deletes its data.
+func (s *Server) Remove() {
+	s.Crash()
+	_ = os.RemoveAll(s.folder)
+}
