@@ -83,7 +83,7 @@ func TestEachVersionOfAFileMakesOneRun(t *testing.T) {
 	t.Parallel()
 	d := newDaemon(t)
 	d.workflow("inbox", `triggers.file = { path = "inbox/*", param = "file", settle = "0s" }
-params.file = ""
+params.file = "sample.csv"
 nodes.read = { type = "load-file", path = "${params.file}" }
 nodes.save = { type = "write-file", from = "read", path = "latest.csv" }`)
 	write(t, d.path("examples/inbox/.upload.csv"), "n\n0\n")

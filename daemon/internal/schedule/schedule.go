@@ -14,7 +14,6 @@ import (
 
 // Schedule is a set of instants, each a whole second.
 type Schedule struct {
-	text   string
 	zone   *time.Location
 	every  time.Duration      // for @every
 	fields *cron.SpecSchedule // for the rest; it steps through wall-clock times, with UTC standing in for no zone
@@ -33,7 +32,7 @@ func Parse(expression string, zone *time.Location) (*Schedule, error) {
 		if err != nil || every < time.Second || every%time.Second != 0 {
 			return nil, errors.New(`@every needs a whole number of seconds, such as "@every 10s" or "@every 1h30m"`)
 		}
-		return &Schedule{text: every.String(), zone: zone, every: every}, nil
+		return &Schedule{zone: zone, every: every}, nil
 	case len(fields) >= 5:
 		fields[len(fields)-1] = sundayAsZero(fields[len(fields)-1])
 	}
@@ -41,7 +40,7 @@ func Parse(expression string, zone *time.Location) (*Schedule, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cron %q cannot be read: %w", expression, err)
 	}
-	s := &Schedule{text: strings.Join(fields, " ") + " " + zone.String(), zone: zone, fields: parsed.(*cron.SpecSchedule)}
+	s := &Schedule{zone: zone, fields: parsed.(*cron.SpecSchedule)}
 	s.fields.Location = time.UTC
 	if s.fields.Next(time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
 		return nil, fmt.Errorf("cron %q never fires: none of its months has that day", expression)
@@ -76,9 +75,6 @@ func sundayAsZero(field string) string {
 	return strings.Join(parts, ",")
 }
 
-// String is the same for two schedules only if they have the same times.
-func (s *Schedule) String() string { return s.text }
-
 // Next returns the first scheduled time after the given one, in the schedule's zone, or the zero time.
 //
 // A job for every hour follows real time through a clock change. Any other runs at the jump if the clock skips its
@@ -94,6 +90,9 @@ func (s *Schedule) Next(after time.Time) time.Time {
 	// Each turn looks at one stretch of time in which the zone's offset stays the same.
 	for inside := after.In(s.zone); ; {
 		start, end := inside.ZoneBounds()
+		if !end.IsZero() && !end.After(inside) { // where a zone goes by a rule, Go ends a leap year a day early
+			end = end.Add(24 * time.Hour)
+		}
 		offset := offsetAt(inside)
 		if fixedHours && !start.IsZero() {
 			if repeatsUntil := start.Add(offsetAt(start.Add(-time.Second)) - offset); after.Before(repeatsUntil) && repeatsUntil.After(start) {
