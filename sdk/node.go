@@ -45,6 +45,8 @@ type Spec struct {
 	Role Role   `json:"role"`
 	// ReadsTables allows [Op.Table]. weft then keeps each wire from its first row until [Op.ReleaseTables].
 	ReadsTables bool `json:"readsTables,omitempty"`
+	// ReadsTrigger asks for [Info.Trigger].
+	ReadsTrigger bool `json:"readsTrigger,omitempty"`
 	// RowsOptional makes a node valid where its row set is sure to be empty, because it can build its own.
 	RowsOptional bool `json:"rowsOptional,omitempty"`
 	// FirstWireIsRows makes the first data wire the row set of a node with several and no merge slot.

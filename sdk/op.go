@@ -73,6 +73,8 @@ type Info struct {
 	RowsHandle string
 	// Timeout is the node's timeout setting, or 0. weft enforces it.
 	Timeout time.Duration
+	// Trigger is the JSON that came with the run: an object or a list of objects, or nothing. It needs [Spec.ReadsTrigger].
+	Trigger []byte
 }
 
 // Wire is a wire into a node.

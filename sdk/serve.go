@@ -102,7 +102,7 @@ func (s *server) prepare(operation *proto.Operation) (Node, Info, error) {
 
 func decodeInfo(operation *proto.Operation) (Info, error) {
 	info := Info{
-		Node: operation.GetNode(), Dir: operation.GetDir(),
+		Node: operation.GetNode(), Dir: operation.GetDir(), Trigger: operation.GetTrigger(),
 		HasRows: operation.GetHasRows(), RowsHandle: operation.GetRowsHandle(),
 		Timeout: time.Duration(operation.GetTimeoutMs()) * time.Millisecond,
 		Run:     Run{ID: operation.GetRunId(), Workflow: operation.GetWorkflow()},
@@ -121,6 +121,9 @@ func decodeInfo(operation *proto.Operation) (Info, error) {
 		info.Run.ScheduledAt = info.Run.ScheduledAt.In(zone)
 	}
 	if info.Run.StartedAt, err = time.Parse(time.RFC3339, operation.GetStartedAt()); err != nil {
+		return info, err
+	}
+	if info.Run.LastSuccessAt, err = time.Parse(time.RFC3339, operation.GetLastSuccessAt()); err != nil {
 		return info, err
 	}
 	info.Params, err = tagged.ParseRecord([]byte(operation.GetParams()))

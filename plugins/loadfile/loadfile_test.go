@@ -27,7 +27,8 @@ func folder(t *testing.T, files map[string]string) string {
 func TestRun(t *testing.T) {
 	dir := folder(t, map[string]string{
 		"in/2.csv": "B,a,c\n4.50,x,1E5\n", "in/1.csv": "a,b\n1.50,2\n", "in/.hidden.csv": "a\n9\n", "in/0.csv": "", "in/folder.csv/3.tsv": "a\tb\n5\t6\n",
-		"odd[1].csv": "v\n1\n", "odd1.csv": "v\n2\n", "data.txt": "a;b\nNA;1\n", "UPPER.NDJSON": `{"a":1}`,
+		"odd[1].csv": "v\n1\n", "odd1.csv": "v\n2\n", "inbox/a [1].csv": "v\n3\n", "inbox/a 1.csv": "v\n4\n",
+		"data.txt": "a;b\nNA;1\n", "UPPER.NDJSON": `{"a":1}`,
 		"j/1.json": `[{"id":1,"day":"2026-03-01"},{"id":"NA"}]`, "j/2.jsonl": `{"ID":2.5,"tags":[1]}`,
 		"mixed/1.csv": "a\n1\n", "mixed/2.json": "[]", "floats.jsonl": `{"v":1e300}{"v":9007199254740993}`,
 	})
@@ -35,6 +36,7 @@ func TestRun(t *testing.T) {
 		`"path": "in/*.csv", "fileColumn": "file"`:      `a:text, b:decimal, c:text, file:text | "1.50", 2, null, "1.csv" | "x", 4.50, "1E5", "2.csv"`,
 		`"path": "**/[!0-2].?sv", "fileColumn": "f"`:    `a:int, b:int, f:text | 5, 6, "in/folder.csv/3.tsv"`,
 		`"path": "odd[1].csv"`:                          `v:int | 1`,
+		`"path": "inbox/a [1].csv"`:                     `v:int | 3`,
 		`"path": "UPPER.NDJSON"`:                        `a:int | 1`,
 		`"path": "mixed/2.json", "types": {"a": "int"}`: ``,
 		`"path": "data.txt", "format": "csv", "delimiter": ";", "nulls": ["NA"], "types": {"b": "text"}`: `a:null, b:text | null, "1"`,

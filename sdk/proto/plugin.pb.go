@@ -117,9 +117,12 @@ type Operation struct {
 	TimeoutMs     int64                  `protobuf:"varint,9,opt,name=timeout_ms,json=timeoutMs,proto3" json:"timeout_ms,omitempty"`
 	RunId         string                 `protobuf:"bytes,10,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
 	Workflow      string                 `protobuf:"bytes,11,opt,name=workflow,proto3" json:"workflow,omitempty"`
-	ScheduledAt   string                 `protobuf:"bytes,12,opt,name=scheduled_at,json=scheduledAt,proto3" json:"scheduled_at,omitempty"` // RFC 3339
-	StartedAt     string                 `protobuf:"bytes,13,opt,name=started_at,json=startedAt,proto3" json:"started_at,omitempty"`       // RFC 3339
-	Zone          string                 `protobuf:"bytes,14,opt,name=zone,proto3" json:"zone,omitempty"`                                  // the schedule's, by its IANA name
+	ScheduledAt   string                 `protobuf:"bytes,12,opt,name=scheduled_at,json=scheduledAt,proto3" json:"scheduled_at,omitempty"`         // RFC 3339
+	StartedAt     string                 `protobuf:"bytes,13,opt,name=started_at,json=startedAt,proto3" json:"started_at,omitempty"`               // RFC 3339
+	Zone          string                 `protobuf:"bytes,14,opt,name=zone,proto3" json:"zone,omitempty"`                                          // the schedule's, by its IANA name
+	LastSuccessAt string                 `protobuf:"bytes,15,opt,name=last_success_at,json=lastSuccessAt,proto3" json:"last_success_at,omitempty"` // RFC 3339
+	Trigger       []byte                 `protobuf:"bytes,16,opt,name=trigger,proto3" json:"trigger,omitempty"`                                    // JSON, only for a type whose spec has readsTrigger
+	State         string                 `protobuf:"bytes,17,opt,name=state,proto3" json:"state,omitempty"`                                        // a JSON object of tagged values
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -248,6 +251,27 @@ func (x *Operation) GetStartedAt() string {
 func (x *Operation) GetZone() string {
 	if x != nil {
 		return x.Zone
+	}
+	return ""
+}
+
+func (x *Operation) GetLastSuccessAt() string {
+	if x != nil {
+		return x.LastSuccessAt
+	}
+	return ""
+}
+
+func (x *Operation) GetTrigger() []byte {
+	if x != nil {
+		return x.Trigger
+	}
+	return nil
+}
+
+func (x *Operation) GetState() string {
+	if x != nil {
+		return x.State
 	}
 	return ""
 }
@@ -751,7 +775,7 @@ func (*Cancel) Descriptor() ([]byte, []int) {
 
 type PluginMessage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Id    uint32                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"` // for the four kinds that get a reply
+	Id    uint32                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"` // for the five kinds that get a reply
 	// Types that are valid to be assigned to Body:
 	//
 	//	*PluginMessage_OpenRows
@@ -763,6 +787,7 @@ type PluginMessage struct {
 	//	*PluginMessage_Log
 	//	*PluginMessage_Done
 	//	*PluginMessage_Progress
+	//	*PluginMessage_SaveState
 	Body          isPluginMessage_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -893,6 +918,15 @@ func (x *PluginMessage) GetProgress() *Progress {
 	return nil
 }
 
+func (x *PluginMessage) GetSaveState() *SaveState {
+	if x != nil {
+		if x, ok := x.Body.(*PluginMessage_SaveState); ok {
+			return x.SaveState
+		}
+	}
+	return nil
+}
+
 type isPluginMessage_Body interface {
 	isPluginMessage_Body()
 }
@@ -933,6 +967,10 @@ type PluginMessage_Progress struct {
 	Progress *Progress `protobuf:"bytes,10,opt,name=progress,proto3,oneof"`
 }
 
+type PluginMessage_SaveState struct {
+	SaveState *SaveState `protobuf:"bytes,11,opt,name=save_state,json=saveState,proto3,oneof"`
+}
+
 func (*PluginMessage_OpenRows) isPluginMessage_Body() {}
 
 func (*PluginMessage_OpenTable) isPluginMessage_Body() {}
@@ -950,6 +988,8 @@ func (*PluginMessage_Log) isPluginMessage_Body() {}
 func (*PluginMessage_Done) isPluginMessage_Body() {}
 
 func (*PluginMessage_Progress) isPluginMessage_Body() {}
+
+func (*PluginMessage_SaveState) isPluginMessage_Body() {}
 
 // The socket of a table that did not end clean is closed without the end mark.
 type OpenRows struct {
@@ -1138,6 +1178,51 @@ func (x *Permit) GetRepeatable() bool {
 	return false
 }
 
+// SaveState gives what the operation's next run is to start with, if this run succeeds.
+type SaveState struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	State         string                 `protobuf:"bytes,1,opt,name=state,proto3" json:"state,omitempty"` // a JSON object of tagged values
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SaveState) Reset() {
+	*x = SaveState{}
+	mi := &file_plugin_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SaveState) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SaveState) ProtoMessage() {}
+
+func (x *SaveState) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SaveState.ProtoReflect.Descriptor instead.
+func (*SaveState) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *SaveState) GetState() string {
+	if x != nil {
+		return x.State
+	}
+	return ""
+}
+
 type ReleaseTables struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -1146,7 +1231,7 @@ type ReleaseTables struct {
 
 func (x *ReleaseTables) Reset() {
 	*x = ReleaseTables{}
-	mi := &file_plugin_proto_msgTypes[16]
+	mi := &file_plugin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1158,7 +1243,7 @@ func (x *ReleaseTables) String() string {
 func (*ReleaseTables) ProtoMessage() {}
 
 func (x *ReleaseTables) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[16]
+	mi := &file_plugin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1171,7 +1256,7 @@ func (x *ReleaseTables) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseTables.ProtoReflect.Descriptor instead.
 func (*ReleaseTables) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{16}
+	return file_plugin_proto_rawDescGZIP(), []int{17}
 }
 
 // An operation's exceptions are numbered from 1 in the order sent. A batch ties one to a row by that number.
@@ -1184,7 +1269,7 @@ type Raised struct {
 
 func (x *Raised) Reset() {
 	*x = Raised{}
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1196,7 +1281,7 @@ func (x *Raised) String() string {
 func (*Raised) ProtoMessage() {}
 
 func (x *Raised) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1209,7 +1294,7 @@ func (x *Raised) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Raised.ProtoReflect.Descriptor instead.
 func (*Raised) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{17}
+	return file_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Raised) GetExceptions() []*Exception {
@@ -1229,7 +1314,7 @@ type Exception struct {
 
 func (x *Exception) Reset() {
 	*x = Exception{}
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1241,7 +1326,7 @@ func (x *Exception) String() string {
 func (*Exception) ProtoMessage() {}
 
 func (x *Exception) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1254,7 +1339,7 @@ func (x *Exception) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Exception.ProtoReflect.Descriptor instead.
 func (*Exception) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{18}
+	return file_plugin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Exception) GetLevel() string {
@@ -1282,7 +1367,7 @@ type Log struct {
 
 func (x *Log) Reset() {
 	*x = Log{}
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1294,7 +1379,7 @@ func (x *Log) String() string {
 func (*Log) ProtoMessage() {}
 
 func (x *Log) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1307,7 +1392,7 @@ func (x *Log) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Log.ProtoReflect.Descriptor instead.
 func (*Log) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{19}
+	return file_plugin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Log) GetLevel() int32 {
@@ -1341,7 +1426,7 @@ type Attribute struct {
 
 func (x *Attribute) Reset() {
 	*x = Attribute{}
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1353,7 +1438,7 @@ func (x *Attribute) String() string {
 func (*Attribute) ProtoMessage() {}
 
 func (x *Attribute) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1366,7 +1451,7 @@ func (x *Attribute) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attribute.ProtoReflect.Descriptor instead.
 func (*Attribute) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{20}
+	return file_plugin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Attribute) GetKey() string {
@@ -1393,7 +1478,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1405,7 +1490,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1418,7 +1503,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{21}
+	return file_plugin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Progress) GetDone() int64 {
@@ -1444,7 +1529,7 @@ type Done struct {
 
 func (x *Done) Reset() {
 	*x = Done{}
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1456,7 +1541,7 @@ func (x *Done) String() string {
 func (*Done) ProtoMessage() {}
 
 func (x *Done) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1469,7 +1554,7 @@ func (x *Done) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Done.ProtoReflect.Descriptor instead.
 func (*Done) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{22}
+	return file_plugin_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Done) GetFailure() *Failure {
@@ -1491,7 +1576,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_plugin_proto_msgTypes[23]
+	mi := &file_plugin_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1503,7 +1588,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[23]
+	mi := &file_plugin_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1516,7 +1601,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{23}
+	return file_plugin_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Failure) GetPlace() *Place {
@@ -1554,7 +1639,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\fplugin.proto\x12\x0eweft.plugin.v1\"\x11\n" +
 	"\x0fDescribeRequest\"#\n" +
 	"\vDescription\x12\x14\n" +
-	"\x05specs\x18\x01 \x03(\tR\x05specs\"\x89\x03\n" +
+	"\x05specs\x18\x01 \x03(\tR\x05specs\"\xe1\x03\n" +
 	"\tOperation\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x1a\n" +
 	"\bsettings\x18\x02 \x01(\tR\bsettings\x12\x12\n" +
@@ -1573,7 +1658,10 @@ const file_plugin_proto_rawDesc = "" +
 	"\fscheduled_at\x18\f \x01(\tR\vscheduledAt\x12\x1d\n" +
 	"\n" +
 	"started_at\x18\r \x01(\tR\tstartedAt\x12\x12\n" +
-	"\x04zone\x18\x0e \x01(\tR\x04zone\"f\n" +
+	"\x04zone\x18\x0e \x01(\tR\x04zone\x12&\n" +
+	"\x0flast_success_at\x18\x0f \x01(\tR\rlastSuccessAt\x12\x18\n" +
+	"\atrigger\x18\x10 \x01(\fR\atrigger\x12\x14\n" +
+	"\x05state\x18\x11 \x01(\tR\x05state\"f\n" +
 	"\x04Wire\x12\x16\n" +
 	"\x06handle\x18\x01 \x01(\tR\x06handle\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\x18\n" +
@@ -1603,7 +1691,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05error\x18\x02 \x01(\tR\x05error\x12\x16\n" +
 	"\x06socket\x18\x03 \x01(\tR\x06socket\x12-\n" +
 	"\x06schema\x18\x04 \x03(\v2\x15.weft.plugin.v1.FieldR\x06schema\"\b\n" +
-	"\x06Cancel\"\x87\x04\n" +
+	"\x06Cancel\"\xc3\x04\n" +
 	"\rPluginMessage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x127\n" +
 	"\topen_rows\x18\x02 \x01(\v2\x18.weft.plugin.v1.OpenRowsH\x00R\bopenRows\x12:\n" +
@@ -1616,7 +1704,9 @@ const file_plugin_proto_rawDesc = "" +
 	"\x03log\x18\b \x01(\v2\x13.weft.plugin.v1.LogH\x00R\x03log\x12*\n" +
 	"\x04done\x18\t \x01(\v2\x14.weft.plugin.v1.DoneH\x00R\x04done\x126\n" +
 	"\bprogress\x18\n" +
-	" \x01(\v2\x18.weft.plugin.v1.ProgressH\x00R\bprogressB\x06\n" +
+	" \x01(\v2\x18.weft.plugin.v1.ProgressH\x00R\bprogress\x12:\n" +
+	"\n" +
+	"save_state\x18\v \x01(\v2\x19.weft.plugin.v1.SaveStateH\x00R\tsaveStateB\x06\n" +
 	"\x04body\",\n" +
 	"\bOpenRows\x12 \n" +
 	"\vexpressions\x18\x01 \x03(\tR\vexpressions\"#\n" +
@@ -1628,7 +1718,9 @@ const file_plugin_proto_rawDesc = "" +
 	"\x06Permit\x12\x1e\n" +
 	"\n" +
 	"repeatable\x18\x01 \x01(\bR\n" +
-	"repeatable\"\x0f\n" +
+	"repeatable\"!\n" +
+	"\tSaveState\x12\x14\n" +
+	"\x05state\x18\x01 \x01(\tR\x05state\"\x0f\n" +
 	"\rReleaseTables\"C\n" +
 	"\x06Raised\x129\n" +
 	"\n" +
@@ -1673,7 +1765,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 	return file_plugin_proto_rawDescData
 }
 
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil), // 0: weft.plugin.v1.DescribeRequest
 	(*Description)(nil),     // 1: weft.plugin.v1.Description
@@ -1691,14 +1783,15 @@ var file_plugin_proto_goTypes = []any{
 	(*OpenTable)(nil),       // 13: weft.plugin.v1.OpenTable
 	(*Output)(nil),          // 14: weft.plugin.v1.Output
 	(*Permit)(nil),          // 15: weft.plugin.v1.Permit
-	(*ReleaseTables)(nil),   // 16: weft.plugin.v1.ReleaseTables
-	(*Raised)(nil),          // 17: weft.plugin.v1.Raised
-	(*Exception)(nil),       // 18: weft.plugin.v1.Exception
-	(*Log)(nil),             // 19: weft.plugin.v1.Log
-	(*Attribute)(nil),       // 20: weft.plugin.v1.Attribute
-	(*Progress)(nil),        // 21: weft.plugin.v1.Progress
-	(*Done)(nil),            // 22: weft.plugin.v1.Done
-	(*Failure)(nil),         // 23: weft.plugin.v1.Failure
+	(*SaveState)(nil),       // 16: weft.plugin.v1.SaveState
+	(*ReleaseTables)(nil),   // 17: weft.plugin.v1.ReleaseTables
+	(*Raised)(nil),          // 18: weft.plugin.v1.Raised
+	(*Exception)(nil),       // 19: weft.plugin.v1.Exception
+	(*Log)(nil),             // 20: weft.plugin.v1.Log
+	(*Attribute)(nil),       // 21: weft.plugin.v1.Attribute
+	(*Progress)(nil),        // 22: weft.plugin.v1.Progress
+	(*Done)(nil),            // 23: weft.plugin.v1.Done
+	(*Failure)(nil),         // 24: weft.plugin.v1.Failure
 }
 var file_plugin_proto_depIdxs = []int32{
 	3,  // 0: weft.plugin.v1.Operation.wires:type_name -> weft.plugin.v1.Wire
@@ -1712,27 +1805,28 @@ var file_plugin_proto_depIdxs = []int32{
 	13, // 8: weft.plugin.v1.PluginMessage.open_table:type_name -> weft.plugin.v1.OpenTable
 	14, // 9: weft.plugin.v1.PluginMessage.output:type_name -> weft.plugin.v1.Output
 	15, // 10: weft.plugin.v1.PluginMessage.permit:type_name -> weft.plugin.v1.Permit
-	16, // 11: weft.plugin.v1.PluginMessage.release_tables:type_name -> weft.plugin.v1.ReleaseTables
-	17, // 12: weft.plugin.v1.PluginMessage.raised:type_name -> weft.plugin.v1.Raised
-	19, // 13: weft.plugin.v1.PluginMessage.log:type_name -> weft.plugin.v1.Log
-	22, // 14: weft.plugin.v1.PluginMessage.done:type_name -> weft.plugin.v1.Done
-	21, // 15: weft.plugin.v1.PluginMessage.progress:type_name -> weft.plugin.v1.Progress
-	7,  // 16: weft.plugin.v1.Output.schema:type_name -> weft.plugin.v1.Field
-	18, // 17: weft.plugin.v1.Raised.exceptions:type_name -> weft.plugin.v1.Exception
-	20, // 18: weft.plugin.v1.Log.attributes:type_name -> weft.plugin.v1.Attribute
-	23, // 19: weft.plugin.v1.Done.failure:type_name -> weft.plugin.v1.Failure
-	4,  // 20: weft.plugin.v1.Failure.place:type_name -> weft.plugin.v1.Place
-	0,  // 21: weft.plugin.v1.Plugin.Describe:input_type -> weft.plugin.v1.DescribeRequest
-	2,  // 22: weft.plugin.v1.Plugin.Check:input_type -> weft.plugin.v1.Operation
-	8,  // 23: weft.plugin.v1.Plugin.Run:input_type -> weft.plugin.v1.HostMessage
-	1,  // 24: weft.plugin.v1.Plugin.Describe:output_type -> weft.plugin.v1.Description
-	5,  // 25: weft.plugin.v1.Plugin.Check:output_type -> weft.plugin.v1.Findings
-	11, // 26: weft.plugin.v1.Plugin.Run:output_type -> weft.plugin.v1.PluginMessage
-	24, // [24:27] is the sub-list for method output_type
-	21, // [21:24] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	17, // 11: weft.plugin.v1.PluginMessage.release_tables:type_name -> weft.plugin.v1.ReleaseTables
+	18, // 12: weft.plugin.v1.PluginMessage.raised:type_name -> weft.plugin.v1.Raised
+	20, // 13: weft.plugin.v1.PluginMessage.log:type_name -> weft.plugin.v1.Log
+	23, // 14: weft.plugin.v1.PluginMessage.done:type_name -> weft.plugin.v1.Done
+	22, // 15: weft.plugin.v1.PluginMessage.progress:type_name -> weft.plugin.v1.Progress
+	16, // 16: weft.plugin.v1.PluginMessage.save_state:type_name -> weft.plugin.v1.SaveState
+	7,  // 17: weft.plugin.v1.Output.schema:type_name -> weft.plugin.v1.Field
+	19, // 18: weft.plugin.v1.Raised.exceptions:type_name -> weft.plugin.v1.Exception
+	21, // 19: weft.plugin.v1.Log.attributes:type_name -> weft.plugin.v1.Attribute
+	24, // 20: weft.plugin.v1.Done.failure:type_name -> weft.plugin.v1.Failure
+	4,  // 21: weft.plugin.v1.Failure.place:type_name -> weft.plugin.v1.Place
+	0,  // 22: weft.plugin.v1.Plugin.Describe:input_type -> weft.plugin.v1.DescribeRequest
+	2,  // 23: weft.plugin.v1.Plugin.Check:input_type -> weft.plugin.v1.Operation
+	8,  // 24: weft.plugin.v1.Plugin.Run:input_type -> weft.plugin.v1.HostMessage
+	1,  // 25: weft.plugin.v1.Plugin.Describe:output_type -> weft.plugin.v1.Description
+	5,  // 26: weft.plugin.v1.Plugin.Check:output_type -> weft.plugin.v1.Findings
+	11, // 27: weft.plugin.v1.Plugin.Run:output_type -> weft.plugin.v1.PluginMessage
+	25, // [25:28] is the sub-list for method output_type
+	22, // [22:25] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -1755,6 +1849,7 @@ func file_plugin_proto_init() {
 		(*PluginMessage_Log)(nil),
 		(*PluginMessage_Done)(nil),
 		(*PluginMessage_Progress)(nil),
+		(*PluginMessage_SaveState)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1762,7 +1857,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   24,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/plugins/script"
 	"github.com/weft/weft/plugins/staticdata"
 	"github.com/weft/weft/plugins/template"
+	"github.com/weft/weft/plugins/trigger"
 	"github.com/weft/weft/plugins/writefile"
 	"github.com/weft/weft/sdk"
 )
@@ -28,6 +29,7 @@ var bundled = []struct {
 	{define: loadfile.Type},
 	{define: writefile.Type},
 	{define: staticdata.Type},
+	{define: trigger.Type},
 	{define: schema.Type},
 	{define: script.Type, parsesCode: true},
 	{define: template.Type, parsesCode: true},

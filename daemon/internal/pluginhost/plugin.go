@@ -116,7 +116,8 @@ func (n *remoteNode) operation(info sdk.Info) *proto.Operation {
 		Params: string(tagged.AppendRecord(nil, info.Params)), HasRows: info.HasRows, RowsHandle: info.RowsHandle,
 		TimeoutMs: info.Timeout.Milliseconds(), RunId: info.Run.ID, Workflow: info.Run.Workflow,
 		ScheduledAt: info.Run.ScheduledAt.Format(time.RFC3339Nano), StartedAt: info.Run.StartedAt.Format(time.RFC3339Nano),
-		Zone: info.Run.ScheduledAt.Location().String(),
+		Zone: info.Run.ScheduledAt.Location().String(), LastSuccessAt: info.Run.LastSuccessAt.Format(time.RFC3339Nano),
+		Trigger: info.Trigger,
 	}
 	for _, wire := range info.Wires {
 		operation.Wires = append(operation.Wires, &proto.Wire{Handle: wire.Handle, Node: wire.Node, Control: wire.Control, Skipped: wire.Skipped})

@@ -84,6 +84,9 @@ func (l *loader) rejectNoRows(d *draft, at span) {
 
 func (l *loader) loadOperation(typ *sdk.NodeType, settings *item, info sdk.Info, owner string, ownKeys []string) (_ *Operation, givesRows bool) {
 	operation := &Operation{Spec: typ.Spec, Info: info, Expressions: map[string]*Expression{}, source: l.source, settings: settings}
+	if typ.Spec.ReadsTrigger {
+		operation.Info.Trigger = l.options.TriggerRows
+	}
 	// A key that is merely unknown hides no other mistake, so the check goes on without it.
 	l.rejectUnknownKeys(settings, owner, append(settingNames(typ.Spec.Settings), ownKeys...)...)
 	before := l.mistakes
