@@ -30,7 +30,7 @@ declare namespace weft {
     findAll(column: string, value: Output, ...more: Output[]): R[];
   }
 
-  interface Context<R = Row, Tables = Record<string, Table>> {
+  interface Context<R = Row, Tables = Record<string, Table>, State = Record<string, Output>> {
     /** The row set. Inside `row`, using it holds the whole row set in memory. */
     readonly rows: Table<R>;
     /** The node's wires, by their handles. */
@@ -42,7 +42,11 @@ declare namespace weft {
       /** The date of the scheduled time, in the schedule's zone. */
       readonly date: string;
       readonly scheduledAt: string;
+      /** The scheduled time of the latest successful run, or the start of 1970. */
+      readonly lastSuccessAt: string;
     };
+    /** What the last successful run left here. Changes are kept if this run succeeds. A parallel script may only read it. */
+    state: State;
     /** Raises an exception: inside `row` on the current row, and inside `run` on the row given, if any. */
     raise(level: Level, message: string, row?: object): void;
   }

@@ -12,6 +12,9 @@ import (
 // Out is the data port that every node has.
 const Out = "out"
 
+// MaxStateBytes is the most that one operation's state may take, as JSON.
+const MaxStateBytes = 64 << 10
+
 // Op is a running operation's view of its run. Its methods may be called from several goroutines.
 // weft implements it, and may add methods.
 type Op interface {
@@ -42,6 +45,10 @@ type Op interface {
 	// succeeded without a warning or error. Only if it returns nil may the node commit or have any other effect.
 	// Open readers stay usable, so a node that cannot stage its effect may ask before it reads.
 	Permit(ctx context.Context, effect Effect) error
+
+	// SaveState gives the next run's [Info.State], whole. It is kept only if this attempt and then the whole run
+	// succeed, and the last call counts. It refuses more than [MaxStateBytes], or a secret: return that error.
+	SaveState(state table.Record) error
 
 	// Progress says how much of its work the operation has done, in any unit, for whoever is watching.
 	Progress(done, total int64)
@@ -75,6 +82,8 @@ type Info struct {
 	Timeout time.Duration
 	// Trigger is the JSON that came with the run: an object or a list of objects, or nothing. It needs [Spec.ReadsTrigger].
 	Trigger []byte
+	// State is what the operation saved with [Op.SaveState], as the last successful run left it. It is empty in a check.
+	State table.Record
 }
 
 // Wire is a wire into a node.

@@ -187,6 +187,12 @@ func (o *remoteOp) Permit(ctx context.Context, effect Effect) error {
 	return err
 }
 
+func (o *remoteOp) SaveState(state table.Record) error {
+	save := &proto.SaveState{State: validUTF8(string(tagged.AppendRecord(nil, state)))}
+	_, err := o.request(o.ctx, &proto.PluginMessage{Body: &proto.PluginMessage_SaveState{SaveState: save}})
+	return err
+}
+
 // In the calls below a failed send means a broken stream, which ends the attempt by itself.
 
 func (o *remoteOp) ReleaseTables() {

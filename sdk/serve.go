@@ -126,6 +126,9 @@ func decodeInfo(operation *proto.Operation) (Info, error) {
 	if info.Run.LastSuccessAt, err = time.Parse(time.RFC3339, operation.GetLastSuccessAt()); err != nil {
 		return info, err
 	}
+	if info.State, err = tagged.ParseRecord([]byte(operation.GetState())); err != nil {
+		return info, err
+	}
 	info.Params, err = tagged.ParseRecord([]byte(operation.GetParams()))
 	return info, err
 }

@@ -39,11 +39,11 @@ func (s *session) installGlobals() *goja.Object {
 		s.set(params, param.Name, s.toJS(param.Value))
 	}
 	return s.object(map[string]any{
-		"rows": s.rowSet.object, "params": params, "raise": s.raise,
+		"rows": s.rowSet.object, "params": params, "raise": s.raise, "state": s.stateToJS(info.State),
 		"tables": s.vm.NewDynamicObject(&namedTables{s, info.Handles(), map[string]*jsTable{}}),
 		"run": s.object(map[string]any{
 			"id": info.Run.ID, "workflow": info.Run.Workflow, "date": info.Run.ScheduledAt.Format(time.DateOnly),
-			"scheduledAt": table.TimestampValue(info.Run.ScheduledAt).String(),
+			"scheduledAt": table.TimestampValue(info.Run.ScheduledAt).String(), "lastSuccessAt": table.TimestampValue(info.Run.LastSuccessAt).String(),
 		}),
 	})
 }

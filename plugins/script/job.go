@@ -52,6 +52,9 @@ func (j *job) run() error {
 	if err != nil {
 		return err
 	}
+	if err := j.saveState(); err != nil {
+		return err
+	}
 	return j.emit(rows.Schema())
 }
 

@@ -125,6 +125,7 @@ func runFields(run sdk.Run) table.Record {
 	return table.Record{
 		{Name: "id", Value: table.TextValue(run.ID)}, {Name: "workflow", Value: table.TextValue(run.Workflow)},
 		{Name: "date", Value: table.DateValue(run.ScheduledAt)}, {Name: "scheduledAt", Value: table.TimestampValue(run.ScheduledAt)},
+		{Name: "lastSuccessAt", Value: table.TimestampValue(run.LastSuccessAt)},
 	}
 }
 

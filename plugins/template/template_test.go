@@ -27,7 +27,7 @@ func newCase(source, more string) sdktest.Case {
 		Settings: fmt.Sprintf(`{"template": %s%s}`, quoted, more), Rows: sales, Tables: map[string]*table.Batch{"sales": sales, "other": sales},
 		Info: sdk.Info{
 			Params: table.Record{{Name: "to", Value: table.TextValue("A&B")}},
-			Run:    sdk.Run{ID: "r1", ScheduledAt: time.Date(2026, 3, 5, 0, 30, 0, 0, time.FixedZone("", 3600))},
+			Run:    sdk.Run{ID: "r1", LastSuccessAt: time.Unix(0, 0), ScheduledAt: time.Date(2026, 3, 5, 0, 30, 0, 0, time.FixedZone("", 3600))},
 		},
 	}
 }
@@ -46,7 +46,8 @@ func assertRenders(t *testing.T, more string, cases map[string]string) {
 
 func TestValues(t *testing.T) {
 	assertRenders(t, "", map[string]string{
-		"": "",
+		"":                        "",
+		"{{ run.lastSuccessAt }}": "1970-01-01T00:00:00Z",
 		"{% for s in rows %}{{ s.total }};{% endfor %}\n":                                    "1.50;12345678901234567.89;;",
 		"{{ inputs.sales[1].shop }} {{ inputs['sales'] | length }}":                          "<Mill> {{ 7 * 7 }} 3",
 		"{{ params.to }} {{ run.id }} {{ run.date }} {{ run.scheduledAt }}":                  "A&B r1 2026-03-05 2026-03-04T23:30:00Z",

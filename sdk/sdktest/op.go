@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weft/weft/internal/tagged"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -19,7 +20,7 @@ type Case struct {
 	Settings  string                  // a JSON object; empty for none
 	Rows      *table.Batch            // the row set; nil for none
 	Tables    map[string]*table.Batch // the named tables
-	Info      sdk.Info                // HasRows is filled in, and so is Wires if it is nil
+	Info      sdk.Info                // HasRows is filled in, and so is Wires if it is nil; State is the last run's
 	BatchRows int                     // cuts the inputs into batches of this many rows, if not 0
 	Refuse    error                   // what Permit returns
 }
@@ -30,6 +31,7 @@ type Result struct {
 	Exceptions []table.Exception
 	Opened     []string // the handles of the named tables that it opened, in order
 	Permitted  bool
+	State      table.Record // what the next run would be given
 	Log        string
 }
 
@@ -54,7 +56,10 @@ func Run(ctx context.Context, typ sdk.NodeType, c Case) (Result, error) {
 	}
 	o := &op{Case: c, spec: typ.Spec, ports: map[string]*port{}}
 	o.logger = slog.New(slog.NewTextHandler(&o.log, nil))
-	err = node.Run(ctx, o)
+	o.result.State = c.Info.State
+	if err = node.Run(ctx, o); err != nil {
+		o.result.State = c.Info.State
+	}
 	o.result.Log, o.result.Ports = o.log.String(), map[string]*table.Batch{}
 	for _, name := range append([]string{sdk.Out}, typ.Spec.Ports...) {
 		if o.result.Ports[name] = table.NewBatch(nil, nil, 0); o.ports[name] != nil {
@@ -176,6 +181,21 @@ func (o *op) Permit(context.Context, sdk.Effect) error {
 	defer o.mu.Unlock()
 	o.result.Permitted = o.Refuse == nil
 	return o.Refuse
+}
+
+func (o *op) SaveState(state table.Record) error {
+	encoded := tagged.AppendRecord(nil, state)
+	if len(encoded) > sdk.MaxStateBytes {
+		return fmt.Errorf("the state takes %d bytes, which is more than sdk.MaxStateBytes", len(encoded))
+	}
+	stored, err := tagged.ParseRecord(encoded)
+	if err != nil {
+		return err
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.result.State = stored
+	return nil
 }
 
 type port struct {

@@ -37,6 +37,9 @@ func runCommand() *cobra.Command {
 			}
 			prepareToRun()
 			report := runWatched(command.Context(), w, memory.size)
+			if len(report.State) > 0 {
+				newLog(time.TimeOnly).Info("a node saved state, which only the daemon keeps; weft run starts with none each time")
+			}
 			if asJSON {
 				err = printJSON(report)
 			} else {

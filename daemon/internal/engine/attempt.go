@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -52,7 +53,11 @@ func (n *node) attempt(runCtx context.Context, ports map[string]*spool, unpin fu
 
 	result := outcome{failure: a.judge(runCtx, ctx)}
 	read := map[*input]bool{}
+	n.saved = map[string]json.RawMessage{}
 	for _, op := range a.ops {
+		if state := op.saved.Load(); state != nil {
+			n.saved[op.definition.StateKey] = *state
+		}
 		result.ledgers, result.acted = append(result.ledgers, op.ledger), result.acted || op.acted.Load()
 		if op == a.handler {
 			result.cleared = len(result.ledgers)
@@ -85,6 +90,9 @@ func (a *attempt) prepare(ctx context.Context) error {
 		op := &operation{
 			definition: definition, implementation: implementation, attempt: a, ctx: ctx,
 			ledger: &ledger{node: n.ID, op: uint64(a.node.parent.lastOp.Add(1))},
+		}
+		if op.state, err = n.parent.stateOf(definition.StateKey); err != nil {
+			return err
 		}
 		if _, handles := implementation.(ExceptionHandler); handles {
 			a.handler = op

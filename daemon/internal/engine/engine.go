@@ -43,6 +43,7 @@ type run struct {
 	budget    *spill.Budget
 	batchRows int
 	permit    func(context.Context, string, sdk.Effect) error
+	state     map[string]json.RawMessage
 	lastOp    atomic.Uint32
 }
 
@@ -52,6 +53,7 @@ func Run(ctx context.Context, w *workflow.Workflow, options Options) *Report {
 	r := &run{
 		workflow: w, log: redacting(cmp.Or(options.Log, slog.New(slog.DiscardHandler)), w),
 		budget: spill.NewBudget(int64(cmp.Or(options.Memory, DefaultMemory))), batchRows: options.BatchRows, permit: options.Permit,
+		state: options.State,
 	}
 	if w.Timeout > 0 {
 		var stop context.CancelFunc
@@ -72,6 +74,9 @@ func Run(ctx context.Context, w *workflow.Workflow, options Options) *Report {
 		if report.Nodes = append(report.Nodes, n.report); n.report.Status == Failed {
 			report.Status = Failed
 		}
+	}
+	if report.Status == Succeeded {
+		report.State = r.nextState(nodes)
 	}
 	return report
 }

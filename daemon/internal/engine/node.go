@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -26,6 +27,7 @@ type node struct {
 	skipped bool
 	report  NodeReport
 	meter   meter
+	saved   map[string]json.RawMessage // the state that its last attempt saved, by key
 }
 
 // input is a wire into a node. Its pin keeps the table from its first row, for as long as the node might open it.

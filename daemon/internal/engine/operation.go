@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -37,6 +38,9 @@ type operation struct {
 	released bool
 
 	permitted, acted atomic.Bool
+
+	state table.Record
+	saved atomic.Pointer[json.RawMessage]
 
 	// These two are settled before out ends.
 	err     error
@@ -76,7 +80,12 @@ func (o *operation) run() {
 	}
 }
 
-func (o *operation) Info() sdk.Info    { return o.attempt.node.withSkips(o.definition.Info) }
+func (o *operation) Info() sdk.Info {
+	info := o.attempt.node.withSkips(o.definition.Info)
+	info.State = o.state
+	return info
+}
+
 func (o *operation) Log() *slog.Logger { return o.attempt.node.log }
 
 func (o *operation) Progress(done, total int64) {

@@ -117,7 +117,7 @@ func (n *remoteNode) operation(info sdk.Info) *proto.Operation {
 		TimeoutMs: info.Timeout.Milliseconds(), RunId: info.Run.ID, Workflow: info.Run.Workflow,
 		ScheduledAt: info.Run.ScheduledAt.Format(time.RFC3339Nano), StartedAt: info.Run.StartedAt.Format(time.RFC3339Nano),
 		Zone: info.Run.ScheduledAt.Location().String(), LastSuccessAt: info.Run.LastSuccessAt.Format(time.RFC3339Nano),
-		Trigger: info.Trigger,
+		Trigger: info.Trigger, State: string(tagged.AppendRecord(nil, info.State)),
 	}
 	for _, wire := range info.Wires {
 		operation.Wires = append(operation.Wires, &proto.Wire{Handle: wire.Handle, Node: wire.Node, Control: wire.Control, Skipped: wire.Skipped})

@@ -111,6 +111,8 @@ func (s *session) serve() error {
 			s.collect(message.GetId(), body.Output)
 		case *proto.PluginMessage_Permit:
 			s.permit(message.GetId(), body.Permit)
+		case *proto.PluginMessage_SaveState:
+			s.saveState(message.GetId(), body.SaveState)
 		case *proto.PluginMessage_ReleaseTables:
 			s.op.ReleaseTables()
 		case *proto.PluginMessage_Raised:
@@ -239,6 +241,17 @@ func (s *session) permit(id uint32, permit *proto.Permit) {
 			s.reply(&proto.Reply{Id: id})
 		}
 	})
+}
+
+func (s *session) saveState(id uint32, save *proto.SaveState) {
+	state, err := tagged.ParseRecord([]byte(save.GetState()))
+	if err != nil {
+		s.refuse(id, sdk.Failf(codeCrashed, "the plugin sent a malformed state: %v", err))
+	} else if err := s.op.SaveState(state); err != nil {
+		s.refuse(id, err)
+	} else {
+		s.reply(&proto.Reply{Id: id})
+	}
 }
 
 func (s *session) raise(raised *proto.Raised) {

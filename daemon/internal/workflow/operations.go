@@ -40,12 +40,13 @@ func (l *loader) loadOperations(d *draft) {
 		settings.set(mergeSetting, merge.at, merge)
 		add(l.nodeType(settings, d.owner), settings, d.owner, []string{"type"})
 	}
-	add(d.typ, d.table, d.owner, nodeKeys)
+	add(d.typ, d.table, d.owner, nodeKeys).StateKey = d.ID
 
 	if list := d.table.child("operations"); l.is(list, listItem, "operations") && len(list.items) > 0 {
 		if d.Spec.Role == sdk.Sink {
 			l.reject(list.at, "put them in its merge, or in a node before it", "%s is a sink, which takes no operations", d.owner)
 		}
+		alike := map[string]int{}
 		for i, settings := range list.items {
 			owner := fmt.Sprintf("operation %d of %s", i+1, d.owner)
 			if !l.is(settings, tableItem, owner) {
@@ -55,7 +56,11 @@ func (l *loader) loadOperations(d *draft) {
 			if info.Timeout = d.Timeout; timeout > 0 {
 				info.Timeout = timeout
 			}
-			add(l.listedType(settings, owner), settings, owner, []string{"type", "title", "timeout"}).Timeout = timeout
+			operation := add(l.listedType(settings, owner), settings, owner, []string{"type", "title", "timeout"})
+			// Counting only entries of one type and title lets others come and go without moving its state.
+			kind := fmt.Sprintf("%s.%s.%s", d.ID, operation.Spec.Type, l.text(settings.child("title"), "title", ""))
+			alike[kind]++
+			operation.Timeout, operation.StateKey = timeout, fmt.Sprintf("%s.%d", kind, alike[kind])
 		}
 	}
 	if !info.HasRows && !readsTables && len(d.DataWires()) > 1 {

@@ -79,6 +79,8 @@ type Operation struct {
 	Info sdk.Info
 	// New makes a fresh node for each attempt.
 	New func() (sdk.Node, error)
+	// StateKey names its state between runs, so its form is part of the store's format. The merge slot has none.
+	StateKey string
 	// Timeout is that of an entry in the operations list, or 0.
 	Timeout time.Duration
 	// Expressions are the formula expressions among its settings, by their text.
