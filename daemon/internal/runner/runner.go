@@ -101,8 +101,8 @@ func (r *Runner) Serve(ctx context.Context) error {
 	queue, err := river.NewClient(r.Store.Queue(), &river.Config{
 		Workers: workers, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: r.config.Workers}},
 		JobTimeout: -1, FetchCooldown: river.FetchCooldownMin, Logger: logline.OnlyTrouble(r.log),
-		// The ledger is the history.
-		CompletedJobRetentionPeriod: time.Second, CancelledJobRetentionPeriod: time.Second, DiscardedJobRetentionPeriod: time.Second,
+		// The store deletes its own jobs, so all that is left for River's leader is to rebuild Postgres's indexes.
+		LeaderElectionDisabled: !r.sharesStore(),
 	})
 	if err == nil {
 		err = queue.Start(lasting)

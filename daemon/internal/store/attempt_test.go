@@ -77,6 +77,20 @@ func TestAJobIsReplacedOnlyIfAWorkerTookItAway(t *testing.T) {
 	})
 }
 
+func TestNoJobOutlivesItsAttemptThoughRiverNeverHearsOfTheEnd(t *testing.T) {
+	onEachDatabase(t, func(f fixture) {
+		f.adopt("w", workflow.Outline{Retry: workflow.Retry{Attempts: 2}})
+		f.trigger("w")
+		last := f.trigger("w")
+		f.finish("w", Failed)
+		f.finish("w", Succeeded)
+		must(f.Cancel(f.t.Context(), last.ID))
+		if jobs := must(list(f.t.Context(), f.session, `SELECT id FROM river_job`, nil, only[int64])); len(jobs) > 0 {
+			f.t.Error(jobs)
+		}
+	})
+}
+
 func TestRetriesWaitAndOnlyTheLastFailureAlerts(t *testing.T) {
 	onEachDatabase(t, func(f fixture) {
 		f.adopt("w", workflow.Outline{Retry: workflow.Retry{Attempts: 2, DelayMs: time.Hour.Milliseconds()}, Alert: "page"})

@@ -87,6 +87,9 @@ func (tx *transaction) requeue(ctx context.Context, run heldRun, outcome Outcome
 	if outcome.Status == Interrupted {
 		run.interruptions++
 	}
+	if err := tx.dropJob(ctx, run); err != nil {
+		return err
+	}
 	if err := tx.exec(ctx, `
 		UPDATE runs SET status = 'queued', job = NULL, lease_until = {now} + $2, changed_at = {now}, progress = NULL,
 			interruptions = $3, code = $4, message = $5, nodes = $6 WHERE seq = $1`,
@@ -106,6 +109,9 @@ func (o Outcome) nodes() sql.NullString {
 // end makes an outcome final, and with it does all that follows: the state, the next in line, followers and the alert.
 func (tx *transaction) end(ctx context.Context, run heldRun, outcome Outcome) error {
 	run.Status, run.Code, run.Message, run.EndedAt = outcome.Status, outcome.Code, outcome.Message, time.Now()
+	if err := tx.dropJob(ctx, run); err != nil {
+		return err
+	}
 	params := encode(outcome.Params)
 	if err := tx.exec(ctx, `
 		UPDATE runs SET status = $2, ended_at = $3, code = $4, message = $5, nodes = $6, params = $7, bytes = bytes + $8,

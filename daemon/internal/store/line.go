@@ -86,7 +86,13 @@ func (tx *transaction) dispatch(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
+	tx.dispatched = true
 	return tx.exec(ctx, `UPDATE runs SET job = $2, lease_until = {now} + $3 WHERE id = $1`, id, inserted.Job.ID, lease.Milliseconds())
+}
+
+// dropJob deletes a run's job as the run lets go of it. River would keep for ever one whose worker died before telling it.
+func (tx *transaction) dropJob(ctx context.Context, run heldRun) error {
+	return tx.exec(ctx, `DELETE FROM river_job WHERE id = $1`, run.job)
 }
 
 // waiting counts a line's runs, up to most.

@@ -21,7 +21,7 @@ func (s *Store) Recover(ctx context.Context, spare func(id string) bool) (interr
 			case run.Status == Queued:
 				return tx.redispatch(ctx, run)
 			}
-			if err := errors.Join(tx.dropJob(ctx, run), tx.settle(ctx, run, Outcome{Status: Interrupted})); err != nil {
+			if err := tx.settle(ctx, run, Outcome{Status: Interrupted}); err != nil {
 				return err
 			}
 			settled, err = tx.Run(ctx, id)
@@ -48,10 +48,4 @@ func (tx *transaction) redispatch(ctx context.Context, run heldRun) error {
 		}
 	}
 	return tx.dispatch(ctx, run.ID)
-}
-
-// dropJob deletes the job that a worker took with it. River neither rescues nor deletes a running job that has no
-// time limit.
-func (tx *transaction) dropJob(ctx context.Context, run heldRun) error {
-	return tx.exec(ctx, `DELETE FROM river_job WHERE id = $1`, run.job)
 }

@@ -31,8 +31,9 @@ type session struct {
 
 type transaction struct {
 	session
-	tx    *sql.Tx
-	store *Store
+	tx         *sql.Tx
+	store      *Store
+	dispatched bool
 }
 
 func (s *Store) transact(ctx context.Context, do func(context.Context, *transaction) error) error {
@@ -46,11 +47,15 @@ func (s *Store) transactSlowly(ctx context.Context, do func(*transaction) error)
 	if err != nil {
 		return err
 	}
-	if err := do(&transaction{session{tx, s.dialect}, tx, s}); err != nil {
+	t := &transaction{session: session{tx, s.dialect}, tx: tx, store: s}
+	if err := do(t); err != nil {
 		_ = tx.Rollback() // the first error is the one to tell
 		return err
 	}
-	return tx.Commit()
+	if err = tx.Commit(); t.dispatched {
+		s.bell.ring()
+	}
+	return err
 }
 
 func (s session) exec(ctx context.Context, query string, args ...any) error {

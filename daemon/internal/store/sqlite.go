@@ -45,7 +45,10 @@ func openSQLite(_ context.Context, at Location) (*Store, error) {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1) // SQLite has one writer, and waiting here is cheaper than its busy loop
-	return newStore(db, sqliteDialect, riversqlite.New(db), func() {})
+	dispatched := make(bell, 1)
+	s, err := newStore(db, sqliteDialect, belledDriver{riversqlite.New(db), dispatched}, func() {})
+	s.bell = dispatched
+	return s, err
 }
 
 // openSQLiteToServe relies on its caller's lock on the folder.

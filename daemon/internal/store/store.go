@@ -31,6 +31,7 @@ type Store struct {
 	db      *sql.DB
 	driver  riverdriver.Driver[*sql.Tx]
 	queue   *river.Client[*sql.Tx] // only inserts jobs and reads them
+	bell    bell                   // nil where the database itself tells of new jobs
 	release func()                 // lets go of what the dialect holds beside db
 }
 
