@@ -1,0 +1,73 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The fields of /proc/PID/stat, counted from the one after the program's name.
+const (
+	statParent, statUserTicks, statSystemTicks, statThreads, statResidentPages = 1, 11, 12, 17, 21
+
+	clockTick = 10 * time.Millisecond
+)
+
+// stat gives 0 for a process that has gone.
+func stat(pid, field int) int {
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	fields := strings.Fields(string(text[strings.LastIndexByte(string(text), ')')+1:]))
+	if field >= len(fields) {
+		return 0
+	}
+	n, _ := strconv.Atoi(fields[field])
+	return n
+}
+
+func processorTime(pid int) time.Duration {
+	return time.Duration(stat(pid, statUserTicks)+stat(pid, statSystemTicks)) * clockTick
+}
+
+func residentMiB(pid int) float64 {
+	return float64(stat(pid, statResidentPages)*os.Getpagesize()) / (1 << 20)
+}
+
+func descriptors(pid int) int {
+	entries, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
+	return len(entries)
+}
+
+func processes(matches func(pid int) bool) (pids []int) {
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil && matches(pid) {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+// children includes those that have ended and were never waited for.
+func children(parent int) []int {
+	return processes(func(pid int) bool { return stat(pid, statParent) == parent })
+}
+
+// workingIn finds a daemon's plugins even once it is gone, as they keep its current folder.
+func workingIn(folder string) []int {
+	folder, _ = filepath.EvalSymlinks(folder)
+	return processes(func(pid int) bool {
+		current, err := os.Readlink(fmt.Sprintf("/proc/%d/cwd", pid))
+		return err == nil && current == folder
+	})
+}
+
+func loadAverage() string {
+	text, _ := os.ReadFile("/proc/loadavg")
+	lastMinute, _, _ := strings.Cut(string(text), " ")
+	return lastMinute
+}
