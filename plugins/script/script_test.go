@@ -31,7 +31,7 @@ func newCase(code string, rows *table.Batch) sdktest.Case {
 		Settings: fmt.Sprintf(`{"code": %s}`, quoted), Rows: rows, Tables: map[string]*table.Batch{"prices": prices, "other": numbers},
 		Info: sdk.Info{
 			Params: table.Record{{Name: "rate", Value: table.DecimalValue(table.NewDec(25, 1))}},
-			Run:    sdk.Run{ID: "r1", Workflow: "flow", ScheduledAt: time.Date(2026, 3, 5, 0, 30, 0, 0, time.FixedZone("", 3600))},
+			Run:    sdk.Run{ID: "r1", Workflow: "flow", LastSuccessAt: time.Unix(0, 0), ScheduledAt: time.Date(2026, 3, 5, 0, 30, 0, 0, time.FixedZone("", 3600))},
 		},
 	}
 }
@@ -140,8 +140,8 @@ func TestResults(t *testing.T) {
 		"function run(ctx) { return [ctx.rows[0], ctx.tables.prices[0]] }":                  "n:int, sku:text, day:date, cost:decimal\n1, null, null, null\nnull, \"1\", \"2026-03-01\", 1.50",
 		"function run() { return [{ a: 4 / 2, b: 0.1 + 0.2, c: 2n ** 64n, d: new Date(0), e: { x: [1] }, f: undefined, g: new Uint8Array([1]), h: 1e300 > 0 }] }": "a:int, b:decimal, c:decimal, d:timestamp, e:json, f:null, g:bytes, h:bool\n" +
 			`2, 0.30000000000000004, 18446744073709551616, "1970-01-01T00:00:00Z", {"x":[1]}, null, "AQ==", true`,
-		"function run({ params, run }) { return [{ ...params, ...run }] }": "rate:decimal, date:text, id:text, scheduledAt:text, workflow:text\n" +
-			`2.5, "2026-03-05", "r1", "2026-03-04T23:30:00Z", "flow"`,
+		"function run({ params, run }) { return [{ ...params, ...run }] }": "rate:decimal, date:text, id:text, lastSuccessAt:text, scheduledAt:text, workflow:text\n" +
+			`2.5, "2026-03-05", "r1", "1970-01-01T00:00:00Z", "2026-03-04T23:30:00Z", "flow"`,
 		"function row(r, ctx) { r.cost = ctx.tables.prices.find('sku', r.n)?.cost }": "n:int, cost:decimal\n1, 1.50\n2, null\n3, null",
 	} {
 		t.Run(code, func(t *testing.T) { assertGives(t, newCase(code, numbers), want) })

@@ -3,7 +3,6 @@ package script_test
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/weft/weft/internal/tagged"
 	"github.com/weft/weft/plugins/script"
@@ -13,7 +12,7 @@ import (
 
 func withState(code string) sdktest.Case {
 	given := newCase(code, numbers)
-	given.Info.State, given.Info.Run.LastSuccessAt = table.Record{{Name: "sum", Value: table.IntValue(10)}}, time.Unix(0, 0)
+	given.Info.State = table.Record{{Name: "sum", Value: table.IntValue(10)}}
 	return given
 }
 
