@@ -11,10 +11,21 @@ func (l *loader) isUntrusted(param string) bool {
 	return l.options.Untrusted && (given || (len(l.options.Params) > 0 && slices.Contains(l.computed, param)))
 }
 
+// patternOf returns what stands for a parameter's text in a pattern, and whether any of it may come from outside.
+func (l *loader) patternOf(param, text string) (pattern string, untrusted bool) {
+	if l.isUntrusted(param) {
+		return "word", true
+	}
+	if pattern, ok := l.patterns[param]; ok {
+		return pattern, true
+	}
+	return text, false
+}
+
 // leavesFolder reports whether a text, read as a path, reaches further than its pattern does, which is the same text
 // with a plain word in place of each untrusted value. Any text setting may be a path to the plugin that reads it.
 func leavesFolder(text, pattern string) bool {
-	return (isRooted(text) && !isRooted(pattern)) || stepsUp(text) > stepsUp(pattern)
+	return (isRooted(text) && !isRooted(pattern)) || stepsUp(text) > stepsUp(pattern) || climb(text) > climb(pattern)
 }
 
 func isSeparator(r rune) bool { return r == '/' || r == '\\' }
@@ -34,4 +45,18 @@ func stepsUp(path string) (steps int) {
 		}
 	}
 	return steps
+}
+
+// climb returns how far above its start a path gets. A value of "." takes away a folder that a later ".." counted on.
+func climb(path string) (highest int) {
+	height := 0
+	for part := range strings.FieldsFuncSeq(path, isSeparator) {
+		if part == ".." {
+			height++
+		} else if part != "." {
+			height--
+		}
+		highest = max(highest, height)
+	}
+	return highest
 }

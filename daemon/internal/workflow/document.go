@@ -21,6 +21,7 @@ type item struct {
 	at       span   // of a list or of a table under a header, that of its key
 	text     string // a text's content, or any other single value as it is written
 	expanded bool   // the text is no longer what the file says
+	pattern  string // if it was expanded with untrusted values, the text with a plain word for each
 	items    []*item
 	entries  []entry
 	byKey    map[string]*item

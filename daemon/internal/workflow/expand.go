@@ -36,8 +36,10 @@ func (l *loader) expand(value *item) {
 				l.add(l.source.locate(l.source.within(value, sdk.Place{Offset: at, Length: length})), *problem)
 			}
 			expanded.WriteString(text)
-			if param, ok := strings.CutPrefix(reference, "params."); ok && l.isUntrusted(param) {
-				text, untrusted = "word", append(untrusted, param)
+			if param, ok := strings.CutPrefix(reference, "params."); ok {
+				if text, ok = l.patternOf(param, text); ok {
+					untrusted = append(untrusted, param)
+				}
 			}
 			pattern.WriteString(text)
 			at += length
@@ -50,6 +52,9 @@ func (l *loader) expand(value *item) {
 	if leavesFolder(expanded.String(), pattern.String()) {
 		l.reject(value.at, `a value given over the API may neither add a ".." nor make a path absolute`,
 			"the value of %s would lead a path out of its folder", suggest.List(untrusted))
+	}
+	if len(untrusted) > 0 {
+		value.pattern = pattern.String()
 	}
 	value.text, value.expanded = expanded.String(), true
 }

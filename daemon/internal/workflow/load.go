@@ -48,13 +48,14 @@ type loader struct {
 	workflow *Workflow
 	findings Findings
 	mistakes int
-	computed []string // the parameters that a formula gives
+	computed []string          // the parameters that a formula gives
+	patterns map[string]string // of the parameters whose defaults expand untrusted values
 }
 
 // Load checks the text of the workflow file at path. The workflow is nil unless every finding is a warning.
 func Load(path string, text []byte, options Options) (*Workflow, Findings) {
 	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
-	l := &loader{source: &source{path, string(text)}, options: options, workflow: &Workflow{Name: Name(path)}}
+	l := &loader{source: &source{path, string(text)}, options: options, workflow: &Workflow{Name: Name(path)}, patterns: map[string]string{}}
 	var err error
 	switch l.dir, err = filepath.Abs(filepath.Dir(path)); {
 	case err != nil:

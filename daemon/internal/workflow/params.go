@@ -63,6 +63,8 @@ func (l *loader) loadParam(param entry) {
 		} else {
 			value = parsed
 		}
+	} else if param.value.pattern != "" {
+		l.patterns[param.key] = param.value.pattern
 	}
 	l.workflow.Params = append(l.workflow.Params, table.Named{Name: param.key, Value: value})
 	l.workflow.Declared = append(l.workflow.Declared, Param{Name: param.key, Type: typ.String()})

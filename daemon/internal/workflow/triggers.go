@@ -1,8 +1,10 @@
 package workflow
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -63,17 +65,17 @@ func (l *loader) loadTriggers(triggers *item) {
 var secretReference = regexp.MustCompile(`^\$\{secrets\.([^}]+)\}$`)
 
 func (l *loader) loadWebhook(webhook *item) {
-	l.rejectUnknownKeys(webhook, "webhook", "secret")
 	secret := webhook.child("secret")
-	reference := secretReference.FindStringSubmatch(l.text(secret, "secret", ""))
+	reference := secretReference.FindStringSubmatch(cmp.Or(secret, webhook).text)
 	if reference == nil {
-		// The finding has no position, as its excerpt would show the secret.
+		// This finding has no position, and no other is made, as an excerpt would show the secret.
 		l.add(Location{File: l.source.path}, sdk.Problem{
 			Message: "a webhook's secret must name a secret, since the file's text is kept in the history",
 			Hint:    `write secret = "${secrets.NAME}"`,
 		})
 		return
 	}
+	l.rejectUnknownKeys(webhook, "webhook", "secret")
 	// A run needs only its redaction: one by hand may be on a machine that lacks it.
 	if value, err := l.options.Secrets.Lookup(reference[1]); err == nil {
 		l.keepSecret(value)
@@ -98,8 +100,8 @@ func (l *loader) loadArrival(file *item) {
 	case beyondEnvironment.MatchString(path.text):
 		l.reject(path.at, "use * for the part that varies", "a file trigger's path is watched before any run, so it may expand only ${env.NAME}")
 	default:
-		l.expand(path)
-		if _, err := filepath.Match(path.text, ""); err != nil || path.text == "" {
+		before := l.mistakes
+		if l.expand(path); l.mistakes == before && !isPattern(path.text) {
 			l.reject(path.at, `write it like "inbox/*.csv"`, "%q is not a pattern of file names", path.text)
 		}
 		arrival.Path = path.text
@@ -109,6 +111,16 @@ func (l *loader) loadArrival(file *item) {
 			"parameter %q must be a text, to be given the file's path", arrival.Param)
 	}
 	l.workflow.Triggers.File = arrival
+}
+
+// isPattern uses path.Match, because filepath.Match stops checking at the first part that does not match.
+func isPattern(text string) bool {
+	for name := range strings.SplitSeq(filepath.ToSlash(text), "/") {
+		if _, err := path.Match(name, ""); err != nil {
+			return false
+		}
+	}
+	return text != ""
 }
 
 func (l *loader) loadLeader(after *item) {
