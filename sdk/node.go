@@ -55,8 +55,21 @@ type Spec struct {
 	Inputs []string `json:"inputs,omitempty"`
 	// Ports are the data ports that the node has beside [Out].
 	Ports []string `json:"ports,omitempty"`
-	// Settings is filled in by [Define].
+	// Example is shown in the reference, and is what "weft plugins test" runs.
+	Example Example `json:"example,omitzero"`
+
+	// The rest is filled in by [Define].
+
 	Settings []Setting `json:"settings,omitempty"`
+	Checks   bool      `json:"checks,omitempty"` // the node is a [Checker]
+}
+
+// Example is a use of a node type that succeeds.
+type Example struct {
+	Settings string            `json:"settings,omitempty"` // lines of TOML
+	Rows     string            `json:"rows,omitempty"`     // the row set, as a JSON list of objects
+	Tables   map[string]string `json:"tables,omitempty"`   // further wires, likewise, by their handles
+	Files    map[string]string `json:"files,omitempty"`    // what must lie beside the workflow, by name
 }
 
 // NodeType is a spec, and the means to make nodes of that type.
@@ -87,6 +100,7 @@ func Define[S any, P interface {
 	Node
 }](spec Spec) NodeType {
 	spec.Role, spec.Settings = cmp.Or(spec.Role, Transform), describeFields(reflect.TypeFor[S]())
+	_, spec.Checks = any(P(nil)).(Checker)
 	return NodeType{Spec: spec, New: func(settings []byte) (Node, error) {
 		node := P(new(S))
 		if err := decodeSetting(settings, reflect.ValueOf(node).Elem()); err != nil {

@@ -22,7 +22,8 @@ import (
 func Type() sdk.NodeType {
 	return sdk.Define[settings](sdk.Spec{
 		Type: "load-file", Role: sdk.Source,
-		Help: "Reads a CSV, TSV, JSON or JSONL file, or every file that a glob matches, as one table.",
+		Help:    "Reads a CSV, TSV, JSON or JSONL file, or every file that a glob matches, as one table.",
+		Example: sdk.Example{Settings: `path = "people.csv"`, Files: map[string]string{"people.csv": "name,age\nInes,41\n"}},
 	})
 }
 

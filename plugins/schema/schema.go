@@ -26,6 +26,10 @@ func Type() sdk.NodeType {
 	return sdk.Define[settings](sdk.Spec{
 		Type: "schema", ReadsTables: true, FirstWireIsRows: true,
 		Help: "Gives exactly the columns listed, taken from the row set or looked up in other tables, converted and checked.",
+		Example: sdk.Example{
+			Settings: `properties = [{ name = "name", required = true }, { name = "age", type = "int", min = 0 }]`,
+			Rows:     `[{"name": "Ines", "age": 41}, {"name": "Jon", "age": 29}]`,
+		},
 	})
 }
 

@@ -19,7 +19,8 @@ const (
 func Type() sdk.NodeType {
 	return sdk.Define[settings](sdk.Spec{
 		Type: "script", ReadsTables: true, RowsOptional: true,
-		Help: "Runs JavaScript or TypeScript that defines run(ctx) or row(row, ctx).",
+		Help:    "Runs JavaScript or TypeScript that defines run(ctx) or row(row, ctx).",
+		Example: sdk.Example{Settings: `code = "function row(row) { row.adult = row.age >= 18 }"`, Rows: `[{"name": "Ines", "age": 41}, {"name": "Jon", "age": 29}]`},
 	})
 }
 

@@ -15,7 +15,10 @@ import (
 
 // Type returns the node type.
 func Type() sdk.NodeType {
-	return sdk.Define[settings](sdk.Spec{Type: "static-data", Role: sdk.Source, Help: "Gives a table that is written in the workflow."})
+	return sdk.Define[settings](sdk.Spec{
+		Type: "static-data", Role: sdk.Source, Help: "Gives a table that is written in the workflow.",
+		Example: sdk.Example{Settings: `rows = [{ name = "Ines", age = 41 }]`},
+	})
 }
 
 type settings struct {

@@ -26,7 +26,8 @@ const (
 func Type() sdk.NodeType {
 	return sdk.Define[settings](sdk.Spec{
 		Type: "template", ReadsTables: true, RowsOptional: true,
-		Help: "Writes text from a Jinja template: one text for the whole table, or one for each row.",
+		Help:    "Writes text from a Jinja template: one text for the whole table, or one for each row.",
+		Example: sdk.Example{Settings: "template = \"Dear {{ row.name }}\"\nper = \"row\"", Rows: `[{"name": "Ines", "age": 41}, {"name": "Jon", "age": 29}]`},
 	})
 }
 

@@ -181,6 +181,24 @@ func Each(r Reader, do func(*Batch) error) error {
 	}
 }
 
+// EachRecord calls do for every row of r, and returns how many it has done. The record is only valid during the call.
+func EachRecord(r Reader, do func(Record) error) (rows int64, _ error) {
+	record := make(Record, len(r.Schema()))
+	err := Each(r, func(batch *Batch) error {
+		for row := range batch.Len() {
+			for i, field := range r.Schema() {
+				record[i] = Named{Name: field.Name, Value: batch.Column(i).Value(row)}
+			}
+			if err := do(record); err != nil {
+				return err
+			}
+			rows++
+		}
+		return nil
+	})
+	return rows, err
+}
+
 // ReadAll returns the rest of r as one batch.
 func ReadAll(r Reader) (*Batch, error) {
 	var batches []*Batch

@@ -47,28 +47,37 @@ func servePlugin(name string) {
 	os.Exit(exitInvalid)
 }
 
-// nodeTypes returns the built-in types, the bundled ones, and those of the plugins folder if one is given.
-func nodeTypes(ctx context.Context, pluginsFolder string, log *slog.Logger) ([]sdk.NodeType, error) {
+func bundledCommand(typ string) (pluginhost.Command, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return nil, exit{exitFailed, fmt.Errorf("cannot find its own program to start plugins with: %w", err)}
+		return pluginhost.Command{}, exit{exitFailed, fmt.Errorf("cannot find its own program to start plugins with: %w", err)}
 	}
+	return pluginhost.Command{Path: self, Args: []string{pluginArgument, typ}, Bundled: true}, nil
+}
+
+// ownTypes returns the built-in types and the bundled ones.
+func ownTypes() ([]sdk.NodeType, error) {
 	types := nodes.Types()
 	for _, plugin := range bundled {
 		typ := plugin.define()
-		command := pluginhost.Command{Path: self, Args: []string{pluginArgument, typ.Spec.Type}}
-		if plugin.parsesCode {
+		command, err := bundledCommand(typ.Spec.Type)
+		switch {
+		case err != nil:
+			return nil, err
+		case plugin.parsesCode:
 			types = append(types, command.Remote(typ.Spec))
-		} else {
+		default:
 			types = append(types, command.RunRemotely(typ))
 		}
 	}
-	if pluginsFolder == "" {
-		return types, nil
+	return types, nil
+}
+
+// nodeTypes adds those of the plugins folder, if one is given.
+func nodeTypes(ctx context.Context, pluginsFolder string, log *slog.Logger) ([]sdk.NodeType, error) {
+	own, err := ownTypes()
+	if err != nil || pluginsFolder == "" {
+		return own, err
 	}
-	found, refusals := pluginhost.Discover(ctx, pluginsFolder, types)
-	for _, refusal := range refusals {
-		log.Error(refusal.Error())
-	}
-	return append(types, found...), nil
+	return pluginhost.NewCatalog(ctx, pluginsFolder, own, log).Types(), nil
 }

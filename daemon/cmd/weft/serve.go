@@ -43,11 +43,13 @@ func serveCommand() *cobra.Command {
 }
 
 func serve(ctx context.Context, settings config.Config, log *slog.Logger) (err error) {
-	types, err := nodeTypes(ctx, settings.Plugins, log)
+	own, err := ownTypes()
 	if err != nil {
 		return err
 	}
-	daemon, err := runner.Open(ctx, settings, types, log)
+	catalog := pluginhost.NewCatalog(ctx, settings.Plugins, own, log)
+	go catalog.Watch(ctx)
+	daemon, err := runner.Open(ctx, settings, catalog.Types, log)
 	if err != nil {
 		return err
 	}

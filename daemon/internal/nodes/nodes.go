@@ -12,11 +12,13 @@ func Types() []sdk.NodeType {
 		}),
 		sdk.Define[join](sdk.Spec{
 			Type: "join", Role: sdk.Combiner, Inputs: []string{leftSide, rightSide}, ReadsTables: true,
-			Help: "Pairs the rows of two wires whose keys match.",
+			Help:    "Pairs the rows of two wires whose keys match.",
+			Example: sdk.Example{Settings: "keys = [\"id\"]\njoinType = \"left\""},
 		}),
 		sdk.Define[formulaNode](sdk.Spec{
 			Type: "formula", ReadsTables: true, RowsOptional: true,
-			Help: "Runs formula statements on the row set.",
+			Help:    "Runs formula statements on the row set.",
+			Example: sdk.Example{Settings: `formula = 'filterRows(id > 1)'`},
 		}),
 		sdk.Define[passThrough](sdk.Spec{
 			Type: "operation", RowsOptional: true,

@@ -3,8 +3,6 @@ package pluginhost
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"time"
 
 	"github.com/weft/weft/internal/tagged"
@@ -13,18 +11,20 @@ import (
 )
 
 // answerLimit is how long a plugin may take to describe itself or to check settings.
-const answerLimit = 20 * time.Second
+const answerLimit = 10 * time.Second
 
 // Command starts a plugin process.
 type Command struct {
 	Path string
 	Args []string
+	// Bundled spares the cells that it sends from being vetted.
+	Bundled bool
 }
 
 // Remote returns a node type whose nodes are checked and run by processes of the command.
 func (c Command) Remote(spec sdk.Spec) sdk.NodeType {
 	return sdk.NodeType{Spec: spec, New: func(settings []byte) (sdk.Node, error) {
-		return &remoteNode{command: c, typ: spec.Type, settings: settings}, nil
+		return &remoteNode{command: c, typ: spec.Type, settings: settings, checks: spec.Checks}, nil
 	}}
 }
 
@@ -37,23 +37,12 @@ func (c Command) RunRemotely(typ sdk.NodeType) sdk.NodeType {
 	}}
 }
 
-// Describe asks a plugin for its node types.
-func (c Command) Describe(ctx context.Context) ([]sdk.NodeType, error) {
+// describe asks a plugin for its specs, as JSON.
+func (c Command) describe(ctx context.Context) ([]string, error) {
 	description, err := ask(ctx, c, func(ctx context.Context, plugin proto.PluginClient) (*proto.Description, error) {
 		return plugin.Describe(ctx, &proto.DescribeRequest{})
 	})
-	if err != nil {
-		return nil, err
-	}
-	types := make([]sdk.NodeType, len(description.GetSpecs()))
-	for i, text := range description.GetSpecs() {
-		spec := sdk.Spec{Role: sdk.Transform}
-		if err := json.Unmarshal([]byte(text), &spec); err != nil {
-			return nil, fmt.Errorf("its spec is malformed: %w", err)
-		}
-		types[i] = c.Remote(spec)
-	}
-	return types, nil
+	return description.GetSpecs(), err
 }
 
 // ask starts a process for one call.
@@ -76,6 +65,7 @@ type remoteNode struct {
 	command  Command
 	typ      string
 	settings []byte
+	checks   bool     // a process has to be asked
 	local    sdk.Node // checks the settings, if it is not nil
 }
 
@@ -83,7 +73,7 @@ func (n *remoteNode) Check(info sdk.Info) []sdk.Problem {
 	if checker, ok := n.local.(sdk.Checker); ok {
 		return checker.Check(info)
 	}
-	if n.local != nil {
+	if !n.checks {
 		return nil
 	}
 	findings, err := ask(context.Background(), n.command, func(ctx context.Context, plugin proto.PluginClient) (*proto.Findings, error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync"
@@ -24,11 +25,10 @@ import (
 )
 
 const (
-	startLimit   = 20 * time.Second
+	startLimit   = 10 * time.Second
 	pingInterval = time.Second
 	// Misses are counted rather than timed, so that a host that was itself suspended blames no plugin.
 	missedPingLimit = 8
-	stderrKept      = 2 << 10
 	codeCrashed     = "pluginCrashed"
 )
 
@@ -44,6 +44,7 @@ type process struct {
 	client  *plugin.Client
 	plugin  proto.PluginClient
 	sockets *socketFolder
+	bundled bool
 	stderr  outputTail
 	frozen  atomic.Bool
 	ended   chan struct{}
@@ -91,7 +92,8 @@ func launch(ctx context.Context, command Command) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &process{cmd: exec.Command(command.Path, command.Args...), sockets: sockets, ended: make(chan struct{})}
+	p := &process{cmd: exec.Command(command.Path, command.Args...), sockets: sockets, bundled: command.Bundled, ended: make(chan struct{})}
+	p.stderr.flooded = make(chan struct{})
 	p.cmd.Env = []string{plugin.EnvUnixSocketDir + "=" + sockets.path}
 	for _, name := range inherited {
 		if value, ok := os.LookupEnv(name); ok {
@@ -102,7 +104,7 @@ func launch(ctx context.Context, command Command) (*process, error) {
 	p.client = plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig: proto.Handshake(), Plugins: proto.PluginSet(nil), Cmd: p.cmd, SkipHostEnv: true,
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC}, StartTimeout: startLimit,
-		Logger: hclog.NewNullLogger(), Stderr: &p.stderr, SyncStderr: &p.stderr,
+		Logger: hclog.NewNullLogger(), Stderr: &p.stderr, SyncStderr: &p.stderr, SyncStdout: &p.stderr,
 	})
 	conn, err := p.connect()
 	if err == nil {
@@ -110,7 +112,7 @@ func launch(ctx context.Context, command Command) (*process, error) {
 	}
 	if err != nil {
 		p.end()
-		return nil, errors.Join(ctx.Err(), sdk.Failf(codeCrashed, "the plugin did not start: %s%s", firstLine(err.Error()), p.stderr.quote()))
+		return nil, errors.Join(ctx.Err(), sdk.Failf(codeCrashed, "the plugin did not start: %s%s", explainStart(err), p.stderr.quote()))
 	}
 	p.plugin = proto.NewPluginClient(conn)
 	go p.watch(grpc_health_v1.NewHealthClient(conn))
@@ -142,6 +144,9 @@ func (p *process) watch(health grpc_health_v1.HealthClient) {
 	for missed := 0; missed < missedPingLimit; {
 		select {
 		case <-p.ended:
+			return
+		case <-p.stderr.flooded:
+			p.end()
 			return
 		case <-ticker.C:
 		}
@@ -181,6 +186,8 @@ func (p *process) crash(err error) *sdk.Failure {
 	p.end()
 	what := status.Convert(err).Message()
 	switch {
+	case p.stderr.isFlooded():
+		what = fmt.Sprintf("it printed more than %s, and was killed", sdk.ByteSize(mostOutput))
 	case p.frozen.Load():
 		what = "it stopped answering, and was killed"
 	case status.Code(err) == codes.Unavailable && p.cmd.ProcessState != nil:
@@ -189,43 +196,18 @@ func (p *process) crash(err error) *sdk.Failure {
 	return sdk.Failf(codeCrashed, "the plugin failed: %s%s", what, p.stderr.quote())
 }
 
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(text, "\n")
+var otherVersion = regexp.MustCompile(`(?i)incompatible API version.*Plugin version: (\d+)`)
+
+func explainStart(err error) string {
+	if version := otherVersion.FindStringSubmatch(err.Error()); version != nil {
+		return fmt.Sprintf("it speaks version %s of the plugin protocol, and this weft speaks version %d; get a build of it for this weft",
+			version[1], proto.Handshake().ProtocolVersion)
+	}
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	if printed, ok := strings.CutPrefix(line, "Unrecognized remote plugin message: "); ok && printed != "" {
+		return fmt.Sprintf("it printed %.200q in place of the handshake", printed)
+	} else if ok {
+		return "it ended without a handshake"
+	}
 	return line
-}
-
-// outputTail keeps the end of a plugin's output. A Go crash puts its cause first and then pages of stacks,
-// so those are left out.
-type outputTail struct {
-	mu       sync.Mutex
-	tail     []byte
-	inStacks bool
-}
-
-func (o *outputTail) Write(output []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	for line := range strings.Lines(string(output)) {
-		if o.inStacks = o.inStacks || strings.HasPrefix(line, "runtime stack:"); o.inStacks {
-			break
-		}
-		if strings.HasPrefix(line, "goroutine ") && strings.HasSuffix(strings.TrimSpace(line), "]:") {
-			o.inStacks = true
-			break
-		}
-		o.tail = append(o.tail, line...)
-	}
-	if extra := len(o.tail) - stderrKept; extra > 0 {
-		o.tail = append(o.tail[:0], o.tail[extra:]...)
-	}
-	return len(output), nil
-}
-
-func (o *outputTail) quote() string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if tail := strings.TrimSpace(strings.ToValidUTF8(string(o.tail), "")); tail != "" {
-		return "\nits last output was:\n" + tail
-	}
-	return ""
 }

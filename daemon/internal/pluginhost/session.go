@@ -211,6 +211,9 @@ func (s *session) collect(id uint32, output *proto.Output) {
 		defer conn.Close()
 		for frames := bufio.NewReader(conn); ; {
 			batch, err := arrowio.Read(frames, schema)
+			if err == nil && !s.process.bundled {
+				err = vetCells(batch)
+			}
 			switch {
 			case errors.Is(err, io.EOF):
 				s.cutShort.Delete(output.GetPort())

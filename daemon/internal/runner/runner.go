@@ -32,7 +32,7 @@ type Runner struct {
 	Ended func(store.Run)
 
 	config  config.Config
-	types   []sdk.NodeType
+	types   func() []sdk.NodeType
 	log     *slog.Logger
 	name    string
 	lock    *flock.Flock
@@ -45,7 +45,7 @@ type Runner struct {
 }
 
 // Open takes the data folder and opens the store.
-func Open(ctx context.Context, settings config.Config, types []sdk.NodeType, log *slog.Logger) (_ *Runner, err error) {
+func Open(ctx context.Context, settings config.Config, types func() []sdk.NodeType, log *slog.Logger) (_ *Runner, err error) {
 	started := time.Now()
 	host, _ := os.Hostname() // it is only a label
 	r := &Runner{
@@ -164,7 +164,7 @@ func (r *Runner) Vet(ctx context.Context, request store.Request) (mistakes strin
 }
 
 func (r *Runner) loadOptions() workflow.Options {
-	options := workflow.NewOptions(r.types)
+	options := workflow.NewOptions(r.types())
 	options.Secrets = r.Secrets
 	return options
 }

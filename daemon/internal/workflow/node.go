@@ -18,8 +18,8 @@ const (
 	defaultRetryDelay = time.Second
 )
 
-// nodeKeys are the keys that every node may have. Its others are settings of its type.
-var nodeKeys = []string{"type", "title", "from", "when", "merge", "operations", "notify", "retry", "timeout", "position"}
+// NodeKeys are the keys that every node may have. Its others are settings of its type.
+var NodeKeys = []string{"type", "title", "from", "when", "merge", "operations", "notify", "retry", "timeout", "position"}
 
 // draft is a node while it is being checked.
 type draft struct {
