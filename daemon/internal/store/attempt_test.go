@@ -91,6 +91,22 @@ func TestNoJobOutlivesItsAttemptThoughRiverNeverHearsOfTheEnd(t *testing.T) {
 	})
 }
 
+func TestAnInterruptedRunGoesAheadOfThoseThatWait(t *testing.T) {
+	onEachDatabase(t, func(f fixture) {
+		for _, name := range []string{"interrupted", "waiting"} {
+			f.adopt(name, workflow.Outline{})
+			f.trigger(name)
+		}
+		f.start("interrupted")
+		f.lapse()
+		order := must(list(f.t.Context(), f.session,
+			`SELECT workflow FROM runs JOIN river_job ON river_job.id = job ORDER BY priority, river_job.id`, nil, only[string]))
+		if strings.Join(order, " ") != "interrupted waiting" {
+			f.t.Error(order)
+		}
+	})
+}
+
 func TestRetriesWaitAndOnlyTheLastFailureAlerts(t *testing.T) {
 	onEachDatabase(t, func(f fixture) {
 		f.adopt("w", workflow.Outline{Retry: workflow.Retry{Attempts: 2, DelayMs: time.Hour.Milliseconds()}, Alert: "page"})

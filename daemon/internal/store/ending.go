@@ -99,7 +99,7 @@ func (tx *transaction) requeue(ctx context.Context, run heldRun, outcome Outcome
 	if err := tx.note(ctx, run.Run, slog.LevelWarn, outcome.Message); err != nil || delay > 0 {
 		return err
 	}
-	return tx.dispatch(ctx, run.ID)
+	return tx.dispatch(ctx, run.ID, againPriority)
 }
 
 func (o Outcome) nodes() sql.NullString {

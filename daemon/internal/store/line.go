@@ -17,6 +17,9 @@ import (
 // rowOverhead is about what a run takes in its fixed columns and in the indexes.
 const rowOverhead = 500
 
+// River's priorities. A run that has had its turn does not wait for a worker behind those that have not.
+const againPriority, firstPriority = 1, 2
+
 // Job asks a worker for one attempt at a run. The ledger decides whether it is made, so a spare job is harmless.
 type Job struct {
 	RunID string `json:"runId"`
@@ -78,11 +81,11 @@ func (tx *transaction) advance(ctx context.Context, name string) error {
 	if err != nil || !found || leased {
 		return err
 	}
-	return tx.dispatch(ctx, id)
+	return tx.dispatch(ctx, id, firstPriority)
 }
 
-func (tx *transaction) dispatch(ctx context.Context, id string) error {
-	inserted, err := tx.store.queue.InsertTx(ctx, tx.tx, Job{RunID: id}, &river.InsertOpts{MaxAttempts: 1})
+func (tx *transaction) dispatch(ctx context.Context, id string, priority int) error {
+	inserted, err := tx.store.queue.InsertTx(ctx, tx.tx, Job{RunID: id}, &river.InsertOpts{MaxAttempts: 1, Priority: priority})
 	if err != nil {
 		return err
 	}

@@ -47,5 +47,5 @@ func (tx *transaction) redispatch(ctx context.Context, run heldRun) error {
 			return err
 		}
 	}
-	return tx.dispatch(ctx, run.ID)
+	return tx.dispatch(ctx, run.ID, againPriority)
 }
