@@ -205,10 +205,7 @@ nodes.save = { type = "write-file", from = "work", path = "slow.csv" }`)
 func TestAnEffectIsNotRepeatedAfterACrashAndMissedTimesAreShown(t *testing.T) {
 	t.Parallel()
 	d := newDaemon(t)
-	write(t, filepath.Join(d.folder, "weft-plugins/weft-plugin-unruly"), "#!/bin/sh\nexec weft-plugin-unruly")
-	if err := os.Chmod(filepath.Join(d.folder, "weft-plugins/weft-plugin-unruly"), 0o755); err != nil {
-		t.Fatal(err)
-	}
+	d.script("weft-plugins/weft-plugin-unruly", "exec weft-plugin-unruly")
 	write(t, filepath.Join(d.folder, "examples/send.toml"), `schedule = { cron = "@every 1s", overlap = "skip", catchUp = "none" }
 nodes.mail = { type = "unruly", then = "act" }`)
 	d.start()

@@ -75,10 +75,21 @@ func runSession(ctx context.Context, p *process, op sdk.Op, operation *proto.Ope
 	case ctx.Err() != nil:
 		return cmp.Or(err, ctx.Err())
 	case !errors.Is(cause, errOver):
+		if broken, ok := errors.AsType[*breach](cause); ok {
+			p.end() // only then has all its output been read
+			return sdk.Failf(codeCrashed, "the plugin %s%s", broken.what, p.stderr.quote())
+		}
 		return cause // the plugin's own error only follows from this one
 	}
 	return err
 }
+
+// breach is a plugin's offence against the protocol.
+type breach struct{ what string }
+
+func (b *breach) Error() string { return "the plugin " + b.what }
+
+func (s *session) breach(format string, args ...any) { s.fail(&breach{fmt.Sprintf(format, args...)}) }
 
 func (s *session) cancelPlugin() {
 	time.AfterFunc(cancelGrace, s.process.end)
@@ -88,7 +99,7 @@ func (s *session) cancelPlugin() {
 func (s *session) finishOutputs() {
 	s.outputs.Wait()
 	for port := range s.cutShort.Range {
-		s.fail(sdk.Failf(codeCrashed, "the plugin reported success without ending port %q", port))
+		s.breach("reported success without ending port %q", port)
 	}
 }
 
@@ -124,7 +135,7 @@ func (s *session) serve() error {
 		case *proto.PluginMessage_Done:
 			return decodeFailure(body.Done.GetFailure())
 		default:
-			s.fail(sdk.Failf(codeCrashed, "the plugin sent a message that this weft does not know; it may need a newer weft"))
+			s.breach("sent a message that this weft does not know; it may need a newer weft")
 		}
 	}
 }
@@ -221,7 +232,7 @@ func (s *session) collect(id uint32, output *proto.Output) {
 			case errors.Is(err, io.ErrUnexpectedEOF), errors.As(err, new(*net.OpError)):
 				return // its verdict, or its death, says why
 			case err != nil:
-				s.fail(sdk.Failf(codeCrashed, "the plugin sent a %v", err))
+				s.breach("sent a %v", err)
 				return
 			}
 			if err := port.Write(batch); err != nil {
@@ -261,7 +272,7 @@ func (s *session) raise(raised *proto.Raised) {
 	for _, exception := range raised.GetExceptions() {
 		level, ok := table.ParseLevel(exception.GetLevel())
 		if !ok {
-			s.fail(sdk.Failf(codeCrashed, "the plugin raised an exception of the unknown level %q", exception.GetLevel()))
+			s.breach("raised an exception of the unknown level %q", exception.GetLevel())
 			return
 		}
 		s.op.Raise(level, exception.GetMessage())
