@@ -112,10 +112,10 @@ func (d delays) String() string {
 func flat(ctx context.Context, s *site) error {
 	const rounds, spareMiB, spareDescriptors = 5, 10, 6 // the pool of connections may still be filling
 	d, err := s.serveLoaded(ctx, loadWorkers, func(i int) string {
-		if i%4 == 0 {
+		if i%10 == 0 {
 			return s.writer(i)
 		}
-		return source() + trivial + "from = \"rows\"\n"
+		return trivial
 	})
 	if err != nil {
 		return err

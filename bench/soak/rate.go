@@ -42,7 +42,7 @@ func rate(ctx context.Context, s *site) error {
 				each(int((after.postgresTime - before.postgresTime).Milliseconds())), each(after.transactions-before.transactions),
 				each(after.writes-before.writes), each(after.walBytes-before.walBytes)/1024, after.connections)
 		}
-		if fmt.Println(); float64(runs) < 0.97*float64(offered)*window.Seconds() || after.waiting > offered {
+		if fmt.Println(); float64(runs) < 0.99*float64(offered)*window.Seconds() || after.waiting > offered {
 			break
 		}
 		sustained = offered
