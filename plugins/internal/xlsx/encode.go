@@ -1,0 +1,82 @@
+package xlsx
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/sdk/table"
+)
+
+const (
+	dateFormat      = "yyyy-mm-dd"
+	timestampFormat = "yyyy-mm-dd hh:mm:ss"
+	// textFormat keeps a text from becoming a formula when somebody edits its cell.
+	textFormat = "@"
+)
+
+// encode returns what excelize is to write for a value, and the number format that shows it whole.
+// A value that Excel would change becomes text. A string is never written as a formula.
+func encode(v table.Value) (content any, format string) {
+	switch v.Type() {
+	case table.Null:
+		return nil, ""
+	case table.Bool:
+		return v.Bool(), ""
+	case table.Int, table.Decimal:
+		number := v.Decimal()
+		written := number.String()
+		switch digits := len(strings.TrimLeft(strings.Replace(v.String(), ".", "", 1), "-0")); {
+		case digits > cell.FloatDigits:
+			return written, ""
+		case number.Scale() > 0:
+			// Excel allows 30 places in a format.
+			return v.Float(), "0." + strings.Repeat("0", min(number.Scale(), 30))
+		case digits > 11:
+			return v.Float(), "0" // or else it shows with an exponent
+		}
+		return v.Float(), ""
+	case table.Float:
+		if math.Abs(v.Float()) <= math.MaxFloat64 {
+			return v.Float(), ""
+		}
+	case table.Date:
+		if serial, ok := serialOf(v.Time()); ok {
+			return serial, dateFormat
+		}
+	case table.Timestamp:
+		if serial, ok := serialOf(v.Time()); ok {
+			return serial, timestampFormat
+		}
+	}
+	text := v.String()
+	if text != "" && strings.Contains("=+-@", text[:1]) {
+		return text, textFormat
+	}
+	return text, ""
+}
+
+// checkText refuses what excelize would cut or replace without a word.
+func checkText(text string) error {
+	if len(text) > excelize.TotalCellChars && units(text) > excelize.TotalCellChars {
+		return fmt.Errorf("the text has %d characters, but Excel holds %d in a cell; shorten it with left(), or write CSV or Parquet", units(text), excelize.TotalCellChars)
+	}
+	for _, r := range text {
+		if (r < ' ' && r != '\t' && r != '\n' && r != '\r') || r == 0xFFFE || r == 0xFFFF {
+			return fmt.Errorf("the text has the control character %U; remove it with replaceRegex(), or write CSV or Parquet", r)
+		}
+	}
+	return nil
+}
+
+// units counts characters as Excel does.
+func units(text string) (count int) {
+	for _, r := range text {
+		count += utf16.RuneLen(r)
+	}
+	return count
+}

@@ -1,0 +1,66 @@
+package xlsx
+
+import "strings"
+
+// shows says which parts of a time a number format shows. It is 0 for a plain number.
+type shows uint8
+
+const (
+	calendar shows = 1 << iota
+	clock
+	duration
+)
+
+// builtInFormats are those of ECMA-376 part 1, 18.8.30. Its short dates follow the reader's locale, and are ISO here.
+var builtInFormats = map[int]string{
+	1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00", 12: "# ?/?", 13: "# ??/??",
+	14: dateFormat, 15: "d-mmm-yy", 16: "d-mmm", 17: "mmm-yy", 18: "h:mm AM/PM", 19: "h:mm:ss AM/PM", 20: "h:mm", 21: "h:mm:ss",
+	22: timestampFormat, 37: "#,##0 ;(#,##0)", 38: "#,##0 ;[Red](#,##0)", 39: "#,##0.00;(#,##0.00)", 40: "#,##0.00;[Red](#,##0.00)",
+	45: "mm:ss", 46: "[h]:mm:ss", 47: "mm:ss.0", 48: "##0.0E+0", 49: textFormat,
+}
+
+func builtInFormat(id int) string {
+	// The East Asian and Thai dates and times.
+	switch {
+	case id == 32, id == 33, id == 75, id == 76, id == 78, id == 80:
+		return "h:mm:ss"
+	case id == 79:
+		return "[h]:mm:ss"
+	case id >= 27 && id <= 36, id >= 50 && id <= 58, id >= 71 && id <= 81:
+		return dateFormat
+	}
+	return builtInFormats[id]
+}
+
+func whatShows(format string) (s shows) {
+	monthsOrMinutes := false
+	for rest := strings.ToLower(format); rest != "" && rest[0] != ';'; {
+		c := rest[0]
+		switch rest = rest[1:]; c {
+		case '"':
+			_, rest, _ = strings.Cut(rest, `"`)
+		case '\\', '_', '*':
+			rest = rest[min(1, len(rest)):]
+		case '[':
+			var within string
+			if within, rest, _ = strings.Cut(rest, "]"); within != "" && strings.Trim(within, "hms") == "" {
+				s |= duration
+			}
+		case '0', '#', '?':
+			// Digits after a time are its fraction of a second. Before one, the letters are a unit.
+			if s == 0 && !monthsOrMinutes {
+				return 0
+			}
+		case 'y', 'd':
+			s |= calendar
+		case 'h', 's':
+			s |= clock
+		case 'm':
+			monthsOrMinutes = true
+		}
+	}
+	if s == 0 && monthsOrMinutes {
+		return calendar
+	}
+	return s
+}
