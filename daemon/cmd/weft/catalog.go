@@ -8,7 +8,11 @@ import (
 
 	"github.com/weft/weft/daemon/internal/nodes"
 	"github.com/weft/weft/daemon/internal/pluginhost"
+	"github.com/weft/weft/plugins/aiprompt"
+	"github.com/weft/weft/plugins/httpnode"
 	"github.com/weft/weft/plugins/loadfile"
+	"github.com/weft/weft/plugins/message"
+	"github.com/weft/weft/plugins/salesforce"
 	"github.com/weft/weft/plugins/schema"
 	"github.com/weft/weft/plugins/script"
 	"github.com/weft/weft/plugins/staticdata"
@@ -31,6 +35,10 @@ var bundled = []struct {
 	{define: staticdata.Type},
 	{define: trigger.Type},
 	{define: schema.Type},
+	{define: httpnode.Type},
+	{define: salesforce.Type},
+	{define: message.Type, parsesCode: true},
+	{define: aiprompt.Type, parsesCode: true},
 	{define: script.Type, parsesCode: true},
 	{define: template.Type, parsesCode: true},
 }

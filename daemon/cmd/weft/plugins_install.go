@@ -30,7 +30,7 @@ func installCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			isURL := strings.HasPrefix(args[0], "https://") || strings.HasPrefix(args[0], "http://")
 			if (isURL || command.Flags().Changed("sha256")) && !regexp.MustCompile(`^[0-9a-fA-F]{64}$`).MatchString(checksum) {
-				return errors.New("--sha256 takes the 64 hex digits that the plugin's author gives, and a URL needs it")
+				return errors.New("give --sha256 with the 64 hex digits that the plugin's author publishes; a URL needs it")
 			}
 			folder, err := configuredFolder(command)
 			if err != nil {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/weft/weft/daemon/internal/conformance"
 	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/internal/standin"
 )
 
 // script writes an executable shell script.
@@ -107,12 +109,37 @@ func TestAnInstalledPluginIsStartedOnlyToRunAndARunningDaemonFindsIt(t *testing.
 }
 
 func TestEveryBundledPluginConforms(t *testing.T) {
+	anything := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		fmt.Fprint(w, `[{"n": 1}]`)
+	}))
+	t.Cleanup(anything.Close)
+	model := standin.NewModel(t, func(string, string) (string, string) { return "yes", "stop" })
+	// Those whose examples name a server are given one of the test's.
+	settings := map[string][]string{
+		"http": {
+			fmt.Sprintf("url = %q", anything.URL), fmt.Sprintf("url = %q\nper = 'row'", anything.URL), fmt.Sprintf("url = %q\nper = 'batch'", anything.URL),
+		},
+		"salesforce": {fmt.Sprintf("url = %q\nclientId = 'a'\nclientSecret = 'hush'\nquery = 'SELECT Id FROM Contact'", standin.NewSalesforce(t).URL)},
+		"ai-prompt":  {fmt.Sprintf("url = %q\napiKey = 'hush'\nmodel = 'm'\nper = 'row'\nprompt = '{{ row.name }}'", model)},
+		"message": {
+			fmt.Sprintf("webhook = %q", anything.URL),
+			fmt.Sprintf("email = { server = %q, security = 'none', from = 'a@example.com', to = ['b@example.com'] }\nattach = [{ name = 'a.csv' }]", standin.NewSMTP(t).Address),
+		},
+	}
 	for _, plugin := range bundled {
-		t.Run(plugin.define().Spec.Type, func(t *testing.T) {
-			t.Parallel()
-			d := newDaemon(t)
-			d.holds(d.weft(0, "plugins", "test", plugin.define().Spec.Type), "abort leaves nothing")
-		})
+		typ := plugin.define().Spec.Type
+		if settings[typ] == nil {
+			settings[typ] = []string{plugin.define().Spec.Example.Settings}
+		}
+		for _, text := range settings[typ] {
+			t.Run(typ, func(t *testing.T) {
+				t.Parallel()
+				d := newDaemon(t)
+				write(t, d.path("settings.toml"), text)
+				d.holds(d.weft(0, "plugins", "test", typ, "--settings", "settings.toml"), "abort leaves nothing")
+			})
+		}
 	}
 }
 

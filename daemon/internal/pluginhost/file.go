@@ -65,18 +65,21 @@ func checkPermissions(path string) error {
 	if err != nil || runtime.GOOS == "windows" {
 		return err
 	}
-	folder, err := os.Stat(filepath.Dir(path))
 	switch {
-	case err != nil:
-		return err
 	case stat.Mode()&0o002 != 0:
 		return errors.New("anyone may write to it; run chmod o-w on it")
-	case folder.Mode()&0o002 != 0 && folder.Mode()&os.ModeSticky == 0:
-		return errors.New("anyone may replace it; run chmod o-w on its folder")
 	case !stat.Mode().IsRegular() || stat.Mode()&0o111 == 0:
 		return errors.New("it is not an executable file; run chmod +x on it")
 	}
-	return nil
+	return checkFolder(filepath.Dir(path))
+}
+
+func checkFolder(path string) error {
+	stat, err := os.Stat(path)
+	if err == nil && stat.Mode()&0o002 != 0 && stat.Mode()&os.ModeSticky == 0 && runtime.GOOS != "windows" {
+		return errors.New("anyone may replace it; run chmod o-w on its folder")
+	}
+	return err
 }
 
 func checksum(path string) (string, error) {

@@ -22,6 +22,9 @@ func (f *Folder) Install(ctx context.Context, name string, content io.Reader, wa
 	if err := os.MkdirAll(f.Path, 0o755); err != nil {
 		return Plugin{}, err
 	}
+	if err := checkFolder(f.Path); err != nil {
+		return Plugin{}, err
+	}
 	trial, err := os.MkdirTemp(f.Path, ".install-")
 	if err != nil {
 		return Plugin{}, err

@@ -26,8 +26,9 @@ const (
 // folder puts each file of the workflows folder in the store, whenever it changes.
 type folder struct {
 	*Runner
-	files   map[string]*file // by the workflow's name
-	changed bool             // since the file triggers were last read
+	files     map[string]*file // by the workflow's name
+	typeCount int              // as of the last scan
+	changed   bool             // since the file triggers were last read
 }
 
 type file struct {
@@ -113,6 +114,15 @@ func (f *folder) scan(ctx context.Context, passOver map[string]bool) error {
 	for _, name := range removed {
 		if known := f.files[name]; known != nil {
 			known.stat, known.findings = nil, ""
+		}
+	}
+	// A plugin that has just come may be what an invalid workflow lacked.
+	if count := len(f.types()); count != f.typeCount {
+		f.typeCount = count
+		for _, known := range f.files {
+			if !known.recheckAt.IsZero() {
+				known.stat = nil
+			}
 		}
 	}
 	for _, path := range paths {

@@ -1,4 +1,4 @@
-package template
+package jinja
 
 import (
 	"errors"
@@ -20,10 +20,11 @@ const maxSourceBytes = 1 << 20
 
 // program is a template that is ready to render.
 type program struct {
-	source string
-	body   statement
-	escape bool
-	reads  map[string]bool // every name that it reads
+	setting string
+	source  string
+	body    statement
+	escape  bool
+	reads   map[string]bool // every name that it reads
 }
 
 // place finds a token in the setting. A token's offset counts each line break as one byte.
@@ -36,7 +37,7 @@ func (p *program) place(token *tokens.Token) sdk.Place {
 		offset = min(offset+1, len(p.source))
 	}
 	offset = max(min(offset, len(p.source)-1), 0)
-	return sdk.Place{Setting: []string{"template"}, Offset: offset, Length: max(min(len(token.Val), len(p.source)-offset), 1)}
+	return sdk.Place{Setting: []string{p.setting}, Offset: offset, Length: max(min(len(token.Val), len(p.source)-offset), 1)}
 }
 
 // compiler turns gonja's tree into functions, and gathers the mistakes that can be seen without any rows.
@@ -64,18 +65,18 @@ type member struct {
 }
 
 // compile returns nil if there are problems.
-func compile(s *settings, info sdk.Info) (*program, []sdk.Problem) {
-	if len(s.Template) > maxSourceBytes {
-		return nil, []sdk.Problem{{Place: sdk.At("template"), Message: fmt.Sprintf("the template is larger than %s", sdk.ByteSize(maxSourceBytes))}}
+func compile(s Source, info sdk.Info) (*program, []sdk.Problem) {
+	if len(s.Text) > maxSourceBytes {
+		return nil, []sdk.Problem{{Place: sdk.At(s.Setting), Message: fmt.Sprintf("the template is larger than %s", sdk.ByteSize(maxSourceBytes))}}
 	}
 	c := &compiler{
-		program: program{source: s.Template, escape: s.Escape == "html", reads: map[string]bool{}},
+		program: program{source: s.Text, escape: s.EscapeHTML, setting: s.Setting, reads: map[string]bool{}},
 		info:    info, bracketDepths: map[*tokens.Token]int{}, bound: map[string]bool{}, guarded: map[string]bool{}, tag: &tokens.Token{},
 	}
 	if all := c.lex(); c.problems == nil {
 		if tree := c.parse(all); tree != nil {
 			c.body = c.statements(tree.Nodes)
-			c.checkNames(s.perRow())
+			c.checkNames(s.PerRow)
 		}
 	}
 	if c.problems != nil {

@@ -1,0 +1,78 @@
+// Package standin has the servers that tests use in place of those on the internet. Salesforce and the model follow
+// their makers' published API references; the mail server is a real one.
+package standin
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// Salesforce answers every query with the same records, two on a page. Its client's secret is "hush".
+type Salesforce struct {
+	URL string
+
+	mu       sync.Mutex
+	sessions int
+	queries  []string
+	// These may be set before the first request.
+	ExpireAtPage int // ends the first session there, counting from 1
+	ExtraTotal   int // is added to totalSize
+}
+
+// NewSalesforce takes the records as JSON objects.
+func NewSalesforce(t testing.TB, records ...string) *Salesforce {
+	s, routes := &Salesforce{}, http.NewServeMux()
+	routes.HandleFunc("POST /services/oauth2/token", s.login)
+	routes.HandleFunc("GET /services/data/{version}/sobjects/{object}/describe", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"fields": [{"name": "Birthdate", "type": "date"}, {"name": "CreatedDate", "type": "datetime"}, {"name": "Name", "type": "string"}]}`)
+	})
+	page := func(w http.ResponseWriter, r *http.Request) {
+		from, _ := strconv.Atoi(strings.TrimPrefix(r.PathValue("locator"), "01g-"))
+		if r.Header.Get("Authorization") != fmt.Sprint("Bearer session", s.sessions) || (s.sessions == 1 && from/2+1 == s.ExpireAtPage) {
+			http.Error(w, `[{"message": "Session expired or invalid", "errorCode": "INVALID_SESSION_ID"}]`, http.StatusUnauthorized)
+			return
+		}
+		if from == 0 {
+			s.queries = append(s.queries, r.FormValue("q"))
+		}
+		to, next := min(from+2, len(records)), ""
+		if to < len(records) {
+			next = fmt.Sprintf(`"nextRecordsUrl": "/services/data/%s/query/01g-%d",`, r.PathValue("version"), to)
+		}
+		fmt.Fprintf(w, `{"totalSize": %d, "done": %t, %s "records": [%s]}`, len(records)+s.ExtraTotal, next == "", next, strings.Join(records[from:to], ","))
+	}
+	routes.HandleFunc("GET /services/data/{version}/query", page)
+	routes.HandleFunc("GET /services/data/{version}/query/{locator}", page)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		w.Header().Set("Content-Type", "application/json;charset=UTF-8")
+		routes.ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	s.URL = server.URL
+	return s
+}
+
+func (s *Salesforce) login(w http.ResponseWriter, r *http.Request) {
+	proof, known := map[string]string{"client_credentials": "client_id", "password": "password", "refresh_token": "refresh_token"}[r.FormValue("grant_type")]
+	if !known || r.FormValue(proof) == "" || r.FormValue("client_secret") != "hush" {
+		w.WriteHeader(http.StatusBadRequest)
+		fmt.Fprint(w, `{"error": "invalid_client", "error_description": "invalid client credentials"}`)
+		return
+	}
+	s.sessions++
+	fmt.Fprintf(w, `{"access_token": "session%d", "instance_url": %q, "token_type": "Bearer", "issued_at": "1772000000000"}`, s.sessions, s.URL)
+}
+
+// Queries returns those that it has answered.
+func (s *Salesforce) Queries() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.queries
+}

@@ -1,0 +1,78 @@
+package aiprompt
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/weft/weft/internal/standin"
+	"github.com/weft/weft/sdk/sdktest"
+	"github.com/weft/weft/sdk/table"
+)
+
+func settingsFor(url, more string) string {
+	return fmt.Sprintf(`{"url": %q, "apiKey": "hush", "model": "m", %s}`, url, more)
+}
+
+func TestAnswersBecomeTypedColumnsAndABadOneCostsOnlyItsRow(t *testing.T) {
+	var underWay, most atomic.Int32
+	url := standin.NewModel(t, func(prompt, request string) (string, string) {
+		if now := underWay.Add(1); now > most.Load() {
+			most.Store(now)
+		}
+		defer underWay.Add(-1)
+		time.Sleep(10 * time.Millisecond)
+		if !strings.Contains(request, `"strict":true`) || !strings.Contains(request, `"temperature":0`) {
+			t.Error(request)
+		}
+		if prompt == "long" {
+			return `{"sum": 1, "kind": "fee"}`, "length"
+		}
+		return prompt, "stop"
+	})
+	var rows []string
+	for _, answer := range []string{
+		`{"sum": 1.50, "kind": "fee"}`, "```json\n{\"sum\": \"2\", \"kind\": null}\n```",
+		"{{ 1 + 1 }}", `{"sum": "much", "kind": "fee"}`, `{"sum": 1, "kind": "tip"}`, `{"sum": 1}`, "long",
+	} {
+		rows = append(rows, fmt.Sprintf("%q", answer))
+	}
+	result, err := sdktest.Run(t.Context(), Type(), sdktest.Case{Rows: sdktest.Table("say:text", rows...), Settings: settingsFor(url,
+		`"per": "row", "prompt": "{{ row.say }}", "concurrency": 2, "options": {"temperature": 0},
+		"columns": [{"name": "sum", "type": "decimal"}, {"name": "kind", "enum": ["fee"]}]`)})
+	if err != nil || most.Load() > 2 {
+		t.Fatal(err, most.Load())
+	}
+	out := result.Out()
+	for row, want := range []string{`1.50 "fee" []`, `2 null []`, "not a JSON object: {{ 1 + 1 }}", `column "sum"`, "not in its enum", `has no "kind"`, "cut short"} {
+		got := fmt.Sprintf("%s %s %v", out.Column(1).Value(row).AppendJSON(nil), out.Column(2).Value(row).AppendJSON(nil), out.Exceptions()[row])
+		if !strings.Contains(got, want) || (row > 1 && !strings.HasPrefix(got, "null null")) {
+			t.Errorf("row %d: %s", row+1, got)
+		}
+	}
+}
+
+func TestNothingIsAskedPastTheCapOrWithoutAPermit(t *testing.T) {
+	var asked atomic.Int32
+	url := standin.NewModel(t, func(prompt, _ string) (string, string) { asked.Add(1); return "re: " + prompt, "stop" })
+	rows := sdktest.Table("n:int", "1", "2", "0")
+	for want, c := range map[string]sdktest.Case{
+		"3 rows would take more": {Rows: rows, BatchRows: 1, Settings: settingsFor(url, `"per": "row", "prompt": "x", "maxRequests": 2`)},
+		"row 3":                  {Rows: rows, Settings: settingsFor(url, `"per": "row", "prompt": "{{ 1 / row.n }}"`)},
+		"EOF":                    {Rows: rows, Refuse: io.EOF, Settings: settingsFor(url, `"prompt": "x"`)},
+		"Incorrect API key":      {Settings: strings.Replace(settingsFor(url, `"prompt": "x"`), "hush", "other", 1)},
+	} {
+		if _, err := sdktest.Run(t.Context(), Type(), c); err == nil || !strings.Contains(err.Error(), want) || asked.Load() > 0 {
+			t.Error(want, err, asked.Load())
+		}
+	}
+	result, err := sdktest.Run(t.Context(), Type(), sdktest.Case{
+		Tables: map[string]*table.Batch{"t": rows}, Settings: settingsFor(url, `"prompt": "{{ inputs.t | length }}"`),
+	})
+	if got := sdktest.Format(result.Out()); err != nil || got != sdktest.Format(sdktest.Table("text:text", `"re: 3"`)) {
+		t.Error(got, err)
+	}
+}

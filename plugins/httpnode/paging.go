@@ -1,0 +1,169 @@
+package httpnode
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/plugins/internal/web"
+	"github.com/weft/weft/sdk"
+)
+
+type paging struct {
+	By       string `required:"true" enum:"link,cursor,offset,number,none" help:"link follows the Link header, cursor a value in each answer, offset counts rows and number pages. none takes the first page only."`
+	Next     string `help:"For cursor: the path to the next cursor or URL in each answer."`
+	Param    string `help:"The query's parameter for the cursor, offset or number. By default offset, or page; without one a cursor is a URL."`
+	Start    *int64 `help:"The first offset or number. By default 0, and for pages 1."`
+	Total    string `help:"The path to the count of all records, which the table must then have."`
+	MaxPages int    `default:"10000" min:"1" help:"The node fails if there are more."`
+}
+
+func (p *paging) check() []sdk.Problem {
+	if p != nil && (p.By == "cursor") != (p.Next != "") {
+		return []sdk.Problem{{Place: sdk.At("page"), Message: `by = "cursor" and next go together`, Hint: `such as { by = "cursor", next = "meta.next", param = "cursor" }`}}
+	}
+	return nil
+}
+
+// pager decides after each page whether there is another. Whenever it cannot tell, the node fails.
+type pager struct {
+	paging
+	base        *url.URL
+	log         *slog.Logger
+	done        int
+	rows, total int64 // total is -1 while it is unknown
+	seen        map[[sha256.Size]byte]bool
+}
+
+func newPager(settings *paging, base *url.URL, log *slog.Logger) *pager {
+	return &pager{paging: *cmp.Or(settings, &paging{}), base: base, log: log, total: -1, seen: map[[sha256.Size]byte]bool{}}
+}
+
+func (p *pager) first() *url.URL { return p.counted() }
+
+func (p *pager) counted() *url.URL {
+	switch p.By {
+	case "offset":
+		return withQuery(p.base, map[string]string{cmp.Or(p.Param, "offset"): strconv.FormatInt(*cmp.Or(p.Start, new(int64(0)))+p.rows, 10)})
+	case "number":
+		return withQuery(p.base, map[string]string{cmp.Or(p.Param, "page"): strconv.FormatInt(*cmp.Or(p.Start, new(int64(1)))+int64(p.done), 10)})
+	}
+	return p.base
+}
+
+// next returns nil after the last page.
+func (p *pager) next(current page) (*url.URL, error) {
+	if sum := sha256.Sum256(current.records); current.rows > 0 && p.seen[sum] {
+		return nil, sdk.Failf(web.Code, "it has the records of an earlier page, so the server ignores the paging; check page.param")
+	} else {
+		p.seen[sum] = true
+	}
+	if err := p.readTotal(current); err != nil {
+		return nil, err
+	}
+	after := *p
+	after.done, after.rows = p.done+1, p.rows+current.rows
+	address, err := after.following(current)
+	switch {
+	case err != nil:
+		return nil, err
+	case address == nil && p.total >= 0 && after.rows != p.total:
+		return nil, sdk.Failf(web.Code, "the pages have %d records, but the server counts %d", after.rows, p.total)
+	case address != nil && !web.SameOrigin(p.base, address):
+		return nil, sdk.Failf(web.Code, "the next page is at %s://%s, where the credentials are not sent", address.Scheme, address.Host)
+	case address != nil && after.done >= p.MaxPages:
+		return nil, sdk.Failf(web.Code, "there are more pages than page.maxPages, which is %d", p.MaxPages)
+	}
+	*p = after
+	return address, nil
+}
+
+func (p *pager) readTotal(current page) error {
+	if p.Total == "" {
+		return nil
+	}
+	total, missing := web.Pick(current.document, p.Total)
+	if missing != nil && p.total >= 0 {
+		return nil // some give it only once
+	} else if missing != nil {
+		return &sdk.Failure{Place: sdk.At("page", "total"), Code: web.Code, Message: missing.Error()}
+	}
+	count, err := strconv.ParseUint(web.Text(total), 10, 63)
+	if p.total = int64(count); err != nil {
+		return sdk.Failf(web.Code, "the total is %s, which is no count", web.Excerpt(string(total)))
+	}
+	return nil
+}
+
+func (p *pager) following(current page) (*url.URL, error) {
+	link := nextLink(current.Header)
+	switch p.By {
+	case "":
+		if link != "" {
+			return nil, sdk.Failf(web.Code, `the answer links to a next page; set page = { by = "link" }, or by = "none" to take only this one`)
+		}
+	case "link":
+		return resolve(current.URL, link)
+	case "cursor":
+		return p.followCursor(current)
+	case "offset", "number":
+		// A short page is no sign of the end, since servers cap the size unasked.
+		if current.rows > 0 && (p.total < 0 || p.rows < p.total) {
+			return p.counted(), nil
+		}
+	}
+	return nil, nil
+}
+
+func (p *pager) followCursor(current page) (*url.URL, error) {
+	cursor, missing := web.Pick(current.document, p.Next)
+	if missing != nil && p.done == 1 {
+		if suggest.IsSlipFor(missing.Step, missing.Beside) {
+			return nil, &sdk.Failure{Place: sdk.At("page", "next"), Code: web.Code, Message: missing.Error()}
+		}
+		p.log.Warn("the first page is taken for the last, since " + missing.Error())
+	}
+	if missing != nil || slices.Contains([]string{"null", "false", `""`}, string(cursor)) {
+		return nil, nil
+	}
+	if p.Param == "" {
+		return resolve(current.URL, web.Text(cursor))
+	}
+	return withQuery(p.base, map[string]string{p.Param: web.Text(cursor)}), nil
+}
+
+func resolve(from *url.URL, reference string) (*url.URL, error) {
+	if reference == "" {
+		return nil, nil
+	}
+	address, err := from.Parse(reference)
+	if err != nil {
+		return nil, sdk.Failf(web.Code, "the next page's address is malformed")
+	}
+	address.RawQuery = escapeStray(address.RawQuery)
+	return address, nil
+}
+
+// The grammar is that of RFC 8288.
+var (
+	linkPattern  = regexp.MustCompile(`<([^>]*)>((?:"(?:[^"\\]|\\.)*"|[^<"])*)`)
+	paramPattern = regexp.MustCompile(`;\s*([\w*-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s;,]*))`)
+)
+
+func nextLink(header http.Header) string {
+	for _, link := range linkPattern.FindAllStringSubmatch(strings.Join(header.Values("Link"), ","), -1) {
+		for _, param := range paramPattern.FindAllStringSubmatch(strings.ToLower(link[2]), -1) {
+			if param[1] == "rel" && slices.Contains(strings.Fields(param[2]+param[3]), "next") {
+				return link[1]
+			}
+		}
+	}
+	return ""
+}

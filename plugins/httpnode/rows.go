@@ -1,0 +1,146 @@
+package httpnode
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"sync/atomic"
+
+	"github.com/weft/weft/plugins/internal/web"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// rowsAtOnce bounds the answers that are held before they are handed on.
+const rowsAtOnce = 256
+
+func (s *settings) columns() (columns []web.Column) {
+	for _, c := range s.Columns {
+		columns = append(columns, web.Column{Name: c.Name, Path: cmp.Or(c.Path, c.Name), Type: c.Type, Optional: c.Optional})
+	}
+	if columns == nil {
+		return []web.Column{{Name: "response", Type: "json"}}
+	}
+	return columns
+}
+
+func (s *settings) askPerRow(ctx context.Context, op sdk.Op, client *web.Client, rows table.Reader) error {
+	address, err := newPattern(s.URL, rows.Schema())
+	if err != nil {
+		return err
+	}
+	added, _ := web.Schema(s.columns())
+	out, err := op.Output(sdk.Out, web.WithAnswers(table.Concat(rows.Schema()), added, nil).Schema())
+	if err != nil {
+		return err
+	}
+	if err := s.permit(ctx, op); err != nil {
+		return err
+	}
+	var answered atomic.Int64
+	done := 0
+	err = table.Each(rows, func(whole *table.Batch) error {
+		for start := 0; start < whole.Len(); start += rowsAtOnce {
+			batch := whole.Slice(start, min(start+rowsAtOnce, whole.Len()))
+			cells := make([][]table.Value, batch.Len())
+			if err := web.Concurrently(ctx, batch.Len(), s.Concurrency, func(row int) error {
+				response, err := s.ask(ctx, client, address, batch, row)
+				if response != nil {
+					answered.Add(1)
+					cells[row], err = s.read(response, added)
+				}
+				if err != nil {
+					return fmt.Errorf("row %d: %w", done+row+1, err)
+				}
+				return nil
+			}); err != nil {
+				return err
+			}
+			done += batch.Len()
+			if err := out.Write(web.WithAnswers(batch, added, cells)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil && s.effect() != "none" {
+		return fmt.Errorf("%w; the server had accepted %d rows", err, answered.Load())
+	}
+	return err
+}
+
+// ask returns neither a response nor an error for a row that is not found, and need not be.
+func (s *settings) ask(ctx context.Context, client *web.Client, address pattern, batch *table.Batch, row int) (*web.Response, error) {
+	filled, err := address.fill(batch, row)
+	if err != nil {
+		return nil, err
+	}
+	var body []byte
+	if method := s.method(); method != http.MethodGet && method != http.MethodDelete {
+		body = web.AppendRow(nil, batch, row)
+	}
+	request, err := s.request(filled, body)
+	if err != nil {
+		return nil, err
+	}
+	response, err := client.Do(ctx, request)
+	if s.NotFound == "null" && web.Status(err) == http.StatusNotFound {
+		return nil, nil
+	}
+	return response, err
+}
+
+func (s *settings) read(response *web.Response, added table.Schema) ([]table.Value, error) {
+	answer, err := web.JSON(response.Body)
+	if err != nil && s.Columns == nil && s.effect() != "none" { // such a request is often answered with a bare "ok"
+		answer, err = table.TextValue(web.Excerpt(string(response.Body))).AppendJSON(nil), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	cells, err := web.Cells(answer, s.columns(), added)
+	if err != nil {
+		return nil, sdk.Failf(web.Code, "%v", err)
+	}
+	return cells, nil
+}
+
+func (s *settings) sendBatches(ctx context.Context, op sdk.Op, client *web.Client, rows table.Reader) error {
+	request, err := s.request(s.URL, nil)
+	if err != nil {
+		return err
+	}
+	if err := s.permit(ctx, op); err != nil {
+		return err
+	}
+	var list []byte
+	var sent, gathered int64
+	send := func() error {
+		if request.Body = fmt.Appendf(nil, "[%s]", list[1:]); s.Wrap != "" {
+			request.Body = fmt.Appendf(nil, "{%s:%s}", table.TextValue(s.Wrap).AppendJSON(nil), request.Body)
+		}
+		if _, err := client.Do(ctx, request); err != nil {
+			return fmt.Errorf("rows %d to %d: %w; the server had accepted the %d before them", sent+1, sent+gathered, err, sent)
+		}
+		list, sent, gathered = list[:0], sent+gathered, 0
+		return nil
+	}
+	err = table.Each(rows, func(batch *table.Batch) error {
+		for row := range batch.Len() {
+			if list, gathered = web.AppendRow(append(list, ','), batch, row), gathered+1; gathered == int64(s.BatchRows) {
+				if err := send(); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	if err == nil && gathered > 0 {
+		err = send()
+	}
+	if err != nil {
+		return err
+	}
+	return sdk.WriteReceipt(op, sent, request.URL.Host+request.URL.Path)
+}

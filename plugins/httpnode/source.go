@@ -1,0 +1,104 @@
+package httpnode
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/plugins/internal/jsonrows"
+	"github.com/weft/weft/plugins/internal/web"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// readTable gives no row until it has the last page.
+func (s *settings) readTable(ctx context.Context, op sdk.Op, client *web.Client) error {
+	var body []byte
+	if s.Body != "" {
+		body = []byte(s.Body)
+	}
+	request, err := s.request(s.URL, body)
+	if err != nil {
+		return err
+	}
+	if err := awaitWires(ctx, op); err != nil {
+		return err
+	}
+	if err := s.permit(ctx, op); err != nil {
+		return err
+	}
+	var rows sdk.Collector
+	defer rows.Close()
+	pages := newPager(s.Page, request.URL, op.Log())
+	for request.URL = pages.first(); request.URL != nil; {
+		page := page{}
+		if page.Response, err = client.Do(ctx, request); err == nil {
+			err = s.collect(ctx, &page, &rows)
+		}
+		if err == nil {
+			request.URL, err = pages.next(page)
+		}
+		if err != nil && s.Page != nil {
+			return fmt.Errorf("page %d: %w", pages.done+1, err)
+		} else if err != nil {
+			return err
+		}
+		op.Progress(pages.rows, pages.total)
+	}
+	op.Log().Info("read the whole table", "pages", pages.done, "rows", pages.rows)
+	return rows.Emit(ctx, op, sdk.Out)
+}
+
+// awaitWires does what weft does for a type that is only ever a source.
+func awaitWires(ctx context.Context, op sdk.Op) error {
+	var wires []table.Reader
+	for _, handle := range op.Info().Handles() {
+		wire, err := op.Table(ctx, handle)
+		if err != nil {
+			return err
+		}
+		wires = append(wires, wire)
+	}
+	op.ReleaseTables()
+	for _, wire := range wires {
+		if err := table.Each(wire, func(*table.Batch) error { return nil }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type page struct {
+	*web.Response
+	document, records json.RawMessage
+	rows              int64
+}
+
+func (s *settings) collect(ctx context.Context, p *page, rows *sdk.Collector) (err error) {
+	if p.document, err = web.JSON(p.Body); err != nil {
+		return err
+	}
+	var missing *web.Missing
+	switch p.records, missing = web.Pick(p.document, s.Records); {
+	case missing != nil:
+		return &sdk.Failure{Place: sdk.At("records"), Code: web.Code, Message: missing.Error()}
+	// Beside an error, GraphQL and others answer 200 with null or a part of the records.
+	case s.Records != "" && hasErrors(p.document):
+		return sdk.Failf(web.Code, "the answer has errors: %s", web.Excerpt(string(p.document)))
+	case string(p.records) == "null":
+		return nil
+	case p.records[0] != '[' && s.Page != nil && s.Page.By != "none":
+		return sdk.Failf(web.Code, "a page must be a list of records; set records to the path of that list in %s", web.Excerpt(string(p.records)))
+	}
+	file := jsonrows.File{Source: input.Text("the answer", string(p.records))}
+	return file.Read(ctx, nil, func(key string) jsonrows.Column { return jsonrows.Column{Name: key} }, func(row table.Record) error {
+		p.rows++
+		return rows.Add(row)
+	})
+}
+
+func hasErrors(document json.RawMessage) bool {
+	first, missing := web.Pick(document, "errors.0")
+	return missing == nil && string(first) != "null"
+}

@@ -1,0 +1,182 @@
+// Package message is the message node: it sends an email, or posts to a webhook in Slack's shape.
+package message
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/weft/weft/plugins/internal/jinja"
+	"github.com/weft/weft/plugins/internal/web"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// Type returns the node type.
+func Type() sdk.NodeType {
+	return sdk.Define[settings](sdk.Spec{
+		Type: "message", Role: sdk.Sink, ReadsTables: true, RowsOptional: true,
+		Help: "Sends an email, or posts to a Slack-style webhook. With no rows it sends nothing.",
+		Example: sdk.Example{Settings: `webhook = "${secrets.SLACK_URL}"
+text = "{{ rows | length }} breaks on {{ run.date }}"`},
+	})
+}
+
+type settings struct {
+	Email   *email `help:"The server and the addresses, to send an email."`
+	Webhook string `help:"The URL, to post {\"text\": …} to."`
+
+	Subject string       `code:"jinja" help:"An email's subject, as a template. By default the workflow and the date."`
+	Text    string       `code:"jinja" help:"The text, as a template that sees inputs, rows, params and run. By default the first rows are listed."`
+	HTML    string       `name:"html" code:"jinja" help:"An email's HTML, as a template whose values are escaped."`
+	Attach  []attachment `help:"Tables to attach to an email."`
+
+	Per         string `default:"table" enum:"table,row" help:"table sends one message. row sends one for each row, which the templates see as row."`
+	MaxMessages int    `default:"100" min:"1" help:"With per = \"row\" and more rows than this, the node fails before it sends any."`
+	SendEmpty   bool   `help:"Send the one message even if there are no rows."`
+	web.Settings
+}
+
+// letter is one message, ready to go.
+type letter struct {
+	subject, text, html string
+	to                  string // from the row
+}
+
+// channel has done all that could fail without an effect.
+type channel interface {
+	send(ctx context.Context, i int) error
+	close()
+}
+
+func (s *settings) perRow() bool { return s.Per == "row" }
+
+func (s *settings) sources() []jinja.Source {
+	return []jinja.Source{
+		{Setting: "subject", Text: cmp.Or(s.Subject, "{{ run.workflow }}, {{ run.date }}"), PerRow: s.perRow()},
+		{Setting: "text", Text: s.Text, PerRow: s.perRow(), EscapeHTML: s.Email == nil},
+		{Setting: "html", Text: s.HTML, PerRow: s.perRow(), EscapeHTML: true},
+	}
+}
+
+func (s *settings) Check(info sdk.Info) (problems []sdk.Problem) {
+	switch {
+	case (s.Email == nil) == (s.Webhook == ""):
+		problems = []sdk.Problem{{Message: "a message needs either email or webhook", Hint: "for both, use two nodes"}}
+	case s.Email != nil:
+		problems = append(s.Email.check(s.perRow()), checkAttachments(s.Attach, info)...)
+	case s.Subject != "" || s.HTML != "" || s.Attach != nil:
+		problems = []sdk.Problem{{Place: sdk.At("webhook"), Message: "a webhook takes only text, so no subject, html or attach"}}
+	default:
+		problems = s.Settings.Check("webhook", s.Webhook)
+	}
+	if len(info.Wires) == 0 && !info.HasRows && !s.SendEmpty {
+		problems = append(problems, sdk.Problem{Message: "this message has no wire, so it would never be sent", Hint: "give it one, or set sendEmpty = true"})
+	}
+	for _, source := range s.sources() {
+		problems = append(problems, source.Check(info)...)
+	}
+	return append(problems, jinja.CheckPer(s.perRow(), info)...)
+}
+
+func (s *settings) Run(ctx context.Context, op sdk.Op) error {
+	content, err := readContent(ctx, op)
+	if err != nil {
+		return err
+	}
+	count := content.count()
+	if count == 0 && (s.perRow() || !s.SendEmpty) {
+		op.Log().Info("there are no rows, so nothing is sent")
+		return sdk.WriteReceipt(op, 0, s.target())
+	}
+	if s.perRow() && count > s.MaxMessages {
+		return &sdk.Failure{Place: sdk.At("maxMessages"), Code: "maxMessages", Message: fmt.Sprintf("%d rows are more than maxMessages, which is %d, so none was sent", count, s.MaxMessages)}
+	}
+	letters, err := s.write(ctx, op, content)
+	if err != nil {
+		return err
+	}
+	out, err := s.open(ctx, op, content, letters)
+	if err != nil {
+		return err
+	}
+	defer out.close()
+	if err := op.Permit(ctx, sdk.Unrepeatable); err != nil {
+		return err
+	}
+	for i := range letters {
+		if err := out.send(ctx, i); err != nil && s.perRow() {
+			return fmt.Errorf("row %d: %w; the %d before it were sent", i+1, err, i)
+		} else if err != nil {
+			return err
+		}
+	}
+	return sdk.WriteReceipt(op, int64(count), s.target())
+}
+
+func (s *settings) open(ctx context.Context, op sdk.Op, content content, letters []letter) (channel, error) {
+	if s.Email == nil {
+		return s.openWebhook(op, letters)
+	}
+	files, err := makeAttachments(ctx, op, s.Attach, content.rows)
+	if err != nil {
+		return nil, err
+	}
+	return s.Email.open(ctx, letters, files, s.RequestTimeout)
+}
+
+func (s *settings) target() string {
+	if s.Email != nil {
+		return s.Email.target()
+	}
+	if address, err := web.ParseURL(s.Webhook); err == nil {
+		return address.Host // the rest is its secret
+	}
+	return ""
+}
+
+func (s *settings) write(ctx context.Context, op sdk.Op, content content) ([]letter, error) {
+	letters := make([]letter, 1)
+	if s.perRow() {
+		letters = make([]letter, content.rows.Len())
+	}
+	for part, source := range s.sources() {
+		template, err := source.Open(ctx, op)
+		if err != nil {
+			return nil, err
+		}
+		template.SetRows(content.rows)
+		for i := range letters {
+			l := &letters[i]
+			into := []*string{&l.subject, &l.text, &l.html}[part]
+			if s.perRow() {
+				*into, err = template.RenderRow(content.rows, i)
+			} else {
+				*into, err = template.Render()
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	for i := range letters {
+		if s.Text == "" && s.HTML == "" {
+			letters[i].text = s.listing(op.Info().Run, content, i)
+		}
+	}
+	return letters, s.address(letters, content.rows)
+}
+
+func (s *settings) address(letters []letter, rows *table.Batch) error {
+	if s.Email == nil || s.Email.ToColumn == "" {
+		return nil
+	}
+	at, err := rows.Schema().Lookup(s.Email.ToColumn)
+	if err != nil {
+		return &sdk.Failure{Place: sdk.At("email", "toColumn"), Code: "columns", Message: err.Error()}
+	}
+	for i := range letters {
+		letters[i].to = rows.Column(at).Value(i).String()
+	}
+	return nil
+}
