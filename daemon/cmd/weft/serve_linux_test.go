@@ -48,7 +48,7 @@ func (d *daemon) start(flags ...string) {
 	defer log.Close()
 	cmd := exec.Command("weft", append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...)
 	earlier := len(d.log())
-	cmd.Dir, cmd.Stderr = d.folder, log
+	cmd.Dir, cmd.Stderr, cmd.SysProcAttr = d.folder, log, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if err := cmd.Start(); err != nil {
 		d.t.Fatal(err)
 	}

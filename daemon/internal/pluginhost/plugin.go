@@ -47,18 +47,20 @@ func (c Command) describe(ctx context.Context) ([]string, error) {
 
 // ask starts a process for one call.
 func ask[T any](ctx context.Context, command Command, call func(context.Context, proto.PluginClient) (*T, error)) (*T, error) {
-	ctx, cancel := context.WithTimeout(ctx, answerLimit)
-	defer cancel()
-	p, err := start(ctx, command)
-	if err != nil {
-		return nil, err
-	}
-	defer p.end()
-	answer, err := call(ctx, p.plugin)
-	if err != nil {
-		return nil, p.crash(err)
-	}
-	return answer, nil
+	return despiteSuspension(ctx, func() (*T, error) {
+		p, err := launch(ctx, command)
+		if err != nil {
+			return nil, err
+		}
+		defer p.end()
+		ctx, cancel := context.WithTimeout(ctx, answerLimit)
+		defer cancel()
+		answer, err := call(ctx, p.plugin)
+		if err != nil {
+			return nil, p.crash(err)
+		}
+		return answer, nil
+	})
 }
 
 type remoteNode struct {

@@ -52,39 +52,8 @@ type process struct {
 	killOnce, endOnce sync.Once
 }
 
-// start tries again if the host stood still meanwhile, since the limits on starting go by the clock. That is safe, as the
-// plugin has been asked nothing yet.
 func start(ctx context.Context, command Command) (*process, error) {
-	for {
-		stoodStill := watchHost()
-		p, err := launch(ctx, command)
-		if !stoodStill() || err == nil || ctx.Err() != nil {
-			return p, err
-		}
-	}
-}
-
-// watchHost returns a function, to be called once, that reports whether this process has been suspended since.
-func watchHost() (stoodStill func() bool) {
-	asked, answer := make(chan struct{}), make(chan bool)
-	last := time.Now()
-	go func() {
-		var longestGap time.Duration
-		for done := false; !done; {
-			select {
-			case <-asked:
-				done = true
-			case <-time.After(pingInterval):
-			}
-			now := time.Now()
-			longestGap, last = max(longestGap, now.Sub(last)), now
-		}
-		answer <- longestGap > startLimit/4
-	}()
-	return func() bool {
-		close(asked)
-		return <-answer
-	}
+	return despiteSuspension(ctx, func() (*process, error) { return launch(ctx, command) })
 }
 
 func launch(ctx context.Context, command Command) (*process, error) {

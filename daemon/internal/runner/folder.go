@@ -16,7 +16,8 @@ import (
 
 const (
 	// Notifications make an edit count at once. Looking covers the file systems that give none, network ones among them.
-	scanInterval = 3 * time.Second
+	// A large folder is looked at less often, to keep an idle daemon idle.
+	scanInterval, intervalPerFile = 3 * time.Second, 10 * time.Millisecond
 	// An editor may write a file in steps, or take it away for a moment as it saves.
 	saveTime, absenceTime = 100 * time.Millisecond, time.Second
 	// An invalid workflow is tried again this often, since what it lacks may be another file, such as its script.
@@ -61,11 +62,20 @@ func (f *folder) watch(ctx context.Context) {
 		trouble.tell(ctx, f.scan(ctx, nil))
 		select {
 		case <-ctx.Done():
-		case <-time.After(scanInterval):
+		case <-time.After(f.interval()):
 		case <-edits:
 			nap(ctx, saveTime)
 		}
 	}
+}
+
+func (f *folder) interval() time.Duration {
+	for _, known := range f.files {
+		if !known.missedAt.IsZero() {
+			return absenceTime
+		}
+	}
+	return max(scanInterval, time.Duration(len(f.files))*intervalPerFile)
 }
 
 // edits signals changes to workflow files, where the system tells of them.
