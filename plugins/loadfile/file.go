@@ -18,12 +18,33 @@ type file struct {
 	shown string // the path as the workflow would write it
 	name  string // for fileColumn
 	format.Choice
-	first fs.FileInfo
+	first   fs.FileInfo
+	fetched *io.SectionReader // the copy of an object, in place of path
 }
 
 func (f *file) source() input.Source { return input.Source{Name: f.shown, Open: f.open} }
 
 func (f *file) open() (io.ReadCloser, error) {
+	if f.fetched != nil {
+		return io.NopCloser(io.NewSectionReader(f.fetched, 0, f.fetched.Size())), nil
+	}
+	return f.openLocal()
+}
+
+// withBlob opens the file for a format that is read at any offset.
+func (f *file) withBlob(do func(input.Blob) error) error {
+	if f.fetched != nil {
+		return do(input.Blob{Name: f.shown, SectionReader: f.fetched})
+	}
+	r, err := f.openLocal()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	return cmp.Or(do(input.Blob{Name: f.shown, SectionReader: io.NewSectionReader(r.opened, 0, f.first.Size())}), r.check())
+}
+
+func (f *file) openLocal() (*reader, error) {
 	opened, err := os.Open(f.path)
 	if err != nil {
 		return nil, readFailure(f.shown, err)

@@ -2,7 +2,6 @@ package loadfile
 
 import (
 	"context"
-	"errors"
 
 	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/format"
@@ -12,21 +11,29 @@ import (
 	"github.com/weft/weft/sdk/table"
 )
 
-func (s *settings) loadJSON(ctx context.Context, op sdk.Op, files []*file, rules cell.Rules) error {
+func (p *plan) loadJSON(ctx context.Context, op sdk.Op, files []*file) error {
+	documents := make([]jsonrows.File, len(files))
+	for i, f := range files {
+		text, err := f.source().AsText(f.Compression, p.encoding, op.Log())
+		if err != nil {
+			return err
+		}
+		documents[i] = jsonrows.File{Source: text, Lines: f.Format == format.JSONL, Records: p.records, Notation: p.rules}
+	}
 	var rows sdk.Collector
 	defer rows.Close()
 	// One file, read as it is, needs no first pass: each key is simply a column.
 	plans := make([]map[string]jsonrows.Column, len(files))
-	if len(files) > 1 || len(rules.Types) > 0 || s.FileColumn != "" {
-		schema, err := planColumns(ctx, files, rules, plans)
+	if len(files) > 1 || len(p.Types) > 0 || p.FileColumn != "" {
+		schema, err := planColumns(ctx, documents, p.rules, plans)
 		if err != nil {
 			return err
 		}
-		if err := s.checkFileColumn(schema); err != nil {
+		if err := p.checkFileColumn(schema); err != nil {
 			return err
 		}
-		if rows.Declare(schema); s.FileColumn != "" {
-			rows.Declare(table.Schema{{Name: s.FileColumn, Type: table.Text}})
+		if rows.Declare(schema); p.FileColumn != "" {
+			rows.Declare(table.Schema{{Name: p.FileColumn, Type: table.Text}})
 		}
 	}
 	for i, f := range files {
@@ -37,40 +44,32 @@ func (s *settings) loadJSON(ctx context.Context, op sdk.Op, files []*file, rules
 			return jsonrows.Column{Name: key}
 		}
 		var named table.Record
-		err := f.records().Read(ctx, rules.Nulls, columnOf, func(row table.Record) error {
-			if s.FileColumn == "" {
+		err := documents[i].Read(ctx, p.Nulls, columnOf, func(row table.Record) error {
+			if p.FileColumn == "" {
 				return rows.Add(row)
 			}
-			named = append(append(named[:0], row...), table.Named{Name: s.FileColumn, Value: table.TextValue(f.name)})
+			named = append(append(named[:0], row...), table.Named{Name: p.FileColumn, Value: table.TextValue(f.name)})
 			return rows.Add(named)
 		})
 		if err != nil {
 			return err
 		}
 	}
-	err := rows.Emit(ctx, op, sdk.Out)
-	if failure, ok := errors.AsType[*sdk.Failure](err); ok && failure.Code == "badInput" {
-		return sdk.Failf("badInput", "%s: %v, by setting types", s.Path, err)
-	}
-	return err
-}
-
-func (f *file) records() jsonrows.File {
-	return jsonrows.File{Source: f.source(), Lines: f.Format == format.JSONL}
+	return p.emit(ctx, op, &rows)
 }
 
 // planColumns matches the keys of the files with each other and with types. It fills in each file's plan, and
 // returns all the columns, with the types that were given.
-func planColumns(ctx context.Context, files []*file, rules cell.Rules, plans []map[string]jsonrows.Column) (table.Schema, error) {
+func planColumns(ctx context.Context, files []jsonrows.File, rules cell.Rules, plans []map[string]jsonrows.Column) (table.Schema, error) {
 	var schema table.Schema
 	keys, targets := make([]table.Schema, len(files)), make([][]int, len(files))
 	for i, f := range files {
 		var err error
-		if keys[i], err = f.records().Keys(ctx); err != nil {
+		if keys[i], err = f.Keys(ctx); err != nil {
 			return nil, err
 		}
 		if schema, targets[i] = cell.Combine(schema, keys[i]); len(schema) > input.MaxColumns {
-			return nil, f.source().Locate(input.ManyColumns(0))
+			return nil, f.Locate(input.ManyColumns(0))
 		}
 	}
 	types, err := rules.GivenTypes(schema)

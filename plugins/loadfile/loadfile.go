@@ -1,19 +1,15 @@
-// Package loadfile is the load-file node: it reads a CSV, TSV, JSON or JSONL file, or all that a glob matches,
-// as one table.
+// Package loadfile is the load-file node: it reads a file, or all that a glob matches, as one table.
 package loadfile
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"maps"
-	"path/filepath"
+	"errors"
+	"io"
 	"slices"
 
-	"github.com/weft/weft/internal/suggest"
-	"github.com/weft/weft/plugins/internal/cell"
-	"github.com/weft/weft/plugins/internal/csv"
+	"github.com/weft/weft/internal/scratch"
 	"github.com/weft/weft/plugins/internal/format"
+	"github.com/weft/weft/plugins/internal/s3"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -22,77 +18,24 @@ import (
 func Type() sdk.NodeType {
 	return sdk.Define[settings](sdk.Spec{
 		Type: "load-file", Role: sdk.Source,
-		Help:    "Reads a CSV, TSV, JSON or JSONL file, or every file that a glob matches, as one table.",
+		Help:    "Reads a CSV, TSV, JSON, JSONL, xlsx or Parquet file, or every file that a glob matches, as one table.",
 		Example: sdk.Example{Settings: `path = "people.csv"`, Files: map[string]string{"people.csv": "name,age\nInes,41\n"}},
 	})
 }
 
-type settings struct {
-	Path string `help:"A file or a glob, from the workflow's folder." required:"true"`
-	format.Settings
-	FileColumn string            `help:"The name of a column to add, which holds each row's file name."`
-	Types      map[string]string `help:"Types for columns, in place of those that their values suggest."`
-	Nulls      []string          `help:"The texts that mean null, such as NA."`
-}
-
-var typeNames = []string{"bool", "int", "decimal", "float", "text", "date", "timestamp", "bytes", "json"}
-
-func (s *settings) Check(sdk.Info) []sdk.Problem {
-	_, problems := s.rules()
-	if s.Path == "" {
-		return append(problems, sdk.Problem{Place: sdk.At("path"), Message: "path names no file"})
-	}
-	known := s.Settings
-	if isPattern(cmp.Or(filepath.Ext(s.Path), filepath.Base(s.Path))) {
-		// Only the files that match can tell their formats.
-		known.Format = cmp.Or(known.Format, format.CSV)
-	}
-	if _, problem := known.Choose(s.Path); problem != nil {
-		problems = append(problems, *problem)
-	}
-	return problems
-}
-
-func (s *settings) rules() (rules cell.Rules, problems []sdk.Problem) {
-	rules = cell.Rules{Types: map[string]table.Type{}, Nulls: s.Nulls}
-	for _, column := range slices.Sorted(maps.Keys(s.Types)) {
-		name := s.Types[column]
-		if typ, err := table.ParseType(name); err == nil && slices.Contains(typeNames, name) {
-			rules.Types[column] = typ
-			continue
-		}
-		problems = append(problems, sdk.Problem{
-			Place: sdk.At("types", column), Message: fmt.Sprintf("a column cannot be read as %q", name),
-			Hint: suggest.Hint(name, "the types", typeNames),
-		})
-	}
-	return rules, problems
-}
-
 func (s *settings) Run(ctx context.Context, op sdk.Op) error {
-	rules, problems := s.rules()
+	p, problems := s.plan()
 	if len(problems) > 0 {
 		return format.Failure(&problems[0])
+	}
+	if s3.IsPath(s.Path) {
+		return p.loadObjects(ctx, op)
 	}
 	files, err := find(ctx, op.Info(), s.Path)
 	if err != nil {
 		return err
 	}
-	for _, f := range files {
-		var problem *sdk.Problem
-		if f.Choice, problem = s.Choose(f.path); problem != nil {
-			return format.Failure(problem)
-		}
-		if f.Delimited() != files[0].Delimited() {
-			return sdk.Failf("badInput", "%s and %s cannot be read together; load CSV and JSON in two nodes, and union them", files[0].shown, f.shown)
-		}
-	}
-	if files[0].Delimited() {
-		err = s.loadCSV(ctx, op, files, rules)
-	} else {
-		err = s.loadJSON(ctx, op, files, rules)
-	}
-	if err != nil {
+	if err = p.load(ctx, op, files); err != nil {
 		// A file that is being written looks malformed, and that would be the wrong thing to report.
 		for _, f := range files {
 			if f.changed() {
@@ -103,44 +46,82 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	return err
 }
 
-func (s *settings) loadCSV(ctx context.Context, op sdk.Op, files []*file, rules cell.Rules) error {
-	sources := make([]csv.File, len(files))
-	for i, f := range files {
-		sources[i] = csv.File{Source: f.source(), Dialect: f.Dialect}
+// loadObjects fetches each object once, since most formats are read more often.
+func (p *plan) loadObjects(ctx context.Context, op sdk.Op) error {
+	copies, err := scratch.Create()
+	if err != nil {
+		return sdk.Failf("io", "%v", err)
 	}
-	rows, err := csv.Survey(ctx, sources, rules, op.Log())
+	defer copies.Close()
+	objects, err := p.S3.Fetch(ctx, p.Path, copies)
 	if err != nil {
 		return err
 	}
-	schema := rows.Schema()
-	if s.FileColumn != "" {
-		if err := s.checkFileColumn(schema); err != nil {
-			return err
+	files, offset := make([]*file, len(objects)), int64(0)
+	for i, object := range objects {
+		files[i] = &file{shown: object.Path, name: object.Name, fetched: io.NewSectionReader(copies, offset, object.Size)}
+		offset += object.Size
+	}
+	return p.load(ctx, op, files)
+}
+
+func (p *plan) load(ctx context.Context, op sdk.Op, files []*file) error {
+	for _, f := range files {
+		var problem *sdk.Problem
+		if f.Choice, problem = p.choose(f.shown); problem != nil {
+			return format.Failure(problem)
 		}
-		schema = append(slices.Clip(schema), table.Field{Name: s.FileColumn, Type: table.Text})
+		if f.Family() != files[0].Family() {
+			return sdk.Failf("badInput", "%s and %s cannot be read together; load each format in a node of its own, and union them", files[0].shown, f.shown)
+		}
+	}
+	switch files[0].Family() {
+	case format.JSON:
+		return p.loadJSON(ctx, op, files)
+	case format.XLSX:
+		return p.loadWorkbooks(ctx, op, files)
+	case format.Parquet:
+		return p.loadParquet(ctx, op, files)
+	}
+	return p.loadCSV(ctx, op, files)
+}
+
+// output announces the columns, with fileColumn, and returns a function that writes a file's rows.
+func (p *plan) output(op sdk.Op, schema table.Schema, total int64) (func(*file, *table.Batch) error, error) {
+	if err := p.checkFileColumn(schema); err != nil {
+		return nil, err
+	}
+	if p.FileColumn != "" {
+		schema = append(slices.Clip(schema), table.Field{Name: p.FileColumn, Type: table.Text})
 	}
 	out, err := op.Output(sdk.Out, schema)
-	if err != nil {
-		return err
-	}
-	done, total := int64(0), rows.Rows()
-	return rows.Read(ctx, func(i int, batch *table.Batch) error {
+	var done int64
+	return func(f *file, batch *table.Batch) error {
 		done += int64(batch.Len())
 		op.Progress(done, total)
-		if s.FileColumn != "" {
-			names := table.Repeat(table.TextValue(files[i].name), batch.Len())
+		if p.FileColumn != "" {
+			names := table.Repeat(table.TextValue(f.name), batch.Len())
 			batch = batch.WithColumns(schema, append(slices.Clip(batch.Columns()), names))
 		}
 		return out.Write(batch)
-	})
+	}, err
 }
 
-func (s *settings) checkFileColumn(columns table.Schema) error {
-	at := columns.Find(s.FileColumn)
-	if s.FileColumn == "" || at < 0 {
+func (p *plan) checkFileColumn(columns table.Schema) error {
+	at := columns.Find(p.FileColumn)
+	if p.FileColumn == "" || at < 0 {
 		return nil
 	}
-	failure := sdk.Failf("badInput", "%s already has a column %q; give fileColumn another name", s.Path, columns[at].Name)
+	failure := sdk.Failf("badInput", "%s already has a column %q; give fileColumn another name", p.Path, columns[at].Name)
 	failure.Place = sdk.At("fileColumn")
 	return failure
+}
+
+// emit is [sdk.Collector.Emit], with this node's remedy for numbers that do not widen.
+func (p *plan) emit(ctx context.Context, op sdk.Op, rows *sdk.Collector) error {
+	err := rows.Emit(ctx, op, sdk.Out)
+	if failure, ok := errors.AsType[*sdk.Failure](err); ok && failure.Code == "badInput" {
+		return sdk.Failf("badInput", "%s: %v, by setting types", p.Path, err)
+	}
+	return err
 }

@@ -48,7 +48,7 @@ func TestRun(t *testing.T) {
 		`"path": "none/*.csv"`:                        `fileNotFound: no file matches none/*.csv (looked in DIR)`,
 		`"path": "in/[.csv"`:                          `fileNotFound: there is no file in/[.csv, and it is no valid glob; write a literal [ as [[]`,
 		`"path": "in", "format": "csv"`:               `io: in is a folder; to load the files in it, use a glob such as "in/*.csv"`,
-		`"path": "mixed/*"`:                           `badInput: mixed/1.csv and mixed/2.json cannot be read together; load CSV and JSON in two nodes, and union them`,
+		`"path": "mixed/*"`:                           `badInput: mixed/1.csv and mixed/2.json cannot be read together; load each format in a node of its own, and union them`,
 		`"path": "odd1.csv", "fileColumn": "V"`:       `badInput: odd1.csv already has a column "v"; give fileColumn another name`,
 		`"path": "j/1.json", "types": {"id": "int"}`:  `badInput: j/1.json, line 1: "NA" in column "id" is not of type int; correct it, list it in nulls, or change types`,
 		`"path": "j/1.json", "types": {"idd": "int"}`: `badInput: types: no column "idd"; the columns are "id" and "day"; did you mean "id"?`,
@@ -74,12 +74,23 @@ func TestRun(t *testing.T) {
 
 func TestCheck(t *testing.T) {
 	for settings, want := range map[string]string{
-		`"path": ""`:                                  "path: path names no file",
-		`"path": "in/*.txt"`:                          `path: cannot tell the format of "*.txt"`,
-		`"path": "a.csv.gz"`:                          "path: .gz files are not supported",
-		`"path": "a.json", "delimiter": ";"`:          "delimiter: a JSON file has no delimiter",
-		`"path": "a.csv", "delimiter": ";;"`:          "delimiter: delimiter must be one ASCII character",
-		`"path": "a.csv", "types": {"zip": "string"}`: `types.zip: a column cannot be read as "string"`,
+		`"path": ""`:                                                   "path: path names no file",
+		`"path": "in/*.txt"`:                                           `path: cannot tell the format of "*.txt"`,
+		`"path": "a.xls"`:                                              "path: .xls files are not supported",
+		`"path": "a.json", "delimiter": ";"`:                           "delimiter: delimiter does not apply to the format json",
+		`"path": "a.xlsx.gz"`:                                          "path: xlsx is compressed already",
+		`"path": "a.csv", "sheet": "x"`:                                "sheet: sheet does not apply to the format csv",
+		`"path": "a.xlsx", "range": "D6:B3"`:                           `range: "D6:B3" is no range`,
+		`"path": "a.json", "records": "a..b"`:                          "records: records must be keys",
+		`"path": "a.csv", "encoding": "ebcdic"`:                        `encoding: there is no encoding "ebcdic"`,
+		`"path": "a.csv", "dateFormat": "%d/%m"`:                       "dateFormat: the date pattern",
+		`"path": "a.csv", "decimalMark": ",", "thousandsMark": ","`:    "thousandsMark: thousandsMark and decimalMark are both",
+		`"path": "s3://bucket/a.csv"`:                                  "path: an s3:// path needs the setting s3",
+		`"path": "s3://a.csv"`:                                         `path: "s3://a.csv" names no bucket`,
+		`"path": "s3://bucket/a.csv", "s3": {"endpoint": "127.0.0.1"}`: "s3.endpoint: endpoint must be a scheme",
+		`"path": "s3://bucket/a.csv", "s3": {"endpoint": "http://127.0.0.1", "accessKey": "k"}`: "s3: accessKey and secretKey go together",
+		`"path": "a.csv", "delimiter": ";;"`:                                                    "delimiter: delimiter must be one ASCII character",
+		`"path": "a.csv", "types": {"zip": "string"}`:                                           `types.zip: a column cannot be read as "string"`,
 	} {
 		problems, err := sdktest.Check(Type(), sdktest.Case{Settings: "{" + settings + "}"})
 		if err != nil || len(problems) != 1 || !strings.HasPrefix(strings.Join(problems[0].Setting, ".")+": "+problems[0].Message, want) {

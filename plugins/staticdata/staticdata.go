@@ -4,7 +4,6 @@ package staticdata
 import (
 	"context"
 	"log/slog"
-	"strings"
 
 	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/csv"
@@ -22,12 +21,18 @@ func Type() sdk.NodeType {
 }
 
 type settings struct {
-	Rows *[]table.Record `help:"The rows, each a table of values. Columns are ordered by first appearance."`
-	CSV  *string         `name:"csv" help:"The table as CSV, typed as load-file would type it."`
+	Rows      *[]table.Record `help:"The rows, each a table of values. Columns are ordered by first appearance."`
+	CSV       *string         `name:"csv" help:"The table as CSV, typed as load-file would type it."`
+	Delimiter string          `help:"The character between the fields of csv. By default it is detected."`
+	cell.Notation
 }
 
 func (s *settings) Check(sdk.Info) []sdk.Problem {
-	switch {
+	switch _, problems := s.Rules(); {
+	case problems != nil:
+		return problems
+	case s.Rows != nil && (s.Delimiter != "" || s.Notation != cell.Notation{}):
+		return []sdk.Problem{{Place: sdk.At("rows"), Message: "delimiter, decimalMark, thousandsMark and dateFormat apply only to csv", Hint: "remove them"}}
 	case s.Rows != nil && s.CSV != nil:
 		return []sdk.Problem{{Place: sdk.At("csv"), Message: "rows and csv are both given", Hint: "keep one of them"}}
 	case s.Rows == nil && s.CSV == nil:
@@ -70,11 +75,13 @@ func (s *settings) emitCSV(ctx context.Context, op sdk.Op) error {
 }
 
 func (s *settings) survey(ctx context.Context, log *slog.Logger) (*csv.Table, error) {
-	file := csv.File{Source: input.Text("csv", *s.CSV), Dialect: csv.Dialect{Delimiter: ','}}
-	// There is no delimiter setting here, so a header without commas may choose another.
-	header, _, _ := strings.Cut(strings.TrimSpace(*s.CSV), "\n")
-	if at := strings.IndexAny(header, ";\t|"); at >= 0 && !strings.ContainsAny(header, `,"`) {
-		file.Delimiter = header[at]
+	rules, _ := s.Rules()
+	file := csv.File{Source: input.Text("csv", *s.CSV)}
+	if s.Delimiter != "" {
+		var err error
+		if file.Delimiter, err = csv.ParseDelimiter(s.Delimiter); err != nil {
+			return nil, err
+		}
 	}
-	return csv.Survey(ctx, []csv.File{file}, cell.Rules{}, log)
+	return csv.Survey(ctx, []csv.File{file}, rules, log)
 }

@@ -16,7 +16,7 @@ import (
 )
 
 func randomText(r *rand.Rand) string {
-	pieces := []string{"a", "é", "😀", " ", ",", ";", "\t", `"`, `""`, "\n", "\r", "\r\n", `\`, "=", "\x01", "a longer run of plain words"}
+	pieces := []string{"a", "é", "😀", " ", ",", ";", "|", "\t", `"`, `""`, "\n", "\r", "\r\n", `\`, "=", "\x01", "a longer run of plain words"}
 	var text strings.Builder
 	for range r.IntN(6) {
 		text.WriteString(pieces[r.IntN(len(pieces))])
@@ -73,9 +73,9 @@ func randomTable(r *rand.Rand, isJSON bool) (rows *table.Batch, types map[string
 
 func TestWhatIsWrittenReadsBackTheSame(t *testing.T) {
 	info := sdk.Info{Dir: t.TempDir()}
-	for seed := range uint64(300) {
+	for seed := range uint64(1000) {
 		r := rand.New(rand.NewPCG(seed, 0))
-		path := []string{"t.csv", "t.csv", "t.tsv", "t.json", "t.jsonl"}[seed%5]
+		path := []string{"t.csv", "t.csv", "t.tsv", "t.json", "t.jsonl"}[seed%5] + []string{"", "", ".gz", ".zst"}[seed%4]
 		rows, types := randomTable(r, strings.Contains(path, "json"))
 		write := sdktest.Case{Settings: `{"path": "` + path + `", "spreadsheetSafe": false}`, Rows: rows, Info: info, BatchRows: r.IntN(4)}
 		if _, err := sdktest.Run(t.Context(), Type(), write); err != nil {

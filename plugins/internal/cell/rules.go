@@ -12,6 +12,10 @@ import (
 type Rules struct {
 	Types map[string]table.Type // by column name
 	Nulls []string              // the texts that mean null
+
+	// From a [Notation]; nil where the spelling is left to be detected.
+	numbers []*Spelling
+	dates   *Spelling
 }
 
 // GivenTypes returns the type that the user gave to each of the columns, or Null. A name that matches no column is

@@ -21,9 +21,14 @@ func (b *builder) Work() error {
 	var fault *input.Fault
 	columns := make([]*table.Column, len(b.schema))
 	for at, target := range b.file.targets {
-		field, cells := b.schema[target], b.column(at, b.nulls)
+		field, cells := b.schema[target], b.column(at, b.rules.Nulls)
 		var misfit int
-		if columns[target], misfit = b.build(cells, field.Type); columns[target] == nil {
+		if spelling := b.file.spellings[at]; spelling != nil {
+			columns[target], misfit = b.respelled(cells, field.Type, spelling)
+		} else {
+			columns[target], misfit = b.build(cells, field.Type)
+		}
+		if columns[target] == nil {
 			s := cells[misfit]
 			fault = earlier(fault, input.Faultf(b.offset+int64(s.start), "%s", cell.Misfit(b.cell(s), field.Name, field.Type)))
 		}
@@ -63,15 +68,7 @@ func (ch *chunk) build(cells []span, typ table.Type) (column *table.Column, misf
 	if column != nil {
 		return column, 0
 	}
-	values := table.NewBuilder(typ, len(cells))
-	for row, s := range cells {
-		value, ok := cell.Parse(ch.cell(s), typ)
-		if !ok {
-			return nil, row
-		}
-		values.Append(value)
-	}
-	return values.Finish(), 0
+	return ch.respelled(cells, typ, cell.Plain)
 }
 
 func (ch *chunk) texts(cells []span) *table.Column {

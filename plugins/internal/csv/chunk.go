@@ -110,9 +110,9 @@ func (ch *chunk) findRows(columns int32) *input.Fault {
 		case count == 1 && len(bytes.Trim(ch.field(first), " \t")) == 0:
 			continue
 		case count < columns:
-			return input.Faultf(ch.offsetOf(first), "the row has %d of the header's %d fields; add the missing delimiters, or quote a field that holds a line break", count, columns)
+			return input.Faultf(ch.offsetOf(first), "the row has %d of the header's %d fields; add the missing delimiters, quote a field that holds a line break, or set skipFooter for a footer", count, columns)
 		case ch.countValues(first+columns, end) > 0:
-			return input.Faultf(ch.offsetOf(first), "the row has %d fields, but the header has %d; quote a field that holds the delimiter, or remove any title above the header", count, columns)
+			return input.Faultf(ch.offsetOf(first), "the row has %d fields, but the header has %d; quote a field that holds the delimiter, or set skipRows to the lines above the header", count, columns)
 		}
 		rows, ch.blankTail = append(rows, first), 0
 	}

@@ -2,6 +2,7 @@
 //
 // Reading takes two passes, since types come from the whole file. In each, a cutter deals out chunks of whole rows,
 // and workers split them into fields. The first pass classifies the cells, and the second builds the columns.
+// Numbers and dates in a local spelling take a pass between the two.
 package csv
 
 import (
@@ -10,11 +11,15 @@ import (
 	"unicode"
 )
 
-// Dialect says how a file is written.
+// Dialect says how a file is written. The zero Dialect leaves everything to be detected.
 type Dialect struct {
 	Delimiter byte
-	// Assumed is true if nobody chose the delimiter, so that signs of another one are a failure.
-	Assumed bool
+	// Usual is the delimiter of a file that shows none. 0 means a comma.
+	Usual    byte
+	NoHeader bool
+	// SkipRows counts the lines above the header, and SkipFooter those below the last row.
+	SkipRows   *int
+	SkipFooter int
 }
 
 // ParseDelimiter reads the delimiter setting.

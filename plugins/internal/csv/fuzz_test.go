@@ -25,6 +25,7 @@ func FuzzReader(f *testing.F) {
 	asText := cell.Rules{Types: map[string]table.Type{"a": table.Text, "b": table.Text, "c": table.Text}}
 	f.Fuzz(func(t *testing.T, body string, size uint8) {
 		file := commas("a,b,c\n" + body)
+		file.Delimiter = ','
 		outcome := func(size int) string {
 			batch, err := load(file, cell.Rules{}, size)
 			if err != nil {

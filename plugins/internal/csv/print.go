@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -25,6 +26,8 @@ type printer struct {
 	columns []printed
 	blocks  []marks
 	out     []byte
+	// wary quotes every usual delimiter, so that a reader does not detect the wrong one.
+	wary    bool
 	guarded int64 // cells that got an apostrophe
 }
 
@@ -50,7 +53,9 @@ func (p *printer) print(batch *table.Batch) []byte {
 	}
 	size := slack
 	for i, column := range batch.Columns() {
-		size += p.prepare(&p.columns[i], column)
+		if size += p.prepare(&p.columns[i], column); p.wary {
+			size += p.columns[i].quoteDelimiters()
+		}
 	}
 	p.out = slices.Grow(p.out[:0], size)
 	out, at, delimiter, columns := p.out[:size], 0, p.Delimiter, p.columns
@@ -82,6 +87,16 @@ func (p *printer) print(batch *table.Batch) []byte {
 		out[at-1] = '\n'
 	}
 	return out[:at]
+}
+
+// quoteDelimiters returns how many bytes it adds at most.
+func (c *printed) quoteDelimiters() (size int) {
+	for row := 0; c.typ == table.Text && row < len(c.offsets)-1; row++ {
+		if bytes.ContainsAny(c.data[c.offsets[row]:c.offsets[row+1]], usualDelimiters) {
+			c.needs[row], size = c.needs[row]|needsQuotes, size+2
+		}
+	}
+	return size
 }
 
 func putText(out []byte, at int, text []byte, needs uint8) int {

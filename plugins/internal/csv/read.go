@@ -3,16 +3,13 @@ package csv
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"slices"
 
 	"github.com/weft/weft/internal/inorder"
 	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
-	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -35,7 +32,12 @@ type file struct {
 	width   int          // fields in the header
 	named   int          // fields up to the header's last name
 	body    int64        // the offset after the header
+	footer  int64        // the offset after the rows, if they do not run to the end
 	targets []int        // each column's position in the table
+
+	words     []bool // the columns with a cell that is no number or date in any spelling
+	readings  [][]cell.Reading
+	spellings []*cell.Spelling // nil for a plain column
 
 	kinds                   []cell.Kinds
 	rows, blankTail, hollow int64
@@ -47,15 +49,15 @@ type file struct {
 type Table struct {
 	files      []*file
 	schema     table.Schema
-	nulls      []string
+	rules      cell.Rules
 	batchBytes int      // if not 0, in place of the usual size
 	chunks     []*chunk // one for each worker, kept from pass to pass
 }
 
 // Survey reads the files to their ends, to check their rows and find the types of their columns.
 func Survey(ctx context.Context, files []File, rules cell.Rules, log *slog.Logger) (*Table, error) {
-	t := &Table{nulls: rules.Nulls}
-	return t, t.survey(ctx, files, rules, log)
+	t := &Table{rules: rules}
+	return t, t.survey(ctx, files, log)
 }
 
 // Schema returns the columns.
@@ -78,7 +80,7 @@ func (t *Table) Read(ctx context.Context, emit func(file int, batch *table.Batch
 			return &builder{pass: p, schema: t.schema, emit: func(batch *table.Batch) error { return emit(i, batch) }}
 		})
 		if err != nil {
-			return err
+			return f.Locate(err)
 		}
 		if checksum != f.checksum {
 			return f.Changed()
@@ -87,15 +89,11 @@ func (t *Table) Read(ctx context.Context, emit func(file int, batch *table.Batch
 	return nil
 }
 
-func (t *Table) survey(ctx context.Context, files []File, rules cell.Rules, log *slog.Logger) error {
+func (t *Table) survey(ctx context.Context, files []File, log *slog.Logger) error {
 	for _, given := range files {
-		f := &file{File: given}
-		if err := f.readHeader(t.chunk(0)); err != nil {
+		f, err := t.firstPass(ctx, given, log)
+		if err != nil {
 			return f.Locate(err)
-		}
-		f.width = len(f.columns)
-		if err := t.classify(ctx, f, nil); err != nil {
-			return err
 		}
 		if f.hollow > 0 {
 			log.Info(fmt.Sprintf("%s: skipped the rows that hold only delimiters", f.Name), "rows", f.hollow)
@@ -109,7 +107,7 @@ func (t *Table) survey(ctx context.Context, files []File, rules cell.Rules, log 
 		}
 		t.files = append(t.files, f)
 	}
-	given, err := rules.GivenTypes(t.schema)
+	given, err := t.rules.GivenTypes(t.schema)
 	if err != nil {
 		return err
 	}
@@ -117,10 +115,13 @@ func (t *Table) survey(ctx context.Context, files []File, rules cell.Rules, log 
 		return err
 	}
 	kinds := t.kinds()
+	if err := t.findSpellings(ctx, kinds, given, log); err != nil {
+		return err
+	}
 	for at := range t.schema {
 		t.schema[at].Type = cmp.Or(given[at], kinds[at].Type())
 	}
-	return t.checkReadings(kinds, given)
+	return nil
 }
 
 func (t *Table) kinds() []cell.Kinds {
@@ -143,7 +144,7 @@ func (t *Table) checkFloats(ctx context.Context, given []table.Type) error {
 		}
 		if before := f.checksum; slices.Contains(doubtful, true) {
 			if err := t.classify(ctx, f, doubtful); err != nil {
-				return err
+				return f.Locate(err)
 			}
 			if f.checksum != before {
 				return f.Changed()
@@ -153,24 +154,30 @@ func (t *Table) checkFloats(ctx context.Context, given []table.Type) error {
 	return nil
 }
 
-// checkReadings refuses to guess what 12.500 means in a file from a country that writes decimal commas.
-func (t *Table) checkReadings(kinds []cell.Kinds, given []table.Type) error {
-	for _, f := range t.files {
-		for at, target := range f.targets {
-			unsure := given[target] == table.Null && kinds[target]&^(cell.Int|cell.Empty|cell.Long) == cell.Grouped
-			if unsure && f.Delimiter == ';' && f.kinds[at]&cell.Grouped != 0 {
-				return sdk.Failf("badInput", `%s: the points in column %q could mark decimals or thousands, as in 12.500; `+
-					`set types = { %[2]q = "decimal" } for decimals, or else "text"`, f.Name, t.schema[target].Name)
-			}
-		}
+// firstPass starts again if the file turns out to be Windows-1252.
+func (t *Table) firstPass(ctx context.Context, given File, log *slog.Logger) (*file, error) {
+	f := &file{File: given}
+	err := f.readHeader(ctx, t.chunk(0), log)
+	if err == nil {
+		err = t.classify(ctx, f, nil)
 	}
-	return nil
+	if err == nil {
+		return f, nil
+	}
+	if given.Source, err = given.AsWindows1252(err, log); err != nil {
+		return f, err
+	}
+	if f.Delimiter != 0 {
+		log = slog.New(slog.DiscardHandler) // it has said what it detected
+	}
+	return t.firstPass(ctx, given, log)
 }
 
 func (t *Table) classify(ctx context.Context, f *file, checkFloats []bool) (err error) {
 	f.kinds, f.rows, f.blankTail, f.hollow = make([]cell.Kinds, f.width), 0, 0, 0
+	f.words = make([]bool, f.width)
 	f.checksum, err = t.run(ctx, f, func(p pass) inorder.Worker {
-		return &surveyor{pass: p, kinds: make([]cell.Kinds, f.width), checkFloats: checkFloats}
+		return &surveyor{pass: p, kinds: make([]cell.Kinds, f.width), words: make([]bool, f.width), checkFloats: checkFloats}
 	})
 	return err
 }
@@ -180,7 +187,7 @@ type pass struct {
 	*chunk
 	file   *file
 	cutter *cutter
-	nulls  []string
+	rules  *cell.Rules
 }
 
 func (p pass) Take() error { return p.cutter.next(p.chunk) }
@@ -190,15 +197,11 @@ func (t *Table) run(ctx context.Context, f *file, newWorker func(pass) inorder.W
 	if f.width == 0 {
 		return 0, nil
 	}
-	text, err := f.Open()
+	text, err := f.openAt(f.body)
 	if err != nil {
 		return 0, err
 	}
 	defer text.Close()
-	// The header's line end is missing if the file ends there.
-	if _, err := io.CopyN(io.Discard, text, f.body); err != nil && !errors.Is(err, io.EOF) {
-		return 0, err
-	}
 	batchBytes := cmp.Or(t.batchBytes, min(max(table.BatchBytes, f.width*columnBytes), maxBatchBytes))
 	if len(t.schema) > 2*f.width {
 		// The columns that only other files have take room too.
@@ -207,9 +210,9 @@ func (t *Table) run(ctx context.Context, f *file, newWorker func(pass) inorder.W
 	cut, workers := newCutter(text, f.body, f.Delimiter, batchBytes), 0
 	err = inorder.Run(ctx, func() inorder.Worker {
 		workers++
-		return newWorker(pass{chunk: t.chunk(workers - 1), file: f, cutter: cut, nulls: t.nulls})
+		return newWorker(pass{chunk: t.chunk(workers - 1), file: f, cutter: cut, rules: &t.rules})
 	})
-	return cut.checksum.Sum64(), f.Locate(err)
+	return cut.checksum.Sum64(), err
 }
 
 func (t *Table) chunk(worker int) *chunk {

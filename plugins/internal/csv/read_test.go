@@ -21,12 +21,12 @@ var quiet = slog.New(slog.DiscardHandler)
 var batchSizes = []int{1, 40, 0}
 
 func commas(text string) File {
-	return File{Source: input.Text("t.csv", text), Dialect: Dialect{Delimiter: ',', Assumed: true}}
+	return File{Source: input.Text("t.csv", text)}
 }
 
 func load(file File, rules cell.Rules, batchBytes int) (*table.Batch, error) {
-	t := &Table{nulls: rules.Nulls, batchBytes: batchBytes}
-	if err := t.survey(context.Background(), []File{file}, rules, quiet); err != nil {
+	t := &Table{rules: rules, batchBytes: batchBytes}
+	if err := t.survey(context.Background(), []File{file}, quiet); err != nil {
 		return nil, err
 	}
 	var batches []*table.Batch
@@ -104,7 +104,7 @@ func TestLayout(t *testing.T) {
 		"v\n\n1\n\n\n2\n\n\n":               `v:int | null | 1 | null | null | 2`,
 		"v\r\n\r\n1\r\n\r\n2\r\n\r\n":       `v:int | null | 1 | null | 2`,
 		"note\nhello\nx;y\n":                `note:text | "hello" | "x;y"`,
-		"a|b\nx\n":                          `a|b:text | "x"`,
+		"a|b\nx\n":                          `t.csv, line 2: the row has 1 of the header's 2 fields`,
 
 		"a,b\n1,2\n\"x\ny\",4\n5,6,7\n":   `t.csv, line 5: the row has 3 fields, but the header has 2`,
 		"a,b\r\n1,2\r\n3\r\n":             `t.csv, line 3: the row has 1 of the header's 2 fields`,
@@ -116,11 +116,11 @@ func TestLayout(t *testing.T) {
 		"\xff\xfea\x00":                   `t.csv, line 1: the file is UTF-16`,
 		"a\x00,\x00b\x00":                 `t.csv, line 1: the file is UTF-16`,
 		"\x1f\x8b\x08":                    `t.csv, line 1: the file is compressed`,
-		"a;b\n1,5;2\n":                    `t.csv, line 1: the fields seem to be separated by ";"; set delimiter = ";"`,
-		"a\tb\n1\t2\n":                    `t.csv, line 1: the fields seem to be separated by "\t"`,
-		"\"a\"|\"b\"\n":                   `t.csv, line 1: the fields seem to be separated by "|"`,
-		"sep=;\na;b\n":                    `t.csv, line 1: the file starts with a sep= line`,
-		"Sales,,\n,,\nday,item,price\n":   `t.csv, line 1: the first row has one value`,
+		"a;b\n1,5;2\n":                    `a:decimal, b:int | 1.5, 2`,
+		"a\tb\n1\t2\n":                    `a:int, b:int | 1, 2`,
+		"\"a\"|\"b\"\n":                   `a:null, b:null`,
+		"sep=;\na;b\n":                    `a:null, b:null`,
+		"Sales,,\n,,\nday,item,price\n":   `day:null, item:null, price:null`,
 		strings.Repeat("c,", 20000) + "c": `t.csv, line 1: there are more columns than the limit of 20000`,
 	} {
 		t.Run(text[:min(len(text), 40)], func(t *testing.T) { expect(t, commas(text), cell.Rules{}, want) })
@@ -139,7 +139,7 @@ func TestRules(t *testing.T) {
 	semicolons := func(text string) File {
 		return File{Source: input.Text("t.csv", text), Dialect: Dialect{Delimiter: ';'}}
 	}
-	expect(t, semicolons("a;b\n1;12.500\n2;980"), cell.Rules{}, `t.csv: the points in column "b" could mark decimals or thousands`)
+	expect(t, semicolons("a;b\n1;12.500\n2;980"), cell.Rules{}, `t.csv: column "b" has two readings, as in 12.500; set decimalMark = "." or decimalMark = ","`)
 	expect(t, semicolons("a;b\n1;12.500\n2;0.980"), cell.Rules{}, `a:int, b:decimal | 1, 12.500 | 2, 0.980`)
 }
 

@@ -12,6 +12,7 @@ import (
 type surveyor struct {
 	pass
 	kinds []cell.Kinds
+	words []bool
 	// checkFloats has long numbers tried as floats, in the columns for which it is set.
 	checkFloats []bool
 }
@@ -24,12 +25,23 @@ func (s *surveyor) Work() error {
 		if known&cell.Text != 0 {
 			continue
 		}
-		cells := s.column(at, s.nulls)
+		cells := s.column(at, s.rules.Nulls)
 		if s.kinds[at] |= s.classify(cells); s.checkFloats != nil && s.checkFloats[at] && !s.surviveAsFloats(cells) {
 			s.kinds[at] |= cell.Text
 		}
+		s.words[at] = s.kinds[at]&cell.Text != 0 && s.hasWord(cells)
 	}
 	return nil
+}
+
+// hasWord reports whether the first cell that is no plain value is none in another spelling either.
+func (s *surveyor) hasWord(cells []span) bool {
+	for _, span := range cells {
+		if text := s.cell(span); cell.Classify(text)&cell.Text != 0 {
+			return !s.rules.MayBeSpelled(text, cell.Signs{Semicolons: s.file.Delimiter == ';'})
+		}
+	}
+	return false
 }
 
 func (s *surveyor) Hand() error {
@@ -41,6 +53,7 @@ func (s *surveyor) Hand() error {
 	f.hollow += int64(s.hollow)
 	for at, kinds := range s.kinds {
 		f.kinds[at] |= kinds
+		f.words[at] = f.words[at] || s.words[at]
 	}
 	return nil
 }

@@ -31,7 +31,7 @@ func Write(ctx context.Context, out io.Writer, rows table.Reader, options Option
 		if len(rows.Schema()) == 0 {
 			return func(*table.Batch) []byte { return nil }
 		}
-		p := &printer{Options: options}
+		p := &printer{Options: options, wary: w.oneColumn}
 		printers = append(printers, p)
 		return p.print
 	})
@@ -69,11 +69,11 @@ func printHeader(schema table.Schema, options Options) (line []byte, guarded int
 	for i, field := range schema {
 		names[i].Value = table.TextValue(field.Name)
 	}
-	p := &printer{Options: options}
+	p := &printer{Options: options, wary: true}
 	line = p.print(names.Batch())
 	// Unquoted, these would be taken for signs of how the file was saved.
 	if first := schema[0].Name; line[0] != '"' &&
-		(strings.HasPrefix(first, input.BOM) || (len(schema) == 1 && (strings.ContainsAny(first, usualDelimiters) || strings.HasPrefix(first, "sep=")))) {
+		(strings.HasPrefix(first, input.BOM) || strings.HasPrefix(strings.ToLower(first), "sep=") || strings.TrimSpace(first) == "") {
 		end := len(first) + int(p.columns[0].needs[0]/needsGuard&1)
 		line = fmt.Appendf(nil, `"%s"%s`, line[:end], line[end:])
 	}

@@ -2,71 +2,100 @@
 package format
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/plugins/internal/csv"
+	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"
 )
 
 // The formats, as the setting names them.
 const (
-	CSV   = "csv"
-	TSV   = "tsv"
-	JSON  = "json"
-	JSONL = "jsonl"
+	CSV     = "csv"
+	TSV     = "tsv"
+	JSON    = "json"
+	JSONL   = "jsonl"
+	XLSX    = "xlsx"
+	Parquet = "parquet"
 )
+
+var byExtension = map[string]string{
+	".csv": CSV, ".tsv": TSV, ".json": JSON, ".jsonl": JSONL, ".ndjson": JSONL, ".xlsx": XLSX, ".parquet": Parquet,
+}
 
 // Settings are embedded in those of a file node.
 type Settings struct {
-	Format    string `help:"The file's format. By default it follows the extension." enum:"csv,tsv,json,jsonl"`
-	Delimiter string `help:"The character between fields. By default a comma in CSV and a tab in TSV."`
+	Format    string `help:"The file's format. By default it follows the extension." enum:"csv,tsv,json,jsonl,xlsx,parquet"`
+	Delimiter string `help:"The character between fields. By default it is detected, and written as a comma in CSV and a tab in TSV."`
 }
 
 // Choice is how one file is read or written.
 type Choice struct {
-	Format  string
-	Dialect csv.Dialect // if Delimited
+	Format      string
+	Compression string      // input.Gzip, input.Zstd or nothing
+	Dialect     csv.Dialect // if the family is CSV
 }
 
-// Delimited reports whether the format is CSV or TSV.
-func (c Choice) Delimited() bool { return c.Format == CSV || c.Format == TSV }
+// Family returns CSV for TSV too, and JSON for JSONL. Files of one family can be read together.
+func (c Choice) Family() string {
+	switch c.Format {
+	case TSV:
+		return CSV
+	case JSONL:
+		return JSON
+	}
+	return c.Format
+}
 
 // Choose decides for the file at path, or says what is wrong with the settings.
-func (s Settings) Choose(path string) (Choice, *sdk.Problem) {
-	choice := Choice{Format: s.Format, Dialect: csv.Dialect{Delimiter: ',', Assumed: s.Delimiter == ""}}
-	switch extension := strings.ToLower(filepath.Ext(path)); {
-	case s.Format != "":
-	case extension == ".csv", extension == ".tsv", extension == ".json", extension == ".jsonl":
-		choice.Format = extension[1:]
-	case extension == ".ndjson":
-		choice.Format = JSONL
-	case extension == ".gz", extension == ".zst", extension == ".xlsx", extension == ".xls", extension == ".parquet":
+func (s Settings) Choose(path string) (choice Choice, _ *sdk.Problem) {
+	name := strings.ToLower(path)
+	if last := filepath.Ext(name); last == input.Gzip || last == input.Zstd {
+		choice.Compression, name = last, strings.TrimSuffix(name, last)
+	}
+	extension := filepath.Ext(name)
+	switch choice.Format = cmp.Or(s.Format, byExtension[extension]); {
+	case choice.Format == "" && slices.Contains([]string{".xls", ".xlsb", ".ods", ".zip", ".bz2", ".xz"}, extension):
 		return choice, &sdk.Problem{
 			Place: sdk.At("path"), Message: fmt.Sprintf("%s files are not supported", extension),
-			Hint: "use an uncompressed CSV, TSV, JSON or JSONL file",
+			Hint: "use .xlsx for a workbook, and .gz or .zst to compress text",
 		}
-	default:
+	case choice.Format == "":
 		return choice, &sdk.Problem{
 			Place: sdk.At("path"), Message: fmt.Sprintf("cannot tell the format of %q from its extension", filepath.Base(path)),
-			Hint: `set format to "csv", "tsv", "json" or "jsonl"`,
+			Hint: `set format to "csv", "tsv", "json", "jsonl", "xlsx" or "parquet"`,
+		}
+	case choice.Compression != "" && (choice.Format == XLSX || choice.Format == Parquet):
+		return choice, &sdk.Problem{
+			Place: sdk.At("path"), Message: fmt.Sprintf("%s is compressed already", choice.Format), Hint: "use the file without " + choice.Compression,
 		}
 	}
-	if choice.Format == TSV {
-		choice.Dialect.Delimiter = '\t'
+	if choice.Dialect.Usual = ','; choice.Format == TSV {
+		choice.Dialect.Usual = '\t'
 	}
 	if s.Delimiter == "" {
 		return choice, nil
 	}
-	if !choice.Delimited() {
-		return choice, &sdk.Problem{Place: sdk.At("delimiter"), Message: "a JSON file has no delimiter", Hint: "remove the setting"}
+	if problem := choice.Only("delimiter", CSV); problem != nil {
+		return choice, problem
 	}
 	var err error
 	if choice.Dialect.Delimiter, err = csv.ParseDelimiter(s.Delimiter); err != nil {
 		return choice, &sdk.Problem{Place: sdk.At("delimiter"), Message: err.Error()}
 	}
 	return choice, nil
+}
+
+// Only refuses a setting that was given, unless the file is of one of these families.
+func (c Choice) Only(setting string, families ...string) *sdk.Problem {
+	if slices.Contains(families, c.Family()) {
+		return nil
+	}
+	return &sdk.Problem{Place: sdk.At(setting), Message: fmt.Sprintf("%s does not apply to the format %s", setting, c.Format), Hint: "remove the setting"}
 }
 
 // Failure is for a problem that shows only in a run.

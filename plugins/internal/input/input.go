@@ -31,6 +31,8 @@ const BOM = "\uFEFF"
 type Source struct {
 	Name string // for messages
 	Open func() (io.ReadCloser, error)
+
+	mayBeLegacy bool // nothing but the lack of a sign says that it is UTF-8
 }
 
 // Text returns a source that is held in memory.
@@ -47,6 +49,7 @@ func (s Source) Changed() error {
 type Fault struct {
 	Offset  int64
 	Message string
+	notUTF8 bool
 }
 
 // Faultf returns a [Fault] with a formatted message.
@@ -59,7 +62,9 @@ func (f *Fault) Error() string { return f.Message }
 
 // NotUTF8 returns the fault of a byte that UTF-8 does not allow there.
 func NotUTF8(offset int64, b byte) *Fault {
-	return Faultf(offset, "the byte 0x%02X is not UTF-8 (the file may be Windows-1252); save the file as UTF-8", b)
+	fault := Faultf(offset, "the byte 0x%02X is not UTF-8; correct it, or set encoding to the one that the file was saved in", b)
+	fault.notUTF8 = true
+	return fault
 }
 
 // LongCell returns the fault of a cell over [MaxCellBytes].
@@ -101,6 +106,9 @@ func (s Source) lineAt(offset int64) (int64, error) {
 	defer text.Close()
 	lines := lineCounter{line: 1}
 	_, err = io.Copy(&lines, io.LimitReader(text, offset))
+	if _, again := errors.AsType[*Fault](err); again {
+		return lines.line, nil
+	}
 	return lines.line, err
 }
 
@@ -132,12 +140,12 @@ func Begin(text io.Reader) (rest io.Reader, offset int64, err error) {
 	case startsWith(BOM):
 		skipped, err := buffered.Discard(len(BOM))
 		return buffered, int64(skipped), err
-	case startsWith("\x1f\x8b"), startsWith("\x28\xb5\x2f\xfd"):
-		return nil, 0, Faultf(0, "the file is compressed; unpack it first")
+	case compressionOf(peeked) != "":
+		return nil, 0, Faultf(0, "the file is compressed twice; unpack it first")
 	case startsWith("PK\x03\x04"), startsWith("\xd0\xcf\x11\xe0"), startsWith("PAR1\x15"):
-		return nil, 0, Faultf(0, "the file is a workbook, an archive or Parquet, not text; export it as CSV")
+		return nil, 0, Faultf(0, "the file is a workbook, an archive or Parquet, not text; set format, or export it as CSV")
 	case startsWith("\xff\xfe"), startsWith("\xfe\xff"), strings.Contains(head[:min(len(head), 2)], "\x00"):
-		return nil, 0, Faultf(0, "the file is UTF-16 or binary; save it as UTF-8")
+		return nil, 0, Faultf(0, `the file is UTF-16 or binary; set encoding = "utf-16", or save it as UTF-8`)
 	}
 	return buffered, 0, nil
 }
@@ -168,4 +176,10 @@ func FirstInvalid(text []byte) int {
 		}
 		at += size
 	}
+}
+
+// Blob is a file in a binary format, which is read at any offset.
+type Blob struct {
+	Name string // for messages
+	*io.SectionReader
 }

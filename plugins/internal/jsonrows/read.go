@@ -21,6 +21,10 @@ type File struct {
 	input.Source
 	// Lines is true for a run of records, and false for one list of records or one record.
 	Lines bool
+	// Records are the keys that lead to the records within a document. A number picks an element of a list.
+	Records []string
+	// Notation reads the texts in a column that is given a type.
+	Notation cell.Rules
 
 	readSize int // if not 0, in place of the usual size
 }
@@ -77,7 +81,7 @@ func (f File) Read(ctx context.Context, nulls []string, columnOf func(key string
 					known[key] = latest[i]
 				}
 			}
-			value, err := m.value(latest[i].Type, nulls)
+			value, err := m.value(latest[i].Type, nulls, &f.Notation)
 			if err != nil {
 				return err
 			}
@@ -87,7 +91,7 @@ func (f File) Read(ctx context.Context, nulls []string, columnOf func(key string
 	})
 }
 
-func (m *member) value(typ table.Type, nulls []string) (table.Value, error) {
+func (m *member) value(typ table.Type, nulls []string, notation *cell.Rules) (table.Value, error) {
 	switch {
 	case m.token == null, m.token != nested && slices.Contains(nulls, m.content):
 		return table.Value{}, nil
@@ -110,7 +114,11 @@ func (m *member) value(typ table.Type, nulls []string) (table.Value, error) {
 	default:
 		return exactNumber(m.content)
 	}
-	value, ok := cell.Parse(m.content, typ)
+	parse := notation.Parse
+	if m.token == number && typ.IsNumber() {
+		parse = cell.Parse
+	}
+	value, ok := parse(m.content, typ)
 	if !ok {
 		return value, input.Faultf(m.offset, "%s", cell.Misfit(m.content, m.key, typ))
 	}
@@ -149,13 +157,17 @@ func (f File) scan(ctx context.Context, do func([]member) error) error {
 		}
 		return do(s.members)
 	}
-	if f.Lines {
-		return f.Locate(s.scanLines(record))
+	whole := func() error { return s.scanPath(ctx, f.Records, 0, record) }
+	switch {
+	case f.Lines && f.Records == nil:
+		return f.Locate(s.scanLines(func() error { return record(0) }))
+	case f.Lines:
+		return f.Locate(s.scanLines(whole))
 	}
-	return f.Locate(s.scanDocument(record))
+	return f.Locate(s.scanDocument(whole))
 }
 
-func (s *scanner) scanLines(record func(depth int) error) error {
+func (s *scanner) scanLines(line func() error) error {
 	for {
 		switch c, err := s.between(); {
 		case errors.Is(err, io.EOF):
@@ -165,23 +177,17 @@ func (s *scanner) scanLines(record func(depth int) error) error {
 		case c == '[':
 			return s.fault(`expected a record, but found a list; for a list of records, set format = "json"`)
 		}
-		if err := record(0); err != nil {
+		if err := line(); err != nil {
 			return err
 		}
 	}
 }
 
-func (s *scanner) scanDocument(record func(depth int) error) error {
-	c, err := s.next("the file is empty; a table with no rows is written []")
-	if err != nil {
+func (s *scanner) scanDocument(whole func() error) error {
+	if _, err := s.next("the file is empty; a table with no rows is written []"); err != nil {
 		return err
 	}
-	if c == '[' {
-		err = s.scanList(record)
-	} else {
-		err = record(0)
-	}
-	if err != nil {
+	if err := whole(); err != nil {
 		return err
 	}
 	if _, err := s.between(); errors.Is(err, io.EOF) {
@@ -192,12 +198,12 @@ func (s *scanner) scanDocument(record func(depth int) error) error {
 	return s.fault(`more follows the end of the JSON; for one record on each line, set format = "jsonl"`)
 }
 
-func (s *scanner) scanList(record func(depth int) error) error {
+func (s *scanner) scanList(depth int, record func(depth int) error) error {
 	const unclosed = "the file ends before the list's closing ]"
 	s.at++
 	c, err := s.next(unclosed)
 	for more := c != ']'; more && err == nil; {
-		if err := record(1); err != nil {
+		if err := record(depth + 1); err != nil {
 			return err
 		}
 		if c, err = s.next(unclosed); err == nil && c != ',' && c != ']' {

@@ -93,7 +93,9 @@ func (w *sheetWriter) write(ctx context.Context, rows table.Reader) (err error) 
 			return sdk.Failf("badInput", "sheet %q would have more than the %d rows that Excel holds below a header; filter them, or write CSV or Parquet", w.name, maxRows-1)
 		}
 		for row := range batch.Len() {
-			cell := func(at int) (table.Value, *table.Style) { return batch.Column(at).Value(row), batch.Column(at).Style(row) }
+			cell := func(at int) (table.Value, *table.Style) {
+				return batch.Column(at).Value(row), batch.Column(at).Style(row)
+			}
 			if err := w.writeRow(cell); err != nil {
 				return err
 			}

@@ -1,0 +1,123 @@
+package csv
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/plugins/internal/input"
+)
+
+const (
+	sampleBytes    = 32 << 10
+	maxSampleBytes = 4 << 20
+)
+
+// detect finds the delimiter and where the header starts, as far as the dialect leaves them open.
+func (f *file) detect(ctx context.Context, log *slog.Logger) (header int64, err error) {
+	head, start, whole, err := f.head(0)
+	if err != nil {
+		return 0, err
+	}
+	header = start
+	if named, size := sepLine(head); size > 0 {
+		f.Delimiter, header = cmp.Or(f.Delimiter, named), header+int64(size)
+		log.Info(fmt.Sprintf("%s: detected a sep= line, for the delimiter %q", f.Name, string(named)))
+	}
+	if f.SkipRows != nil && *f.SkipRows > 0 {
+		if header, err = f.afterLines(ctx, *f.SkipRows); err != nil {
+			return 0, err
+		}
+	}
+	if header != start {
+		if head, _, whole, err = f.head(header); err != nil {
+			return 0, err
+		}
+	}
+	best, err := f.bestSample(head, whole, header)
+	if err != nil {
+		return 0, err
+	}
+	if f.Delimiter == 0 && best.delimiter != cmp.Or(f.Usual, ',') {
+		log.Info(fmt.Sprintf("%s: detected the delimiter %q", f.Name, string(best.delimiter)))
+	}
+	if f.Delimiter = best.delimiter; best.titles > 0 {
+		log.Info(fmt.Sprintf("%s: detected %d title %s above the header; if the first is the header, set skipRows = 0",
+			f.Name, best.titles, plural(int64(best.titles), "row")))
+		header += int64(best.rows[best.titles].start)
+	}
+	return header, nil
+}
+
+// head returns enough text to sample from an offset, or from after the BOM if that is 0.
+func (f *file) head(from int64) (head []byte, start int64, whole bool, err error) {
+	opened, err := f.openAt(from)
+	if err != nil {
+		return nil, 0, false, err
+	}
+	defer opened.Close()
+	text := opened.Reader
+	if start = from; from == 0 {
+		if text, start, err = input.Begin(text); err != nil {
+			return nil, 0, false, err
+		}
+	}
+	for !whole && err == nil && len(head) < maxSampleBytes && max(bytes.Count(head, []byte("\n")), bytes.Count(head, []byte("\r"))) < 10 {
+		head, whole, err = input.Fill(head, text, max(sampleBytes, len(head)))
+	}
+	return head, start, whole, err
+}
+
+// sepLine reads the first line by which Excel is told the delimiter. Its size is 0 if there is none.
+func sepLine(head []byte) (delimiter byte, size int) {
+	end := bytes.IndexAny(head, "\r\n")
+	if end < 0 {
+		end = len(head)
+	}
+	if end < len("sep=;") || !strings.EqualFold(string(head[:4]), "sep=") {
+		return 0, 0
+	}
+	// A spreadsheet that saves the file again pads the line with delimiters.
+	delimiter, err := ParseDelimiter(string(head[4:5]))
+	if err != nil || len(bytes.Trim(head[5:end], string(delimiter)+" ")) > 0 {
+		return 0, 0
+	}
+	return delimiter, end
+}
+
+func (f *file) bestSample(head []byte, whole bool, offset int64) (*sample, error) {
+	findTitles := f.SkipRows == nil && !f.NoHeader
+	usual := newSample(head, whole, cmp.Or(f.Delimiter, f.Usual, ','), findTitles)
+	if f.Delimiter != 0 {
+		return usual, nil
+	}
+	all := []*sample{usual}
+	for _, other := range []byte(usualDelimiters) {
+		if other != usual.delimiter && bytes.IndexByte(head, other) >= 0 {
+			all = append(all, newSample(head, whole, other, findTitles))
+		}
+	}
+	likely := slices.DeleteFunc(slices.Clone(all), func(s *sample) bool {
+		return !s.splitsHeader() || slices.ContainsFunc(all, func(other *sample) bool { return other != s && other.explains(s) })
+	})
+	slices.SortStableFunc(likely, func(a, b *sample) int { return slices.Compare(b.rank(), a.rank()) })
+	if len(likely) == 0 {
+		// Rows that all have another delimiter are not one column, whatever stands above them.
+		for _, s := range all[1:] {
+			if s.fitting > maxTitles && s.fitting > 2*s.misfit && usual.fitting == 0 && s.width > 2 {
+				return nil, input.Faultf(offset, "the header has one field, but the rows are separated by %q; set skipRows to the lines above the header, "+
+					"or delimiter = %q if there is one column", string(s.delimiter), string(usual.delimiter))
+			}
+		}
+		return usual, nil
+	}
+	best := likely[0]
+	if len(likely) > 1 && len(best.rows) > 1 && best.delimiter != '\t' && slices.Equal(best.rank(), likely[1].rank()) {
+		return nil, input.Faultf(offset, "the fields could be separated by %q or by %q; set delimiter", string(best.delimiter), string(likely[1].delimiter))
+	}
+	return best, nil
+}

@@ -1,0 +1,76 @@
+package csv
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/sdktest"
+	"github.com/weft/weft/sdk/table"
+)
+
+// FuzzDetection holds any file to give one table or a worded failure, wherever chunks are cut.
+func FuzzDetection(f *testing.F) {
+	for _, seed := range []string{
+		"sep=;\nTitle;\na;b\n1.234,5;25.03.2026\n", "T\n\n\"a\"|\"b\"\r\n1/2/2026|x\r\nEnd", "a\tb\n\xe9\t1 234,5\n", "\xff\xfea\x00;\x00b\x00", "a;b\n12.500;1,5e3",
+	} {
+		f.Add(seed, uint8(0))
+	}
+	f.Fuzz(func(t *testing.T, text string, options uint8) {
+		outcome := func(size int) string {
+			file := commas(text)
+			file.NoHeader, file.SkipFooter = options&1 != 0, int(options>>1&1)
+			if options&4 != 0 {
+				file.SkipRows = new(1)
+			}
+			var batch *table.Batch
+			var err error
+			if file.Source, err = file.AsText("", "", quiet); err == nil {
+				batch, err = load(file, cell.Rules{}, size)
+			}
+			if failure, worded := errors.AsType[*sdk.Failure](err); worded && failure.Code == "badInput" {
+				return "failed"
+			} else if err != nil {
+				t.Fatal(err)
+			}
+			return sdktest.Format(batch)
+		}
+		if whole, cut := outcome(0), outcome(3); whole != cut {
+			t.Fatalf("whole:\n%s\ncut:\n%s", whole, cut)
+		}
+	})
+}
+
+// FuzzWrittenText holds detection to leave alone what the writer wrote.
+func FuzzWrittenText(f *testing.F) {
+	f.Add("note\x1fx;y\x1fz;w", uint8(0))
+	f.Add("a;b\x1fc\x1fd;e\x1ff\ng;h\ni;j", uint8(1))
+	f.Fuzz(func(t *testing.T, joined string, shape uint8) {
+		cells, width := strings.Split(joined, "\x1f"), 1+int(shape%3)
+		if !utf8.ValidString(joined) || strings.Contains(joined, "\x00") || len(cells) < 2*width {
+			return
+		}
+		rules, count := cell.Rules{Types: map[string]table.Type{}}, len(cells)/width-1
+		schema, columns := make(table.Schema, width), make([]*table.Column, width)
+		for c := range width {
+			schema[c] = table.Field{Name: cells[c] + string(rune('a'+c)), Type: table.Text}
+			rules.Types[schema[c].Name] = table.Text
+			texts := table.NewBuilder(table.Text, count)
+			for row := range count {
+				texts.Append(table.TextValue(cells[(row+1)*width+c]))
+			}
+			columns[c] = texts.Finish()
+		}
+		rows := table.NewBatch(schema, columns, count)
+		var written strings.Builder
+		if _, err := Write(t.Context(), &written, table.NewReader(schema, rows), Options{Delimiter: ','}, quiet); err != nil {
+			t.Fatal(err)
+		}
+		if back, err := load(commas(written.String()), rules, 0); err != nil || sdktest.Format(back) != sdktest.Format(rows) {
+			t.Fatalf("%q reads back as %v, %v", written.String(), back, err)
+		}
+	})
+}

@@ -1,0 +1,220 @@
+package csv
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/weft/weft/internal/inorder"
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// share is one file's part of a column.
+type share struct {
+	*file
+	at int
+}
+
+// findSpellings takes another pass over the columns that may hold numbers or dates such as 1,5 and 25.03.2026, and
+// corrects their kinds. A file of plain values has no such column.
+func (t *Table) findSpellings(ctx context.Context, kinds []cell.Kinds, given []table.Type, log *slog.Logger) error {
+	doubtful := t.doubtful(kinds, given)
+	shares := make([][]share, len(t.schema))
+	for _, f := range t.files {
+		f.spellings, f.readings = make([]*cell.Spelling, f.width), make([][]cell.Reading, f.width)
+		signs, types, needed := f.signs(), make([]table.Type, f.width), false
+		for at, target := range f.targets {
+			if doubtful[target] && f.kinds[at]&^cell.Empty != 0 {
+				f.readings[at], types[at], needed = cell.Readings(t.rules.Spellings(given[target], signs)), given[target], true
+				shares[target] = append(shares[target], share{f, at})
+			}
+		}
+		if !needed {
+			continue
+		}
+		checksum, err := t.run(ctx, f, func(p pass) inorder.Worker { return newSpeller(p, types) })
+		if err != nil {
+			return f.Locate(err)
+		}
+		if checksum != f.checksum {
+			return f.Changed()
+		}
+	}
+	for target, parts := range shares {
+		if parts != nil {
+			var err error
+			if kinds[target], err = t.choose(parts, t.schema[target].Name, given[target]); err != nil {
+				return err
+			}
+		}
+	}
+	t.logSpellings(log)
+	return nil
+}
+
+func (f *file) signs() cell.Signs {
+	points := slices.ContainsFunc(f.kinds, func(k cell.Kinds) bool { return k&cell.Decimal != 0 && k.Type() == table.Decimal })
+	return cell.Signs{Semicolons: f.Delimiter == ';', Points: points}
+}
+
+func (t *Table) doubtful(kinds []cell.Kinds, given []table.Type) []bool {
+	doubtful, words := make([]bool, len(t.schema)), make([]bool, len(t.schema))
+	for _, f := range t.files {
+		for at, target := range f.targets {
+			grouped := f.Delimiter == ';' && f.kinds[at]&cell.Grouped != 0 && f.kinds[at]&cell.Decimal == 0
+			doubtful[target] = doubtful[target] || grouped || t.rules.HasNotation() || kinds[target]&cell.Text != 0
+			words[target] = words[target] || f.words[at]
+		}
+	}
+	for target, typ := range given {
+		spelled := typ.IsNumber() || typ == table.Date || typ == table.Timestamp || (typ == table.Null && !words[target])
+		doubtful[target] = doubtful[target] && spelled
+	}
+	return doubtful
+}
+
+// choose settles the spelling of a column in each file, and returns the kinds of its cells.
+func (t *Table) choose(parts []share, name string, given table.Type) (kinds cell.Kinds, _ error) {
+	// Where one spelling fits every file, one file's 25/03/2026 explains another's 01/03/2026.
+	var joint []cell.Reading
+	for _, reading := range parts[0].readings[parts[0].at] {
+		for _, part := range parts[1:] {
+			own := part.readings[part.at]
+			if at := slices.IndexFunc(own, func(r cell.Reading) bool { return r.Spelling == reading.Spelling }); at >= 0 {
+				reading.Add(own[at])
+			} else {
+				reading.Misfits++
+			}
+		}
+		joint = append(joint, reading)
+	}
+	joint = t.rules.Fitting(joint)
+	fitting := make([][]cell.Reading, len(parts))
+	for i, part := range parts {
+		if fitting[i] = joint; len(joint) == 0 {
+			fitting[i] = t.rules.Fitting(part.readings[part.at])
+		}
+		switch {
+		case given != table.Null && len(fitting[i]) == 0:
+			// The nearest reading names the cell that is really at fault.
+			fitting[i] = []cell.Reading{slices.MinFunc(part.readings[part.at], func(a, b cell.Reading) int { return int(a.Misfits - b.Misfits) })}
+		case given == table.Null && !slices.ContainsFunc(fitting[i], cell.Reading.Convinces):
+			return cell.Text, nil
+		}
+	}
+	for i, part := range parts {
+		if len(fitting[i]) > 1 {
+			a, b := fitting[i][0], fitting[i][1]
+			return 0, sdk.Failf("badInput", `%s: column %q has two readings, as in %s; set %s or %s, or types = { %[2]q = "text" }`,
+				part.Name, name, max(a.Example, b.Example), a.Spelling, b.Spelling)
+		}
+		kinds |= fitting[i][0].Kinds
+	}
+	if given == table.Null && (kinds.Type() == table.Text || (kinds.Type() == table.Float && kinds&cell.Long != 0)) {
+		return cell.Text, nil
+	}
+	for i, part := range parts {
+		if reading := fitting[i][0]; reading.Spelling != cell.Plain && (reading.Example != "" || reading.Misfits > 0) {
+			part.spellings[part.at] = reading.Spelling
+		}
+	}
+	return kinds, nil
+}
+
+func (t *Table) logSpellings(log *slog.Logger) {
+	hasDates := false
+	for _, f := range t.files {
+		var settings []string
+		columns := map[string][]string{}
+		for at, spelling := range f.spellings {
+			if spelling == nil {
+				continue
+			}
+			setting := spelling.String()
+			if hasDates = hasDates || spelling.IsDate(); columns[setting] == nil {
+				settings = append(settings, setting)
+			}
+			columns[setting] = append(columns[setting], f.columns[at].Name)
+		}
+		for _, setting := range settings {
+			log.Info(fmt.Sprintf("%s: read %s with %s", f.Name, suggest.List(columns[setting]), setting))
+		}
+	}
+	if t.rules.HasDateFormat() && !hasDates && t.Rows() > 0 {
+		log.Warn("dateFormat converted no column; to see the first cell that does not fit, give its column the type date in types")
+	}
+}
+
+// speller is a worker of the pass that tries each spelling on each cell.
+type speller struct {
+	pass
+	types    []table.Type
+	readings [][]cell.Reading // of the latest chunk
+}
+
+func newSpeller(p pass, types []table.Type) *speller {
+	s := &speller{pass: p, types: types, readings: make([][]cell.Reading, len(types))}
+	for at := range s.readings {
+		s.readings[at] = make([]cell.Reading, len(p.file.readings[at]))
+		for i := range s.readings[at] {
+			s.readings[at][i].Spelling = p.file.readings[at][i].Spelling
+		}
+	}
+	return s
+}
+
+// maxMisfits is enough to tell a wrong spelling from the right one with a few bad cells.
+const maxMisfits = 1000
+
+func (s *speller) Work() error {
+	if s.findRows(int32(s.file.width)) != nil {
+		return s.file.Changed()
+	}
+	for at, readings := range s.readings {
+		if len(readings) == 0 {
+			continue
+		}
+		cells, allowed := s.column(at, s.rules.Nulls), int64(0)
+		if s.types[at] != table.Null {
+			allowed = maxMisfits
+		}
+		for i := range readings {
+			for _, span := range cells {
+				if readings[i].Misfits > allowed {
+					break
+				}
+				if !span.isNull() {
+					readings[i].See(s.cell(span), s.types[at])
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (s *speller) Hand() error {
+	for at, readings := range s.readings {
+		for i, reading := range readings {
+			s.file.readings[at][i].Add(reading)
+			readings[i] = cell.Reading{Spelling: reading.Spelling}
+		}
+	}
+	return nil
+}
+
+// respelled is [chunk.build] for cells in a spelling.
+func (ch *chunk) respelled(cells []span, typ table.Type, spelling *cell.Spelling) (column *table.Column, misfit int) {
+	values := table.NewBuilder(typ, len(cells))
+	for row, s := range cells {
+		value, ok := spelling.Parse(ch.cell(s), typ)
+		if !ok {
+			return nil, row
+		}
+		values.Append(value)
+	}
+	return values.Finish(), 0
+}

@@ -1,0 +1,163 @@
+// Package parquet reads and writes Parquet files, a row group at a time.
+//
+// It works on Arrow's column readers and writers, not on its record readers, which lose INT96 timestamps past 2262.
+package parquet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/file"
+
+	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// File is a Parquet file whose footer has been read.
+type File struct {
+	name    string
+	reader  *file.Reader
+	columns []*field
+	leaves  []*leaf
+	schema  table.Schema
+}
+
+// Open reads a file's footer.
+func Open(blob input.Blob) (_ *File, err error) {
+	f := &File{name: blob.Name}
+	defer f.explain(&err)
+	properties := parquet.NewReaderProperties(nil)
+	properties.BufferedStreamEnabled, properties.MaxUncompressedPageSize = true, 2*input.MaxRowBytes
+	properties.MaxCompressedPageSize = blob.Size()
+	if f.reader, err = file.NewParquetReader(blob, file.WithReadProps(properties)); err != nil {
+		return nil, err
+	}
+	layout := f.reader.MetaData().Schema
+	if layout.NumColumns() > input.MaxColumns {
+		return nil, sdk.Failf("badInput", "%s: %v", f.name, input.ManyColumns(0))
+	}
+	var names []string
+	for i := range layout.Root().NumFields() {
+		column, err := f.field(layout.Root().Field(i), levels{})
+		if err != nil {
+			return nil, err
+		}
+		f.columns, names = append(f.columns, column), append(names, column.name)
+	}
+	f.schema = cell.Names(names)
+	for i, column := range f.columns {
+		f.schema[i].Type = column.typ
+	}
+	return f, nil
+}
+
+// explain words an error of the library, which also panics on some damaged files.
+func (f *File) explain(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%v", cause)
+	}
+	if _, worded := errors.AsType[*sdk.Failure](*err); *err != nil && !worded {
+		*err = sdk.Failf("badInput", "%s cannot be read as Parquet (%v); it is damaged, encrypted or in another format", f.name, *err)
+	}
+}
+
+// Schema returns the columns.
+func (f *File) Schema() table.Schema { return f.schema }
+
+// Rows returns how many rows the footer promises.
+func (f *File) Rows() int64 { return f.reader.NumRows() }
+
+// Read emits the rows in order.
+func (f *File) Read(ctx context.Context, log *slog.Logger, emit func(*table.Batch) error) error {
+	var done int64
+	for group := 0; group < f.reader.NumRowGroups() && len(f.columns) > 0; group++ {
+		rows, err := f.startGroup(group)
+		for rows > 0 && err == nil {
+			var batch *table.Batch
+			if batch, err = f.nextBatch(rows, done); err == nil {
+				rows, done = rows-int64(batch.Len()), done+int64(batch.Len())
+				err = cmp.Or(ctx.Err(), emit(batch))
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if done != f.Rows() && len(f.columns) > 0 {
+		return sdk.Failf("badInput", "%s is damaged: it holds %d rows, but its footer says %d", f.name, done, f.Rows())
+	}
+	for _, l := range f.leaves {
+		if l.cut {
+			log.Warn(fmt.Sprintf("%s: the timestamps in %q were cut to the microsecond", f.name, l.path))
+		}
+	}
+	return nil
+}
+
+func (f *File) startGroup(index int) (rows int64, err error) {
+	defer f.explain(&err)
+	group := f.reader.RowGroup(index)
+	for i, l := range f.leaves {
+		chunk, err := group.Column(i)
+		if err != nil {
+			return 0, err
+		}
+		l.start(chunk, max(16, min(1024, 100_000/len(f.leaves))))
+	}
+	return group.NumRows(), nil
+}
+
+// nextBatch reads up to the rows that are left in the group.
+func (f *File) nextBatch(left, done int64) (_ *table.Batch, err error) {
+	defer f.explain(&err)
+	builders := make([]*table.Builder, len(f.columns))
+	for i, column := range f.columns {
+		builders[i] = table.NewBuilder(column.typ, int(min(left, int64(table.BatchBytes/16/len(f.columns)))))
+	}
+	rows := 0
+	for size := 0; size < table.BatchBytes && int64(rows) < left; rows++ {
+		for i, column := range f.columns {
+			value, err := column.read()
+			own := sizeOf(value)
+			if err == nil && own > input.MaxCellBytes+8 {
+				err = errLongCell
+			}
+			if err != nil {
+				return nil, sdk.Failf("badInput", "%s, row %d, column %q: %v", f.name, done+int64(rows)+1, column.name, err)
+			}
+			builders[i].Append(value)
+			size += own
+		}
+	}
+	for _, l := range f.leaves {
+		if int64(rows) < left {
+			break
+		}
+		if err := l.fill(); err == nil {
+			return nil, fmt.Errorf("%q has more values than there are rows", l.path)
+		} else if !errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil, err
+		}
+	}
+	columns := make([]*table.Column, len(builders))
+	for i, builder := range builders {
+		columns[i] = builder.Finish()
+	}
+	return table.NewBatch(f.schema, columns, rows), nil
+}
+
+var errLongCell = fmt.Errorf("the cell is over the limit of %d MB", input.MaxCellBytes/1_000_000)
+
+func sizeOf(v table.Value) int {
+	if v.Type().IsList() {
+		return 8 + v.List().Size()
+	}
+	return 8 + len(v.Text())
+}

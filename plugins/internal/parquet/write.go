@@ -1,0 +1,135 @@
+package parquet
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// groupBytes is how much of a table goes in a row group, which waits in memory, compressed, until it is whole.
+const groupBytes = 64 << 20
+
+// Write writes the rows with Snappy, and returns how many there were.
+func Write(ctx context.Context, out io.Writer, rows table.Reader) (int64, error) {
+	return write(ctx, out, rows, groupBytes)
+}
+
+func write(ctx context.Context, out io.Writer, rows table.Reader, groupBytes int) (count int64, _ error) {
+	if len(rows.Schema()) == 0 {
+		return 0, sdk.Failf("badInput", "the table has no columns, and Parquet needs one; name them in a schema node")
+	}
+	measured, err := measure(ctx, rows)
+	if err != nil {
+		return 0, err
+	}
+	defer measured.close()
+	root, err := describe(rows.Schema(), measured.scales)
+	if err != nil {
+		return 0, err
+	}
+	// The library closes a writer that can be closed, and words its errors in its own way.
+	target := &firstError{out: out}
+	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithCreatedBy("weft version 1"))
+	writer, err := file.NewParquetWriterWithError(target, root, file.WithWriterProps(properties))
+	if err != nil {
+		return 0, cmp.Or(target.err, err)
+	}
+	var group file.BufferedRowGroupWriter
+	size := 0
+	err = table.Each(measured, func(batch *table.Batch) error {
+		if batch.Len() == 0 {
+			return nil
+		}
+		if group == nil {
+			group = writer.AppendBufferedRowGroup()
+		}
+		for i, column := range batch.Columns() {
+			chunk, err := group.Column(i)
+			if err == nil {
+				err = writeColumn(chunk, column, measured.scales[i])
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if count, size = count+int64(batch.Len()), size+batch.Size(); size >= groupBytes {
+			full := group
+			group, size = nil, 0
+			return cmp.Or(full.Close(), target.err, ctx.Err())
+		}
+		return ctx.Err()
+	})
+	if err == nil {
+		err = writer.Close()
+	}
+	return count, cmp.Or(target.err, err)
+}
+
+// firstError keeps the first error, and from then on drops what it is given.
+type firstError struct {
+	out io.Writer
+	err error
+}
+
+func (w *firstError) Write(data []byte) (int, error) {
+	if w.err == nil {
+		_, w.err = w.out.Write(data)
+	}
+	return len(data), nil
+}
+
+func describe(columns table.Schema, scales []int) (*schema.GroupNode, error) {
+	fields := make(schema.FieldList, len(columns))
+	for i, column := range columns {
+		var err error
+		if fields[i], err = describeField(column.Name, column.Type, scales[i]); err != nil {
+			return nil, err
+		}
+	}
+	return schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1)
+}
+
+func describeField(name string, typ table.Type, scale int) (schema.Node, error) {
+	if typ.IsList() {
+		element, err := describeField("element", typ.Elem(), scale)
+		if err != nil {
+			return nil, err
+		}
+		items, err := schema.NewGroupNode("list", parquet.Repetitions.Repeated, schema.FieldList{element}, -1)
+		if err != nil {
+			return nil, err
+		}
+		return schema.NewGroupNodeLogical(name, parquet.Repetitions.Optional, schema.FieldList{items}, schema.NewListLogicalType(), -1)
+	}
+	var logical schema.LogicalType = schema.NoLogicalType{}
+	physical, length := parquet.Types.ByteArray, -1
+	switch typ {
+	case table.Null:
+		physical, logical = parquet.Types.Int32, schema.NullLogicalType{}
+	case table.Bool:
+		physical = parquet.Types.Boolean
+	case table.Int:
+		physical = parquet.Types.Int64
+	case table.Decimal:
+		physical, logical, length = parquet.Types.FixedLenByteArray, schema.NewDecimalLogicalType(table.MaxDigits, int32(scale)), decimalBytes
+	case table.Float:
+		physical = parquet.Types.Double
+	case table.Text:
+		logical = schema.StringLogicalType{}
+	case table.Date:
+		physical, logical = parquet.Types.Int32, schema.DateLogicalType{}
+	case table.Timestamp:
+		physical, logical = parquet.Types.Int64, schema.NewTimestampLogicalType(true, schema.TimeUnitMicros)
+	case table.JSON:
+		logical = schema.JSONLogicalType{}
+	}
+	return schema.NewPrimitiveNodeLogical(name, parquet.Repetitions.Optional, logical, physical, length, -1)
+}

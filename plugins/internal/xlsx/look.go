@@ -1,0 +1,137 @@
+package xlsx
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/weft/weft/sdk/table"
+)
+
+// look is what one of a workbook's cell formats means for a cell.
+type look struct {
+	style  *table.Style // nil for a plain cell
+	shows  shows
+	places int // digits after the point, in a format such as 0.00
+}
+
+// flag is an element such as <b/>, which is true unless it says otherwise.
+type flag struct {
+	Value string `xml:"val,attr"`
+}
+
+func (f *flag) isSet() bool { return f != nil && f.Value != "0" && f.Value != "false" }
+
+type stylesPart struct {
+	Formats []struct {
+		ID   int    `xml:"numFmtId,attr"`
+		Code string `xml:"formatCode,attr"`
+	} `xml:"numFmts>numFmt"`
+	Fonts []struct {
+		Bold   *flag       `xml:"b"`
+		Italic *flag       `xml:"i"`
+		Color  storedColor `xml:"color"`
+	} `xml:"fonts>font"`
+	Fills []struct {
+		Pattern struct {
+			Type  string      `xml:"patternType,attr"`
+			Color storedColor `xml:"fgColor"`
+		} `xml:"patternFill"`
+	} `xml:"fills>fill"`
+	Cells []struct {
+		Format int  `xml:"numFmtId,attr"`
+		Font   uint `xml:"fontId,attr"`
+		Fill   uint `xml:"fillId,attr"`
+	} `xml:"cellXfs>xf"`
+	Indexed []storedColor `xml:"colors>indexedColors>rgbColor"`
+}
+
+type themePart struct {
+	Scheme struct {
+		Colors []struct {
+			RGB    flag `xml:"srgbClr"`
+			System struct {
+				Last string `xml:"lastClr,attr"`
+			} `xml:"sysClr"`
+		} `xml:",any"`
+	} `xml:"themeElements>clrScheme"`
+}
+
+func newPalette(styles *stylesPart, theme *themePart) palette {
+	p := palette{indexed: excelize.IndexedColorMapping}
+	for i, color := range styles.Indexed {
+		p.indexed = append(p.indexed[:i:i], color.RGB)
+	}
+	for _, color := range theme.Scheme.Colors {
+		p.theme = append(p.theme, cmp.Or(color.RGB.Value, color.System.Last))
+	}
+	// A theme lists dark before light, but cells count light first.
+	if t := p.theme; len(t) >= 4 {
+		t[0], t[1], t[2], t[3] = t[1], t[0], t[3], t[2]
+	}
+	return p
+}
+
+func (a *archive) readLooks(stylesName, themeName string) ([]look, error) {
+	var styles stylesPart
+	var theme themePart
+	if a.parts[strings.ToLower(themeName)] == nil {
+		themeName = "" // some writers link to a theme and leave it out
+	}
+	if err := cmp.Or(a.decode(stylesName, &styles), a.decode(themeName, &theme)); err != nil {
+		return nil, err
+	}
+	colors, formats := newPalette(&styles, &theme), map[int]string{}
+	for _, format := range styles.Formats {
+		formats[format.ID] = format.Code
+	}
+	looks := make([]look, len(styles.Cells))
+	for i, cell := range styles.Cells {
+		format := cmp.Or(formats[cell.Format], builtInFormat(cell.Format))
+		format = format[:min(len(format), 255)] // as much as Excel allows
+		var style table.Style
+		if zeros, ok := strings.CutPrefix(format, "0."); ok && strings.Trim(zeros, "0") == "" {
+			looks[i].places = len(zeros)
+		}
+		// The formats that a value gets anyway are no style.
+		if format != dateFormat && format != timestampFormat && format != textFormat && !strings.EqualFold(format, "general") {
+			style.NumberFormat = strings.ToValidUTF8(format, "")
+		}
+		if cell.Font < uint(len(styles.Fonts)) {
+			font := styles.Fonts[cell.Font]
+			if style.Bold, style.Italic = font.Bold.isSet(), font.Italic.isSet(); colors.resolve(font.Color) != "#000000" {
+				style.Color = colors.resolve(font.Color)
+			}
+		}
+		if cell.Fill < uint(len(styles.Fills)) && styles.Fills[cell.Fill].Pattern.Type == "solid" {
+			style.Background = colors.resolve(styles.Fills[cell.Fill].Pattern.Color)
+		}
+		if looks[i].shows = whatShows(format); style != (table.Style{}) {
+			looks[i].style = &style
+		}
+	}
+	return looks, nil
+}
+
+// readNotes returns the notes on a sheet's cells.
+func (a *archive) readNotes(sheet string) (map[place]string, error) {
+	var part struct {
+		Notes []struct {
+			Cell string   `xml:"ref,attr"`
+			Text string   `xml:"text>t"`
+			Runs []string `xml:"text>r>t"`
+		} `xml:"commentList>comment"`
+	}
+	own, err := a.linksOf(sheet)
+	if err := cmp.Or(err, a.decode(own.to("comments"), &part)); err != nil {
+		return nil, err
+	}
+	notes := map[place]string{}
+	for _, note := range part.Notes {
+		if at, ok := parsePlace(note.Cell); ok {
+			notes[at] = unescape(note.Text + strings.Join(note.Runs, ""))
+		}
+	}
+	return notes, nil
+}

@@ -1,0 +1,257 @@
+package xlsx
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// Options say where the table is.
+type Options struct {
+	Sheet    string // empty for the first
+	Range    Range
+	NoHeader bool
+	// SkipRows counts the rows above the header, and SkipFooter those below the table. Without SkipRows or a first
+	// row in Range, title rows are detected.
+	SkipRows   *int
+	SkipFooter int
+	FillMerged bool
+}
+
+// Read emits the table on a sheet, as batches for [sdk.Collector.Write], and returns its columns without their types.
+func Read(ctx context.Context, file input.Blob, options Options, rules cell.Rules, log *slog.Logger, emit func(*table.Batch) error) (table.Schema, error) {
+	var emitErr error
+	r := &reader{Options: options, rules: rules, log: log, name: file.Name}
+	r.batches.emit = func(batch *table.Batch) error {
+		emitErr = emit(batch)
+		return emitErr
+	}
+	err := r.read(ctx, file)
+	if _, worded := errors.AsType[*sdk.Failure](err); err != nil && !worded {
+		err = sdk.Failf("badInput", "%s is damaged: %v; open it in a spreadsheet and save it again", file.Name, err)
+	}
+	return r.columns, cmp.Or(ctx.Err(), emitErr, err)
+}
+
+// sampleRows is how many rows are seen before the header and the first column are settled.
+const sampleRows = 100
+
+// row is one that has a value.
+type row struct {
+	number  int
+	entries []entry
+}
+
+type reader struct {
+	Options
+	rules       cell.Rules
+	log         *slog.Logger
+	name, sheet string
+	notes       map[place]string
+
+	held    []row // the sample, and then those that may be the footer
+	started bool
+	left    int // the sheet's column of the table's first
+	latest  int // the number of the latest row that was used
+	header  []string
+	columns table.Schema
+	types   []table.Type
+	batches batcher
+}
+
+func (r *reader) read(ctx context.Context, file input.Blob) error {
+	archive, err := openArchive(ctx, file)
+	if err != nil {
+		return err
+	}
+	book, err := openBook(archive)
+	if err != nil {
+		return err
+	}
+	sheet, err := book.find(r.Sheet, r.log)
+	if err != nil {
+		return err
+	}
+	merged := merges{fill: r.FillMerged}
+	if merged.waiting, err = book.readMerges(sheet.part); err != nil {
+		return err
+	}
+	blocks := merged.waiting
+	if r.notes, err = book.readNotes(sheet.part); err != nil {
+		return err
+	}
+	if r.sheet = sheet.Name; r.SkipRows != nil {
+		r.Range.first.row = max(r.Range.first.row, 1) + *r.SkipRows
+	}
+	err = book.eachRow(sheet.part, func(number int, entries []entry) (bool, error) {
+		entries = slices.DeleteFunc(merged.apply(number, entries), func(e entry) bool { return !r.Range.holds(e.place) })
+		if slices.ContainsFunc(entries, entry.isFilled) {
+			r.held = append(r.held, row{number, entries})
+		}
+		if r.started || len(r.held) > sampleRows+r.SkipFooter {
+			return number != r.Range.last.row, r.release()
+		}
+		return number != r.Range.last.row, nil
+	})
+	if err != nil || len(r.held)+len(r.columns) == 0 {
+		return err
+	}
+	if err := r.release(); err != nil {
+		return err
+	}
+	if at := slices.IndexFunc(blocks, func(m *merge) bool {
+		return m.first.row <= r.latest && m.first.row > r.Range.first.row && r.Range.holds(m.first)
+	}); at >= 0 && !r.FillMerged {
+		r.log.Info(fmt.Sprintf("%s: merged cells such as %s:%s have their value in the first only; set fillMerged = true to repeat it", r.name, blocks[at].first, blocks[at].last))
+	}
+	if named := len(slices.DeleteFunc(slices.Clone(r.header), func(name string) bool { return name == "" })); !r.NoHeader && len(r.columns)-named > 1 {
+		r.log.Warn(fmt.Sprintf("%s: row %d names only %d of the %d columns; if the header is another row, set range", r.name, r.Range.first.row, named, len(r.columns)))
+	}
+	return r.batches.flush(r.columns)
+}
+
+// release uses the held rows that cannot be part of the footer.
+func (r *reader) release() error {
+	if len(r.held) == 0 {
+		return nil
+	}
+	last := r.held[len(r.held)-1].number - r.SkipFooter
+	count, _ := slices.BinarySearchFunc(r.held, last+1, func(r row, number int) int { return r.number - number })
+	rows := r.held[:count]
+	r.held = r.held[count:]
+	if !r.started {
+		var err error
+		if rows, err = r.start(rows); err != nil {
+			return err
+		}
+	}
+	for _, row := range rows {
+		if err := r.add(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r row) values() (count int) {
+	for _, e := range r.entries {
+		if e.isFilled() && !e.isCopy {
+			count++
+		}
+	}
+	return count
+}
+
+// countTitles counts the rows of one value above a header of two or more.
+func countTitles(rows []row) int {
+	at := slices.IndexFunc(rows, func(r row) bool { return r.values() > 1 })
+	if at <= 0 {
+		return 0
+	}
+	// Right below a row of one name, a row of numbers is data, and so is a stray remark beside a list.
+	hasText := slices.ContainsFunc(rows[at].entries, func(e entry) bool { return e.value.Type() == table.Text })
+	apart := rows[at].number > rows[at-1].number+1
+	if !apart && (!hasText || !slices.ContainsFunc(rows[at+1:], func(r row) bool { return r.values() > 1 })) {
+		return 0
+	}
+	return at
+}
+
+// start finds the header and the columns in the first rows, and returns those below the header.
+func (r *reader) start(rows []row) ([]row, error) {
+	if r.started = true; len(rows) == 0 {
+		return nil, sdk.Failf("badInput", "%s: skipFooter = %d reaches the header; lower it", r.name, r.SkipFooter)
+	}
+	if titles := countTitles(rows); titles > 0 && r.Range.first.row == 0 && !r.NoHeader {
+		rows = rows[titles:]
+		r.log.Info(fmt.Sprintf("%s: detected title rows above the header in row %d; if the first is the header, set skipRows = 0", r.name, rows[0].number))
+	}
+	r.left = cmp.Or(r.Range.first.column, maxColumns)
+	for _, row := range rows {
+		r.left = min(r.left, row.entries[slices.IndexFunc(row.entries, entry.isFilled)].column)
+	}
+	r.Range.first.row, r.latest = rows[0].number, rows[0].number
+	if r.Range.first.column > 0 && r.Range.last.column > 0 {
+		r.widen(r.Range.last.column - r.left + 1)
+	}
+	if r.NoHeader {
+		return rows, nil
+	}
+	for _, e := range rows[0].entries {
+		if e.flaw != 0 && e.flaw != showsError {
+			return nil, r.flawed(e)
+		}
+		if at := e.column - r.left; e.isFilled() {
+			r.header = append(r.header, make([]string, max(at+1-len(r.header), 0))...)
+			r.header[at] = e.value.String()
+		}
+	}
+	r.widen(len(r.header))
+	return rows[1:], nil
+}
+
+// widen names that many columns. Those past the header's last are named by position, so earlier names stay.
+func (r *reader) widen(width int) {
+	r.header = append(r.header, make([]string, width-len(r.header))...)
+	r.columns = cell.Names(r.header)
+	r.types = r.rules.TypesOf(r.columns)
+}
+
+func (r *reader) add(row row) error {
+	// In a table of one column, an empty row is a null.
+	for ; len(r.columns) == 1 && r.latest+1 < row.number; r.latest++ {
+		if err := r.batches.endRow(r.columns); err != nil {
+			return err
+		}
+	}
+	r.latest = row.number
+	for _, e := range slices.Backward(row.entries) {
+		at := e.column - r.left
+		switch outside := at < 0 || at >= len(r.columns); {
+		case outside && !e.isFilled():
+			continue
+		case at < 0:
+			return r.failf(e.place, "the value is left of the table; remove it, or set range")
+		case outside:
+			r.widen(at + 1)
+		}
+		value, err := r.rules.Convert(e.value, r.columns[at].Name, r.types[at])
+		if e.flaw != 0 && (e.flaw != showsError || err != nil || (!value.IsNull() && r.types[at] != table.Text)) {
+			return r.flawed(e)
+		} else if err != nil {
+			return r.failf(e.place, "%v", err)
+		}
+		if note, ok := r.notes[e.place]; ok {
+			noted := *cmp.Or(e.style, &table.Style{})
+			noted.Note, e.style = note, &noted
+		}
+		r.batches.set(at, value, e.style)
+	}
+	return r.batches.endRow(r.columns)
+}
+
+func (r *reader) flawed(e entry) error {
+	switch e.flaw {
+	case showsError:
+		return r.failf(e.place, "it shows the error %s; correct it, or set nulls = [%[1]q]", e.value.Text())
+	case notComputed:
+		return r.failf(e.place, "its formula has no saved result; open the workbook in a spreadsheet and save it again")
+	}
+	return r.failf(e.place, "%s", input.LongCell(0).Message)
+}
+
+func (r *reader) failf(at place, format string, args ...any) error {
+	failure := sdk.Failf("badInput", "%s, sheet %q, cell %s: %s", r.name, r.sheet, at, fmt.Sprintf(format, args...))
+	failure.Fields = table.Record{
+		{Name: "file", Value: table.TextValue(r.name)}, {Name: "sheet", Value: table.TextValue(r.sheet)}, {Name: "cell", Value: table.TextValue(at.String())},
+	}
+	return failure
+}

@@ -1,0 +1,90 @@
+package loadfile
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/plugins/internal/parquet"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+func (p *plan) loadParquet(ctx context.Context, op sdk.Op, files []*file) error {
+	schemas, total := make([]table.Schema, len(files)), int64(0)
+	for i, f := range files {
+		err := f.withParquet(func(stored *parquet.File) error {
+			schemas[i], total = slices.Clone(stored.Schema()), total+stored.Rows()
+			for at, typ := range p.rules.TypesOf(schemas[i]) {
+				schemas[i][at].Type = cmp.Or(typ, schemas[i][at].Type)
+			}
+			return ctx.Err()
+		})
+		if err != nil {
+			return err
+		}
+	}
+	stack := table.NewStack(schemas...)
+	if _, err := p.rules.GivenTypes(stack.Schema()); err != nil {
+		return err
+	}
+	if asText := stack.AsText(); len(asText) > 0 {
+		op.Log().Info("values of several types became text in " + suggest.List(asText))
+	}
+	if at := slices.IndexFunc(stack.Schema(), func(f table.Field) bool { return f.Type == table.Bytes }); at >= 0 && len(p.Types) == 0 {
+		op.Log().Info(fmt.Sprintf(`column %q is stored as bytes; if it holds text, set types = { %[1]q = "text" }`, stack.Schema()[at].Name))
+	}
+	write, err := p.output(op, stack.Schema(), total)
+	for i, f := range files {
+		if err != nil {
+			break
+		}
+		done := 0
+		emit := func(batch *table.Batch) error {
+			typed, err := p.retype(batch, schemas[i], done)
+			if err != nil {
+				return sdk.Failf("badInput", "%s, %v", f.shown, err)
+			}
+			if typed, err = stack.Fit(i, typed); err != nil {
+				return sdk.Failf("badInput", "%s: %v, by setting types", f.shown, err)
+			}
+			done += batch.Len()
+			return write(f, typed)
+		}
+		err = f.withParquet(func(stored *parquet.File) error { return stored.Read(ctx, op.Log(), emit) })
+	}
+	return err
+}
+
+func (f *file) withParquet(do func(*parquet.File) error) error {
+	return f.withBlob(func(blob input.Blob) error {
+		stored, err := parquet.Open(blob)
+		if err != nil {
+			return err
+		}
+		return do(stored)
+	})
+}
+
+// retype applies types and nulls to a batch that follows done rows.
+func (p *plan) retype(batch *table.Batch, schema table.Schema, done int) (*table.Batch, error) {
+	columns := slices.Clone(batch.Columns())
+	for at, field := range schema {
+		if field.Type == columns[at].Type() && len(p.Nulls) == 0 {
+			continue
+		}
+		typed := table.NewBuilder(field.Type, batch.Len())
+		for row := range batch.Len() {
+			value, err := p.rules.Convert(columns[at].Value(row), field.Name, field.Type)
+			if err != nil {
+				return nil, fmt.Errorf("row %d: %w", done+row+1, err)
+			}
+			typed.Append(value)
+		}
+		columns[at] = typed.Finish()
+	}
+	return batch.WithColumns(schema, columns), nil
+}
