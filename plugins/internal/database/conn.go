@@ -1,0 +1,199 @@
+package database
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+
+	"github.com/weft/weft/sdk/table"
+)
+
+// conn is one connection through database/sql, to MySQL or SQLite.
+type conn struct {
+	db  *sql.DB
+	one *sql.Conn
+}
+
+func connect(ctx context.Context, db *sql.DB) (conn, error) {
+	one, err := db.Conn(ctx)
+	if err != nil {
+		db.Close()
+		return conn{}, cannotConnect(err)
+	}
+	return conn{db, one}, nil
+}
+
+func (c conn) close() {
+	c.one.Close()
+	c.db.Close()
+}
+
+func (c conn) exec(ctx context.Context, statement string) error {
+	_, err := c.one.ExecContext(ctx, statement)
+	return err
+}
+
+// texts runs a small query of the catalog. A null is empty.
+func (c conn) texts(ctx context.Context, query string, args ...any) (all [][]string, _ error) {
+	rows, err := c.one.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	columns, err := rows.Columns()
+	if err != nil {
+		return nil, err
+	}
+	cells := make([]sql.NullString, len(columns))
+	for rows.Next() {
+		if err := rows.Scan(pointers(cells)...); err != nil {
+			return nil, err
+		}
+		row := make([]string, len(cells))
+		for i, cell := range cells {
+			row[i] = cell.String
+		}
+		all = append(all, row)
+	}
+	return all, rows.Err()
+}
+
+func pointers[T any](values []T) []any {
+	all := make([]any, len(values))
+	for i := range values {
+		all[i] = &values[i]
+	}
+	return all
+}
+
+// A decoder turns what a driver gives for one column, other than null, into values.
+type decoder func(any) (table.Value, error)
+
+func (c conn) read(ctx context.Context, query string, args []any, out *result, choose func(declared string) (table.Type, decoder)) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	// Only a prepared statement gets MySQL's floats in binary, with all their digits.
+	prepared, err := c.one.PrepareContext(ctx, query)
+	if err != nil {
+		return refused(err)
+	}
+	defer prepared.Close()
+	rows, err := prepared.QueryContext(ctx, args...)
+	if err != nil {
+		return refused(err)
+	}
+	defer rows.Close()
+	types, err := rows.ColumnTypes()
+	if err != nil {
+		return refused(err)
+	}
+	schema, decoders, cells := make(table.Schema, len(types)), make([]decoder, len(types)), make([]any, len(types))
+	for i, typ := range types {
+		schema[i].Name = typ.Name()
+		schema[i].Type, decoders[i] = choose(typ.DatabaseTypeName())
+	}
+	into := pointers(cells)
+	for err = out.begin(schema); err == nil && rows.Next(); {
+		if err = refused(rows.Scan(into...)); err == nil {
+			err = out.row(func(i int) (table.Value, error) {
+				if cells[i] == nil {
+					return table.Value{}, nil
+				}
+				return decoders[i](cells[i])
+			})
+		}
+	}
+	if err != nil {
+		stop() // or closing would read every remaining row
+		return err
+	}
+	return refused(rows.Err())
+}
+
+// inserter adds rows with INSERT, several to a statement.
+type inserter struct {
+	conn
+	start   string // the statement up to VALUES
+	columns []column
+	most    int // rows in a statement
+	// encode gives the driver a value of column i.
+	encode func(i int, v table.Value) (any, error)
+	// isRowError reports whether an error may be the fault of one row.
+	isRowError func(error) bool
+	// after, if not nil, judges a statement that has succeeded.
+	after func() error
+}
+
+const mostParameters = 32_000
+
+func (n inserter) statement(rows int) string {
+	row := ", (?" + strings.Repeat(", ?", len(n.columns)-1) + ")"
+	return n.start + " VALUES" + strings.Repeat(row, rows)[1:]
+}
+
+func (n inserter) run(ctx context.Context, rows Rows) error {
+	width := len(n.columns)
+	most := max(min(n.most, mostParameters/width), 1)
+	full, err := n.one.PrepareContext(ctx, n.statement(most))
+	if err != nil {
+		return err
+	}
+	defer full.Close()
+	var args []any
+	var row int64
+	size := 0
+	flush := func() (err error) {
+		count := len(args) / width
+		if count == most {
+			_, err = full.ExecContext(ctx, args...)
+		} else {
+			_, err = n.one.ExecContext(ctx, n.statement(count), args...)
+		}
+		if first := row - int64(count) + 1; err != nil {
+			return n.blame(ctx, err, first, args)
+		} else if n.after != nil {
+			if err := n.after(); err != nil {
+				return fmt.Errorf("among rows %d to %d: %w", first, row, err)
+			}
+		}
+		args, size = args[:0], 0
+		return nil
+	}
+	err = rows.Each(func(batch *table.Batch) error {
+		for r := range batch.Len() {
+			row++
+			for i, from := range batch.Columns() {
+				var arg any
+				v, err := n.columns[i].fit(from.Value(r))
+				if err == nil {
+					arg, err = n.encode(i, v)
+				}
+				if err != nil {
+					return badCell(n.columns[i].name, row, err)
+				}
+				args, size = append(args, arg), size+len(v.Text())
+			}
+			if len(args) == most*width || size >= table.BatchBytes {
+				if err := flush(); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	if err != nil || len(args) == 0 {
+		return err
+	}
+	return flush()
+}
+
+// blame finds the row at fault in a statement that failed, by trying each. The transaction is never committed after.
+func (n inserter) blame(ctx context.Context, err error, row int64, args []any) error {
+	for width := len(n.columns); len(args) > 0 && n.isRowError(err); args, row = args[width:], row+1 {
+		if _, own := n.one.ExecContext(ctx, n.statement(1), args[:width]...); own != nil {
+			return fmt.Errorf("row %d: %s", row, strings.TrimSuffix(own.Error(), " at row 1"))
+		}
+	}
+	return err
+}

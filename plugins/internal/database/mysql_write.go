@@ -1,0 +1,218 @@
+package database
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	driver "github.com/go-sql-driver/mysql"
+
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+func (m *mysqlConn) begin(ctx context.Context, t Target) error {
+	err := m.exec(ctx, "SET sql_mode = 'STRICT_ALL_TABLES,NO_ZERO_DATE,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', sql_notes = 1")
+	if err != nil {
+		return err
+	}
+	got, err := m.texts(ctx, "SELECT GET_LOCK(CONCAT('weft ', HEX(CRC32(LOWER(?)))), 604800)", t.Table)
+	if err == nil && got[0][0] != "1" {
+		err = errors.New("another sink is still writing the table")
+	}
+	return err
+}
+
+// isTarget is a condition on a view of information_schema. It takes the schema and the table.
+const isTarget = "table_schema = COALESCE(NULLIF(?, ''), DATABASE()) AND table_name = ?"
+
+func (m *mysqlConn) describe(ctx context.Context, t Target) ([]column, error) {
+	engines, err := m.texts(ctx, `SELECT COALESCE(t.engine, 'a view'), e.transactions FROM information_schema.tables t
+		LEFT JOIN information_schema.engines e ON e.engine = t.engine WHERE `+isTarget, t.Schema, t.Table)
+	if err != nil || len(engines) == 0 {
+		return nil, err
+	}
+	if engines[0][1] != "YES" {
+		return nil, sdk.Failf("sql", "%q is %s, so a failed write might not be undone; write to an InnoDB table", t, engines[0][0])
+	}
+	var checks [][]string
+	if m.isMariaDB { // its JSON is a text with a check
+		checks, err = m.texts(ctx, "SELECT check_clause FROM information_schema.check_constraints WHERE "+
+			strings.Replace(isTarget, "table_schema", "constraint_schema", 1), t.Schema, t.Table)
+		if err != nil {
+			return nil, err
+		}
+	}
+	rows, err := m.texts(ctx, `SELECT column_name, data_type, column_type, character_maximum_length, COALESCE(numeric_scale, datetime_precision)
+		FROM information_schema.columns WHERE `+isTarget+" ORDER BY ordinal_position", t.Schema, t.Table)
+	columns := make([]column, len(rows))
+	for i, row := range rows {
+		if slices.ContainsFunc(checks, func(check []string) bool { return check[0] == "json_valid("+mysql.quote(row[0])+")" }) {
+			row[1] = "json"
+		}
+		columns[i] = mysqlColumn(row[1], row[2], row[3], row[4])
+		columns[i].name = row[0]
+	}
+	return columns, err
+}
+
+var (
+	finite = only(func(v table.Value) bool { return !math.IsNaN(v.Float()) && !math.IsInf(v.Float(), 0) }, "cannot be stored in MySQL")
+	clock  = regexp.MustCompile(`^-?\d+:\d\d(:\d\d(\.\d+)?)?$`)
+	choice = regexp.MustCompile(`'((?:[^']|'')*)'`)
+)
+
+func mysqlColumn(kind, declared, maxLength, maxScale string) column {
+	length, _ := strconv.Atoi(maxLength)
+	scale, _ := strconv.Atoi(maxScale)
+	of := func(typ table.Type, limits ...limit) column { return column{typ: typ, limits: limits} }
+	switch kind {
+	case "tinyint", "smallint", "mediumint", "int", "bigint":
+		if kind == "bigint" && strings.Contains(declared, "unsigned") {
+			return of(table.Decimal, places(0))
+		}
+		return of(table.Int)
+	case "bit":
+		return of(table.Int, only(func(v table.Value) bool { return v.Int() >= 0 }, "is negative"))
+	case "year":
+		return of(table.Int, only(func(v table.Value) bool { return v.Int() == 0 || v.Int() > 1900 }, "is not a year from 1901 on"))
+	case "decimal":
+		return of(table.Decimal, places(scale))
+	case "float", "double":
+		c := of(table.Float, finite)
+		if kind == "float" {
+			c.limits = append(c.limits, singlePrecision)
+		}
+		if maxScale != "" {
+			c.limits = append(c.limits, places(scale))
+		}
+		return c
+	case "date":
+		return of(table.Date)
+	case "datetime", "timestamp":
+		return of(table.Timestamp, secondPlaces(scale))
+	case "time":
+		return of(table.Text, secondPlaces(scale), only(func(v table.Value) bool { return clock.MatchString(v.Text()) }, "is not a time such as 09:30:00"))
+	case "json":
+		return of(table.JSON)
+	case "char":
+		return of(table.Text, characters(length), only(func(v table.Value) bool { return !strings.HasSuffix(v.Text(), " ") }, "would lose its last space in a CHAR"))
+	case "varchar":
+		return of(table.Text, characters(length))
+	case "enum", "set":
+		return of(table.Text, among(declared, kind == "set"))
+	case "binary":
+		return of(table.Bytes, only(func(v table.Value) bool { return len(v.Text()) == length }, "is not exactly "+maxLength+" bytes long"))
+	case "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "geometry", "point", "linestring", "polygon":
+		return of(table.Bytes)
+	}
+	return of(table.Text)
+}
+
+// among is needed because MySQL takes a number for the position of a choice.
+func among(declared string, several bool) limit {
+	choices, unescape := map[string]bool{}, strings.NewReplacer("''", "'", `\\`, `\`)
+	for _, found := range choice.FindAllStringSubmatch(declared, -1) {
+		choices[unescape.Replace(found[1])] = true
+	}
+	return only(func(v table.Value) bool {
+		if !several {
+			return choices[v.Text()]
+		}
+		return v.Text() == "" || !slices.ContainsFunc(strings.Split(v.Text(), ","), func(part string) bool { return !choices[part] })
+	}, "is not in "+declared)
+}
+
+func (m *mysqlConn) uniqueKeys(ctx context.Context, t Target) ([][]keyPart, error) {
+	// An index on the first few characters of a column does not count as one on the column.
+	rows, err := m.texts(ctx, "SELECT index_name, IF(sub_part IS NULL, column_name, ''), '' FROM information_schema.statistics WHERE "+
+		isTarget+" AND non_unique = 0 ORDER BY index_name, seq_in_index", t.Schema, t.Table)
+	return groupKeys(rows), err
+}
+
+func (m *mysqlConn) create(ctx context.Context, l *Load) (Target, error) {
+	schema := l.Rows.Schema()
+	scales, err := largestScales(l.Rows)
+	if err != nil {
+		return l.Target, err
+	}
+	// These compare text exactly, as weft does.
+	collation := "utf8mb4_0900_bin"
+	if m.isMariaDB {
+		collation = "utf8mb4_nopad_bin"
+	}
+	m.draft, m.final = Target{l.Schema, "weft_draft_" + strings.ToLower(rand.Text())}, l.Target
+	return m.draft, m.exec(ctx, mysql.createTable(m.draft, l, func(i int) string {
+		switch typ, isKey := schema[i].Type, slices.Contains(l.Keys, i); {
+		case typ == table.Decimal:
+			return fmt.Sprintf("DECIMAL(%d, %d)", min(table.MaxDigits+scales[i], 65), min(scales[i], 30))
+		case isKey && (typ == table.Text || typ == table.Null):
+			return fmt.Sprintf("VARCHAR(%d)", min(255, 750/len(l.Keys))) // a key has at most 3,072 bytes
+		case isKey && typ == table.Bytes:
+			return "VARBINARY(255)"
+		case typ.IsList():
+			return "JSON"
+		default:
+			return [...]string{
+				table.Null: "LONGTEXT", table.Bool: "BOOLEAN", table.Int: "BIGINT", table.Float: "DOUBLE", table.Text: "LONGTEXT",
+				table.Date: "DATE", table.Timestamp: "DATETIME(6)", table.Bytes: "LONGBLOB", table.JSON: "JSON",
+			}[typ]
+		}
+	})+" ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE "+collation)
+}
+
+func largestScales(rows Rows) ([]int, error) {
+	scales := make([]int, len(rows.Schema()))
+	return scales, rows.Each(func(batch *table.Batch) error {
+		for i, c := range batch.Columns() {
+			for r := 0; c.Type() == table.Decimal && r < c.Len(); r++ {
+				scales[i] = max(scales[i], c.Value(r).Decimal().Scale())
+			}
+		}
+		return nil
+	})
+}
+
+func (m *mysqlConn) stage(ctx context.Context, t Target, columns []string, key []keyPart) error {
+	// The outer join lets every column be null, which leaves it to the target to number a row or to refuse it.
+	return m.exec(ctx, fmt.Sprintf("CREATE TEMPORARY TABLE %s (UNIQUE (%s)) ENGINE = InnoDB SELECT %s FROM (SELECT 1) AS one LEFT JOIN %s AS t ON FALSE LIMIT 0",
+		stagingTable, mysql.keyList(key), mysql.list("t.", columns), mysql.name(t)))
+}
+
+func (m *mysqlConn) insert(ctx context.Context, t Target, columns []column, rows Rows) error {
+	return inserter{
+		conn: m.conn, columns: columns, most: 1000,
+		start:  fmt.Sprintf("INSERT INTO %s (%s)", mysql.name(t), mysql.list("", names(columns))),
+		encode: func(_ int, v table.Value) (any, error) { return driverValue(v), nil },
+		isRowError: func(err error) bool {
+			const lockTimeout, deadlock = 1205, 1213
+			said, ok := errors.AsType[*driver.MySQLError](err)
+			return ok && said.Number != lockTimeout && said.Number != deadlock
+		},
+		// Even in strict mode, some losses get only a note.
+		after: func() error {
+			warnings, err := m.texts(ctx, "SHOW WARNINGS")
+			for _, warning := range warnings {
+				if strings.Contains(warning[2], "for column") {
+					return errors.New(warning[2] + " of these")
+				}
+			}
+			return err
+		},
+	}.run(ctx, rows)
+}
+
+func (m *mysqlConn) commit(ctx context.Context) error {
+	err := m.exec(ctx, "COMMIT")
+	if err == nil && m.draft.Table != "" {
+		err = m.exec(ctx, "RENAME TABLE "+mysql.name(m.draft)+" TO "+mysql.name(m.final))
+	}
+	m.committed = err == nil
+	return err
+}

@@ -1,0 +1,136 @@
+package database
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+func checkNames(names ...string) error {
+	for _, name := range names {
+		if len(name) > longestName {
+			return sdk.Failf("columns", "the name %q is longer than the %d bytes that Postgres keeps", name, longestName)
+		}
+	}
+	return nil
+}
+
+func (p *postgresConn) begin(ctx context.Context, t Target) error {
+	if err := checkNames(t.Schema, t.Table); err != nil {
+		return err
+	}
+	// At a stricter level, the snapshot would be from before the wait for the lock.
+	if err := p.exec(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED; "+postgresSettings); err != nil {
+		return err
+	}
+	_, err := p.texts(ctx, "SELECT pg_advisory_xact_lock(hashtext('weft sql-write'), hashtext($1))", t.Table)
+	return err
+}
+
+func (p *postgresConn) describe(ctx context.Context, t Target) ([]column, error) {
+	found, err := p.texts(ctx, "SELECT 1 WHERE to_regclass($1) IS NOT NULL", postgres.name(t))
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+	return p.prepare(ctx, "SELECT * FROM "+postgres.name(t), nil)
+}
+
+func (p *postgresConn) uniqueKeys(ctx context.Context, t Target) ([][]keyPart, error) {
+	rows, err := p.texts(ctx, `SELECT indexrelid, attname, '' FROM pg_catalog.pg_index
+		JOIN pg_catalog.pg_attribute ON attrelid = indrelid AND attnum = ANY ((indkey::int2[])[0:indnkeyatts - 1])
+		WHERE indrelid = to_regclass($1) AND indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL ORDER BY 1`, postgres.name(t))
+	return groupKeys(rows), err
+}
+
+func (p *postgresConn) create(ctx context.Context, l *Load) (Target, error) {
+	if err := checkNames(l.Rows.Schema().Names()...); err != nil {
+		return l.Target, err
+	}
+	return l.Target, p.exec(ctx, postgres.createTable(l.Target, l, func(i int) string { return postgresType(l.Rows.Schema()[i].Type) }))
+}
+
+func (p *postgresConn) stage(ctx context.Context, t Target, columns []string, key []keyPart) error {
+	return p.exec(ctx, fmt.Sprintf("CREATE TEMPORARY TABLE %[1]s ON COMMIT DROP AS SELECT %s FROM %s WITH NO DATA; CREATE UNIQUE INDEX ON %[1]s (%[4]s)",
+		stagingTable, postgres.list("", columns), postgres.name(t), postgres.keyList(key)))
+}
+
+func (p *postgresConn) insert(ctx context.Context, t Target, columns []column, rows Rows) error {
+	in, out := io.Pipe()
+	encoded := make(chan error, 1)
+	go func() {
+		err := encodeCopy(out, columns, rows)
+		out.CloseWithError(err)
+		encoded <- err
+	}()
+	_, err := p.conn.CopyFrom(ctx, in, fmt.Sprintf("COPY %s (%s) FROM STDIN", postgres.name(t), postgres.list("", names(columns))))
+	in.Close()
+	if own := <-encoded; own != nil && !errors.Is(own, io.ErrClosedPipe) {
+		return own
+	}
+	return explain(err)
+}
+
+func (p *postgresConn) commit(ctx context.Context) error { return p.exec(ctx, "COMMIT") }
+
+// copyPiece is small enough for a socket's buffer, so that the server works on one while the next is encoded.
+const copyPiece = 60 << 10
+
+// encodeCopy writes rows in the text format of COPY.
+func encodeCopy(out io.Writer, columns []column, rows Rows) error {
+	var data, cell []byte
+	var row int64
+	err := rows.Each(func(batch *table.Batch) error {
+		for r := range batch.Len() {
+			row++
+			for i, from := range batch.Columns() {
+				v, err := columns[i].fit(from.Value(r))
+				if err != nil {
+					return badCell(columns[i].name, row, err)
+				}
+				switch v.Type() {
+				case table.Null:
+					data = append(data, `\N`...)
+				case table.Bool, table.Int, table.Decimal, table.Float, table.Date, table.Timestamp:
+					data = appendPostgres(data, v)
+				default:
+					var whole bool
+					cell = appendPostgres(cell[:0], v)
+					if data, whole = appendEscaped(data, cell); !whole {
+						return badCell(columns[i].name, row, errors.New("the character U+0000 cannot be stored in Postgres"))
+					}
+				}
+				data = append(data, '\t')
+			}
+			if data[len(data)-1] = '\n'; len(data) >= copyPiece {
+				if _, err := out.Write(data); err != nil {
+					return err
+				}
+				data = data[:0]
+			}
+		}
+		return nil
+	})
+	if err == nil {
+		_, err = out.Write(data)
+	}
+	return err
+}
+
+var copyEscapes = [256]byte{0: '0', '\\': '\\', '\t': 't', '\n': 'n', '\r': 'r'}
+
+func appendEscaped(dst, text []byte) (_ []byte, whole bool) {
+	start := 0
+	for i, c := range text {
+		if escape := copyEscapes[c]; escape != 0 {
+			if c == 0 {
+				return dst, false
+			}
+			dst, start = append(append(dst, text[start:i]...), '\\', escape), i+1
+		}
+	}
+	return append(dst, text[start:]...), true
+}

@@ -1,0 +1,92 @@
+package database
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// Receiver takes the result of a query.
+type Receiver interface {
+	// Columns is called first. Where [Address.IsFile], a column of type null may turn out to have values.
+	Columns(table.Schema) error
+	// Row must not keep the slice.
+	Row([]table.Value) error
+}
+
+// Read runs a query in a read-only transaction.
+func (a Address) Read(ctx context.Context, s *Statement, to Receiver, log *slog.Logger) error {
+	out := &result{to: to, log: log}
+	switch a.dialect {
+	case postgres:
+		return a.readPostgres(ctx, s, out)
+	case mysql:
+		return a.readMySQL(ctx, s, out)
+	}
+	return a.readSQLite(ctx, s, out)
+}
+
+// result hands decoded rows to a receiver.
+type result struct {
+	to     Receiver
+	log    *slog.Logger
+	schema table.Schema
+	values []table.Value
+	rows   int64
+}
+
+func (r *result) begin(schema table.Schema) error {
+	if len(schema) == 0 {
+		return sdk.Failf("sql", "the statement gives no columns, so it is not a query")
+	}
+	given, taken := map[string]bool{}, map[string]bool{}
+	for _, field := range schema {
+		given[field.Name] = true
+	}
+	for i, field := range schema {
+		if !utf8.ValidString(field.Name) {
+			return sdk.Failf("badInput", "the name of column %d is not UTF-8", i+1)
+		}
+		name := field.Name
+		for n := 2; taken[name] || (name != field.Name && given[name]); n++ {
+			name = field.Name + "_" + strconv.Itoa(n)
+		}
+		schema[i].Name, taken[name] = name, true
+	}
+	r.schema, r.values = schema, make([]table.Value, len(schema))
+	return r.to.Columns(schema)
+}
+
+func (r *result) row(decode func(column int) (table.Value, error)) (err error) {
+	r.rows++
+	for i := range r.values {
+		if r.values[i], err = decode(i); err != nil {
+			return badCell(r.schema[i].Name, r.rows, fmt.Errorf("%w; cast it in the query, or leave it out", err))
+		}
+	}
+	return r.to.Row(r.values)
+}
+
+// parseCell reads a value as a database prints it.
+func parseCell(text string, typ table.Type) (table.Value, error) {
+	if !utf8.ValidString(text) {
+		return table.Value{}, errors.New("the text is not UTF-8")
+	}
+	v, ok := cell.Parse(text, typ)
+	if ok && (!v.IsNull() || (typ == table.JSON && text != "")) {
+		return v, nil
+	}
+	shown := convert.Show(table.TextValue(text))
+	if typ == table.Decimal {
+		return v, fmt.Errorf("%s is not a number of at most %d digits", shown, table.MaxDigits)
+	}
+	return v, fmt.Errorf("%s is no %s that weft can hold", shown, typ)
+}

@@ -1,0 +1,190 @@
+package database
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	_ "modernc.org/sqlite" // the driver
+	lib "modernc.org/sqlite/lib"
+
+	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// openSQLite waits ten minutes for a lock. Without _dqs=0, a misspelt name in double quotes would be read as a text.
+func openSQLite(ctx context.Context, file, options string) (conn, error) {
+	path := url.URL{Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}
+	db, err := sql.Open("sqlite", "file://"+path.EscapedPath()+"?_dqs=0&_pragma=busy_timeout(600000)&"+options)
+	if err != nil {
+		return conn{}, cannotConnect(err)
+	}
+	return connect(ctx, db)
+}
+
+func (a Address) fileIsMissing() bool {
+	_, err := os.Stat(a.file)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+func (a Address) readSQLite(ctx context.Context, s *Statement, out *result) error {
+	if a.fileIsMissing() {
+		return sdk.Failf("fileNotFound", "there is no file %s", a.shown)
+	}
+	// With mode=ro, it could not roll back what a writer that crashed has left.
+	c, err := openSQLite(ctx, a.file, "mode=rw&_pragma=query_only(1)")
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	if err := c.exec(ctx, "BEGIN"); err != nil {
+		return refused(err)
+	}
+	args := make([]any, len(s.args))
+	for i, v := range s.args {
+		if args[i] = driverValue(v); v.Type() == table.Decimal {
+			if args[i], err = sqliteNumber(v); err != nil {
+				return sdk.Failf("badInput", "a parameter: %v", err)
+			}
+		}
+	}
+	defer interruptOnCancel(ctx, c)()
+	return c.read(ctx, s.text, args, out, sqliteDecoder)
+}
+
+// interruptOnCancel makes up for the driver, which interrupts a query only until its first row, and keeps the handle
+// to itself. Call stop before the connection is closed.
+func interruptOnCancel(ctx context.Context, c conn) (stop func()) {
+	var handle reflect.Value
+	_ = c.one.Raw(func(inner any) error {
+		handle = reflect.ValueOf(inner).Elem().FieldByName("db")
+		return nil
+	})
+	if handle.Kind() != reflect.Uintptr {
+		return func() {}
+	}
+	db, done := uintptr(handle.Uint()), make(chan struct{})
+	prevent := context.AfterFunc(ctx, func() {
+		lib.Xsqlite3_interrupt(nil, db)
+		close(done)
+	})
+	return func() {
+		if !prevent() {
+			<-done
+		}
+	}
+}
+
+// sqliteNumber returns a decimal as the integer or the float that has its digits.
+func sqliteNumber(v table.Value) (any, error) {
+	whole, notWhole := exactly(v, table.Int)
+	float, inexact := exactly(v, table.Float)
+	switch {
+	case notWhole == nil && (v.Decimal().Scale() == 0 || inexact != nil || max(float.Float(), -float.Float()) > 1<<53):
+		return whole.Int(), nil
+	case inexact != nil:
+		return nil, fmt.Errorf("%w, which is how SQLite would keep it", inexact)
+	}
+	return float.Float(), nil
+}
+
+// sqliteType says what a declared type stands for, or null if its values must tell.
+// It also says whether SQLite turns a text that looks like a number into one there.
+func sqliteType(declared string) (_ table.Type, numeric bool) {
+	declared = strings.ToUpper(declared)
+	has := func(part string) bool { return strings.Contains(declared, part) }
+	isText := !has("INT") && (has("CHAR") || has("CLOB") || has("TEXT"))
+	numeric = has("INT") || !(isText || has("BLOB") || declared == "")
+	switch first := declared[:wordLength(declared)]; {
+	case first == "BOOL", first == "BOOLEAN":
+		return table.Bool, numeric
+	case first == "DATE":
+		return table.Date, numeric
+	case first == "DATETIME", first == "TIMESTAMP", first == "TIMESTAMPTZ":
+		return table.Timestamp, numeric
+	case first == "DECIMAL", first == "NUMERIC":
+		return table.Decimal, numeric
+	case first == "JSON":
+		return table.JSON, numeric
+	case has("INT") && !has("POINT") && !has("INTERVAL"):
+		return table.Int, numeric
+	case isText:
+		return table.Text, numeric
+	case has("BLOB"):
+		return table.Bytes, numeric
+	case has("REAL"), has("FLOA"), has("DOUB"):
+		return table.Float, numeric
+	}
+	return table.Null, numeric
+}
+
+var declaredScale = regexp.MustCompile(`,\s*(\d\d?)\s*\)`)
+
+func sqliteDecoder(declared string) (table.Type, decoder) {
+	typ, _ := sqliteType(declared)
+	scale, seen := 0, table.Null
+	if found := declaredScale.FindStringSubmatch(declared); found != nil {
+		scale, _ = strconv.Atoi(found[1])
+	}
+	return typ, func(cell any) (table.Value, error) {
+		v, err := sqliteValue(cell)
+		switch from := v.Type(); {
+		case err != nil || from == typ:
+			return v, err
+		case typ == table.Null:
+			if seen == table.Null {
+				seen = from
+			}
+			if from != seen && !(from.IsNumber() && seen.IsNumber()) {
+				return v, fmt.Errorf("%s is of type %s, but an earlier row's is of type %s", convert.Show(v), from, seen)
+			}
+			return v, nil
+		case from == table.Bytes, typ == table.Bytes, from == table.Text && (typ == table.Int || typ == table.Float):
+			return v, fmt.Errorf("%s is of type %s, but the column is declared %s", convert.Show(v), from, declared)
+		}
+		if v, err = exactly(v, typ); err == nil && typ == table.Decimal {
+			v = withScale(v, scale)
+		}
+		return v, err
+	}
+}
+
+func sqliteValue(cell any) (table.Value, error) {
+	switch cell := cell.(type) {
+	case int64:
+		return table.IntValue(cell), nil
+	case float64:
+		return table.FloatValue(cell), nil
+	case []byte:
+		return table.BytesValue(cell), nil
+	case time.Time: // the driver parses the text of a DATE, DATETIME or TIMESTAMP
+		if cell.Nanosecond()%1000 != 0 {
+			return table.Value{}, fmt.Errorf("%s is finer than a microsecond", cell.Format(time.RFC3339Nano))
+		}
+		return table.TimestampValue(cell), nil
+	}
+	return parseCell(fmt.Sprint(cell), table.Text)
+}
+
+// withScale gives a decimal back the zeros that it lost by being kept as a float.
+func withScale(v table.Value, scale int) table.Value {
+	text, missing := v.Decimal().String(), scale-v.Decimal().Scale()
+	if missing == scale {
+		text += "."
+	}
+	if padded, ok := table.ParseDec(text + strings.Repeat("0", max(missing, 0))); ok {
+		return table.DecimalValue(padded)
+	}
+	return v
+}

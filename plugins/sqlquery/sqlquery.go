@@ -1,0 +1,74 @@
+// Package sqlquery is the sql-query node: it loads the result of a query from Postgres, MySQL or SQLite.
+package sqlquery
+
+import (
+	"context"
+
+	"github.com/weft/weft/plugins/internal/database"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// Type returns the node type.
+func Type() sdk.NodeType {
+	return sdk.Define[settings](sdk.Spec{
+		Type: "sql-query", Role: sdk.Source,
+		Help: "Loads the result of a query from Postgres, MySQL or SQLite, in a read-only transaction.",
+		Example: sdk.Example{
+			Settings: "url = \"sqlite:shop.db\"\nquery = \"SELECT count(*) AS tables, :run.date AS day FROM sqlite_schema\"",
+			Files:    map[string]string{"shop.db": ""}, // an empty file is a database with no tables
+		},
+	})
+}
+
+type settings struct {
+	URL    string  `name:"url" help:"The database: postgres://…, mysql://…, or sqlite: and a path from the workflow's folder." required:"true"`
+	Query  string  `help:"One statement. It binds :name to a parameter, and knows :run.date, :run.scheduledAt, :run.lastSuccessAt and :cursor." required:"true" code:"sql"`
+	Cursor *cursor `help:"Binds :cursor to the greatest value that earlier successful runs have read in a column."`
+}
+
+func (s *settings) Check(info sdk.Info) []sdk.Problem {
+	_, _, problems := s.prepare(info)
+	return problems
+}
+
+func (s *settings) prepare(info sdk.Info) (database.Address, *database.Statement, []sdk.Problem) {
+	address, err := database.ParseAddress(s.URL, info)
+	if err != nil {
+		return address, nil, []sdk.Problem{{Message: err.Error()}}
+	}
+	values := append(table.Record{
+		{Name: "run.date", Value: table.DateValue(info.Run.ScheduledAt)},
+		{Name: "run.scheduledAt", Value: table.TimestampValue(info.Run.ScheduledAt)},
+		{Name: "run.lastSuccessAt", Value: table.TimestampValue(info.Run.LastSuccessAt)},
+	}, info.Params...)
+	if s.Cursor == nil {
+		statement, problems := address.Bind(s.Query, values)
+		return address, statement, problems
+	}
+	statement, problems := address.Bind(s.Query, append(values, table.Named{Name: cursorName, Value: s.Cursor.position(info.State)}))
+	if len(problems) == 0 {
+		problems = s.Cursor.check(statement, info.Params)
+	}
+	return address, statement, problems
+}
+
+func (s *settings) Run(ctx context.Context, op sdk.Op) error {
+	address, statement, problems := s.prepare(op.Info())
+	if len(problems) > 0 {
+		return &sdk.Failure{Place: problems[0].Place, Code: "sql", Message: problems[0].Message}
+	}
+	var out output = &stream{op: op}
+	if address.IsFile() {
+		whole := &gathered{op: op}
+		defer whole.rows.Close()
+		out = whole
+	}
+	if s.Cursor != nil {
+		out = &tracker{output: out, op: op, cursor: s.Cursor}
+	}
+	if err := address.Read(ctx, statement, out, op.Log()); err != nil {
+		return err
+	}
+	return out.finish(ctx)
+}

@@ -1,0 +1,122 @@
+package sqlwrite_test
+
+import (
+	"cmp"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"maps"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	_ "github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/weft/weft/internal/mariadbtest"
+	"github.com/weft/weft/internal/pgtest"
+	"github.com/weft/weft/plugins/sqlquery"
+	"github.com/weft/weft/plugins/sqlwrite"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/sdktest"
+	"github.com/weft/weft/sdk/table"
+)
+
+// TestDatabases tries both nodes, since each needs the other and the servers are slow to start.
+func TestDatabases(t *testing.T) {
+	starts := map[string]func(*testing.T) (url, driver, dsn string){
+		"postgres": func(t *testing.T) (string, string, string) { s := pgtest.ForTest(t); return s.URL, "pgx", s.URL },
+		"mysql":    func(t *testing.T) (string, string, string) { s := mariadbtest.ForTest(t); return s.URL, "mysql", s.DSN },
+		"sqlite": func(t *testing.T) (string, string, string) {
+			file := filepath.Join(t.TempDir(), "a #b%.db")
+			return "sqlite:" + file, "sqlite", file
+		},
+	}
+	// Each server's defaults are as unhelpful as they can be.
+	defaults := map[string]string{
+		"postgres": `ALTER ROLE weft SET TimeZone = 'Asia/Kolkata'; ALTER ROLE weft SET DateStyle = 'German';
+			ALTER ROLE weft SET bytea_output = 'escape'; ALTER ROLE weft SET extra_float_digits = -5`,
+		"mysql":  "SET GLOBAL sql_mode = '', GLOBAL time_zone = '+05:30', GLOBAL sql_select_limit = 100, SESSION sql_mode = '', SESSION time_zone = '+05:30'",
+		"sqlite": "CREATE TABLE first (n)",
+	}
+	for kind, start := range starts {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			url, driver, dsn := start(t)
+			db, err := sql.Open(driver, dsn)
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer db.Close()
+			db.SetMaxOpenConns(1)
+			server{t, kind, url, db}.exec(defaults[kind])
+			for name, test := range map[string]func(server){
+				"round trip": roundTrip, "modes": modes, "keys": keys, "nothing lost": nothingLost, "undone": undone, "at once": atOnce,
+				"values": values, "parameters": parameters, "read only": readOnly, "cursor": cursor, "cancel": cancelQuery, "own table": ownTable,
+			} {
+				t.Run(name, func(t *testing.T) { test(server{t, kind, url, db}) })
+			}
+		})
+	}
+}
+
+type server struct {
+	*testing.T
+	kind, url string
+	db        *sql.DB
+}
+
+type with = map[string]any
+
+func (s server) exec(statements ...string) {
+	s.Helper()
+	for _, statement := range statements {
+		if _, err := s.db.Exec(statement); err != nil {
+			s.Fatalf("%s: %v", statement, err)
+		}
+	}
+}
+
+func (s server) settings(more with) string {
+	all := with{"url": s.url}
+	maps.Copy(all, more)
+	text, _ := json.Marshal(all)
+	return string(text)
+}
+
+func (s server) write(settings with, rows *table.Batch) error {
+	_, err := sdktest.Run(s.Context(), sqlwrite.Type(), sdktest.Case{Settings: s.settings(settings), Rows: rows, BatchRows: 700})
+	return err
+}
+
+func (s server) query(query string, params ...table.Named) (string, error) {
+	result, err := sdktest.Run(s.Context(), sqlquery.Type(), sdktest.Case{Settings: s.settings(with{"query": query}), Info: sdk.Info{Params: params}})
+	return sdktest.Format(result.Out()), err
+}
+
+// gives checks the rows of a query, a line each.
+func (s server) gives(query, want string, params ...table.Named) {
+	s.Helper()
+	got, err := s.query(query, params...)
+	if _, rows, _ := strings.Cut(got, "\n"); err != nil || rows != want {
+		s.Errorf("%s gave %v\n%s\nwant\n%s", query, err, got, want)
+	}
+}
+
+func (s server) ok(err error) {
+	s.Helper()
+	if err != nil {
+		s.Fatal(err)
+	}
+}
+
+// fails checks an error, written as its code, a colon and its message.
+func (s server) fails(err error, parts ...string) {
+	s.Helper()
+	failure, _ := errors.AsType[*sdk.Failure](err)
+	failure = cmp.Or(failure, &sdk.Failure{})
+	for _, part := range parts {
+		if !strings.Contains(failure.Code+": "+failure.Message, part) {
+			s.Errorf("got the error %q, %v; want %q in it", failure.Code, err, part)
+		}
+	}
+}

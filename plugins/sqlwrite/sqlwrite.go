@@ -1,0 +1,97 @@
+// Package sqlwrite is the sql-write node: it appends to, replaces or upserts a table of Postgres, MySQL or SQLite
+// in one transaction.
+package sqlwrite
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/plugins/internal/database"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// Type returns the node type.
+func Type() sdk.NodeType {
+	return sdk.Define[settings](sdk.Spec{
+		Type: "sql-write", Role: sdk.Sink,
+		Help:    "Writes the rows to a table of Postgres, MySQL or SQLite in one transaction. A value that would be rounded or cut fails it.",
+		Example: sdk.Example{Settings: "url = \"sqlite:shop.db\"\ntable = \"people\"\nmode = \"upsert\"\nkeys = [\"id\"]\ncreate = true"},
+	})
+}
+
+type settings struct {
+	URL    string   `name:"url" help:"The database: postgres://…, mysql://…, or sqlite: and a path from the workflow's folder." required:"true"`
+	Table  string   `help:"The table's exact name, without quotes." required:"true"`
+	Schema string   `help:"The table's schema, or in MySQL its database, if that is not the connection's own."`
+	Mode   string   `help:"Whether to add the rows, put them in place of all others, or update those whose keys match and add the rest." enum:"append,replace,upsert" default:"append"`
+	Keys   []string `help:"The columns that tell rows apart. An upsert needs them. A null, empty or repeated key is an error."`
+	Create bool     `help:"Make the table if it is missing, with the keys as its primary key."`
+}
+
+func (s *settings) Check(info sdk.Info) (problems []sdk.Problem) {
+	if _, err := database.ParseAddress(s.URL, info); err != nil {
+		problems = append(problems, sdk.Problem{Message: err.Error()})
+	}
+	if s.Table == "" || strings.ContainsRune(s.Table+s.Schema, 0) {
+		problems = append(problems, sdk.Problem{Place: sdk.At("table"), Message: "table names no table"})
+	}
+	if s.Mode == database.Upsert && len(s.Keys) == 0 {
+		problems = append(problems, sdk.Problem{Place: sdk.At("mode"), Message: "an upsert needs keys", Hint: `give some, such as keys = ["id"]`})
+	}
+	return problems
+}
+
+func (s *settings) Run(ctx context.Context, op sdk.Op) error {
+	if problems := s.Check(op.Info()); len(problems) > 0 {
+		return &sdk.Failure{Place: problems[0].Place, Code: "sql", Message: problems[0].Message}
+	}
+	address, err := database.ParseAddress(s.URL, op.Info())
+	if err != nil {
+		return err
+	}
+	rows, err := op.Rows(ctx)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(rows.Schema(), func(field table.Field) bool { return strings.ContainsRune(field.Name, 0) }) {
+		return sdk.Failf("columns", "a column's name has the character U+0000")
+	}
+	keys, err := newKeyCheck(rows.Schema(), s.Keys)
+	if err != nil {
+		return err
+	}
+	// No lock is taken until nothing in the run is left to wait for, so no workflow can deadlock on one.
+	staged := &spool{schema: rows.Schema()}
+	defer staged.close()
+	err = table.Each(rows, func(batch *table.Batch) error {
+		if err := keys.add(batch, staged.rows); err != nil {
+			return err
+		}
+		return staged.add(batch)
+	})
+	if err != nil {
+		return err
+	}
+	if len(rows.Schema()) == 0 && staged.rows > 0 {
+		return sdk.Failf("columns", "the rows have no columns")
+	}
+	// An append can still be tried again until its commit, so it owns up to its effect only then.
+	if err := op.Permit(ctx, sdk.Repeatable); err != nil {
+		return err
+	}
+	effect := sdk.Repeatable
+	if s.Mode == database.Append {
+		effect = sdk.Unrepeatable
+	}
+	target := database.Target{Schema: s.Schema, Table: s.Table}
+	err = address.Write(ctx, &database.Load{
+		Target: target, Mode: s.Mode, Create: s.Create, Rows: staged, Keys: keys.columns,
+		Permit: func() error { return op.Permit(ctx, effect) },
+	})
+	if err != nil {
+		return err
+	}
+	return sdk.WriteReceipt(op, staged.rows, target.String())
+}
