@@ -15,6 +15,8 @@ import (
 	"github.com/weft/weft/plugins/salesforce"
 	"github.com/weft/weft/plugins/schema"
 	"github.com/weft/weft/plugins/script"
+	"github.com/weft/weft/plugins/sqlquery"
+	"github.com/weft/weft/plugins/sqlwrite"
 	"github.com/weft/weft/plugins/staticdata"
 	"github.com/weft/weft/plugins/template"
 	"github.com/weft/weft/plugins/trigger"
@@ -35,6 +37,8 @@ var bundled = []struct {
 	{define: staticdata.Type},
 	{define: trigger.Type},
 	{define: schema.Type},
+	{define: sqlquery.Type},
+	{define: sqlwrite.Type},
 	{define: httpnode.Type},
 	{define: salesforce.Type},
 	{define: message.Type, parsesCode: true},
