@@ -80,6 +80,10 @@ func values(s server) {
 	case "mysql":
 		_, err := s.query("SELECT group_concat(repeat('a', 999)) FROM seq_1_to_2000")
 		s.fails(err, "cut a value short")
+		s.exec("CREATE PROCEDURE one() SELECT 1", "CREATE PROCEDURE two() BEGIN SELECT 1; SELECT 2; END")
+		s.gives("CALL one()", "1")
+		_, err = s.query("CALL two()")
+		s.fails(err, "more than one table")
 	}
 }
 
@@ -94,6 +98,7 @@ func parameters(s server) {
 		s.gives("SELECT count(*) FROM bound WHERE "+field.Name+" IN (:list)", "0", list)
 		s.gives("SELECT count(*) FROM bound WHERE "+field.Name+" NOT IN (:list)", "2", list)
 	}
+	s.gives("SELECT price FROM bound WHERE price < 10 ORDER BY id", "1.25\n2.50")
 	zone := time.FixedZone("", 13*60*60)
 	result, err := sdktest.Run(s.Context(), sqlquery.Type(), sdktest.Case{
 		Settings: s.settings(with{"query": "SELECT id FROM bound WHERE day = :run.date AND at < :run.scheduledAt AND at > :run.lastSuccessAt"}),

@@ -17,7 +17,7 @@ func Type() sdk.NodeType {
 	return sdk.Define[settings](sdk.Spec{
 		Type: "sql-write", Role: sdk.Sink,
 		Help:    "Writes the rows to a table of Postgres, MySQL or SQLite in one transaction. A value that would be rounded or cut fails it.",
-		Example: sdk.Example{Settings: "url = \"sqlite:shop.db\"\ntable = \"people\"\nmode = \"upsert\"\nkeys = [\"id\"]\ncreate = true"},
+		Example: sdk.Example{Settings: "url = \"sqlite:shop.db\"\ntable = \"people\"\nmode = \"replace\"\ncreate = true"},
 	})
 }
 

@@ -78,6 +78,8 @@ func modes(s server) {
 	s.ok(s.write(with{"table": "modes", "mode": "replace"}, nil))
 	s.gives("SELECT name FROM modes", "")
 	if s.kind != "sqlite" {
+		s.ok(s.write(with{"table": "MODES", "create": true}, sdktest.Table("id:decimal", "1.5")))
+		s.gives("SELECT name FROM modes", "")
 		s.exec("CREATE SCHEMA other")
 		for range 2 {
 			s.ok(s.write(with{"schema": "other", "table": "modes", "create": true, "mode": "upsert", "keys": []string{"name", "id"}}, numbered(2, "a")))
@@ -118,6 +120,7 @@ func nothingLost(s server) {
 		{all, "integer", "decimal", "1.0", "1.5"},
 		{all, "double precision", "int", "9007199254740992", "9007199254740993"},
 		{all, "double precision", "decimal", "0.1", "0.12345678901234567891"},
+		{all, "double precision", "text", `"1e-300"`, `"1e-400"`},
 		{all, "date", "timestamp", `"2026-01-01T00:00:00Z"`, `"2026-01-01T12:00:00Z"`},
 		{all, "timestamp", "text", `"2026-01-01T00:00:00+01:00"`, `"2026-01-01T00:00:00.0000001Z"`},
 		{"postgres", "cents[]", "list<decimal>", "[1.23]", "[1, 1.234]"},

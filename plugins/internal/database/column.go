@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -72,7 +73,7 @@ func exactly(v table.Value, typ table.Type) (table.Value, error) {
 		if v.Type() == table.Bool || v.Type() == table.Float {
 			break
 		}
-		if d, ok := table.ParseDec(strings.TrimSpace(v.String())); !ok || d.Normalize().String() != converted.String() {
+		if !cell.SurvivesAsFloat(strings.TrimSpace(v.String())) {
 			return v, fmt.Errorf("%s would lose digits as a float", convert.Show(v))
 		}
 	case table.Date, table.Timestamp:

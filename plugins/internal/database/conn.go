@@ -3,6 +3,7 @@ package database
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -107,6 +108,9 @@ func (c conn) read(ctx context.Context, query string, args []any, out *result, c
 	if err != nil {
 		stop() // or closing would read every remaining row
 		return err
+	}
+	if rows.Err() == nil && rows.NextResultSet() {
+		return refused(errors.New("the statement gives more than one table"))
 	}
 	return refused(rows.Err())
 }

@@ -138,7 +138,8 @@ func (m *mysqlConn) uniqueKeys(ctx context.Context, t Target) ([][]keyPart, erro
 
 func (m *mysqlConn) create(ctx context.Context, l *Load) (Target, error) {
 	schema := l.Rows.Schema()
-	scales, err := largestScales(l.Rows)
+	scales := make([]int, len(schema))
+	err := eachDecimal(l.Rows, func(i int, v table.Value) { scales[i] = max(scales[i], v.Decimal().Scale()) })
 	if err != nil {
 		return l.Target, err
 	}
@@ -165,18 +166,6 @@ func (m *mysqlConn) create(ctx context.Context, l *Load) (Target, error) {
 			}[typ]
 		}
 	})+" ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE "+collation)
-}
-
-func largestScales(rows Rows) ([]int, error) {
-	scales := make([]int, len(rows.Schema()))
-	return scales, rows.Each(func(batch *table.Batch) error {
-		for i, c := range batch.Columns() {
-			for r := 0; c.Type() == table.Decimal && r < c.Len(); r++ {
-				scales[i] = max(scales[i], c.Value(r).Decimal().Scale())
-			}
-		}
-		return nil
-	})
 }
 
 func (m *mysqlConn) stage(ctx context.Context, t Target, columns []string, key []keyPart) error {

@@ -109,10 +109,21 @@ func (w *sqliteWriter) uniqueKeys(ctx context.Context, t Target) ([][]keyPart, e
 }
 
 func (w *sqliteWriter) create(ctx context.Context, l *Load) (Target, error) {
+	schema := l.Rows.Schema()
+	scales, tooLong := make([]int, len(schema)), make([]bool, len(schema))
+	err := eachDecimal(l.Rows, func(i int, v table.Value) {
+		_, inexact := sqliteNumber(v)
+		scales[i], tooLong[i] = max(scales[i], v.Decimal().Scale()), tooLong[i] || inexact != nil
+	})
+	if err != nil {
+		return l.Target, err
+	}
 	return l.Target, w.exec(ctx, sqlite.createTable(l.Target, l, func(i int) string {
-		typ := l.Rows.Schema()[i].Type
+		typ := schema[i].Type
 		if typ.IsList() {
 			typ = table.JSON
+		} else if typ == table.Decimal && !tooLong[i] {
+			return fmt.Sprintf("DECIMAL(%d, %d)", table.MaxDigits, scales[i]) // as text, 8 would sort after 10
 		}
 		// The word TEXT keeps SQLite from making floats of them.
 		return [...]string{

@@ -174,6 +174,9 @@ func names(columns []column) []string {
 // upsert goes through a staging table. The databases' own upserts would let two rows that only a collation makes equal
 // overwrite each other, and MySQL's would update a row that matches on some other unique key.
 func (d dialect) upsert(ctx context.Context, w writer, l *Load, columns []column) error {
+	if strings.EqualFold(l.Table, stagingTable) {
+		return fmt.Errorf("an upsert keeps the name %s for itself", stagingTable)
+	}
 	all := names(columns)
 	var keys, same, sets []string
 	for i, name := range all {
@@ -243,6 +246,20 @@ func (d dialect) createTable(t Target, l *Load, typeOf func(column int) string) 
 		parts = append(parts, "PRIMARY KEY ("+d.list("", keys)+")")
 	}
 	return "CREATE TABLE " + d.name(t) + " (" + strings.Join(parts, ", ") + ")"
+}
+
+// eachDecimal shows the values that a new table's decimal columns must hold.
+func eachDecimal(rows Rows, see func(column int, v table.Value)) error {
+	return rows.Each(func(batch *table.Batch) error {
+		for i, c := range batch.Columns() {
+			for r := 0; c.Type() == table.Decimal && r < c.Len(); r++ {
+				if !c.IsNull(r) {
+					see(i, c.Value(r))
+				}
+			}
+		}
+		return nil
+	})
 }
 
 // groupKeys gathers rows of an index's name, a column and a collation, which are ordered by index.
