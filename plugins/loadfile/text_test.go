@@ -50,6 +50,8 @@ func TestLayoutIsDetected(t *testing.T) {
 		{text: "name;sum, net;n\nx;1,5;1\n", want: `name:text, sum, net:decimal, n:int | "x", 1.5, 1`},
 		{text: "id,tags\n1,a;b;c\n2,d;e;f\n", want: `id:int, tags:text | 1, "a;b;c" | 2, "d;e;f"`},
 		{text: "note\nx;y\nhello\nworld\n", want: `note:text | "x;y" | "hello" | "world"`},
+		{text: "Sales\n2025;2026\n1;2\n", want: "2025:int, 2026:int | 1, 2"},
+		{text: "x,,y,\n1,2,3,4\n", want: "x:int, column_2:int, y:int, column_4:int | 1, 2, 3, 4", log: "2 columns without a name"},
 		{text: "a;\n1;\n2;\n", want: "a:int | 1 | 2"},
 		{text: "1;2\n3;4\n", settings: `"header": false`, want: "column_1:int, column_2:int | 1, 2 | 3, 4"},
 		{text: "a,\nx,y\n", settings: `"skipRows": 0`, want: `a:text, column_2:text | "x", "y"`},
@@ -60,6 +62,7 @@ func TestLayoutIsDetected(t *testing.T) {
 		{text: "a,b\n1,2\n", settings: `"skipFooter": 2`, want: "fails: skipFooter = 2 reaches the header"},
 		{text: "a,b\n1,2\n", settings: `"skipRows": 2`, want: "fails: skipRows = 2 leaves nothing"},
 		{text: "name;sum, net\nx;1,5\n", want: `fails: could be separated by "," or by ";"`},
+		{text: "name\nDoe, Jane\nRoe, Ray\n", want: "fails: line 2: the row has 2 fields"},
 		{text: "sum\n1,5\n2,5\n", want: "fails: line 2: the row has 2 fields"},
 		{text: "id,tags\n1,a;b\n2,c;d,e\n3,f;g\n", want: "fails: line 3: the row has 3 fields"},
 		{text: "Account;123\nday;sum;ref\nx;1,5;y\nx;2,5;y\n", want: "fails: line 2: the row has 3 fields, but the header has 2"},
@@ -89,7 +92,7 @@ func TestSpellingsAreDetected(t *testing.T) {
 		{text: "1,234.5", settings: `"thousandsMark": ","`, want: "v:decimal | 1234.5"},
 		{text: "1’234.5", settings: `"thousandsMark": "'"`, want: "v:decimal | 1234.5"},
 		{text: "1,5 NA", settings: `"nulls": ["NA"]`, want: "v:decimal | 1.5 | null"},
-		{text: "1,5 2,5 NA", settings: `"types": {"v": "float"}`, want: `fails: line 4: "NA" in column "v"`},
+		{text: "1,5 2,5 NA", settings: `"types": {"v": "float"}`, want: `fails: line 5: "NA" in column "v"`},
 
 		{text: "01/02/2026 25/02/2026", want: `v:date | "2026-02-01" | "2026-02-25"`, log: "%d/%m/%Y"},
 		{text: "1/2/2026 2/25/2026_1:30_PM", want: `v:timestamp | "2026-01-02T00:00:00Z" | "2026-02-25T13:30:00Z"`},
@@ -104,11 +107,14 @@ func TestSpellingsAreDetected(t *testing.T) {
 		{text: "01/02/2026 02/01/2026", want: `fails: column "v" has two readings, as in 01/02/2026; set dateFormat = "%d/%m/%Y" or dateFormat = "%m/%d/%Y"`},
 		{text: "01/02/26", settings: `"dateFormat": "%m/%d/%y"`, want: `v:date | "2026-01-02"`},
 		{text: "20260301", settings: `"dateFormat": "%Y%m%d"`, want: `v:date | "2026-03-01"`},
-		{text: "2026-03-01", settings: `"dateFormat": "%d/%m/%Y"`, want: `v:date | "2026-03-01"`, log: "converted no column"},
-		{text: "25/02/2026 26/02/2026 31/02/2026", settings: `"types": {"v": "date"}`, want: `fails: line 4: "31/02/2026"`},
+		{text: "2026-03-01", settings: `"dateFormat": "%d/%m/%Y"`, want: `v:date | "2026-03-01"`},
+		{text: "03/25/2026", settings: `"dateFormat": "%d/%m/%Y"`, want: `v:text | "03/25/2026"`, log: "fits no column"},
+		{text: "12\u00a0000", want: "v:int | 12000"},
+		{text: "7 Total", want: `v:text | "7" | "Total"`, log: "kept as text"},
+		{text: "(7)", want: `v:text | "(7)"`, log: "(it has"},
+		{text: "25/02/2026 26/02/2026 31/02/2026", settings: `"types": {"v": "date"}`, want: `fails: line 5: "31/02/2026"`},
 	} {
 		c.text = "sep=;\nv\n" + strings.NewReplacer(" ", "\n", "_", " ").Replace(c.text)
-		c.want = strings.Replace(c.want, "line 4", "line 5", 1) // for the sep= line
 		c.check(t, "t.csv")
 	}
 	saved{text: "a,b\n\"1,5\",12.500\n", want: `a:text, b:decimal | "1,5", 12.500`}.check(t, "t.csv")

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/weft/weft/sdk/table"
 )
@@ -72,6 +73,11 @@ func Classify(text string) Kinds {
 		return Bool
 	}
 	return classifyNumber(text)
+}
+
+// LooksLikeValue reports whether a text has digits but no letters, as do $5, (7), 007 and 01/02/26.
+func LooksLikeValue(text string) bool {
+	return strings.ContainsFunc(text, unicode.IsDigit) && !strings.ContainsFunc(text, unicode.IsLetter)
 }
 
 // spells ignores the case of ASCII letters only.

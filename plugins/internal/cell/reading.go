@@ -18,8 +18,8 @@ type Reading struct {
 	// Example is the first cell that the spelling changes.
 	Example string
 
-	hasFraction bool
-	sum         uint64 // is the same for readings that agree on every cell
+	sure bool   // a cell has a fraction or a no-break space, as only a number would
+	sum  uint64 // is the same for readings that agree on every cell
 }
 
 // Readings returns an empty reading for each spelling.
@@ -57,7 +57,7 @@ func (r *Reading) See(text string, typ table.Type) {
 		r.Example = strings.Clone(text)
 	}
 	r.Kinds |= kinds
-	r.hasFraction = r.hasFraction || strings.Contains(plain, ".")
+	r.sure = r.sure || strings.Contains(plain, ".") || strings.ContainsAny(text, "\u00a0\u202f")
 	r.sum += xxh3.HashStringSeed(plain, xxh3.HashString(text))
 }
 
@@ -67,7 +67,7 @@ func (r *Reading) Add(later Reading) {
 		r.Example = later.Example
 	}
 	r.Kinds, r.Misfits, r.sum = r.Kinds|later.Kinds, r.Misfits+later.Misfits, r.sum+later.sum
-	r.hasFraction = r.hasFraction || later.hasFraction
+	r.sure = r.sure || later.sure
 }
 
 // Fitting returns the readings that fit every cell and differ in some. Two are a doubt that the user must settle.
@@ -87,4 +87,4 @@ func (r Rules) Fitting(readings []Reading) (fitting []Reading) {
 }
 
 // Convinces reports whether the only fitting reading is reason enough not to leave the column as text.
-func (r Reading) Convinces() bool { return !r.rival && (r.hasFraction || !r.needsFraction) }
+func (r Reading) Convinces() bool { return !r.rival && (r.sure || !r.needsProof) }

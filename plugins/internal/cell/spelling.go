@@ -14,8 +14,8 @@ import (
 // Spelling is one way to write numbers or dates. It turns a cell into the plain text that [Classify] and [Parse] take.
 type Spelling struct {
 	decimal, thousands string
-	// needsFraction is set where digits in groups are not enough, since they could be a phone number or an address.
-	needsFraction bool
+	// needsProof is set where digits in groups are not enough, since they could be a phone number or an address.
+	needsProof bool
 
 	pattern string
 	layouts []*strftime.Layout // the date alone, then with each way to write a time
@@ -29,8 +29,8 @@ type Spelling struct {
 var Plain = &Spelling{}
 
 var (
-	commaAndPoints = &Spelling{decimal: ",", thousands: ".", needsFraction: true}
-	commaAndSpaces = &Spelling{decimal: ",", thousands: " ", needsFraction: true}
+	commaAndPoints = &Spelling{decimal: ",", thousands: ".", needsProof: true}
+	commaAndSpaces = &Spelling{decimal: ",", thousands: " ", needsProof: true}
 	pointAndCommas = &Spelling{decimal: ".", thousands: ",", rival: true}
 )
 

@@ -82,6 +82,8 @@ func (f *file) readNames(ch *chunk, first int32, names []string) error {
 		}
 		if names[i] = name; name != "" {
 			f.named = i + 1
+		} else {
+			f.unnamed++
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/internal/inorder"
 	"github.com/weft/weft/plugins/internal/cell"
@@ -31,11 +32,12 @@ type file struct {
 	columns table.Schema // names only
 	width   int          // fields in the header
 	named   int          // fields up to the header's last name
+	unnamed int          // blank fields in the header
 	body    int64        // the offset after the header
 	footer  int64        // the offset after the rows, if they do not run to the end
 	targets []int        // each column's position in the table
 
-	words     []bool // the columns with a cell that is no number or date in any spelling
+	words     []string // for each column, a cell that is no number or date in any spelling, if one was met
 	readings  [][]cell.Reading
 	spellings []*cell.Spelling // nil for a plain column
 
@@ -121,7 +123,28 @@ func (t *Table) survey(ctx context.Context, files []File, log *slog.Logger) erro
 	for at := range t.schema {
 		t.schema[at].Type = cmp.Or(given[at], kinds[at].Type())
 	}
+	for _, f := range t.files {
+		f.logSurprises(given, log)
+	}
 	return nil
+}
+
+// logSurprises says why columns that look like numbers or dates are text, and which have no name.
+func (f *file) logSurprises(given []table.Type, log *slog.Logger) {
+	const shown = 8
+	var reasons []string
+	for at, target := range f.targets {
+		word, hasValues := f.words[at], f.kinds[at]&^(cell.Text|cell.Empty|cell.Bool|cell.Code|cell.HugeCode) != 0
+		if word != "" && given[target] == table.Null && (hasValues || cell.LooksLikeValue(word)) && len(reasons) < shown {
+			reasons = append(reasons, fmt.Sprintf("%q (it has %s)", f.columns[at].Name, word))
+		}
+	}
+	if reasons != nil {
+		log.Info(fmt.Sprintf("%s: kept as text: %s", f.Name, strings.Join(reasons, ", ")))
+	}
+	if unnamed := f.unnamed - (f.width - len(f.columns)); unnamed > 1 {
+		log.Warn(fmt.Sprintf("%s: the header leaves %d columns without a name; if it is another line, set skipRows", f.Name, unnamed))
+	}
 }
 
 func (t *Table) kinds() []cell.Kinds {
@@ -175,9 +198,9 @@ func (t *Table) firstPass(ctx context.Context, given File, log *slog.Logger) (*f
 
 func (t *Table) classify(ctx context.Context, f *file, checkFloats []bool) (err error) {
 	f.kinds, f.rows, f.blankTail, f.hollow = make([]cell.Kinds, f.width), 0, 0, 0
-	f.words = make([]bool, f.width)
+	f.words = make([]string, f.width)
 	f.checksum, err = t.run(ctx, f, func(p pass) inorder.Worker {
-		return &surveyor{pass: p, kinds: make([]cell.Kinds, f.width), words: make([]bool, f.width), checkFloats: checkFloats}
+		return &surveyor{pass: p, kinds: make([]cell.Kinds, f.width), words: make([]string, f.width), checkFloats: checkFloats}
 	})
 	return err
 }

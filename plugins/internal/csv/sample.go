@@ -20,6 +20,7 @@ type sampledRow struct {
 	first          string
 	broken         bool // its quotes make no sense under this delimiter
 	afterBlank     bool
+	spaced         bool // a space follows a delimiter, as in prose
 }
 
 // sample is the start of a file, as one delimiter would split it.
@@ -83,6 +84,7 @@ func (r *sampledRow) scan(text []byte, delimiter byte) (next int, ended bool) {
 			// Either a quoted field goes on, or another delimiter opens one.
 			r.broken = r.broken || closed > start || (text[at] == '"' && at > start && strings.IndexByte(usualDelimiters, text[at-1]) >= 0)
 		}
+		r.spaced = r.spaced || (r.fields > 0 && at > start && text[start] == ' ')
 		if r.fields++; at-start > 100 {
 			r.values, r.words = r.values+1, r.words+1
 		} else if value := bytes.Trim(text[start:at], "\" \t"); len(value) > 0 {
@@ -120,8 +122,11 @@ func (s *sample) countTitles() (titles int) {
 		}
 	}
 	switch padded := last.fields > 1; {
-	case header.broken, header.words == 0 && !header.afterBlank && (!padded || last.fields == 2):
-		// It is a row of data, such as 1,5 in a column of amounts.
+	case header.broken:
+		return 0
+	case !header.afterBlank && header.fields == 2 && header.words == 0 && (padded || s.delimiter == ','),
+		!header.afterBlank && !padded && header.spaced && s.delimiter == ',':
+		// It is a row of data, such as 1,5 in a column of amounts, or Doe, Jane in one of names.
 		return 0
 	case last.fields == 2 && last.first == "" && (header.first == "0" || header.first == "1"):
 		// A first column with no name holds row numbers.

@@ -53,6 +53,10 @@ func (t *Table) findSpellings(ctx context.Context, kinds []cell.Kinds, given []t
 		}
 	}
 	t.logSpellings(log)
+	hasDates := slices.ContainsFunc(kinds, func(k cell.Kinds) bool { return k.Type() == table.Date || k.Type() == table.Timestamp })
+	if t.rules.HasDateFormat() && !hasDates && t.Rows() > 0 {
+		log.Warn("dateFormat fits no column; to see the first cell that it does not fit, give its column the type date in types")
+	}
 	return nil
 }
 
@@ -67,7 +71,7 @@ func (t *Table) doubtful(kinds []cell.Kinds, given []table.Type) []bool {
 		for at, target := range f.targets {
 			grouped := f.Delimiter == ';' && f.kinds[at]&cell.Grouped != 0 && f.kinds[at]&cell.Decimal == 0
 			doubtful[target] = doubtful[target] || grouped || t.rules.HasNotation() || kinds[target]&cell.Text != 0
-			words[target] = words[target] || f.words[at]
+			words[target] = words[target] || f.words[at] != ""
 		}
 	}
 	for target, typ := range given {
@@ -126,7 +130,6 @@ func (t *Table) choose(parts []share, name string, given table.Type) (kinds cell
 }
 
 func (t *Table) logSpellings(log *slog.Logger) {
-	hasDates := false
 	for _, f := range t.files {
 		var settings []string
 		columns := map[string][]string{}
@@ -135,7 +138,7 @@ func (t *Table) logSpellings(log *slog.Logger) {
 				continue
 			}
 			setting := spelling.String()
-			if hasDates = hasDates || spelling.IsDate(); columns[setting] == nil {
+			if columns[setting] == nil {
 				settings = append(settings, setting)
 			}
 			columns[setting] = append(columns[setting], f.columns[at].Name)
@@ -143,9 +146,6 @@ func (t *Table) logSpellings(log *slog.Logger) {
 		for _, setting := range settings {
 			log.Info(fmt.Sprintf("%s: read %s with %s", f.Name, suggest.List(columns[setting]), setting))
 		}
-	}
-	if t.rules.HasDateFormat() && !hasDates && t.Rows() > 0 {
-		log.Warn("dateFormat converted no column; to see the first cell that does not fit, give its column the type date in types")
 	}
 }
 

@@ -1,8 +1,10 @@
 package csv
 
 import (
+	"cmp"
 	"time"
 
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk/table"
@@ -12,7 +14,7 @@ import (
 type surveyor struct {
 	pass
 	kinds []cell.Kinds
-	words []bool
+	words []string
 	// checkFloats has long numbers tried as floats, in the columns for which it is set.
 	checkFloats []bool
 }
@@ -29,19 +31,24 @@ func (s *surveyor) Work() error {
 		if s.kinds[at] |= s.classify(cells); s.checkFloats != nil && s.checkFloats[at] && !s.surviveAsFloats(cells) {
 			s.kinds[at] |= cell.Text
 		}
-		s.words[at] = s.kinds[at]&cell.Text != 0 && s.hasWord(cells)
+		if s.kinds[at]&cell.Text != 0 {
+			s.words[at] = s.firstWord(cells)
+		}
 	}
 	return nil
 }
 
-// hasWord reports whether the first cell that is no plain value is none in another spelling either.
-func (s *surveyor) hasWord(cells []span) bool {
+// firstWord shows the first cell that is no plain value, unless it could be one in another spelling.
+func (s *surveyor) firstWord(cells []span) string {
 	for _, span := range cells {
 		if text := s.cell(span); cell.Classify(text)&cell.Text != 0 {
-			return !s.rules.MayBeSpelled(text, cell.Signs{Semicolons: s.file.Delimiter == ';'})
+			if s.rules.MayBeSpelled(text, cell.Signs{Semicolons: s.file.Delimiter == ';'}) {
+				return ""
+			}
+			return convert.Show(table.TextValue(text))
 		}
 	}
-	return false
+	return ""
 }
 
 func (s *surveyor) Hand() error {
@@ -53,7 +60,7 @@ func (s *surveyor) Hand() error {
 	f.hollow += int64(s.hollow)
 	for at, kinds := range s.kinds {
 		f.kinds[at] |= kinds
-		f.words[at] = f.words[at] || s.words[at]
+		f.words[at] = cmp.Or(f.words[at], s.words[at])
 	}
 	return nil
 }

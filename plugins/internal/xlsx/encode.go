@@ -3,7 +3,9 @@ package xlsx
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf16"
 
 	"github.com/xuri/excelize/v2"
@@ -60,10 +62,18 @@ func encode(v table.Value) (content any, format string) {
 	return text, ""
 }
 
+// misescaped matches the lookalikes of a workbook's escapes that excelize does not protect.
+var misescaped = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`_x[[:xdigit:]]{4}_x[[:xdigit:]]{4}_|_x[Dd][89A-Fa-f][[:xdigit:]]{2}_`)
+})
+
 // checkText refuses what excelize would cut or replace without a word.
 func checkText(text string) error {
 	if len(text) > excelize.TotalCellChars && units(text) > excelize.TotalCellChars {
 		return fmt.Errorf("the text has %d characters, but Excel holds %d in a cell; shorten it with left(), or write CSV or Parquet", units(text), excelize.TotalCellChars)
+	}
+	if strings.Contains(text, "_x") && misescaped().MatchString(text) {
+		return fmt.Errorf("the text has %s, which would be taken for an escape; replace it, or write CSV or Parquet", misescaped().FindString(text))
 	}
 	for _, r := range text {
 		if (r < ' ' && r != '\t' && r != '\n' && r != '\r') || r == 0xFFFE || r == 0xFFFF {

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"
@@ -65,6 +66,8 @@ type reader struct {
 	columns table.Schema
 	types   []table.Type
 	batches batcher
+	// typedAsText shows the first text cell that looks like a number or a date.
+	typedAsText string
 }
 
 func (r *reader) read(ctx context.Context, file input.Blob) error {
@@ -107,15 +110,25 @@ func (r *reader) read(ctx context.Context, file input.Blob) error {
 	if err := r.release(); err != nil {
 		return err
 	}
-	if at := slices.IndexFunc(blocks, func(m *merge) bool {
+	r.logSurprises(blocks)
+	return r.batches.flush(r.columns)
+}
+
+func (r *reader) logSurprises(blocks []*merge) {
+	inBody := func(m *merge) bool {
 		return m.first.row <= r.latest && m.first.row > r.Range.first.row && r.Range.holds(m.first)
-	}); at >= 0 && !r.FillMerged {
-		r.log.Info(fmt.Sprintf("%s: merged cells such as %s:%s have their value in the first only; set fillMerged = true to repeat it", r.name, blocks[at].first, blocks[at].last))
 	}
-	if named := len(slices.DeleteFunc(slices.Clone(r.header), func(name string) bool { return name == "" })); !r.NoHeader && len(r.columns)-named > 1 {
+	if at := slices.IndexFunc(blocks, inBody); at >= 0 && !r.FillMerged {
+		r.log.Info(fmt.Sprintf("%s: merged cells such as %s:%s have their value in the first only; set fillMerged = true to repeat it",
+			r.name, blocks[at].first, blocks[at].last))
+	}
+	if r.typedAsText != "" {
+		r.log.Info(fmt.Sprintf("%s: cells such as %s hold text, which stays text; to convert a column, set types", r.name, r.typedAsText))
+	}
+	named := len(slices.DeleteFunc(slices.Clone(r.header), func(name string) bool { return name == "" }))
+	if !r.NoHeader && len(r.columns)-named > 1 {
 		r.log.Warn(fmt.Sprintf("%s: row %d names only %d of the %d columns; if the header is another row, set range", r.name, r.Range.first.row, named, len(r.columns)))
 	}
-	return r.batches.flush(r.columns)
 }
 
 // release uses the held rows that cannot be part of the footer.
@@ -228,6 +241,9 @@ func (r *reader) add(row row) error {
 			return r.flawed(e)
 		} else if err != nil {
 			return r.failf(e.place, "%v", err)
+		}
+		if r.typedAsText == "" && value.Type() == table.Text && r.types[at] == table.Null && cell.LooksLikeValue(value.Text()) {
+			r.typedAsText = fmt.Sprintf("%s (%s)", e.place, convert.Show(value))
 		}
 		if note, ok := r.notes[e.place]; ok {
 			noted := *cmp.Or(e.style, &table.Style{})

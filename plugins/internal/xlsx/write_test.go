@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/xuri/excelize/v2"
 
@@ -41,6 +42,22 @@ func TestWhatExcelWouldChangeIsText(t *testing.T) {
 			t.Errorf("%s holds %q of type %d, and the formula %q", at, value, typ, formula)
 		}
 	}
+}
+
+// FuzzText holds a text to read back as it was, or to be refused.
+func FuzzText(f *testing.F) {
+	for _, seed := range []string{" a\r\n", "_x000D_", "_x005F_", "_x005F_x0041_", "_x0041_x0042_", "_xD800_", "]]>&amp;"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if text == "" || !utf8.ValidString(text) || checkText(text) != nil {
+			return
+		}
+		back, err := collecting{workbook: written(t, table.Record{{Name: "v", Value: table.TextValue(text)}}.Batch())}.load()
+		if err != nil || back.Len() != 1 || back.Column(0).Text(0) != text {
+			t.Fatalf("%q reads back as %s, %v", text, sdktest.Format(back), err)
+		}
+	})
 }
 
 func styled(rows *table.Batch, styles ...*table.Style) *table.Batch {
