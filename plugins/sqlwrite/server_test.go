@@ -55,6 +55,9 @@ func TestDatabases(t *testing.T) {
 			} {
 				t.Run(name, func(t *testing.T) { test(server{t, kind, url, db}) })
 			}
+			if kind == "postgres" {
+				t.Run("copy formats", func(t *testing.T) { copyFormats(server{t, kind, url, db}) })
+			}
 		})
 	}
 }

@@ -55,6 +55,28 @@ func roundTrip(s server) {
 	}
 }
 
+// copyFormats has the server compare the binary format of COPY with the text format, which a uuid column calls for.
+func copyFormats(s server) {
+	const columns = "n numeric, s smallint, i integer, g bigint, b boolean, r real, f float8, d date, t timestamp, z timestamptz, x text, v varchar(5), c char(3), y bytea, j jsonb"
+	const header = "n:decimal, s:int, i:int, g:int, b:bool, r:float, f:float, d:date, t:timestamp, z:timestamp, x:text, v:text, c:text, y:bytes, j:json"
+	rows := []string{"null" + strings.Repeat(", null", 14)}
+	for digits := 1; digits <= table.MaxDigits; digits++ {
+		for scale := 0; scale <= table.MaxDigits; scale++ {
+			coefficient := strings.Repeat("9012340000", 4)[:digits]
+			rows = append(rows, fmt.Sprintf(`%s%se-%d, -32768, 2147483647, -%d, %t, 0.1, -1e-300, "%04d-02-28", "1969-12-31T23:59:59.999999Z", "2026-03-29T01:30:00Z", "é\t\\", "", "a", "AP9c", {"a":1.50}`,
+				"-"[:digits%2], coefficient, scale, scale, scale%2 == 0, digits*250))
+		}
+	}
+	rows = append(rows, "0.00"+strings.Repeat(", null", 14))
+	s.exec("CREATE TABLE as_binary ("+columns+", u uuid)", "CREATE TABLE as_text (LIKE as_binary)")
+	s.ok(s.write(with{"table": "as_binary"}, sdktest.Table(header, rows...)))
+	for i := range rows {
+		rows[i] += ", null"
+	}
+	s.ok(s.write(with{"table": "as_text"}, sdktest.Table(header+", u:text", rows...)))
+	s.gives("SELECT count(*) FROM (SELECT as_binary::text FROM as_binary INTERSECT ALL SELECT as_text::text FROM as_text) same", fmt.Sprint(len(rows)))
+}
+
 func modes(s server) {
 	s.fails(s.write(with{"table": "modes"}, numbered(1, "a")), "tableNotFound", "create = true")
 	s.exec("CREATE TABLE modes (id integer PRIMARY KEY, name varchar(9) UNIQUE, note varchar(9) NOT NULL DEFAULT 'new')", "INSERT INTO modes VALUES (1, 'a', 'old')")

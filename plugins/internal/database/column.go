@@ -20,6 +20,7 @@ type column struct {
 	name   string
 	typ    table.Type // null if it takes any
 	limits []limit    // of a list, these are for its elements
+	oid    uint32     // its type in Postgres
 }
 
 // A limit refuses the values that a database would change without an error. It is given values of the column's type.

@@ -64,7 +64,7 @@ func (p *postgresConn) texts(ctx context.Context, query, arg string) ([][]string
 	return rows, explain(read.Err)
 }
 
-var copyPlace = regexp.MustCompile(`(?m)^COPY .*?, line (\d+)(?:, column (.*?): )?`)
+var copyPlace = regexp.MustCompile(`(?m)^COPY .*?, line (\d+)(?:, column (.*?)(?:: |$))?`)
 
 // explain adds what the server said beside its message.
 func explain(err error) error {
@@ -149,7 +149,7 @@ func (p *postgresConn) prepare(ctx context.Context, query string, types []uint32
 		if columns[i], err = p.columnOf(ctx, field.DataTypeOID, int(field.TypeModifier)); err != nil {
 			return nil, err
 		}
-		columns[i].name = field.Name
+		columns[i].name, columns[i].oid = field.Name, field.DataTypeOID
 	}
 	return columns, nil
 }

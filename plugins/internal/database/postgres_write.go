@@ -7,7 +7,6 @@ import (
 	"io"
 
 	"github.com/weft/weft/sdk"
-	"github.com/weft/weft/sdk/table"
 )
 
 func checkNames(names ...string) error {
@@ -60,13 +59,13 @@ func (p *postgresConn) stage(ctx context.Context, t Target, columns []string, ke
 
 func (p *postgresConn) insert(ctx context.Context, t Target, columns []column, rows Rows) error {
 	in, out := io.Pipe()
-	encoded := make(chan error, 1)
+	encoder, encoded := newCopyEncoder(columns), make(chan error, 1)
 	go func() {
-		err := encodeCopy(out, columns, rows)
+		err := encoder.encode(out, rows)
 		out.CloseWithError(err)
 		encoded <- err
 	}()
-	_, err := p.conn.CopyFrom(ctx, in, fmt.Sprintf("COPY %s (%s) FROM STDIN", postgres.name(t), postgres.list("", names(columns))))
+	_, err := p.conn.CopyFrom(ctx, in, fmt.Sprintf("COPY %s (%s) FROM STDIN (FORMAT %s)", postgres.name(t), postgres.list("", names(columns)), encoder.format()))
 	in.Close()
 	if own := <-encoded; own != nil && !errors.Is(own, io.ErrClosedPipe) {
 		return own
@@ -75,62 +74,3 @@ func (p *postgresConn) insert(ctx context.Context, t Target, columns []column, r
 }
 
 func (p *postgresConn) commit(ctx context.Context) error { return p.exec(ctx, "COMMIT") }
-
-// copyPiece is small enough for a socket's buffer, so that the server works on one while the next is encoded.
-const copyPiece = 60 << 10
-
-// encodeCopy writes rows in the text format of COPY.
-func encodeCopy(out io.Writer, columns []column, rows Rows) error {
-	var data, cell []byte
-	var row int64
-	err := rows.Each(func(batch *table.Batch) error {
-		for r := range batch.Len() {
-			row++
-			for i, from := range batch.Columns() {
-				v, err := columns[i].fit(from.Value(r))
-				if err != nil {
-					return badCell(columns[i].name, row, err)
-				}
-				switch v.Type() {
-				case table.Null:
-					data = append(data, `\N`...)
-				case table.Bool, table.Int, table.Decimal, table.Float, table.Date, table.Timestamp:
-					data = appendPostgres(data, v)
-				default:
-					var whole bool
-					cell = appendPostgres(cell[:0], v)
-					if data, whole = appendEscaped(data, cell); !whole {
-						return badCell(columns[i].name, row, errors.New("the character U+0000 cannot be stored in Postgres"))
-					}
-				}
-				data = append(data, '\t')
-			}
-			if data[len(data)-1] = '\n'; len(data) >= copyPiece {
-				if _, err := out.Write(data); err != nil {
-					return err
-				}
-				data = data[:0]
-			}
-		}
-		return nil
-	})
-	if err == nil {
-		_, err = out.Write(data)
-	}
-	return err
-}
-
-var copyEscapes = [256]byte{0: '0', '\\': '\\', '\t': 't', '\n': 'n', '\r': 'r'}
-
-func appendEscaped(dst, text []byte) (_ []byte, whole bool) {
-	start := 0
-	for i, c := range text {
-		if escape := copyEscapes[c]; escape != 0 {
-			if c == 0 {
-				return dst, false
-			}
-			dst, start = append(append(dst, text[start:i]...), '\\', escape), i+1
-		}
-	}
-	return append(dst, text[start:]...), true
-}
