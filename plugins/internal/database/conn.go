@@ -139,7 +139,7 @@ func (n inserter) statement(rows int) string {
 func (n inserter) run(ctx context.Context, rows Rows) error {
 	width := len(n.columns)
 	most := max(min(n.most, mostParameters/width), 1)
-	full, err := n.one.PrepareContext(ctx, n.statement(most))
+	full, err := n.one.PrepareContext(ctx, n.statement(most)) //nolint:sqlclosecheck // the closure below hides the Close from it
 	if err != nil {
 		return err
 	}

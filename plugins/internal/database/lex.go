@@ -32,7 +32,7 @@ func (d dialect) lex(query string) (names []span, end int, _ *mistake) {
 			case d.isPlaceholder(rest):
 				return nil, 0, &mistake{span{at, at + 1}, "a parameter is written as :name"}
 			// A colon straight after a word or a bracket belongs to a slice, as in a[1:n].
-			case rest[0] == ':' && len(rest) > 1 && startsWord(rest[1]) && (at == 0 || !(inWord(query[at-1]) || query[at-1] == ']')):
+			case rest[0] == ':' && len(rest) > 1 && startsWord(rest[1]) && (at == 0 || (!inWord(query[at-1]) && query[at-1] != ']')):
 				n = 1 + wordLength(rest[1:])
 				if rest[:n] == ":run" && len(rest) > n+1 && rest[n] == '.' && startsWord(rest[n+1]) {
 					n += 1 + wordLength(rest[n+1:])

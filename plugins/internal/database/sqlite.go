@@ -88,13 +88,14 @@ func interruptOnCancel(ctx context.Context, c conn) (stop func()) {
 
 // sqliteNumber returns a decimal as the integer or the float that has its digits.
 func sqliteNumber(v table.Value) (any, error) {
-	whole, notWhole := exactly(v, table.Int)
-	float, inexact := exactly(v, table.Float)
-	switch {
-	case notWhole == nil && (v.Decimal().Scale() == 0 || inexact != nil || max(float.Float(), -float.Float()) > 1<<53):
-		return whole.Int(), nil
-	case inexact != nil:
-		return nil, fmt.Errorf("%w, which is how SQLite would keep it", inexact)
+	// A scale keeps a small whole number a float, as 2.0 is in a division.
+	whole := v.Decimal().Normalize()
+	if n, fits := whole.Coefficient(); fits && whole.Scale() == 0 && (v.Decimal().Scale() == 0 || n > 1<<53 || n < -1<<53) {
+		return n, nil
+	}
+	float, err := exactly(v, table.Float)
+	if err != nil {
+		return nil, fmt.Errorf("%w, which is how SQLite would keep it", err)
 	}
 	return float.Float(), nil
 }
@@ -105,7 +106,7 @@ func sqliteType(declared string) (_ table.Type, numeric bool) {
 	declared = strings.ToUpper(declared)
 	has := func(part string) bool { return strings.Contains(declared, part) }
 	isText := !has("INT") && (has("CHAR") || has("CLOB") || has("TEXT"))
-	numeric = has("INT") || !(isText || has("BLOB") || declared == "")
+	numeric = has("INT") || (!isText && !has("BLOB") && declared != "")
 	switch first := declared[:wordLength(declared)]; {
 	case first == "BOOL", first == "BOOLEAN":
 		return table.Bool, numeric
@@ -123,7 +124,7 @@ func sqliteType(declared string) (_ table.Type, numeric bool) {
 		return table.Text, numeric
 	case has("BLOB"):
 		return table.Bytes, numeric
-	case has("REAL"), has("FLOA"), has("DOUB"):
+	case has("REAL"), has("FLOA"), has("DOUB"): //nolint:misspell // SQLite looks for just these letters
 		return table.Float, numeric
 	}
 	return table.Null, numeric
@@ -146,7 +147,7 @@ func sqliteDecoder(declared string) (table.Type, decoder) {
 			if seen == table.Null {
 				seen = from
 			}
-			if from != seen && !(from.IsNumber() && seen.IsNumber()) {
+			if from != seen && (!from.IsNumber() || !seen.IsNumber()) {
 				return v, fmt.Errorf("%s is of type %s, but an earlier row's is of type %s", convert.Show(v), from, seen)
 			}
 			return v, nil
