@@ -115,6 +115,9 @@ func (s *settings) choose(path string) (format.Choice, *sdk.Problem) {
 	only(s.Sheet != "", "sheet", format.XLSX)
 	only(s.Range != "", "range", format.XLSX)
 	only(s.FillMerged, "fillMerged", format.XLSX)
+	if s.DecimalMark == "," && choice.Format == format.CSV {
+		choice.Dialect.Usual = ';' // so that a file of one column is not split at its commas
+	}
 	choice.Dialect.NoHeader, choice.Dialect.SkipRows, choice.Dialect.SkipFooter = !s.Header, s.SkipRows, s.SkipFooter
 	return choice, problem
 }

@@ -56,6 +56,10 @@ func TestLayoutIsDetected(t *testing.T) {
 		{text: "1;2\n3;4\n", settings: `"header": false`, want: "column_1:int, column_2:int | 1, 2 | 3, 4"},
 		{text: "a,\nx,y\n", settings: `"skipRows": 0`, want: `a:text, column_2:text | "x", "y"`},
 		{text: "\"Bank;7;8\r\n\r\na;b\r\n1;2\r\n\r\nSum;\"3\r\nEnd\r\n;\r\n\r\n", settings: `"skipRows": 2, "skipFooter": 2`, want: ab},
+		{text: "Sales\na;b\n1;2\nx\ny\nz\n", settings: `"skipFooter": 3`, want: ab},
+		{text: "sum\n1,5\n", settings: `"decimalMark": ","`, want: "sum:decimal | 1.5"},
+		{text: "a,b\n\"1,5\",2\n", settings: `"decimalMark": ","`, want: "a:decimal, b:int | 1.5, 2"},
+		{text: "\na,b\n1,2\n", settings: `"skipFooter": 2`, want: "fails: reaches the header"},
 		{text: "a,b\nTotal", settings: `"skipFooter": 1`, want: "a:null, b:null"},
 		{text: "Title\n" + strings.Repeat("c;", 20_000) + "c\n1;2\n", want: "fails: line 2: there are more columns"},
 

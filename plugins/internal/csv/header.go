@@ -17,6 +17,11 @@ const headerBytes = 32 << 10
 
 // readHeader finds the names of the columns, and where the rows start and end.
 func (f *file) readHeader(ctx context.Context, ch *chunk, log *slog.Logger) error {
+	if f.SkipFooter > 0 {
+		if err := f.findFooter(ctx); err != nil {
+			return err
+		}
+	}
 	start, err := f.detect(ctx, log)
 	if err != nil {
 		return err
@@ -27,7 +32,9 @@ func (f *file) readHeader(ctx context.Context, ch *chunk, log *slog.Logger) erro
 	}
 	defer text.Close()
 	first, end, err := firstRow(newCutter(text, start, f.Delimiter, headerBytes), ch)
-	if errors.Is(err, io.EOF) {
+	if errors.Is(err, io.EOF) && f.footer > 0 && !f.NoHeader {
+		return f.footerTooLong()
+	} else if errors.Is(err, io.EOF) {
 		return nil
 	} else if err != nil {
 		return err
@@ -38,9 +45,7 @@ func (f *file) readHeader(ctx context.Context, ch *chunk, log *slog.Logger) erro
 	} else if err := f.readNames(ch, first, fields); err != nil {
 		return err
 	}
-	if f.columns, f.width = cell.Names(fields), len(fields); f.SkipFooter > 0 {
-		return f.findFooter(ctx)
-	}
+	f.columns, f.width = cell.Names(fields), len(fields)
 	return nil
 }
 

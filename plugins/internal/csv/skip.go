@@ -86,17 +86,22 @@ func (f *file) afterLines(ctx context.Context, count int) (offset int64, err err
 // findFooter finds the last SkipFooter lines, not counting the blank ones that end the file.
 func (f *file) findFooter(ctx context.Context) error {
 	var latest []int64
+	empty := true
 	err := f.eachLine(ctx, func(start int64, blank bool) bool {
 		if latest = append(latest, start); len(latest) > f.SkipFooter {
 			latest = latest[1:]
 		}
 		if !blank {
-			f.footer = latest[0]
+			f.footer, empty = latest[0], false
 		}
 		return true
 	})
-	if err == nil && f.footer < max(f.body, 1) {
-		return input.Faultf(f.footer, "skipFooter = %d reaches the header; lower it", f.SkipFooter)
+	if err == nil && f.footer == 0 && !empty {
+		return f.footerTooLong()
 	}
 	return err
+}
+
+func (f *file) footerTooLong() error {
+	return input.Faultf(f.footer, "skipFooter = %d reaches the header; lower it", f.SkipFooter)
 }

@@ -44,12 +44,14 @@ func write(ctx context.Context, out io.Writer, rows table.Reader, groupBytes int
 	}
 	var group file.BufferedRowGroupWriter
 	size := 0
-	err = table.Each(measured, func(batch *table.Batch) error {
+	err = table.Each(measured, func(batch *table.Batch) (err error) {
 		if batch.Len() == 0 {
 			return nil
 		}
 		if group == nil {
-			group = writer.AppendBufferedRowGroup()
+			if group, err = writer.AppendBufferedRowGroupChecked(); err != nil {
+				return err
+			}
 		}
 		for i, column := range batch.Columns() {
 			chunk, err := group.Column(i)

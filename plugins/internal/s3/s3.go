@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"net/url"
 	"strings"
@@ -93,7 +94,10 @@ func failure(ctx context.Context, verb, path string, err error) error {
 		return ctx.Err()
 	}
 	code, hint := "io", ""
+	_, onDisk := errors.AsType[*fs.PathError](err)
 	switch answer := minio.ToErrorResponse(err); {
+	case onDisk:
+		hint = "; set TMPDIR to a folder with room"
 	case answer.StatusCode == http.StatusNotFound && verb == "read":
 		code = "fileNotFound"
 	case answer.StatusCode == http.StatusForbidden:

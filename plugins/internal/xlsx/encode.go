@@ -56,7 +56,7 @@ func encode(v table.Value) (content any, format string) {
 		}
 	}
 	text := v.String()
-	if text != "" && strings.Contains("=+-@", text[:1]) {
+	if text != "" && strings.ContainsAny(text[:1], "=+-@") {
 		return text, textFormat
 	}
 	return text, ""
