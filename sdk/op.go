@@ -50,11 +50,22 @@ type Op interface {
 	// succeed, and the last call counts. It refuses more than [MaxStateBytes], or a secret: return that error.
 	SaveState(state table.Record) error
 
+	// Cite says where a source's rows come from, for "weft why". It costs nothing unless [Info.Traced] is set.
+	Cite(citation Citation)
+
 	// Progress says how much of its work the operation has done, in any unit, for whoever is watching.
 	Progress(done, total int64)
 
 	// Log writes to the run's log.
 	Log() *slog.Logger
+}
+
+// Citation says that the rows of [Out], from one on and until the next citation, follow each other in a source.
+type Citation struct {
+	Row    int64  // the first of them, counted from 0
+	Source string // such as a file's name
+	Unit   string // what the source counts in, such as "line"
+	Number int64  // of that first row, in the source
 }
 
 // Effect says whether a node may be tried again once it has begun to act.
@@ -82,6 +93,8 @@ type Info struct {
 	Timeout time.Duration
 	// Trigger is the JSON that came with the run: an object or a list of objects, or nothing. It needs [Spec.ReadsTrigger].
 	Trigger []byte
+	// Traced means that the run is being recorded, so it is worth working out what to give [Op.Cite].
+	Traced bool
 	// State is what the operation saved with [Op.SaveState], as the last successful run left it. It is empty in a check.
 	State table.Record
 }

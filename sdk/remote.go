@@ -199,6 +199,13 @@ func (o *remoteOp) ReleaseTables() {
 	_ = o.send(&proto.PluginMessage{Body: &proto.PluginMessage_ReleaseTables{ReleaseTables: &proto.ReleaseTables{}}})
 }
 
+func (o *remoteOp) Cite(c Citation) {
+	if o.info.Traced {
+		citation := &proto.Citation{Row: c.Row, Source: validUTF8(c.Source), Unit: validUTF8(c.Unit), Number: c.Number}
+		_ = o.send(&proto.PluginMessage{Body: &proto.PluginMessage_Citation{Citation: citation}})
+	}
+}
+
 func (o *remoteOp) Progress(done, total int64) {
 	// Only a change that could be seen is worth a message.
 	if percent := int64(100 * float64(done) / float64(max(total, 1))); o.percent.Swap(percent) != percent {

@@ -103,7 +103,7 @@ func (s *server) prepare(operation *proto.Operation) (Node, Info, error) {
 func decodeInfo(operation *proto.Operation) (Info, error) {
 	info := Info{
 		Node: operation.GetNode(), Dir: operation.GetDir(), Trigger: operation.GetTrigger(),
-		HasRows: operation.GetHasRows(), RowsHandle: operation.GetRowsHandle(),
+		Traced: operation.GetTraced(), HasRows: operation.GetHasRows(), RowsHandle: operation.GetRowsHandle(),
 		Timeout: time.Duration(operation.GetTimeoutMs()) * time.Millisecond,
 		Run:     Run{ID: operation.GetRunId(), Workflow: operation.GetWorkflow()},
 	}

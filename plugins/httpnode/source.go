@@ -34,6 +34,7 @@ func (s *settings) readTable(ctx context.Context, op sdk.Op, client *web.Client)
 	for request.URL = pages.first(); request.URL != nil; {
 		page := page{}
 		if page.Response, err = client.Do(ctx, request); err == nil {
+			op.Cite(sdk.Citation{Row: pages.rows, Source: fmt.Sprintf("%s %s%s, page %d", request.Method, request.URL.Host, request.URL.Path, pages.done+1), Unit: "record", Number: 1})
 			err = s.collect(ctx, &page, &rows)
 		}
 		if err == nil {

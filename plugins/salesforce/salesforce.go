@@ -81,6 +81,7 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	var rows sdk.Collector
 	defer rows.Close()
 	var count int64
+	op.Cite(sdk.Citation{Source: query, Unit: "record", Number: 1})
 	if err := o.each(ctx, first, func(record json.RawMessage) error {
 		row, err := o.flatten(ctx, nil, "", record, selected)
 		if err != nil {

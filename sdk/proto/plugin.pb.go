@@ -123,6 +123,7 @@ type Operation struct {
 	LastSuccessAt string                 `protobuf:"bytes,15,opt,name=last_success_at,json=lastSuccessAt,proto3" json:"last_success_at,omitempty"` // RFC 3339
 	Trigger       []byte                 `protobuf:"bytes,16,opt,name=trigger,proto3" json:"trigger,omitempty"`                                    // JSON, only for a type whose spec has readsTrigger
 	State         string                 `protobuf:"bytes,17,opt,name=state,proto3" json:"state,omitempty"`                                        // a JSON object of tagged values
+	Traced        bool                   `protobuf:"varint,18,opt,name=traced,proto3" json:"traced,omitempty"`                                     // the run is being recorded, so citations are wanted
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -274,6 +275,13 @@ func (x *Operation) GetState() string {
 		return x.State
 	}
 	return ""
+}
+
+func (x *Operation) GetTraced() bool {
+	if x != nil {
+		return x.Traced
+	}
+	return false
 }
 
 type Wire struct {
@@ -788,6 +796,7 @@ type PluginMessage struct {
 	//	*PluginMessage_Done
 	//	*PluginMessage_Progress
 	//	*PluginMessage_SaveState
+	//	*PluginMessage_Citation
 	Body          isPluginMessage_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -927,6 +936,15 @@ func (x *PluginMessage) GetSaveState() *SaveState {
 	return nil
 }
 
+func (x *PluginMessage) GetCitation() *Citation {
+	if x != nil {
+		if x, ok := x.Body.(*PluginMessage_Citation); ok {
+			return x.Citation
+		}
+	}
+	return nil
+}
+
 type isPluginMessage_Body interface {
 	isPluginMessage_Body()
 }
@@ -971,6 +989,10 @@ type PluginMessage_SaveState struct {
 	SaveState *SaveState `protobuf:"bytes,11,opt,name=save_state,json=saveState,proto3,oneof"`
 }
 
+type PluginMessage_Citation struct {
+	Citation *Citation `protobuf:"bytes,12,opt,name=citation,proto3,oneof"`
+}
+
 func (*PluginMessage_OpenRows) isPluginMessage_Body() {}
 
 func (*PluginMessage_OpenTable) isPluginMessage_Body() {}
@@ -990,6 +1012,8 @@ func (*PluginMessage_Done) isPluginMessage_Body() {}
 func (*PluginMessage_Progress) isPluginMessage_Body() {}
 
 func (*PluginMessage_SaveState) isPluginMessage_Body() {}
+
+func (*PluginMessage_Citation) isPluginMessage_Body() {}
 
 // The socket of a table that did not end clean is closed without the end mark.
 type OpenRows struct {
@@ -1223,6 +1247,75 @@ func (x *SaveState) GetState() string {
 	return ""
 }
 
+// Citation says that the rows of port "out", from one on and until the next citation, follow each other in a source.
+type Citation struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Row           int64                  `protobuf:"varint,1,opt,name=row,proto3" json:"row,omitempty"`       // the first of them, counted from 0
+	Source        string                 `protobuf:"bytes,2,opt,name=source,proto3" json:"source,omitempty"`  // such as a file's name
+	Unit          string                 `protobuf:"bytes,3,opt,name=unit,proto3" json:"unit,omitempty"`      // what the source counts in, such as "line"
+	Number        int64                  `protobuf:"varint,4,opt,name=number,proto3" json:"number,omitempty"` // of that first row, in the source
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Citation) Reset() {
+	*x = Citation{}
+	mi := &file_plugin_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Citation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Citation) ProtoMessage() {}
+
+func (x *Citation) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Citation.ProtoReflect.Descriptor instead.
+func (*Citation) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *Citation) GetRow() int64 {
+	if x != nil {
+		return x.Row
+	}
+	return 0
+}
+
+func (x *Citation) GetSource() string {
+	if x != nil {
+		return x.Source
+	}
+	return ""
+}
+
+func (x *Citation) GetUnit() string {
+	if x != nil {
+		return x.Unit
+	}
+	return ""
+}
+
+func (x *Citation) GetNumber() int64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
 type ReleaseTables struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -1231,7 +1324,7 @@ type ReleaseTables struct {
 
 func (x *ReleaseTables) Reset() {
 	*x = ReleaseTables{}
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1243,7 +1336,7 @@ func (x *ReleaseTables) String() string {
 func (*ReleaseTables) ProtoMessage() {}
 
 func (x *ReleaseTables) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1256,7 +1349,7 @@ func (x *ReleaseTables) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseTables.ProtoReflect.Descriptor instead.
 func (*ReleaseTables) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{17}
+	return file_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 // An operation's exceptions are numbered from 1 in the order sent. A batch ties one to a row by that number.
@@ -1269,7 +1362,7 @@ type Raised struct {
 
 func (x *Raised) Reset() {
 	*x = Raised{}
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1281,7 +1374,7 @@ func (x *Raised) String() string {
 func (*Raised) ProtoMessage() {}
 
 func (x *Raised) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1294,7 +1387,7 @@ func (x *Raised) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Raised.ProtoReflect.Descriptor instead.
 func (*Raised) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{18}
+	return file_plugin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Raised) GetExceptions() []*Exception {
@@ -1314,7 +1407,7 @@ type Exception struct {
 
 func (x *Exception) Reset() {
 	*x = Exception{}
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1326,7 +1419,7 @@ func (x *Exception) String() string {
 func (*Exception) ProtoMessage() {}
 
 func (x *Exception) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1339,7 +1432,7 @@ func (x *Exception) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Exception.ProtoReflect.Descriptor instead.
 func (*Exception) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{19}
+	return file_plugin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Exception) GetLevel() string {
@@ -1367,7 +1460,7 @@ type Log struct {
 
 func (x *Log) Reset() {
 	*x = Log{}
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1379,7 +1472,7 @@ func (x *Log) String() string {
 func (*Log) ProtoMessage() {}
 
 func (x *Log) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1392,7 +1485,7 @@ func (x *Log) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Log.ProtoReflect.Descriptor instead.
 func (*Log) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{20}
+	return file_plugin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Log) GetLevel() int32 {
@@ -1426,7 +1519,7 @@ type Attribute struct {
 
 func (x *Attribute) Reset() {
 	*x = Attribute{}
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1438,7 +1531,7 @@ func (x *Attribute) String() string {
 func (*Attribute) ProtoMessage() {}
 
 func (x *Attribute) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1451,7 +1544,7 @@ func (x *Attribute) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attribute.ProtoReflect.Descriptor instead.
 func (*Attribute) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{21}
+	return file_plugin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Attribute) GetKey() string {
@@ -1478,7 +1571,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1490,7 +1583,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1503,7 +1596,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{22}
+	return file_plugin_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Progress) GetDone() int64 {
@@ -1529,7 +1622,7 @@ type Done struct {
 
 func (x *Done) Reset() {
 	*x = Done{}
-	mi := &file_plugin_proto_msgTypes[23]
+	mi := &file_plugin_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1541,7 +1634,7 @@ func (x *Done) String() string {
 func (*Done) ProtoMessage() {}
 
 func (x *Done) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[23]
+	mi := &file_plugin_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1554,7 +1647,7 @@ func (x *Done) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Done.ProtoReflect.Descriptor instead.
 func (*Done) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{23}
+	return file_plugin_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Done) GetFailure() *Failure {
@@ -1576,7 +1669,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_plugin_proto_msgTypes[24]
+	mi := &file_plugin_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1588,7 +1681,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[24]
+	mi := &file_plugin_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1601,7 +1694,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{24}
+	return file_plugin_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Failure) GetPlace() *Place {
@@ -1639,7 +1732,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\fplugin.proto\x12\x0eweft.plugin.v1\"\x11\n" +
 	"\x0fDescribeRequest\"#\n" +
 	"\vDescription\x12\x14\n" +
-	"\x05specs\x18\x01 \x03(\tR\x05specs\"\xe1\x03\n" +
+	"\x05specs\x18\x01 \x03(\tR\x05specs\"\xf9\x03\n" +
 	"\tOperation\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x1a\n" +
 	"\bsettings\x18\x02 \x01(\tR\bsettings\x12\x12\n" +
@@ -1661,7 +1754,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\x04zone\x18\x0e \x01(\tR\x04zone\x12&\n" +
 	"\x0flast_success_at\x18\x0f \x01(\tR\rlastSuccessAt\x12\x18\n" +
 	"\atrigger\x18\x10 \x01(\fR\atrigger\x12\x14\n" +
-	"\x05state\x18\x11 \x01(\tR\x05state\"f\n" +
+	"\x05state\x18\x11 \x01(\tR\x05state\x12\x16\n" +
+	"\x06traced\x18\x12 \x01(\bR\x06traced\"f\n" +
 	"\x04Wire\x12\x16\n" +
 	"\x06handle\x18\x01 \x01(\tR\x06handle\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\x18\n" +
@@ -1691,7 +1785,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05error\x18\x02 \x01(\tR\x05error\x12\x16\n" +
 	"\x06socket\x18\x03 \x01(\tR\x06socket\x12-\n" +
 	"\x06schema\x18\x04 \x03(\v2\x15.weft.plugin.v1.FieldR\x06schema\"\b\n" +
-	"\x06Cancel\"\xc3\x04\n" +
+	"\x06Cancel\"\xfb\x04\n" +
 	"\rPluginMessage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x127\n" +
 	"\topen_rows\x18\x02 \x01(\v2\x18.weft.plugin.v1.OpenRowsH\x00R\bopenRows\x12:\n" +
@@ -1706,7 +1800,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\bprogress\x18\n" +
 	" \x01(\v2\x18.weft.plugin.v1.ProgressH\x00R\bprogress\x12:\n" +
 	"\n" +
-	"save_state\x18\v \x01(\v2\x19.weft.plugin.v1.SaveStateH\x00R\tsaveStateB\x06\n" +
+	"save_state\x18\v \x01(\v2\x19.weft.plugin.v1.SaveStateH\x00R\tsaveState\x126\n" +
+	"\bcitation\x18\f \x01(\v2\x18.weft.plugin.v1.CitationH\x00R\bcitationB\x06\n" +
 	"\x04body\",\n" +
 	"\bOpenRows\x12 \n" +
 	"\vexpressions\x18\x01 \x03(\tR\vexpressions\"#\n" +
@@ -1720,7 +1815,12 @@ const file_plugin_proto_rawDesc = "" +
 	"repeatable\x18\x01 \x01(\bR\n" +
 	"repeatable\"!\n" +
 	"\tSaveState\x12\x14\n" +
-	"\x05state\x18\x01 \x01(\tR\x05state\"\x0f\n" +
+	"\x05state\x18\x01 \x01(\tR\x05state\"`\n" +
+	"\bCitation\x12\x10\n" +
+	"\x03row\x18\x01 \x01(\x03R\x03row\x12\x16\n" +
+	"\x06source\x18\x02 \x01(\tR\x06source\x12\x12\n" +
+	"\x04unit\x18\x03 \x01(\tR\x04unit\x12\x16\n" +
+	"\x06number\x18\x04 \x01(\x03R\x06number\"\x0f\n" +
 	"\rReleaseTables\"C\n" +
 	"\x06Raised\x129\n" +
 	"\n" +
@@ -1765,7 +1865,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 	return file_plugin_proto_rawDescData
 }
 
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil), // 0: weft.plugin.v1.DescribeRequest
 	(*Description)(nil),     // 1: weft.plugin.v1.Description
@@ -1784,14 +1884,15 @@ var file_plugin_proto_goTypes = []any{
 	(*Output)(nil),          // 14: weft.plugin.v1.Output
 	(*Permit)(nil),          // 15: weft.plugin.v1.Permit
 	(*SaveState)(nil),       // 16: weft.plugin.v1.SaveState
-	(*ReleaseTables)(nil),   // 17: weft.plugin.v1.ReleaseTables
-	(*Raised)(nil),          // 18: weft.plugin.v1.Raised
-	(*Exception)(nil),       // 19: weft.plugin.v1.Exception
-	(*Log)(nil),             // 20: weft.plugin.v1.Log
-	(*Attribute)(nil),       // 21: weft.plugin.v1.Attribute
-	(*Progress)(nil),        // 22: weft.plugin.v1.Progress
-	(*Done)(nil),            // 23: weft.plugin.v1.Done
-	(*Failure)(nil),         // 24: weft.plugin.v1.Failure
+	(*Citation)(nil),        // 17: weft.plugin.v1.Citation
+	(*ReleaseTables)(nil),   // 18: weft.plugin.v1.ReleaseTables
+	(*Raised)(nil),          // 19: weft.plugin.v1.Raised
+	(*Exception)(nil),       // 20: weft.plugin.v1.Exception
+	(*Log)(nil),             // 21: weft.plugin.v1.Log
+	(*Attribute)(nil),       // 22: weft.plugin.v1.Attribute
+	(*Progress)(nil),        // 23: weft.plugin.v1.Progress
+	(*Done)(nil),            // 24: weft.plugin.v1.Done
+	(*Failure)(nil),         // 25: weft.plugin.v1.Failure
 }
 var file_plugin_proto_depIdxs = []int32{
 	3,  // 0: weft.plugin.v1.Operation.wires:type_name -> weft.plugin.v1.Wire
@@ -1805,28 +1906,29 @@ var file_plugin_proto_depIdxs = []int32{
 	13, // 8: weft.plugin.v1.PluginMessage.open_table:type_name -> weft.plugin.v1.OpenTable
 	14, // 9: weft.plugin.v1.PluginMessage.output:type_name -> weft.plugin.v1.Output
 	15, // 10: weft.plugin.v1.PluginMessage.permit:type_name -> weft.plugin.v1.Permit
-	17, // 11: weft.plugin.v1.PluginMessage.release_tables:type_name -> weft.plugin.v1.ReleaseTables
-	18, // 12: weft.plugin.v1.PluginMessage.raised:type_name -> weft.plugin.v1.Raised
-	20, // 13: weft.plugin.v1.PluginMessage.log:type_name -> weft.plugin.v1.Log
-	23, // 14: weft.plugin.v1.PluginMessage.done:type_name -> weft.plugin.v1.Done
-	22, // 15: weft.plugin.v1.PluginMessage.progress:type_name -> weft.plugin.v1.Progress
+	18, // 11: weft.plugin.v1.PluginMessage.release_tables:type_name -> weft.plugin.v1.ReleaseTables
+	19, // 12: weft.plugin.v1.PluginMessage.raised:type_name -> weft.plugin.v1.Raised
+	21, // 13: weft.plugin.v1.PluginMessage.log:type_name -> weft.plugin.v1.Log
+	24, // 14: weft.plugin.v1.PluginMessage.done:type_name -> weft.plugin.v1.Done
+	23, // 15: weft.plugin.v1.PluginMessage.progress:type_name -> weft.plugin.v1.Progress
 	16, // 16: weft.plugin.v1.PluginMessage.save_state:type_name -> weft.plugin.v1.SaveState
-	7,  // 17: weft.plugin.v1.Output.schema:type_name -> weft.plugin.v1.Field
-	19, // 18: weft.plugin.v1.Raised.exceptions:type_name -> weft.plugin.v1.Exception
-	21, // 19: weft.plugin.v1.Log.attributes:type_name -> weft.plugin.v1.Attribute
-	24, // 20: weft.plugin.v1.Done.failure:type_name -> weft.plugin.v1.Failure
-	4,  // 21: weft.plugin.v1.Failure.place:type_name -> weft.plugin.v1.Place
-	0,  // 22: weft.plugin.v1.Plugin.Describe:input_type -> weft.plugin.v1.DescribeRequest
-	2,  // 23: weft.plugin.v1.Plugin.Check:input_type -> weft.plugin.v1.Operation
-	8,  // 24: weft.plugin.v1.Plugin.Run:input_type -> weft.plugin.v1.HostMessage
-	1,  // 25: weft.plugin.v1.Plugin.Describe:output_type -> weft.plugin.v1.Description
-	5,  // 26: weft.plugin.v1.Plugin.Check:output_type -> weft.plugin.v1.Findings
-	11, // 27: weft.plugin.v1.Plugin.Run:output_type -> weft.plugin.v1.PluginMessage
-	25, // [25:28] is the sub-list for method output_type
-	22, // [22:25] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	17, // 17: weft.plugin.v1.PluginMessage.citation:type_name -> weft.plugin.v1.Citation
+	7,  // 18: weft.plugin.v1.Output.schema:type_name -> weft.plugin.v1.Field
+	20, // 19: weft.plugin.v1.Raised.exceptions:type_name -> weft.plugin.v1.Exception
+	22, // 20: weft.plugin.v1.Log.attributes:type_name -> weft.plugin.v1.Attribute
+	25, // 21: weft.plugin.v1.Done.failure:type_name -> weft.plugin.v1.Failure
+	4,  // 22: weft.plugin.v1.Failure.place:type_name -> weft.plugin.v1.Place
+	0,  // 23: weft.plugin.v1.Plugin.Describe:input_type -> weft.plugin.v1.DescribeRequest
+	2,  // 24: weft.plugin.v1.Plugin.Check:input_type -> weft.plugin.v1.Operation
+	8,  // 25: weft.plugin.v1.Plugin.Run:input_type -> weft.plugin.v1.HostMessage
+	1,  // 26: weft.plugin.v1.Plugin.Describe:output_type -> weft.plugin.v1.Description
+	5,  // 27: weft.plugin.v1.Plugin.Check:output_type -> weft.plugin.v1.Findings
+	11, // 28: weft.plugin.v1.Plugin.Run:output_type -> weft.plugin.v1.PluginMessage
+	26, // [26:29] is the sub-list for method output_type
+	23, // [23:26] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -1850,6 +1952,7 @@ func file_plugin_proto_init() {
 		(*PluginMessage_Done)(nil),
 		(*PluginMessage_Progress)(nil),
 		(*PluginMessage_SaveState)(nil),
+		(*PluginMessage_Citation)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1857,7 +1960,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   25,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -30,6 +30,7 @@ type Result struct {
 	Ports      map[string]*table.Batch
 	Exceptions []table.Exception
 	Opened     []string // the handles of the named tables that it opened, in order
+	Citations  []sdk.Citation
 	Permitted  bool
 	State      table.Record // what the next run would be given
 	Log        string
@@ -174,6 +175,12 @@ func (o *op) Raise(level table.Level, message string) table.Exception {
 	exception := table.Exception{ID: uint64(len(o.result.Exceptions) + 1), Level: level, Message: message}
 	o.result.Exceptions = append(o.result.Exceptions, exception)
 	return exception
+}
+
+func (o *op) Cite(citation sdk.Citation) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.result.Citations = append(o.result.Citations, citation)
 }
 
 func (o *op) Permit(context.Context, sdk.Effect) error {

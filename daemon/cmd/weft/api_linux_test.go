@@ -211,3 +211,35 @@ func TestTLS(t *testing.T) {
 	}
 	d.expect(200, "price-trades", "GET", "/api/v1/status", "", d.bearer()...)
 }
+
+func TestQuestionsOverTheAPI(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t)
+	write(t, d.path("secrets/KEY"), "hunter2")
+	d.workflow("sum", `audit = true
+params = { n = 1, key = "${secrets.KEY}" }
+nodes.a = { type = "static-data", rows = [{ id = 1 }, { id = 2 }] }
+nodes.out = { type = "write-file", from = "a", path = "sum.csv", merge = 'setProp("n", id * param("n")) filterRows(n < 4)' }`)
+	d.start("--secrets", "secrets")
+	ask := func(status int, holds, question, body string) {
+		t.Helper()
+		d.expect(status, holds, "POST", "/api/v1/workflows/sum/"+question, body, d.bearer()...)
+	}
+	ask(200, `"cells":["1","3"]`, "preview", `{"node": "out", "params": {"n": 3}}`)
+	ask(200, "dropped by filterRows", "lost", `{"node": "out", "where": "id == 2", "params": {"n": 3}}`)
+	ask(200, `"feeds":[{"node":"a","column":"id"}]`, "lineage", `{}`)
+	ask(422, "there is no node", "preview", `{"node": "x"}`)
+	if _, err := os.Stat(d.path("examples/sum.csv")); err == nil || len(d.runs("sum")) > 0 {
+		t.Fatal("a question had an effect")
+	}
+	d.weft(0, "trigger", "sum", "--wait")
+	d.weft(0, "trigger", "sum", "--wait", "--param", "n=2")
+	runs := d.runs("sum")
+	ask(200, `"value":2`, "why", fmt.Sprintf(`{"run": %q, "node": "out", "row": 1, "column": "n"}`, runs[1].ID))
+	ask(200, `"added":0,"removed":1,"changed":1`, "diff", fmt.Sprintf(`{"from": %q, "to": %q, "node": "out", "key": ["id"]}`, runs[0].ID, runs[1].ID))
+	ask(404, "no recording", "why", `{"run": "none", "node": "out", "row": 1, "column": "n"}`)
+	d.holds(d.weft(0, "preview", "examples/sum.toml", "out", "--run", runs[0].ID), "2 of 2 rows")
+	if manifest := read(t, d.path("weft-data/audit/"+runs[0].ID+"/manifest.json")); strings.Contains(manifest, "hunter2") {
+		t.Error(manifest)
+	}
+}

@@ -137,7 +137,10 @@ func (b *backfill) runHere(ctx context.Context) (failure error) {
 		options.RunID, options.StartedAt, options.ScheduledAt, options.LastSuccessAt, since = workflow.NewRunID(), time.Now(), at, since, at
 		report := &engine.Report{ID: options.RunID, Workflow: workflow.Name(b.path), Status: engine.Failed}
 		if w, findings := workflow.Load(b.path, b.text, options); w != nil {
-			report = runWatched(ctx, w, b.memory.size)
+			var err error
+			if report, err = runWatched(ctx, w, b.path, b.memory.size); err != nil {
+				return err
+			}
 		} else {
 			fmt.Fprintf(os.Stderr, "%s\n\n", findings)
 		}

@@ -41,6 +41,7 @@ func execute() int {
 		SilenceErrors: true, SilenceUsage: true,
 	}
 	addGroup(root, "Workflow files:", runCommand(), checkCommand(), evalCommand(), nextCommand(), backfillCommand())
+	addGroup(root, "Questions about rows:", previewCommand(), whyCommand(), lineageCommand(), diffCommand())
 	addGroup(root, "Node types:", pluginsCommand(), schemaCommand())
 	addGroup(root, "The daemon:", serveCommand(), statusCommand(), runsCommand(), logsCommand(), triggerCommand(),
 		cancelCommand(), retryCommand(), pauseCommand(), resumeCommand(), resetCommand())

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/weft/weft/daemon/internal/audit"
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/pluginhost"
 	"github.com/weft/weft/daemon/internal/workflow"
@@ -36,7 +37,10 @@ func runCommand() *cobra.Command {
 				return err
 			}
 			prepareToRun()
-			report := runWatched(command.Context(), w, memory.size)
+			report, err := runWatched(command.Context(), w, args[0], memory.size)
+			if err != nil {
+				return err
+			}
 			if len(report.State) > 0 {
 				newLog(time.TimeOnly).Info("a node saved state, which only the daemon keeps; weft run starts with none each time")
 			}
@@ -74,14 +78,24 @@ func prepareToRun() {
 }
 
 // runWatched shows progress, if standard error is a terminal.
-func runWatched(ctx context.Context, w *workflow.Workflow, memory sdk.ByteSize) *engine.Report {
+func runWatched(ctx context.Context, w *workflow.Workflow, file string, memory sdk.ByteSize) (*engine.Report, error) {
 	options := engine.Options{Log: newLog(time.TimeOnly), Memory: memory}
 	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" {
 		display := newProgressDisplay(os.Stderr, w)
 		defer display.close()
 		options.Log, options.Watch = newLogTo(display, time.TimeOnly), display.show
 	}
-	return engine.Run(ctx, w, options)
+	report, err := audit.RunAsAsked(ctx, w, localAuditOf(file), options)
+	if err != nil {
+		return nil, exit{exitFailed, err}
+	}
+	if w.Audit {
+		options.Log.Info("recorded; ask about it with --run " + report.ID)
+		if err := audit.Prune(localAuditOf(file), time.Now().Add(-localAuditAge), localAuditBytes); err != nil {
+			options.Log.Warn("cannot prune the old recordings: " + err.Error())
+		}
+	}
+	return report, nil
 }
 
 func printSummary(w io.Writer, report *engine.Report) {

@@ -19,11 +19,12 @@ const prefix = "/api/v1"
 
 type api struct {
 	huma.API
-	daemon  *runner.Runner
-	store   *store.Store
-	log     *slog.Logger
-	streams chan struct{}   // holds one for each open stream of events
-	serving context.Context // its end closes them
+	daemon    *runner.Runner
+	store     *store.Store
+	log       *slog.Logger
+	streams   chan struct{}   // holds one for each open stream of events
+	questions chan struct{}   // holds one while a question is being answered
+	serving   context.Context // its end closes the streams
 }
 
 // newHandler answers 401 for any path that it does not open on purpose, so that a new route cannot be left unguarded.
@@ -35,10 +36,11 @@ func newHandler(serving context.Context, daemon *runner.Runner, token string, ho
 	settings.RejectUnknownQueryParameters = true
 	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	settings.Security = []map[string][]string{{"token": {}}}
-	a := &api{API: humago.New(guarded, settings), daemon: daemon, store: daemon.Store, log: log, serving: serving, streams: make(chan struct{}, mostStreams)}
+	a := &api{API: humago.New(guarded, settings), daemon: daemon, store: daemon.Store, log: log, serving: serving, questions: make(chan struct{}, 1), streams: make(chan struct{}, mostStreams)}
 	a.addWorkflows()
 	a.addRuns()
 	a.addEvents()
+	a.addQuestions()
 	guarded.Handle("GET /metrics", newMetrics(daemon))
 
 	open := http.NewServeMux()

@@ -20,6 +20,9 @@ import (
 // mostConnections leaves the runs their descriptors, whatever clients do.
 const mostConnections = 512
 
+// questionLimit is how long a preview, or another question about rows, may take.
+const questionLimit = 5 * time.Minute
+
 // Listen answers on the configured address until stop is called.
 func Listen(settings config.Config, daemon *runner.Runner, log *slog.Logger) (stop func(), _ error) {
 	tokenFile := filepath.Join(settings.Data, "token")
@@ -34,7 +37,7 @@ func Listen(settings config.Config, daemon *runner.Runner, log *slog.Logger) (st
 	streams, endStreams := context.WithCancel(context.Background())
 	server := &http.Server{
 		Handler:           newHandler(streams, daemon, token, append(settings.Hosts, hostname(settings.Listen)), log),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: time.Minute, IdleTimeout: time.Minute,
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: 2 * questionLimit, IdleTimeout: time.Minute,
 		MaxHeaderBytes: 32 << 10, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
 	go func() { _ = server.Serve(listener) }() // it ends when it is shut down

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -23,7 +24,8 @@ type workflowWithSource struct {
 	Source string `json:"source" doc:"The text of the version in force."`
 }
 
-type runRequest struct {
+// RunRequest says what a run is given.
+type RunRequest struct {
 	Params      map[string]json.RawMessage `json:"params,omitempty" doc:"Values in place of the defaults."`
 	ScheduledAt time.Time                  `json:"scheduledAt,omitzero" doc:"The time that the run sees as its own. The default is now."`
 	Rows        json.RawMessage            `json:"rows,omitempty" doc:"An object or a list of objects, for the trigger node."`
@@ -32,7 +34,7 @@ type runRequest struct {
 type triggerInput struct {
 	Name string `path:"name"`
 	Key  string `header:"Idempotency-Key" maxLength:"255" doc:"A repeat with the same key and body gives the first request's run."`
-	Body *runRequest
+	Body *RunRequest
 }
 
 func (a *api) addWorkflows() {
@@ -61,23 +63,28 @@ func (a *api) addWorkflows() {
 	}, a.trigger)
 }
 
-func (a *api) trigger(ctx context.Context, in *triggerInput) (run store.Run, err error) {
-	request := store.Request{Workflow: in.Name, StartedBy: store.ByHand, Key: in.Key, Input: store.Input{Untrusted: true, Params: map[string]string{}}}
-	if in.Body != nil {
-		if request.Rows, err = workflow.TriggerRows(in.Body.Rows); err != nil {
-			return run, huma.Error422UnprocessableEntity(err.Error())
+func (r RunRequest) request(name string) (request store.Request, err error) {
+	request = store.Request{Workflow: name, StartedBy: store.ByHand, ScheduledAt: r.ScheduledAt, Input: store.Input{Untrusted: true, Params: map[string]string{}}}
+	if request.Rows, err = workflow.TriggerRows(r.Rows); err != nil {
+		return request, huma.Error422UnprocessableEntity(err.Error())
+	}
+	for name, value := range r.Params {
+		// A number, a bool or a list is given as it is written, as --param would give it.
+		text := string(value)
+		if value[0] == '"' {
+			_ = json.Unmarshal(value, &text) // it was parsed with the body
+		} else if text == "null" {
+			continue
 		}
-		request.ScheduledAt = in.Body.ScheduledAt
-		for name, value := range in.Body.Params {
-			// A number, a bool or a list is given as it is written, as --param would give it.
-			text := string(value)
-			if value[0] == '"' {
-				_ = json.Unmarshal(value, &text) // it was parsed with the body
-			} else if text == "null" {
-				continue
-			}
-			request.Params[name] = text
-		}
+		request.Params[name] = text
+	}
+	return request, nil
+}
+
+func (a *api) trigger(ctx context.Context, in *triggerInput) (run store.Run, _ error) {
+	request, err := cmp.Or(in.Body, &RunRequest{}).request(in.Name)
+	if request.Key = in.Key; err != nil {
+		return run, err
 	}
 	if mistakes, err := a.daemon.Vet(ctx, request); err != nil {
 		return run, err

@@ -28,6 +28,7 @@ const DefaultFile = "config.toml"
 // Config is the daemon's settings. Its paths are absolute, or empty where they may be.
 type Config struct {
 	Workflows, Plugins, Data, Secrets string
+	Audit                             string
 	Store                             string // may hold a password
 	Listen                            string
 	Hosts                             []string
@@ -47,6 +48,7 @@ var keys = map[string]key{
 	"workflows":    {"workflows", "the folder of workflow files"},
 	"plugins":      {"plugins", "the folder of executables named weft-plugin-*"},
 	"data":         {"weft-data", "the folder that holds the API's token and the SQLite store"},
+	"audit":        {"", "the folder for the recordings of audited runs; by default audit in the data folder"},
 	"secrets":      {"", "a folder with a file for each secret"},
 	"store":        {"", "a postgres:// URL; empty for SQLite in the data folder"},
 	"listen":       {"127.0.0.1:7420", "the address to answer on"},
@@ -61,7 +63,7 @@ var keys = map[string]key{
 	"log":          {"text", "the form of the log: text or json"},
 }
 
-var pathKeys = []string{"workflows", "plugins", "data", "secrets", "tls.cert", "tls.key"}
+var pathKeys = []string{"workflows", "plugins", "data", "audit", "secrets", "tls.cert", "tls.key"}
 
 func flagName(key string) string { return strings.ReplaceAll(key, ".", "-") }
 

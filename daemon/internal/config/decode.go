@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -30,6 +31,7 @@ func decode(v *viper.Viper) (Config, error) {
 		Drain: d.duration("drain", 0), HistoryAge: d.duration("history.age", time.Second),
 		JSONLog: v.GetString("log") == "json",
 	}
+	config.Audit = cmp.Or(d.optionalPath("audit"), filepath.Join(config.Data, "audit"))
 	var err error
 	if config.Workers, err = strconv.Atoi(v.GetString("workers")); err != nil || config.Workers < 1 || config.Workers > 1000 {
 		d.reject("workers must be a whole number from 1 to 1000, not %q", v.GetString("workers"))

@@ -13,6 +13,7 @@ func (n *node) fireControlPorts(ctx context.Context, result outcome) {
 	text := func(name, value string) table.Named {
 		return table.Named{Name: name, Value: table.TextValue(n.parent.workflow.Redact(value))}
 	}
+	n.report.Controls = map[string]*table.Batch{}
 	var failed ErrorReport
 	if n.report.Error != nil {
 		failed = *n.report.Error
@@ -45,7 +46,8 @@ func (n *node) fireControlPorts(ctx context.Context, result outcome) {
 func (n *node) fire(ctx context.Context, port string, row table.Record, fires bool) {
 	s, batch := n.ports[port], row.Batch()
 	s.announce(batch.Schema())
-	if fires {
+	if n.report.Controls[port] = batch.Slice(0, 0); fires {
+		n.report.Controls[port] = batch
 		// One row is within the window, so this neither waits nor spills, and cannot fail.
 		_ = s.write(context.WithoutCancel(ctx), batch, nil)
 	}

@@ -94,6 +94,9 @@ func (o *operation) Progress(done, total int64) {
 	}
 }
 
+// Cite is for whoever records the run, by standing between the engine and a node.
+func (*operation) Cite(sdk.Citation) {}
+
 // Budget lets a built-in node spill, through [spill.BudgetOf].
 func (o *operation) Budget() *spill.Budget { return o.attempt.node.parent.budget }
 

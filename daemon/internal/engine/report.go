@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/weft/weft/sdk/table"
 )
 
 // Status is how a run or a node ended.
@@ -44,6 +46,8 @@ type NodeReport struct {
 	Attempts   int              `json:"attempts"`
 	Error      *ErrorReport     `json:"error,omitempty"`
 	Exceptions *ExceptionReport `json:"exceptions,omitempty"`
+	// Controls are the tables of its control ports, each of one row or none.
+	Controls map[string]*table.Batch `json:"-"`
 }
 
 // ErrorReport says why a node failed.

@@ -69,7 +69,8 @@ type variable struct {
 type binder struct {
 	ctx    context.Context
 	env    Env
-	op     sdk.Op // nil for a lone expression
+	op     sdk.Op  // nil for a lone expression
+	tracer *tracer // nil unless one row is being explained
 	info   sdk.Info
 	tables []*source
 	held   holdings
@@ -149,6 +150,7 @@ func (b *binder) expression(n *syntax.Node) *node {
 		b.variables = outer
 	}
 	bound.span = n.Span
+	b.tracer.watch(b, n, &bound)
 	return &bound
 }
 

@@ -59,7 +59,7 @@ func (b *binder) action(n *syntax.Node) action {
 	fn, outer := calledBy(n, statementFunctions), b.variables
 	act := fn.act(b.bindCall(n, fn))
 	b.variables = outer
-	return act
+	return b.tracer.watchAction(b, n, act)
 }
 
 func (b *binder) findWrites(n *syntax.Node) {

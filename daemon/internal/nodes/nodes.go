@@ -30,3 +30,13 @@ func Types() []sdk.NodeType {
 		}),
 	}
 }
+
+// Find returns the built-in type of a name.
+func Find(name string) (sdk.NodeType, bool) {
+	for _, typ := range Types() {
+		if typ.Spec.Type == name {
+			return typ, true
+		}
+	}
+	return sdk.NodeType{}, false
+}

@@ -105,7 +105,7 @@ func (n *remoteNode) Run(ctx context.Context, op sdk.Op) error {
 func (n *remoteNode) operation(info sdk.Info) *proto.Operation {
 	operation := &proto.Operation{
 		Type: n.typ, Settings: string(n.settings), Node: info.Node, Dir: info.Dir,
-		Params: string(tagged.AppendRecord(nil, info.Params)), HasRows: info.HasRows, RowsHandle: info.RowsHandle,
+		Params: string(tagged.AppendRecord(nil, info.Params)), Traced: info.Traced, HasRows: info.HasRows, RowsHandle: info.RowsHandle,
 		TimeoutMs: info.Timeout.Milliseconds(), RunId: info.Run.ID, Workflow: info.Run.Workflow,
 		ScheduledAt: info.Run.ScheduledAt.Format(time.RFC3339Nano), StartedAt: info.Run.StartedAt.Format(time.RFC3339Nano),
 		Zone: info.Run.ScheduledAt.Location().String(), LastSuccessAt: info.Run.LastSuccessAt.Format(time.RFC3339Nano),

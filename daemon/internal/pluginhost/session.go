@@ -130,6 +130,9 @@ func (s *session) serve() error {
 			s.raise(body.Raised)
 		case *proto.PluginMessage_Progress:
 			s.op.Progress(body.Progress.GetDone(), body.Progress.GetTotal())
+		case *proto.PluginMessage_Citation:
+			c := body.Citation
+			s.op.Cite(sdk.Citation{Row: c.GetRow(), Source: c.GetSource(), Unit: c.GetUnit(), Number: c.GetNumber()})
 		case *proto.PluginMessage_Log:
 			s.log(body.Log)
 		case *proto.PluginMessage_Done:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/weft/weft/daemon/internal/audit"
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/daemon/internal/workflow"
@@ -136,10 +137,13 @@ func (a *attempt) execute(ctx context.Context) store.Outcome {
 	if w == nil {
 		return store.Outcome{Status: store.Failed, Code: "invalid", Message: shorten(findings.String())}
 	}
-	report := engine.Run(ctx, w, engine.Options{
+	report, err := audit.RunAsAsked(ctx, w, r.config.Audit, engine.Options{
 		Log: a.log, Memory: r.config.Memory, State: a.State, Permit: a.permit,
 		Watch: func(running []engine.Progress) { a.progress.Store(&running) },
 	})
+	if err != nil {
+		return store.Outcome{Status: store.Failed, Code: "io", Message: err.Error()}
+	}
 	outcome := store.Outcome{Status: string(report.Status), State: report.State, Params: map[string]string{}}
 	for _, param := range w.Params {
 		outcome.Params[param.Name] = w.Redact(param.Value.String())

@@ -145,24 +145,6 @@ func (r *Runner) drain(ctx context.Context, queue *river.Client[*sql.Tx]) error 
 	return nil
 }
 
-// Vet loads a workflow as a request's run would, and returns why that run could only fail, if it could.
-func (r *Runner) Vet(ctx context.Context, request store.Request) (mistakes string, _ error) {
-	w, err := r.Store.Workflow(ctx, request.Workflow)
-	if err != nil || !w.Runnable || len(request.Params) == 0 {
-		return "", err
-	}
-	source, err := r.Store.WorkflowSource(ctx, w)
-	if err != nil {
-		return "", err
-	}
-	options := r.loadOptions()
-	options.Params, options.Untrusted = request.Params, request.Untrusted
-	if loaded, findings := workflow.Load(workflow.Path(r.config.Workflows, w.Name), []byte(source), options); loaded == nil {
-		return findings.String(), nil
-	}
-	return "", nil
-}
-
 func (r *Runner) loadOptions() workflow.Options {
 	options := workflow.NewOptions(r.types())
 	options.Secrets = r.Secrets

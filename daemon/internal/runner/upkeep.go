@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/weft/weft/daemon/internal/audit"
 	"github.com/weft/weft/daemon/internal/store"
 )
 
@@ -92,8 +93,9 @@ func (r *Runner) recoverRuns(ctx context.Context, spareAll bool) error {
 func (r *Runner) prune(ctx context.Context) {
 	trouble := complaint{log: r.log, task: "prune the history"}
 	for ; ctx.Err() == nil; nap(ctx, min(pruneInterval, r.config.HistoryAge)) {
-		_, err := r.Store.Prune(ctx, time.Now().Add(-r.config.HistoryAge), int64(r.config.HistorySize))
-		trouble.tell(ctx, err)
+		before, size := time.Now().Add(-r.config.HistoryAge), int64(r.config.HistorySize)
+		_, err := r.Store.Prune(ctx, before, size)
+		trouble.tell(ctx, errors.Join(err, audit.Prune(r.config.Audit, before, size)))
 	}
 }
 

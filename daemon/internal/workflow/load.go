@@ -80,9 +80,7 @@ func (l *loader) load(root *item) {
 	w := l.workflow
 	w.Title = l.text(root.child("title"), "title", w.Name)
 	l.text(root.child("description"), "description", "")
-	if audit := root.child("audit"); l.is(audit, unstable.Bool, "audit") && audit.text == "true" {
-		l.add(l.source.locate(audit.at), sdk.Problem{Message: "this weft keeps no audit, so the setting has no effect", Warning: true})
-	}
+	w.Audit = l.is(root.child("audit"), unstable.Bool, "audit") && root.child("audit").text == "true"
 	zone := l.loadSchedule(root.child("schedule"))
 	w.Run = sdk.Run{ID: l.options.RunID, Workflow: w.Name, ScheduledAt: l.options.ScheduledAt.In(zone), StartedAt: l.options.StartedAt}
 	if w.Run.LastSuccessAt = l.options.LastSuccessAt.UTC(); w.Run.LastSuccessAt.IsZero() {

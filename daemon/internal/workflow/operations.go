@@ -99,6 +99,7 @@ func (l *loader) loadOperation(typ *sdk.NodeType, settings *item, info sdk.Info,
 	if l.mistakes > before {
 		return operation, true
 	}
+	operation.Settings = encoded
 	operation.New = func() (sdk.Node, error) { return typ.New(encoded) }
 	node, err := operation.New()
 	if err != nil {

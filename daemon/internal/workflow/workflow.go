@@ -2,9 +2,12 @@
 package workflow
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/weft/weft/daemon/internal/formula"
+	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -19,12 +22,32 @@ const (
 type Workflow struct {
 	Outline
 	Name    string
+	Audit   bool          // its runs are recorded
 	Timeout time.Duration // of the whole run; 0 for none
 	Params  table.Record
 	Run     sdk.Run
 	Nodes   []*Node // each after the nodes that feed it
 
 	secrets []string
+}
+
+// UpTo returns a copy that has only a node and all that feeds it.
+func (w *Workflow) UpTo(id string) (*Workflow, error) {
+	part, needed := *w, map[string]bool{id: true}
+	part.Nodes = nil
+	var ids []string
+	for _, n := range slices.Backward(w.Nodes) {
+		if ids = append(ids, n.ID); needed[n.ID] {
+			part.Nodes = append(part.Nodes, n)
+			for _, wire := range n.Wires {
+				needed[wire.From] = true
+			}
+		}
+	}
+	if slices.Reverse(part.Nodes); part.Nodes == nil {
+		return nil, fmt.Errorf("there is no node %q; %s", id, suggest.Hint(id, "the nodes", ids))
+	}
+	return &part, nil
 }
 
 // Node is one node of the graph.
@@ -77,6 +100,8 @@ func (w Wire) IsControl() bool { return w.Port == ErrorPort || w.Port == NotifyP
 type Operation struct {
 	Spec sdk.Spec
 	Info sdk.Info
+	// Settings are what New makes it from, as JSON. They may hold secrets.
+	Settings []byte
 	// New makes a fresh node for each attempt.
 	New func() (sdk.Node, error)
 	// StateKey names its state between runs, so its form is part of the store's format. The merge slot has none.

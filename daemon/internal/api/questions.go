@@ -1,0 +1,137 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/weft/weft/daemon/internal/audit"
+	"github.com/weft/weft/daemon/internal/explain"
+	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/sdk/table"
+)
+
+// Subject is the run that a question is about: a past one, or else one that is made now with every effect off.
+type Subject struct {
+	Run string `json:"run,omitempty" doc:"The id of an audited run. Without it, the fields of a request for a run apply."`
+	RunRequest
+}
+
+type question[Body any] struct {
+	Name string `path:"name"`
+	Body Body
+}
+
+type previewBody struct {
+	Subject
+	Node   string `json:"node" minLength:"1" doc:"NODE or NODE.PORT."`
+	Offset int    `json:"offset,omitempty" minimum:"0"`
+	Limit  int    `json:"limit,omitempty" minimum:"1" maximum:"1000" default:"100"`
+}
+
+type whyBody struct {
+	Subject
+	Node   string `json:"node" minLength:"1"`
+	Column string `json:"column"`
+	Row    int    `json:"row,omitempty" doc:"From 1."`
+	Where  string `json:"where,omitempty" doc:"A test that picks the row instead."`
+}
+
+type lostBody struct {
+	Subject
+	Node  string `json:"node" minLength:"1"`
+	Where string `json:"where" minLength:"1" doc:"A test that picks the sources' rows."`
+}
+
+type diffBody struct {
+	From  string   `json:"from" minLength:"1" doc:"The id of the earlier run."`
+	To    string   `json:"to" minLength:"1"`
+	Node  string   `json:"node" minLength:"1"`
+	Key   []string `json:"key" minItems:"1" nullable:"false"`
+	Limit int      `json:"limit,omitempty" minimum:"1" maximum:"1000" default:"100"`
+}
+
+func (a *api) addQuestions() {
+	post := func(name, summary string) huma.Operation {
+		return huma.Operation{OperationID: name, Method: http.MethodPost, Path: "/workflows/{name}/" + name, Summary: summary, Middlewares: huma.Middlewares{a.takeTurn}}
+	}
+	route(a, post("preview", "A node's rows, and a profile of its columns"), func(ctx context.Context, in *question[previewBody]) (explain.Preview, error) {
+		return ask(ctx, a, in.Name, in.Body.Node, in.Body.Subject, func(r *explain.Run) (explain.Preview, error) {
+			return r.Preview(in.Body.Node, in.Body.Offset, in.Body.Limit)
+		})
+	})
+	route(a, post("why", "A cell's story"), func(ctx context.Context, in *question[whyBody]) (*explain.Story, error) {
+		return ask(ctx, a, in.Name, in.Body.Node, in.Body.Subject, func(r *explain.Run) (*explain.Story, error) {
+			return r.Why(explain.Question{Node: in.Body.Node, Column: in.Body.Column, Row: in.Body.Row, Where: in.Body.Where})
+		})
+	})
+	route(a, post("lost", "Where rows of the sources went"), func(ctx context.Context, in *question[lostBody]) (explain.Fates, error) {
+		return ask(ctx, a, in.Name, in.Body.Node, in.Body.Subject, func(r *explain.Run) (explain.Fates, error) { return r.Lost(in.Body.Node, in.Body.Where) })
+	})
+	route(a, post("lineage", "The columns that feed each output column"), func(ctx context.Context, in *question[Subject]) ([]explain.Lineage, error) {
+		return ask(ctx, a, in.Name, "", in.Body, func(r *explain.Run) ([]explain.Lineage, error) { return r.Lineage(), nil })
+	})
+	route(a, post("diff", "How a node's rows differ between two audited runs"), func(ctx context.Context, in *question[diffBody]) (_ explain.Diff, err error) {
+		var tables [2]*table.Batch
+		for i, id := range []string{in.Body.From, in.Body.To} {
+			if tables[i], err = ask(ctx, a, in.Name, "", Subject{Run: id}, func(r *explain.Run) (*table.Batch, error) { return r.Table(in.Body.Node) }); err != nil {
+				return explain.Diff{}, err
+			}
+		}
+		diff, err := explain.Compare(tables[0], tables[1], in.Body.Key, in.Body.Limit)
+		return diff, unanswered(err)
+	})
+}
+
+// takeTurn answers one question at a time, since each holds tables in memory.
+func (a *api) takeTurn(ctx huma.Context, next func(huma.Context)) {
+	select {
+	case a.questions <- struct{}{}:
+		defer func() { <-a.questions }()
+		limited, cancel := context.WithTimeout(ctx.Context(), questionLimit)
+		defer cancel()
+		next(huma.WithContext(ctx, limited))
+	case <-ctx.Context().Done():
+	}
+}
+
+func ask[T any](ctx context.Context, a *api, name, node string, subject Subject, answer func(*explain.Run) (T, error)) (none T, _ error) {
+	run, done, err := a.open(ctx, name, node, subject)
+	if err != nil {
+		return none, unanswered(err)
+	}
+	defer done()
+	result, err := answer(run)
+	return result, unanswered(err)
+}
+
+func (a *api) open(ctx context.Context, name, node string, subject Subject) (_ *explain.Run, done func(), _ error) {
+	if subject.Run == "" {
+		request, err := subject.request(name)
+		if err != nil {
+			return nil, nil, err
+		}
+		return a.daemon.Preview(ctx, request, node)
+	}
+	recording, err := audit.Open(subject.Run, a.daemon.AuditFolder())
+	if err != nil {
+		return nil, nil, err
+	}
+	if recording.Workflow != name {
+		return nil, nil, errors.New("that run is of another workflow")
+	}
+	run, err := explain.New(ctx, recording)
+	return run, func() {}, err
+}
+
+func unanswered(err error) error {
+	switch {
+	case err == nil || errors.As(err, new(huma.StatusError)):
+		return err
+	case errors.Is(err, audit.ErrNotRecorded), errors.Is(err, store.ErrNotFound):
+		return huma.Error404NotFound(err.Error())
+	}
+	return huma.Error422UnprocessableEntity(err.Error())
+}

@@ -1,0 +1,202 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/weft/weft/daemon/internal/engine"
+	"github.com/weft/weft/daemon/internal/nodes"
+	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/internal/tagged"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+const partialPrefix = ".partial-"
+
+// RunAsAsked runs a workflow, and records it in the folder if it has audit = true. An error means that it has not run.
+func RunAsAsked(ctx context.Context, w *workflow.Workflow, folder string, options engine.Options) (*engine.Report, error) {
+	if !w.Audit {
+		return engine.Run(ctx, w, options), nil
+	}
+	r, err := newRecorder(w, folder)
+	if err != nil {
+		return nil, fmt.Errorf("the run cannot be audited: %w", err)
+	}
+	defer os.RemoveAll(r.folder)
+	report := engine.Run(ctx, w, options)
+	if err := r.keep(report, filepath.Join(folder, w.Run.ID)); err != nil {
+		cmp.Or(options.Log, slog.Default()).Error("the run's recording is lost: " + err.Error())
+	}
+	return report, nil
+}
+
+// Preview records a run in a temporary folder, in which sinks write nothing and no other effect is permitted.
+// Call [Recording.Remove] when done. The workflow is of no use afterwards.
+func Preview(ctx context.Context, w *workflow.Workflow, options engine.Options) (*Recording, *engine.Report, error) {
+	for _, n := range w.Nodes {
+		for _, op := range n.Operations {
+			if op.Spec.Role == sdk.Sink {
+				op.New = func() (sdk.Node, error) { return drySink{}, nil }
+			}
+		}
+	}
+	options.Permit = func(context.Context, string, sdk.Effect) error {
+		return sdk.Failf("effectsOff", "this node would have an effect, and only a real run may")
+	}
+	r, err := newRecorder(w, os.TempDir())
+	if err != nil {
+		return nil, nil, err
+	}
+	report := engine.Run(ctx, w, options)
+	if err := cmp.Or(r.finish(report), ctx.Err()); err != nil {
+		return nil, nil, errors.Join(err, r.Remove())
+	}
+	return r.Recording, report, nil
+}
+
+// Remove deletes the recording.
+func (r *Recording) Remove() error { return os.RemoveAll(r.folder) }
+
+type drySink struct{}
+
+func (drySink) Run(ctx context.Context, op sdk.Op) error {
+	rows, err := op.Rows(ctx)
+	if err != nil {
+		return err
+	}
+	op.ReleaseTables()
+	var count int64
+	if err := table.Each(rows, func(batch *table.Batch) error { count += int64(batch.Len()); return nil }); err != nil {
+		return err
+	}
+	return sdk.WriteReceipt(op, count, "(not written)")
+}
+
+type recorder struct {
+	*Recording
+	redact func(string) string
+	files  atomic.Int32
+}
+
+// newRecorder puts a tap on each of the workflow's plugins.
+func newRecorder(w *workflow.Workflow, parent string) (*recorder, error) {
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return nil, err
+	}
+	folder, err := os.MkdirTemp(parent, partialPrefix+"weft-")
+	if err != nil {
+		return nil, err
+	}
+	params := slices.Clone(w.Params)
+	for i, param := range params {
+		if text := param.Value.String(); w.Redact(text) != text {
+			params[i].Value = table.TextValue(w.Redact(text))
+		}
+	}
+	r := &recorder{redact: w.Redact, Recording: &Recording{
+		Format: format, ID: w.Run.ID, Workflow: w.Name, ScheduledAt: w.Run.ScheduledAt, Zone: w.Run.ScheduledAt.Location().String(),
+		StartedAt: w.Run.StartedAt, LastSuccessAt: w.Run.LastSuccessAt, Params: tagged.AppendRecord(nil, params), folder: folder,
+	}}
+	for _, n := range w.Nodes {
+		node := &Node{ID: n.ID, RowWires: n.RowWires}
+		for _, wire := range n.Wires {
+			node.Wires = append(node.Wires, Wire{wire.From, wire.Port, wire.Handle})
+		}
+		for _, op := range n.Operations {
+			node.Operations = append(node.Operations, r.attach(op))
+		}
+		r.Nodes = append(r.Nodes, node)
+	}
+	return r, nil
+}
+
+func (r *recorder) attach(op *workflow.Operation) *Operation {
+	kept := &Operation{Type: op.Spec.Type, Role: op.Spec.Role, RowsHandle: op.Info.RowsHandle, Line: op.Locate(sdk.Place{}).Line}
+	builtIn, isBuiltIn := nodes.Find(op.Spec.Type)
+	if isBuiltIn || op.Spec.Type == "schema" {
+		var settings map[string]json.RawMessage
+		_ = json.Unmarshal(op.Settings, &settings) // the loader wrote them
+		// A join in any order could not be made again row for row, and the stable order is one of those that it allows.
+		delete(settings, "order")
+		stable, _ := json.Marshal(settings)
+		if isBuiltIn {
+			op.New = func() (sdk.Node, error) { return builtIn.New(stable) }
+		}
+		if redacted := []byte(r.redact(string(stable))); json.Valid(redacted) {
+			kept.Settings = redacted
+		}
+		kept.Lines = formulaLines(op, settings["formula"])
+	}
+	if !isBuiltIn {
+		kept.Tables = map[string]Table{}
+		untapped := op.New
+		op.New = func() (sdk.Node, error) {
+			node, err := untapped()
+			return &tappedNode{node, r, kept}, err
+		}
+	}
+	return kept
+}
+
+func formulaLines(op *workflow.Operation, setting json.RawMessage) (lines []int) {
+	var text string
+	_ = json.Unmarshal(setting, &text) // any other type has none
+	offset := 0
+	for line := range strings.Lines(text) {
+		lines = append(lines, op.Locate(sdk.Place{Setting: []string{"formula"}, Offset: offset, Length: 1}).Line)
+		offset += len(line)
+	}
+	return lines
+}
+
+// finish adds what only the end of the run tells.
+func (r *recorder) finish(report *engine.Report) error {
+	positions := map[string]int{}
+	for i, node := range r.Nodes {
+		ended := report.Nodes[i]
+		positions[node.ID], node.Status, node.RowsOut, node.Controls = i, string(ended.Status), ended.RowsOut, map[string]Table{}
+		if ended.Error != nil {
+			node.Failure = ended.Error.Message
+		}
+		for _, wire := range node.Wires {
+			from := positions[wire.From]
+			batch := report.Nodes[from].Controls[wire.Port]
+			if _, done := r.Nodes[from].Controls[wire.Port]; batch == nil || done {
+				continue
+			}
+			file, err := r.create(batch.Schema())
+			if err != nil {
+				return err
+			}
+			if r.Nodes[from].Controls[wire.Port], err = file.Table, errors.Join(file.write(batch), file.close()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// keep lets the recording appear whole, in place of an earlier attempt's.
+func (r *recorder) keep(report *engine.Report, folder string) error {
+	if err := r.finish(report); err != nil {
+		return err
+	}
+	manifest, err := json.Marshal(r.Recording)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(os.WriteFile(filepath.Join(r.folder, manifestFile), manifest, 0o600), os.RemoveAll(folder)); err != nil {
+		return err
+	}
+	return os.Rename(r.folder, folder)
+}

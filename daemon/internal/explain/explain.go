@@ -1,0 +1,193 @@
+// Package explain answers questions about a recorded run: what a node's rows are, why a cell has its value, where a row
+// went, and how two runs differ.
+//
+// It sees the run as a graph of stages, one for each plugin, built-in operation and formula statement. A plugin's table is
+// read from the recording. The others are made again by the real nodes, on rows that carry their numbers.
+package explain
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/weft/weft/daemon/internal/audit"
+	"github.com/weft/weft/daemon/internal/engine"
+	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/internal/tagged"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// mostBytes bounds the recorded tables that one question may hold in memory.
+const mostBytes sdk.ByteSize = 2 << 30
+
+// Run answers questions for one goroutine, and keeps the tables that it has made for them.
+type Run struct {
+	ctx       context.Context
+	recording *audit.Recording
+	info      sdk.Info
+	nodes     map[string]*audit.Node
+	stages    map[place]*stage
+	bytes     int64
+}
+
+// place is a port of one of a node's operations.
+type place struct {
+	node      string
+	operation int
+	port      string
+}
+
+// Mistake is a question that makes no sense of the run, such as one about a column that is not there.
+type Mistake struct{ error }
+
+func mistakef(format string, args ...any) Mistake { return Mistake{fmt.Errorf(format, args...)} }
+
+// unanswerable ends the making of a stage, from however deep.
+type unanswerable struct{ error }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(unanswerable{err})
+	}
+	return value
+}
+
+// catch is deferred by each question.
+func catch(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case unanswerable:
+		*err = cause.error
+	case Mistake:
+		*err = cause
+	default:
+		*err = fmt.Errorf("the question cannot be answered: %v", cause)
+	}
+}
+
+// New stops answering once ctx has ended.
+func New(ctx context.Context, recording *audit.Recording) (*Run, error) {
+	zone, err := time.LoadLocation(recording.Zone)
+	if err != nil {
+		return nil, err
+	}
+	r := &Run{ctx: ctx, recording: recording, nodes: map[string]*audit.Node{}, stages: map[place]*stage{}}
+	r.info.Run = sdk.Run{
+		ID: recording.ID, Workflow: recording.Workflow,
+		ScheduledAt: recording.ScheduledAt.In(zone), StartedAt: recording.StartedAt, LastSuccessAt: recording.LastSuccessAt,
+	}
+	for _, node := range recording.Nodes {
+		r.nodes[node.ID] = node
+	}
+	r.info.Params, err = tagged.ParseRecord(recording.Params)
+	return r, err
+}
+
+// Live runs what it takes to make a node's rows, or with no node the whole workflow, with every effect off.
+// Call done once the last question has been answered.
+func Live(ctx context.Context, w *workflow.Workflow, target string, options engine.Options) (_ *Run, done func(), err error) {
+	if id, _, _ := strings.Cut(target, "."); id != "" {
+		if w, err = w.UpTo(id); err != nil {
+			return nil, nil, Mistake{err}
+		}
+	}
+	recording, _, err := audit.Preview(ctx, w, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	done = func() { _ = recording.Remove() } // it is in the temporary folder
+	r, err := New(ctx, recording)
+	if err != nil {
+		done()
+	}
+	return r, done, err
+}
+
+// target returns the table of NODE or NODE.PORT. That of a sink is the rows that it was to write.
+func (r *Run) target(name string) *stage {
+	id, port, named := strings.Cut(name, ".")
+	node := r.nodes[id]
+	if node == nil {
+		var ids []string
+		for _, other := range r.recording.Nodes {
+			ids = append(ids, other.ID)
+		}
+		panic(mistakef("there is no node %q; %s", id, suggest.Hint(id, "the nodes", ids)))
+	}
+	last := len(node.Operations) - 1
+	switch {
+	case node.Status == string(engine.Skipped):
+		panic(unanswerable{fmt.Errorf("node %q was skipped, so it has no rows", id)})
+	case named:
+		return r.port(node, port)
+	case node.Operations[last].Role == sdk.Sink:
+		return r.rowSet(node, last)
+	}
+	return r.port(node, sdk.Out)
+}
+
+func (r *Run) port(node *audit.Node, port string) *stage {
+	if control, wired := node.Controls[port]; wired {
+		at := place{node.ID, -1, port}
+		if r.stages[at] == nil {
+			r.stages[at] = &stage{Batch: r.read(control), node: node.ID, what: "the " + port + " port", isSource: true}
+		}
+		return r.stages[at]
+	}
+	switch node.Status {
+	case string(engine.Failed):
+		panic(unanswerable{fmt.Errorf("node %q failed, so it has no rows: %s", node.ID, node.Failure)})
+	case string(engine.Skipped):
+		return &stage{Batch: table.Concat(nil), node: node.ID, what: "a skipped node", isSource: true}
+	}
+	if port == sdk.Out {
+		s := r.operation(node, len(node.Operations)-1, port)
+		if int64(s.Len()) != node.RowsOut {
+			panic(unanswerable{fmt.Errorf("node %q gave %d rows in the run, but gives %d when it is made again", node.ID, node.RowsOut, s.Len())})
+		}
+		return s
+	}
+	for i, op := range node.Operations {
+		if _, recorded := op.Tables[port]; recorded || (op.Type == "exceptions" && port == "rejected") {
+			return r.operation(node, i, port)
+		}
+	}
+	panic(mistakef("node %q has no rows on a port %q", node.ID, port))
+}
+
+func (r *Run) read(t audit.Table) *table.Batch {
+	if r.bytes += r.recording.Bytes(t); r.bytes > int64(mostBytes) {
+		panic(unanswerable{fmt.Errorf("the tables behind this node take more than %s, which is too much to hold in memory", mostBytes)})
+	}
+	return must(r.recording.Read(t))
+}
+
+func (r *Run) wire(node *audit.Node, position int) *stage {
+	return r.port(r.nodes[node.Wires[position].From], node.Wires[position].Port)
+}
+
+// rowSet returns the rows that an operation starts with.
+func (r *Run) rowSet(node *audit.Node, operation int) *stage {
+	switch {
+	case operation > 0:
+		return r.operation(node, operation-1, sdk.Out)
+	case len(node.RowWires) == 1:
+		return r.wire(node, node.RowWires[0])
+	}
+	var parts []link
+	for _, position := range node.RowWires {
+		parts = append(parts, link{from: r.wire(node, position), name: node.Wires[position].Handle})
+	}
+	return stack(&stage{node: node.ID, what: "its control wires"}, parts)
+}
+
+func (r *Run) operation(node *audit.Node, operation int, port string) *stage {
+	at := place{node.ID, operation, port}
+	if r.stages[at] == nil {
+		r.stages[at] = r.newStep(node, operation).build(port)
+	}
+	return r.stages[at]
+}
