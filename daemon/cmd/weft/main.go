@@ -40,7 +40,7 @@ func execute() int {
 		Use: "weft", Short: "weft runs scheduled data workflows",
 		SilenceErrors: true, SilenceUsage: true,
 	}
-	addGroup(root, "Workflow files:", runCommand(), checkCommand(), evalCommand(), nextCommand(), backfillCommand())
+	addGroup(root, "Workflow files:", runCommand(), checkCommand(), testCommand(), evalCommand(), nextCommand(), backfillCommand())
 	addGroup(root, "Questions about rows:", previewCommand(), whyCommand(), lineageCommand(), diffCommand())
 	addGroup(root, "Node types:", pluginsCommand(), schemaCommand())
 	addGroup(root, "The daemon:", serveCommand(), statusCommand(), runsCommand(), logsCommand(), triggerCommand(),

@@ -56,7 +56,7 @@ func TestTheJSONSchemaAgreesWithCheck(t *testing.T) {
 timeout = "1h"
 retry.attempts = 2
 triggers = { webhook.secret = "${secrets.A}", file.path = "*.csv", after = ["x", { workflow = "y", on = "always" }] }` + source}
-	for _, path := range must(filepath.Glob(repository + "/examples/*.toml")) {
+	for _, path := range must(workflow.Files(repository + "/examples")) {
 		texts = append(texts, read(t, path))
 	}
 	for _, page := range must(filepath.Glob(repository + "/docs/*.md")) {

@@ -32,11 +32,11 @@ func (s *step) union() *stage {
 		parts, schemas = append(parts, link{from: from, name: wire.Node}), append(schemas, renamed)
 		tables[wire.Handle] = audit.Number(from.Batch, uint32(len(parts)), 0)
 	}
-	return s.newStage("the union "+s.node.ID, s.Line).stacks(must(s.replay(s.Type, s.Settings, nil, tables)).Out(), parts, schemas)
+	return s.newStage(fmt.Sprintf("union %q", s.node.ID), s.Line).stacks(must(s.replay(s.Type, s.Settings, nil, tables)).Out(), parts, schemas)
 }
 
 func (s *step) exceptions(port string) *stage {
-	in, out := s.rowSet(), s.newStage("the exceptions node "+s.node.ID, s.Line)
+	in, out := s.rowSet(), s.newStage(fmt.Sprintf("exceptions node %q", s.node.ID), s.Line)
 	rows := must(s.replay(s.Type, s.Settings, audit.Number(in.Batch, 1, 0), nil)).Ports[port]
 	l := link{from: in, rows: rowsFrom(rows, 1), columns: columnsFrom(rows.Schema(), in.Schema())}
 	out.Batch, out.links = rows.WithOrigins(nil), []link{l}
@@ -74,7 +74,7 @@ func (s *step) join() *stage {
 		OutputFields []struct{ Side, Field string }
 	}
 	s.decode(&settings)
-	out := s.newStage("the join "+s.node.ID, s.Line)
+	out := s.newStage(fmt.Sprintf("join %q", s.node.ID), s.Line)
 	out.links, out.keys = make([]link, 2), &[2]keys{}
 	for side, name := range sideNames {
 		l := link{from: s.named(name), name: s.info.Wires[slices.Index(s.info.Handles(), name)].Node}

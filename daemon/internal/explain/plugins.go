@@ -31,7 +31,7 @@ func (s *step) plugin(port string) *stage {
 			l.rows[i], out.hides = -1, true
 		}
 	}
-	out.what, out.links = fmt.Sprintf("the %s in %s", s.Type, s.node.ID), []link{l}
+	out.what, out.links = fmt.Sprintf("%s %q", s.Type, s.node.ID), []link{l}
 	if s.Type == "schema" && s.Settings != nil {
 		return s.shaped(out)
 	}

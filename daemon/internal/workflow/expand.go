@@ -84,6 +84,9 @@ func (l *loader) resolve(reference string) (string, *sdk.Problem) {
 		return value, nil
 	case "secrets":
 		value, err := l.options.Secrets.Lookup(name)
+		if err != nil && l.options.Secrets.Pretend {
+			value, err = pretendSecret, nil
+		}
 		if err != nil {
 			return problem("", "%v", err)
 		}

@@ -7,19 +7,22 @@ import (
 	"strings"
 )
 
+// TestSuffix ends the name of a file that holds a workflow's tests.
+const TestSuffix = ".test.toml"
+
 // Name returns the name of the workflow in a file.
 func Name(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 // Path returns the file of the workflow that has a name.
 func Path(folder, name string) string { return filepath.Join(folder, name+".toml") }
 
-// Files returns the paths of the workflows in a folder, in name order. It leaves out hidden files, such as an
+// Files returns the paths of the workflows in a folder, in name order. It leaves out tests and hidden files, such as an
 // editor's, and does not look into other folders, which hold data.
 func Files(folder string) ([]string, error) {
 	entries, err := os.ReadDir(folder)
 	var paths []string
 	for _, entry := range entries {
-		if name := entry.Name(); filepath.Ext(name) == ".toml" && !strings.HasPrefix(name, ".") && !entry.IsDir() {
+		if name := entry.Name(); filepath.Ext(name) == ".toml" && !strings.HasPrefix(name, ".") && !strings.HasSuffix(name, TestSuffix) && !entry.IsDir() {
 			paths = append(paths, filepath.Join(folder, name))
 		}
 	}

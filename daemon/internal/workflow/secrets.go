@@ -16,12 +16,15 @@ import (
 
 const (
 	secretVariablePrefix = "WEFT_SECRET_"
-	maxSecretBytes       = 64 << 10
+	// It passes for a webhook's address too, and that domain never resolves.
+	pretendSecret  = "https://secret.invalid/"
+	maxSecretBytes = 64 << 10
 )
 
 // Secrets finds a secret in its variable, or else in the file of its name.
 type Secrets struct {
-	Folder string // may be empty
+	Folder  string // may be empty
+	Pretend bool   // a workflow gets a stand-in for one that is not set
 }
 
 // Lookup reads a secret afresh, so that a file can be replaced while the daemon runs.
