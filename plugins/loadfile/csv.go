@@ -25,5 +25,14 @@ func (p *plan) loadCSV(ctx context.Context, op sdk.Op, files []*file) error {
 	if err != nil {
 		return err
 	}
-	return rows.Read(ctx, func(i int, batch *table.Batch) error { return write(files[i], batch) })
+	var done int64
+	if op.Info().Traced {
+		rows.Cite = func(i int, row, line int64) {
+			op.Cite(sdk.Citation{Row: done + row, Source: files[i].shown, Unit: "line", Number: line})
+		}
+	}
+	return rows.Read(ctx, func(i int, batch *table.Batch) error {
+		done += int64(batch.Len())
+		return write(files[i], batch)
+	})
 }

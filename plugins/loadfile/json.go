@@ -36,7 +36,9 @@ func (p *plan) loadJSON(ctx context.Context, op sdk.Op, files []*file) error {
 			rows.Declare(table.Schema{{Name: p.FileColumn, Type: table.Text}})
 		}
 	}
+	var done int64
 	for i, f := range files {
+		op.Cite(sdk.Citation{Row: done, Source: f.shown, Unit: "record", Number: 1})
 		columnOf := func(key string) jsonrows.Column {
 			if column, planned := plans[i][key]; planned {
 				return column
@@ -45,7 +47,7 @@ func (p *plan) loadJSON(ctx context.Context, op sdk.Op, files []*file) error {
 		}
 		var named table.Record
 		err := documents[i].Read(ctx, p.Nulls, columnOf, func(row table.Record) error {
-			if p.FileColumn == "" {
+			if done++; p.FileColumn == "" {
 				return rows.Add(row)
 			}
 			named = append(append(named[:0], row...), table.Named{Name: p.FileColumn, Value: table.TextValue(f.name)})

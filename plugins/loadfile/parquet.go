@@ -38,10 +38,12 @@ func (p *plan) loadParquet(ctx context.Context, op sdk.Op, files []*file) error 
 		op.Log().Info(fmt.Sprintf(`column %q is stored as bytes; if it holds text, set types = { %[1]q = "text" }`, stack.Schema()[at].Name))
 	}
 	write, err := p.output(op, stack.Schema(), total)
+	var earlier int64
 	for i, f := range files {
 		if err != nil {
 			break
 		}
+		op.Cite(sdk.Citation{Row: earlier, Source: f.shown, Unit: "row", Number: 1})
 		done := 0
 		emit := func(batch *table.Batch) error {
 			typed, err := p.retype(batch, schemas[i], done)
@@ -55,6 +57,7 @@ func (p *plan) loadParquet(ctx context.Context, op sdk.Op, files []*file) error 
 			return write(f, typed)
 		}
 		err = f.withParquet(func(stored *parquet.File) error { return stored.Read(ctx, op.Log(), emit) })
+		earlier += int64(done)
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package loadfile
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/weft/weft/plugins/internal/cell"
@@ -18,7 +19,15 @@ func (p *plan) loadWorkbooks(ctx context.Context, op sdk.Op, files []*file) erro
 		Sheet: p.Sheet, Range: p.cells, NoHeader: !p.Header, SkipRows: p.SkipRows, SkipFooter: p.SkipFooter, FillMerged: p.FillMerged,
 	}
 	var schema table.Schema
+	var done int64
 	for _, f := range files {
+		latest := -1
+		options.Cite = func(sheet string, row int) {
+			if row != latest+1 {
+				op.Cite(sdk.Citation{Row: done, Source: fmt.Sprintf("%s, sheet %q", f.shown, sheet), Unit: "row", Number: int64(row)})
+			}
+			done, latest = done+1, row
+		}
 		err := f.withBlob(func(blob input.Blob) error {
 			columns, err := xlsx.Read(ctx, blob, options, p.rules, op.Log(), func(batch *table.Batch) error {
 				if p.FileColumn == "" {

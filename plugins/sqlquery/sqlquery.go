@@ -58,6 +58,7 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	if len(problems) > 0 {
 		return &sdk.Failure{Place: problems[0].Place, Code: "sql", Message: problems[0].Message}
 	}
+	op.Cite(sdk.Citation{Source: s.Query, Unit: "row", Number: 1})
 	var out output = &stream{op: op}
 	if address.IsFile() {
 		whole := &gathered{op: op}

@@ -12,11 +12,18 @@ type builder struct {
 	schema table.Schema
 	emit   func(*table.Batch) error
 	batch  *table.Batch
+
+	cite  func(row, line int64)
+	jumps []jump
+	lines int64
 }
 
 func (b *builder) Work() error {
 	if b.findRows(int32(b.file.width)) != nil {
 		return b.file.Changed()
+	}
+	if b.cite != nil {
+		b.jumps, b.lines = b.findJumps()
 	}
 	var fault *input.Fault
 	columns := make([]*table.Column, len(b.schema))
@@ -48,6 +55,12 @@ func (b *builder) Work() error {
 func (b *builder) Hand() error {
 	// The empty rows that end a file of one column are not rows.
 	batch := b.batch.Slice(0, int(min(int64(b.batch.Len()), b.file.rows-b.file.emitted)))
+	for _, j := range b.jumps {
+		if j.row < int64(batch.Len()) {
+			b.cite(j.row, b.file.line+j.line)
+		}
+	}
+	b.file.line += b.lines
 	if b.batch = nil; batch.Len() == 0 {
 		return nil
 	}

@@ -45,10 +45,14 @@ type file struct {
 	rows, blankTail, hollow int64
 	checksum                uint64
 	emitted                 int64
+	line                    int64 // of the next chunk, while rows are cited
 }
 
 // Table is the rows of one or more files, whose columns are matched by name and typed together.
 type Table struct {
+	// Cite, if set, is told the line of a row of the next batch, wherever it may not follow from the row before.
+	Cite func(file int, row, line int64)
+
 	files      []*file
 	schema     table.Schema
 	rules      cell.Rules
@@ -78,8 +82,16 @@ func (t *Table) Rows() (rows int64) {
 func (t *Table) Read(ctx context.Context, emit func(file int, batch *table.Batch) error) error {
 	for i, f := range t.files {
 		f.emitted = 0
+		var cite func(row, line int64)
+		if t.Cite != nil {
+			cite = func(row, line int64) { t.Cite(i, row, line) }
+			var err error
+			if f.line, err = f.LineAt(f.body); err != nil {
+				return err
+			}
+		}
 		checksum, err := t.run(ctx, f, func(p pass) inorder.Worker {
-			return &builder{pass: p, schema: t.schema, emit: func(batch *table.Batch) error { return emit(i, batch) }}
+			return &builder{pass: p, schema: t.schema, cite: cite, emit: func(batch *table.Batch) error { return emit(i, batch) }}
 		})
 		if err != nil {
 			return f.Locate(err)

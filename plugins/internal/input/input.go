@@ -89,7 +89,7 @@ func (s Source) Locate(err error) error {
 	if !ok {
 		return err
 	}
-	line, err := s.lineAt(fault.Offset)
+	line, err := s.LineAt(fault.Offset)
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,8 @@ func (s Source) Locate(err error) error {
 	return failure
 }
 
-func (s Source) lineAt(offset int64) (int64, error) {
+// LineAt returns the number of the line that holds an offset.
+func (s Source) LineAt(offset int64) (int64, error) {
 	text, err := s.Open()
 	if err != nil {
 		return 0, err
@@ -112,13 +113,18 @@ func (s Source) lineAt(offset int64) (int64, error) {
 	return lines.line, err
 }
 
+// CountLineEnds counts \n, \r and \r\n.
+func CountLineEnds(text []byte) int64 {
+	return int64(bytes.Count(text, []byte("\n")) + bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n")))
+}
+
 type lineCounter struct {
 	line        int64
 	afterReturn bool
 }
 
 func (c *lineCounter) Write(text []byte) (int, error) {
-	c.line += int64(bytes.Count(text, []byte("\n")) + bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n")))
+	c.line += CountLineEnds(text)
 	if c.afterReturn && bytes.HasPrefix(text, []byte("\n")) {
 		c.line--
 	}

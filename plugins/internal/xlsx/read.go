@@ -25,6 +25,8 @@ type Options struct {
 	SkipRows   *int
 	SkipFooter int
 	FillMerged bool
+	// Cite, if set, is told where each of the table's rows is, in order.
+	Cite func(sheet string, row int)
 }
 
 // Read emits the table on a sheet, as batches for [sdk.Collector.Write], and returns its columns without their types.
@@ -221,7 +223,7 @@ func (r *reader) widen(width int) {
 func (r *reader) add(row row) error {
 	// In a table of one column, an empty row is a null.
 	for ; len(r.columns) == 1 && r.latest+1 < row.number; r.latest++ {
-		if err := r.batches.endRow(r.columns); err != nil {
+		if err := r.endRow(r.latest + 1); err != nil {
 			return err
 		}
 	}
@@ -250,6 +252,13 @@ func (r *reader) add(row row) error {
 			noted.Note, e.style = note, &noted
 		}
 		r.batches.set(at, value, e.style)
+	}
+	return r.endRow(row.number)
+}
+
+func (r *reader) endRow(number int) error {
+	if r.Cite != nil {
+		r.Cite(r.sheet, number)
 	}
 	return r.batches.endRow(r.columns)
 }
