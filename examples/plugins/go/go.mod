@@ -6,7 +6,7 @@ require github.com/weft/weft v0.0.0
 
 require (
 	github.com/apache/arrow-go/v18 v18.9.0 // indirect
-	github.com/fatih/color v1.13.0 // indirect
+	github.com/fatih/color v1.19.0 // indirect
 	github.com/goccy/go-json v0.12.0 // indirect
 	github.com/golang/protobuf v1.5.4 // indirect
 	github.com/google/flatbuffers v25.12.19+incompatible // indirect
