@@ -108,7 +108,9 @@ func (l *loader) loadOperation(typ *sdk.NodeType, settings *item, info sdk.Info,
 	}
 	if checker, ok := node.(sdk.Checker); ok {
 		for _, problem := range checker.Check(info) {
-			l.add(operation.Locate(problem.Place), problem)
+			if !l.blamesStandIn(settings, problem.Place) {
+				l.add(operation.Locate(problem.Place), problem)
+			}
 		}
 	}
 	giver, ok := node.(RowGiver)

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/weft/weft/sdk"
 )
 
 const (
@@ -53,6 +56,17 @@ func (s Secrets) Lookup(name string) (string, error) {
 	}
 	// Editors add these unasked.
 	return strings.TrimRight(strings.TrimPrefix(string(content), "\uFEFF"), "\r\n"), nil
+}
+
+// blamesStandIn tells whether a problem may lie in a stand-in, which cannot have the form that every setting wants.
+// A problem with an address names no setting, since the excerpt could show a password.
+func (l *loader) blamesStandIn(settings *item, place sdk.Place) bool {
+	for _, step := range place.Setting {
+		settings = cmp.Or(settings.child(step), settings)
+	}
+	isStandIn := func(value *item) bool { return strings.Contains(value.text, pretendSecret) }
+	return l.options.Secrets.Pretend &&
+		(isStandIn(settings) || slices.ContainsFunc(settings.entries, func(e entry) bool { return isStandIn(e.value) }))
 }
 
 // keepSecret notes a value for redaction, also as messages and addresses would spell it.
