@@ -5,19 +5,16 @@
 package audit
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/weft/weft/internal/arrowio"
+	"github.com/weft/weft/internal/scratch"
 	"github.com/weft/weft/sdk"
-	"github.com/weft/weft/sdk/table"
 )
 
 const (
@@ -25,7 +22,7 @@ const (
 	manifestFile = "manifest.json"
 )
 
-// Recording is a run's manifest. It holds no secret.
+// Recording is a run's manifest. Neither it nor its tables hold a secret.
 type Recording struct {
 	Format        int             `json:"format"`
 	ID            string          `json:"id"`
@@ -34,10 +31,13 @@ type Recording struct {
 	Zone          string          `json:"zone"`
 	StartedAt     time.Time       `json:"startedAt"`
 	LastSuccessAt time.Time       `json:"lastSuccessAt"`
-	Params        json.RawMessage `json:"params"` // tagged
-	Nodes         []*Node         `json:"nodes"`  // each after those that feed it
+	Params        json.RawMessage `json:"params"`             // tagged
+	Nodes         []*Node         `json:"nodes"`              // each after those that feed it
+	Redacted      bool            `json:"redacted,omitempty"` // a secret was replaced somewhere
 
 	folder string
+	// A preview has these in place of a folder, so that it leaves no rows behind however its process ends.
+	nameless map[string]*scratch.File
 }
 
 // Node is one node of the run.
@@ -45,11 +45,12 @@ type Node struct {
 	ID         string           `json:"id"`
 	Status     string           `json:"status"`
 	Failure    string           `json:"failure,omitempty"`
+	Code       string           `json:"code,omitempty"`
 	RowsOut    int64            `json:"rowsOut"`
 	Wires      []Wire           `json:"wires,omitempty"`
 	RowWires   []int            `json:"rowWires,omitempty"`
 	Operations []*Operation     `json:"operations"`
-	Controls   map[string]Table `json:"controls,omitempty"` // those control ports that are wired
+	Controls   map[string]Table `json:"controls,omitempty"` // those control ports that are wired, and those of a preview's last node
 }
 
 // Wire is a wire into a node.
@@ -70,6 +71,7 @@ type Operation struct {
 	// Tables are by port, and nil for a built-in type. Their origins count the rows of the operation's row set, from 1.
 	Tables    map[string]Table `json:"tables"`
 	Citations []Citation       `json:"citations,omitempty"`
+	Refused   bool             `json:"-"` // it asked a preview to permit an effect
 }
 
 // Citation is an [sdk.Citation].
@@ -116,42 +118,4 @@ func Open(id string, folders ...string) (*Recording, error) {
 		return r, nil
 	}
 	return nil, fmt.Errorf("there is %w of run %q; its workflow needs audit = true, and old recordings are pruned", ErrNotRecorded, id)
-}
-
-// Bytes returns the size of a table's file.
-func (r *Recording) Bytes(t Table) int64 {
-	stat, err := os.Stat(filepath.Join(r.folder, t.File))
-	if err != nil || t.File == "" {
-		return 0
-	}
-	return stat.Size()
-}
-
-// Read returns a table whole. That of a port which was never announced has no columns.
-func (r *Recording) Read(t Table) (_ *table.Batch, err error) {
-	schema := make(table.Schema, len(t.Columns))
-	for i, column := range t.Columns {
-		schema[i].Name = column.Name
-		if schema[i].Type, err = table.ParseType(column.Type); err != nil {
-			return nil, err
-		}
-	}
-	if t.File == "" {
-		return table.Concat(schema), nil
-	}
-	file, err := os.OpenInRoot(r.folder, t.File)
-	if err != nil {
-		return nil, fmt.Errorf("the recording of run %s is damaged: %w", r.ID, err)
-	}
-	defer file.Close()
-	var batches []*table.Batch
-	for frames := bufio.NewReader(file); ; {
-		batch, err := arrowio.Read(frames, schema)
-		if errors.Is(err, io.EOF) {
-			return table.Concat(schema, batches...), nil
-		} else if err != nil {
-			return nil, fmt.Errorf("the recording of run %s is damaged: %s: %w", r.ID, t.File, err)
-		}
-		batches = append(batches, batch)
-	}
 }

@@ -11,11 +11,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/nodes"
 	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/internal/scratch"
 	"github.com/weft/weft/internal/tagged"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
@@ -23,16 +25,21 @@ import (
 
 const partialPrefix = ".partial-"
 
+// EffectsOff is the code that a node fails with when a preview refuses its effect.
+const EffectsOff = "effectsOff"
+
 // RunAsAsked runs a workflow, and records it in the folder if it has audit = true. An error means that it has not run.
 func RunAsAsked(ctx context.Context, w *workflow.Workflow, folder string, options engine.Options) (*engine.Report, error) {
 	if !w.Audit {
 		return engine.Run(ctx, w, options), nil
 	}
-	r, err := newRecorder(w, folder)
+	partial, err := partialFolder(folder)
 	if err != nil {
 		return nil, fmt.Errorf("the run cannot be audited: %w", err)
 	}
-	defer os.RemoveAll(r.folder)
+	defer os.RemoveAll(partial)
+	r := newRecorder(w)
+	r.folder = partial
 	report := engine.Run(ctx, w, options)
 	if err := r.keep(report, filepath.Join(folder, w.Run.ID)); err != nil {
 		cmp.Or(options.Log, slog.Default()).Error("the run's recording is lost: " + err.Error())
@@ -40,7 +47,14 @@ func RunAsAsked(ctx context.Context, w *workflow.Workflow, folder string, option
 	return report, nil
 }
 
-// Preview records a run in a temporary folder, in which sinks write nothing and no other effect is permitted.
+func partialFolder(parent string) (string, error) {
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(parent, partialPrefix+"weft-")
+}
+
+// Preview records, in temporary files, a run in which sinks write nothing and no other effect is permitted.
 // Call [Recording.Remove] when done. The workflow is of no use afterwards.
 func Preview(ctx context.Context, w *workflow.Workflow, options engine.Options) (*Recording, *engine.Report, error) {
 	for _, n := range w.Nodes {
@@ -51,21 +65,16 @@ func Preview(ctx context.Context, w *workflow.Workflow, options engine.Options) 
 		}
 	}
 	options.Permit = func(context.Context, string, sdk.Effect) error {
-		return sdk.Failf("effectsOff", "this node would have an effect, and only a real run may")
+		return sdk.Failf(EffectsOff, "this node would have an effect, and only a real run may")
 	}
-	r, err := newRecorder(w, os.TempDir())
-	if err != nil {
-		return nil, nil, err
-	}
+	r := newRecorder(w)
+	r.nameless = map[string]*scratch.File{}
 	report := engine.Run(ctx, w, options)
 	if err := cmp.Or(r.finish(report), ctx.Err()); err != nil {
 		return nil, nil, errors.Join(err, r.Remove())
 	}
 	return r.Recording, report, nil
 }
-
-// Remove deletes the recording.
-func (r *Recording) Remove() error { return os.RemoveAll(r.folder) }
 
 type drySink struct{}
 
@@ -84,29 +93,30 @@ func (drySink) Run(ctx context.Context, op sdk.Op) error {
 
 type recorder struct {
 	*Recording
-	redact func(string) string
-	files  atomic.Int32
+	redact   redactor
+	redacted atomic.Bool
+	files    atomic.Int32
+	mu       sync.Mutex // guards nameless while the nodes run
 }
 
 // newRecorder puts a tap on each of the workflow's plugins.
-func newRecorder(w *workflow.Workflow, parent string) (*recorder, error) {
-	if err := os.MkdirAll(parent, 0o700); err != nil {
-		return nil, err
-	}
-	folder, err := os.MkdirTemp(parent, partialPrefix+"weft-")
-	if err != nil {
-		return nil, err
+func newRecorder(w *workflow.Workflow) *recorder {
+	r := &recorder{}
+	r.redact = func(text string) string {
+		safe := w.Redact(text)
+		if safe != text {
+			r.redacted.Store(true)
+		}
+		return safe
 	}
 	params := slices.Clone(w.Params)
 	for i, param := range params {
-		if text := param.Value.String(); w.Redact(text) != text {
-			params[i].Value = table.TextValue(w.Redact(text))
-		}
+		params[i].Value = r.redact.column(table.Repeat(param.Value, 1)).Value(0)
 	}
-	r := &recorder{redact: w.Redact, Recording: &Recording{
+	r.Recording = &Recording{
 		Format: format, ID: w.Run.ID, Workflow: w.Name, ScheduledAt: w.Run.ScheduledAt, Zone: w.Run.ScheduledAt.Location().String(),
-		StartedAt: w.Run.StartedAt, LastSuccessAt: w.Run.LastSuccessAt, Params: tagged.AppendRecord(nil, params), folder: folder,
-	}}
+		StartedAt: w.Run.StartedAt, LastSuccessAt: w.Run.LastSuccessAt, Params: tagged.AppendRecord(nil, params),
+	}
 	for _, n := range w.Nodes {
 		node := &Node{ID: n.ID, RowWires: n.RowWires}
 		for _, wire := range n.Wires {
@@ -117,7 +127,7 @@ func newRecorder(w *workflow.Workflow, parent string) (*recorder, error) {
 		}
 		r.Nodes = append(r.Nodes, node)
 	}
-	return r, nil
+	return r
 }
 
 func (r *recorder) attach(op *workflow.Operation) *Operation {
@@ -166,24 +176,37 @@ func (r *recorder) finish(report *engine.Report) error {
 		ended := report.Nodes[i]
 		positions[node.ID], node.Status, node.RowsOut, node.Controls = i, string(ended.Status), ended.RowsOut, map[string]Table{}
 		if ended.Error != nil {
-			node.Failure = ended.Error.Message
+			node.Failure, node.Code = ended.Error.Message, ended.Error.Code
 		}
 		for _, wire := range node.Wires {
 			from := positions[wire.From]
-			batch := report.Nodes[from].Controls[wire.Port]
-			if _, done := r.Nodes[from].Controls[wire.Port]; batch == nil || done {
-				continue
-			}
-			file, err := r.create(batch.Schema())
-			if err != nil {
-				return err
-			}
-			if r.Nodes[from].Controls[wire.Port], err = file.Table, errors.Join(file.write(batch), file.close()); err != nil {
+			if err := r.keepControl(r.Nodes[from], wire.Port, report.Nodes[from].Controls[wire.Port]); err != nil {
 				return err
 			}
 		}
+		// A preview stops at the node that is asked about, and so has none of the wires that leave it.
+		if r.isPreview() && i == len(r.Nodes)-1 {
+			for port, batch := range ended.Controls {
+				if err := r.keepControl(node, port, batch); err != nil {
+					return err
+				}
+			}
+		}
 	}
+	r.Redacted = r.redacted.Load()
 	return nil
+}
+
+func (r *recorder) keepControl(node *Node, port string, batch *table.Batch) error {
+	if _, done := node.Controls[port]; batch == nil || done {
+		return nil
+	}
+	file, err := r.create(batch.Schema())
+	if err != nil {
+		return err
+	}
+	node.Controls[port] = file.Table
+	return errors.Join(file.write(batch), file.finish())
 }
 
 // keep lets the recording appear whole, in place of an earlier attempt's.

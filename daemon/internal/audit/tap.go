@@ -2,13 +2,8 @@ package audit
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"sync"
 
-	"github.com/weft/weft/internal/arrowio"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -24,12 +19,12 @@ func (n *tappedNode) Run(ctx context.Context, op sdk.Op) error {
 	t := &tap{Op: op, tappedNode: n, files: map[string]*tableFile{}}
 	err := n.node.Run(ctx, t)
 	for port, file := range t.files {
-		if closing := file.close(); err == nil {
+		if closing := file.finish(); err == nil {
 			err = closing
 		}
 		if n.kept.Tables[port] = file.Table; err != nil {
 			delete(n.kept.Tables, port)
-			_ = os.Remove(file.file.Name()) // it only takes room
+			file.discard()
 		}
 	}
 	n.kept.Citations = t.citations
@@ -50,6 +45,15 @@ func (t *tap) Info() sdk.Info {
 	info := t.Op.Info()
 	info.Traced = true
 	return info
+}
+
+func (t *tap) Permit(ctx context.Context, effect sdk.Effect) error {
+	if t.recorder.isPreview() {
+		t.mu.Lock()
+		t.kept.Refused = true
+		t.mu.Unlock()
+	}
+	return t.Op.Permit(ctx, effect)
 }
 
 func (t *tap) Cite(c sdk.Citation) {
@@ -122,35 +126,4 @@ func (t tee) Write(batch *table.Batch) error {
 		return err
 	}
 	return t.file.write(batch)
-}
-
-type tableFile struct {
-	Table
-	file *os.File
-}
-
-func (r *recorder) create(schema table.Schema) (*tableFile, error) {
-	f := &tableFile{Table: Table{File: fmt.Sprint(r.files.Add(1), ".frames"), Columns: make([]Column, len(schema))}}
-	for i, field := range schema {
-		f.Columns[i] = Column{field.Name, field.Type.String()}
-	}
-	var err error
-	f.file, err = os.OpenFile(filepath.Join(r.folder, f.File), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	return f, cannotRecord(err)
-}
-
-func (f *tableFile) write(batch *table.Batch) error {
-	_, err := arrowio.Write(f.file, batch)
-	return cannotRecord(err)
-}
-
-func (f *tableFile) close() error {
-	return cannotRecord(errors.Join(arrowio.WriteEnd(f.file), f.file.Close()))
-}
-
-func cannotRecord(err error) error {
-	if err == nil {
-		return nil
-	}
-	return sdk.Failf("io", "cannot record the node's rows: %v", err)
 }
