@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/daemon/internal/audit"
 	"github.com/weft/weft/daemon/internal/config"
 	"github.com/weft/weft/daemon/internal/explain"
 	"github.com/weft/weft/internal/logline"
@@ -29,7 +30,9 @@ func diffCommand() *cobra.Command {
 			var tables [2]*table.Batch
 			for i, id := range args[:2] {
 				run, _, err := openRecorded(command, id, localAudit)
-				if err == nil {
+				if errors.Is(err, audit.ErrNotRecorded) {
+					return exit{exitInvalid, fmt.Errorf("%w\nto compare what weft run recorded, go to the workflow's folder", err)}
+				} else if err == nil {
 					tables[i], err = run.Table(args[2])
 				}
 				if err != nil {
@@ -53,16 +56,34 @@ func diffCommand() *cobra.Command {
 	return command
 }
 
+// changeText leaves out the start that two long texts share, which might be all that there is room for.
+func changeText(old, now *string) string {
+	const context = 10
+	if old != nil && now != nil {
+		a, b, shared := []rune(*old), []rune(*now), 0
+		for shared < min(len(a), len(b)) && a[shared] == b[shared] {
+			shared++
+		}
+		if max(len(a), len(b)) > widestCell && shared > 2*context {
+			old, now = new("…"+string(a[shared-context:])), new("…"+string(b[shared-context:]))
+		}
+	}
+	return cellText(old) + " → " + cellText(now)
+}
+
 func printDiff(diff explain.Diff) {
 	for _, row := range diff.Rows {
 		cells := make([]string, len(row.Cells))
 		for i, cell := range row.Cells {
 			cells[i] = cell.Column + " " + map[string]string{
-				"added": cellText(cell.New), "removed": cellText(cell.Old), "changed": cellText(cell.Old) + " → " + cellText(cell.New),
+				"added": cellText(cell.New), "removed": cellText(cell.Old), "changed": changeText(cell.Old, cell.New),
 			}[row.Kind]
 		}
 		sign := map[string]string{"added": "+", "removed": "-", "changed": "~"}[row.Kind]
 		fmt.Println(logline.Printable(fmt.Sprintf("%s %s: %s", sign, row.Key, strings.Join(cells, ", "))))
+	}
+	if more := diff.Added + diff.Removed + diff.Changed - len(diff.Rows); more > 0 {
+		fmt.Printf("and %d more; raise --limit to see them\n", more)
 	}
 	if diff.AddedColumns != nil {
 		fmt.Println("new columns:", suggest.List(diff.AddedColumns))

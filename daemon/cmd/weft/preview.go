@@ -36,6 +36,7 @@ func previewCommand() *cobra.Command {
 				if p.Join != nil {
 					printMatching(p.Join)
 				}
+				printProblem(p.Problem)
 				return nil
 			})
 		},

@@ -87,6 +87,12 @@ func openRecorded(command *cobra.Command, id, local string) (_ *explain.Run, nam
 	return past, recording.Workflow, answered(err)
 }
 
+func printProblem(problem string) {
+	if problem != "" {
+		fmt.Println("\n" + logline.Printable(problem))
+	}
+}
+
 func answered(err error) error {
 	switch {
 	case err == nil || errors.As(err, new(exit)):

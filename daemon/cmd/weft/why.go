@@ -38,6 +38,7 @@ func whyCommand() *cobra.Command {
 					return printJSON(story)
 				}
 				printStory(story)
+				printProblem(story.Problem)
 				return nil
 			})
 		},
@@ -109,5 +110,6 @@ func printFates(run *explain.Run, node, test string, asJSON bool) error {
 	if more := fates.Matched - len(fates.Rows); more > 0 {
 		fmt.Printf("and %d more rows match\n", more)
 	}
+	printProblem(fates.Problem)
 	return nil
 }

@@ -8,6 +8,8 @@ package explain
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,6 +44,9 @@ type place struct {
 
 // Mistake is a question that makes no sense of the run, such as one about a column that is not there.
 type Mistake struct{ error }
+
+// Unwrap returns the cause.
+func (m Mistake) Unwrap() error { return m.error }
 
 func mistakef(format string, args ...any) Mistake { return Mistake{fmt.Errorf(format, args...)} }
 
@@ -89,7 +94,7 @@ func New(ctx context.Context, recording *audit.Recording) (*Run, error) {
 // Live runs what it takes to make a node's rows, or with no node the whole workflow, with every effect off.
 // Call done once the last question has been answered.
 func Live(ctx context.Context, w *workflow.Workflow, target string, options engine.Options) (_ *Run, done func(), err error) {
-	if id, _, _ := strings.Cut(target, "."); id != "" {
+	if id, _, _ := strings.Cut(target, "."); target != "" {
 		if w, err = w.UpTo(id); err != nil {
 			return nil, nil, Mistake{err}
 		}
@@ -98,7 +103,7 @@ func Live(ctx context.Context, w *workflow.Workflow, target string, options engi
 	if err != nil {
 		return nil, nil, err
 	}
-	done = func() { _ = recording.Remove() } // it is in the temporary folder
+	done = func() { _ = recording.Remove() } // its files are temporary
 	r, err := New(ctx, recording)
 	if err != nil {
 		done()
@@ -146,16 +151,34 @@ func (r *Run) port(node *audit.Node, port string) *stage {
 	if port == sdk.Out {
 		s := r.operation(node, len(node.Operations)-1, port)
 		if int64(s.Len()) != node.RowsOut {
-			panic(unanswerable{fmt.Errorf("node %q gave %d rows in the run, but gives %d when it is made again", node.ID, node.RowsOut, s.Len())})
+			cause := ""
+			if r.recording.Redacted {
+				cause = " with [secret] in place of each secret"
+			}
+			panic(unanswerable{fmt.Errorf("node %q gave %d rows in the run, but gives %d when it is made again%s", node.ID, node.RowsOut, s.Len(), cause)})
 		}
 		return s
 	}
+	known := append(slices.Collect(maps.Keys(node.Controls)), sdk.Out)
 	for i, op := range node.Operations {
-		if _, recorded := op.Tables[port]; recorded || (op.Type == "exceptions" && port == "rejected") {
+		ports := slices.Collect(maps.Keys(op.Tables))
+		if op.Type == "exceptions" {
+			ports = []string{"rejected"}
+		}
+		if known = append(known, ports...); slices.Contains(ports, port) {
 			return r.operation(node, i, port)
 		}
 	}
-	panic(mistakef("node %q has no rows on a port %q", node.ID, port))
+	slices.Sort(known)
+	panic(mistakef("node %q has no rows on a port %q; %s", node.ID, port, suggest.Hint(port, "the ports", slices.Compact(known))))
+}
+
+// unwritten says why a sink that has rows to show did not write them, or would not.
+func (r *Run) unwritten(name string) string {
+	if node := r.nodes[name]; node != nil && node.Status == string(engine.Failed) {
+		return fmt.Sprintf("node %q failed, so it writes none of its rows: %s", name, node.Failure)
+	}
+	return ""
 }
 
 func (r *Run) read(t audit.Table) *table.Batch {

@@ -56,22 +56,35 @@ func OpenLineage(workflow string, outputs []Lineage) map[string]any {
 	const producer, spec = "https://github.com/weft/weft", "https://openlineage.io/spec/"
 	dataset := func(node string) object { return object{"namespace": "weft", "name": workflow + "." + node} }
 	inputs, results, seen := []object{}, []object{}, map[string]bool{}
+	read := func(node string) object {
+		if !seen[node] {
+			seen[node], inputs = true, append(inputs, dataset(node))
+		}
+		return dataset(node)
+	}
 	for _, output := range outputs {
+		for _, source := range output.Sources {
+			read(source)
+		}
 		fields := object{}
 		for _, column := range output.Columns {
 			inputFields := []object{}
 			for _, feed := range column.Feeds {
-				field := dataset(feed.Node)
-				if field["field"], inputFields = feed.Column, append(inputFields, field); !seen[feed.Node] {
-					seen[feed.Node], inputs = true, append(inputs, dataset(feed.Node))
+				// A plugin that hides its inputs is a part of the job, and no dataset.
+				if !feed.Hidden {
+					field := read(feed.Node)
+					field["field"], inputFields = feed.Column, append(inputFields, field)
 				}
 			}
 			fields[column.Name] = object{"inputFields": inputFields}
 		}
 		result := dataset(output.Node)
-		result["facets"] = object{"columnLineage": object{
-			"_producer": producer, "_schemaURL": spec + "facets/1-2-0/ColumnLineageDatasetFacet.json#/$defs/ColumnLineageDatasetFacet", "fields": fields,
-		}}
+		// An empty facet would replace what a catalogue knows from an earlier event.
+		if output.Problem == "" {
+			result["facets"] = object{"columnLineage": object{
+				"_producer": producer, "_schemaURL": spec + "facets/1-2-0/ColumnLineageDatasetFacet.json#/$defs/ColumnLineageDatasetFacet", "fields": fields,
+			}}
+		}
 		results = append(results, result)
 	}
 	return object{

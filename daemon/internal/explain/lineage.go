@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/weft/weft/daemon/internal/audit"
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/sdk"
 )
@@ -14,6 +15,7 @@ type Lineage struct {
 	Node    string          `json:"node"`
 	Problem string          `json:"problem,omitempty" doc:"Why its columns are not known."`
 	Columns []ColumnLineage `json:"columns"`
+	Sources []string        `json:"sources,omitempty" doc:"The sources that its wires lead back to, even those that only filter or match."`
 }
 
 // ColumnLineage is one column's. One that is a constant has no feeds.
@@ -45,7 +47,7 @@ func (r *Run) Lineage() []Lineage {
 		if read[node.ID] && node.Operations[len(node.Operations)-1].Role != sdk.Sink {
 			continue
 		}
-		lineage := Lineage{Node: node.ID, Columns: []ColumnLineage{}}
+		lineage := Lineage{Node: node.ID, Columns: []ColumnLineage{}, Sources: r.sourcesOf(node)}
 		if err := r.trace(&lineage, known); err != nil {
 			lineage.Problem = err.Error()
 		}
@@ -54,10 +56,37 @@ func (r *Run) Lineage() []Lineage {
 	return all
 }
 
-// Failed reports whether any node of the run did.
+func (r *Run) sourcesOf(node *audit.Node) (sources []string) {
+	behind := map[string]bool{node.ID: true}
+	for _, n := range slices.Backward(r.recording.Nodes) {
+		if !behind[n.ID] {
+			continue
+		}
+		if len(n.Wires) == 0 || slices.ContainsFunc(n.Operations, func(op *audit.Operation) bool { return op.Role == sdk.Source || len(op.Citations) > 0 }) {
+			sources = append(sources, n.ID)
+		}
+		for _, wire := range n.Wires {
+			if _, isControl := r.nodes[wire.From].Controls[wire.Port]; !isControl {
+				behind[wire.From] = true
+			}
+		}
+	}
+	slices.Sort(sources)
+	return sources
+}
+
+// refusedAt returns the operation that has rows to send but was refused its effect, or -1.
+func refusedAt(node *audit.Node) int {
+	if node.Code != audit.EffectsOff || len(node.Wires) == 0 {
+		return -1
+	}
+	return slices.IndexFunc(node.Operations, func(op *audit.Operation) bool { return op.Refused })
+}
+
+// Failed reports whether any node of the run did, other than by being refused the sending of its rows.
 func (r *Run) Failed() bool {
 	for _, node := range r.recording.Nodes {
-		if node.Status == string(engine.Failed) {
+		if node.Status == string(engine.Failed) && refusedAt(node) < 0 {
 			return true
 		}
 	}
@@ -66,7 +95,12 @@ func (r *Run) Failed() bool {
 
 func (r *Run) trace(lineage *Lineage, known map[column][]Feed) (err error) {
 	defer catch(&err)
-	s := r.target(lineage.Node)
+	var s *stage
+	if node := r.nodes[lineage.Node]; refusedAt(node) >= 0 {
+		s = r.rowSet(node, refusedAt(node))
+	} else {
+		s = r.target(node.ID)
+	}
 	for i, field := range s.Schema() {
 		lineage.Columns = append(lineage.Columns, ColumnLineage{field.Name, field.Type.String(), feedsOf(column{s, i}, known)})
 	}

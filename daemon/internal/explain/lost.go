@@ -28,6 +28,7 @@ type Drop struct {
 type Fates struct {
 	Matched int    `json:"matched"`
 	Rows    []Fate `json:"rows"`
+	Problem string `json:"problem,omitempty" doc:"Why the node, a sink, writes none of its rows."`
 }
 
 // Lost follows the sources' rows of which a test is true forward to a node. A source that lacks the test's columns is
@@ -35,6 +36,7 @@ type Fates struct {
 func (r *Run) Lost(node, test string) (fates Fates, err error) {
 	defer catch(&err)
 	target := r.target(node)
+	fates.Problem = r.unwritten(node)
 	var sources []string
 	var unfit []error
 	stages := upstream(target)
@@ -43,7 +45,9 @@ func (r *Run) Lost(node, test string) (fates Fates, err error) {
 			continue
 		}
 		rows, err := r.matching(s, test)
-		if err != nil {
+		if errors.As(err, new(malformed)) {
+			return fates, err
+		} else if err != nil {
 			unfit = append(unfit, fmt.Errorf("%s: %w", s.node, err))
 			continue
 		}

@@ -13,6 +13,7 @@ type Preview struct {
 	Columns  []Profile `json:"columns"`
 	Rows     []Row     `json:"rows"`
 	Join     *Matching `json:"join,omitempty"`
+	Problem  string    `json:"problem,omitempty" doc:"Why the node, a sink, writes none of its rows."`
 }
 
 // Profile describes a column. Lists, json and bytes have no range.
@@ -37,7 +38,7 @@ type Row struct {
 func (r *Run) Preview(node string, offset, limit int) (p Preview, err error) {
 	defer catch(&err)
 	s := r.target(node)
-	p = Preview{RowCount: s.Len(), Columns: []Profile{}, Rows: []Row{}}
+	p = Preview{RowCount: s.Len(), Columns: []Profile{}, Rows: []Row{}, Problem: r.unwritten(node)}
 	for i, field := range s.Schema() {
 		p.Columns = append(p.Columns, profile(field, s.Column(i)))
 	}

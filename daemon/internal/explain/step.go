@@ -77,6 +77,9 @@ func (s *step) replay(typeName string, settings []byte, rows *table.Batch, table
 	return sdktest.Run(s.run.ctx, typ, sdktest.Case{Settings: string(settings), Rows: rows, Tables: tables, Info: s.info, BatchRows: 1 << 14})
 }
 
+// malformed is an expression that no table would suit.
+type malformed struct{ error }
+
 // evaluate returns a column by its name, or else the values of an expression.
 func evaluate(ctx context.Context, env formula.Env, text string, rows *table.Batch) (*table.Column, error) {
 	if at := rows.Schema().Find(text); at >= 0 || len(rows.Schema()) == 0 {
@@ -84,7 +87,7 @@ func evaluate(ctx context.Context, env formula.Env, text string, rows *table.Bat
 	}
 	expression, problems := formula.CheckExpression(text, env.Info())
 	if expression == nil {
-		return nil, mistakef("%s: %s", text, problems[0].Message)
+		return nil, malformed{fmt.Errorf("%s: %s", text, problems[0].Message)}
 	}
 	bound, err := expression.Bind(ctx, env, rows.Schema())
 	if err != nil {

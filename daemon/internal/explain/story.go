@@ -52,6 +52,7 @@ type Story struct {
 	Style      *table.Style    `json:"style,omitempty"`
 	Exceptions []string        `json:"exceptions,omitempty"`
 	Causes     []*Story        `json:"causes,omitempty"`
+	Problem    string          `json:"problem,omitempty" doc:"Only at the root. Why the node, a sink, writes none of its rows."`
 }
 
 // Origin is a row's place in a source.
@@ -110,6 +111,7 @@ func (r *Run) Why(q Question) (_ *Story, err error) {
 	t, c := &teller{left: mostStories}, cell{stage: s, row: row, column: column}
 	root := t.story(c, kindCell, fmt.Sprintf("row %d of %s%s", row+1, q.Node, text))
 	root.Node, root.At, root.Style, root.Exceptions = q.Node, "", s.Column(column).Style(row), exceptionsOf(s.Batch, row)
+	root.Problem = r.unwritten(q.Node)
 	return root.add(roleValue, t.tell(c)), nil
 }
 
