@@ -1,10 +1,11 @@
-package convert
+package convert_test
 
 import (
 	"encoding/json"
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/sdk/sdktest"
 	"github.com/weft/weft/sdk/table"
 )
@@ -46,7 +47,7 @@ func TestTo(t *testing.T) {
 		{"int", `1`, "list<int>", `not a list`},
 	} {
 		typ, _ := table.ParseType(c.to)
-		got, err := To(sdktest.Table("v:"+c.from, c.value).Column(0).Value(0), typ)
+		got, err := convert.To(sdktest.Table("v:"+c.from, c.value).Column(0).Value(0), typ)
 		if json.Valid([]byte(c.want)) != (err == nil) || (err != nil && !strings.Contains(err.Error(), c.want)) ||
 			(err == nil && (string(got.AppendJSON(nil)) != c.want || (got.Type() != typ && !got.IsNull()))) {
 			t.Errorf("the %s %s to %s gives %v and %v, want %s", c.from, c.value, c.to, got, err, c.want)
@@ -55,7 +56,7 @@ func TestTo(t *testing.T) {
 }
 
 func TestShowCutsLongValues(t *testing.T) {
-	if got, want := Show(table.TextValue(strings.Repeat("é", 500))), `"`+strings.Repeat("é", 80)+`…"`; got != want {
+	if got, want := convert.Show(table.TextValue(strings.Repeat("é", 500))), `"`+strings.Repeat("é", 80)+`…"`; got != want {
 		t.Errorf("got %s", got)
 	}
 }
@@ -75,16 +76,16 @@ func FuzzJSON(f *testing.F) {
 		switch compact := []byte(v.Text()); {
 		case json.Unmarshal(compact, &record) == nil:
 			for name, want := range record {
-				if got, found := Member(v.Text(), name); got != string(want) || found != (got != "null") {
+				if got, found := convert.Member(v.Text(), name); got != string(want) || found != (got != "null") {
 					t.Fatalf("%q of %s is %s", name, compact, got)
 				}
 			}
 		case json.Unmarshal(compact, &array) == nil:
-			if got := Elements(v.Text()); got.Len() != len(array) || string(table.ListValue(got).AppendJSON(nil)) != v.Text() {
+			if got := convert.Elements(v.Text()); got.Len() != len(array) || string(table.ListValue(got).AppendJSON(nil)) != v.Text() {
 				t.Fatalf("the elements of %s are %v", compact, table.ListValue(got))
 			}
-		case compact[0] == '"' && Unwrap(v).Text() != v.String():
-			t.Fatalf("%s unwraps to %v", compact, Unwrap(v))
+		case compact[0] == '"' && convert.Unwrap(v).Text() != v.String():
+			t.Fatalf("%s unwraps to %v", compact, convert.Unwrap(v))
 		}
 	})
 }

@@ -115,11 +115,11 @@ func compare(a, b any) int {
 	return strings.Compare(canonical(a), canonical(b))
 }
 
-// scope holds a row's cells and the variables by name, its position as "#", and the named table's rows as "@".
-type scope map[string]any
+// plainRow holds a row's cells and the variables by name, its position as "#", and the named table's rows as "@".
+type plainRow map[string]any
 
-func (s scope) with(name string, v any) scope {
-	inner := scope{}
+func (s plainRow) with(name string, v any) plainRow {
+	inner := plainRow{}
 	for key, value := range s {
 		inner[key] = value
 	}
@@ -129,12 +129,12 @@ func (s scope) with(name string, v any) scope {
 
 type term struct {
 	text string
-	eval func(scope) any
+	eval func(plainRow) any
 }
 
 // strict evaluates every argument, and gives null if any is null.
 func strict(format string, do func(v []any) any, args ...term) term {
-	return term{sprint(format, args...), func(s scope) any {
+	return term{sprint(format, args...), func(s plainRow) any {
 		values, null := make([]any, len(args)), false
 		for i, arg := range args {
 			values[i] = arg.eval(s)
@@ -212,7 +212,7 @@ func (g *generator) within(name, typ, bodyType string, depth int) term {
 func (g *generator) leaf(typ string) term {
 	if g.IntN(3) == 0 {
 		v := g.value(typ)
-		return term{"(" + show(v) + ")", func(scope) any { return v }}
+		return term{"(" + show(v) + ")", func(plainRow) any { return v }}
 	}
 	name := columnOf[typ]
 	for _, v := range g.variables {
@@ -221,9 +221,9 @@ func (g *generator) leaf(typ string) term {
 		}
 	}
 	if typ == "int" && g.IntN(8) == 0 {
-		return term{"rowIndex()", func(s scope) any { return s["#"] }}
+		return term{"rowIndex()", func(s plainRow) any { return s["#"] }}
 	}
-	return term{name, func(s scope) any { return s[name] }}
+	return term{name, func(s plainRow) any { return s[name] }}
 }
 
 func (g *generator) term(typ string, depth int) term {
@@ -246,8 +246,8 @@ func (g *generator) term(typ string, depth int) term {
 	return g.listTerm(depth)
 }
 
-func matching(s scope, column string, key any) (rows []scope) {
-	for _, row := range s["@"].([]scope) {
+func matching(s plainRow, column string, key any) (rows []plainRow) {
+	for _, row := range s["@"].([]plainRow) {
 		if key != nil && key != "" && same(row[column], key) {
 			rows = append(rows, row)
 		}
@@ -259,7 +259,7 @@ func (g *generator) control(typ string, depth int) term {
 	test, a, b := g.term("bool", depth), g.term(typ, depth), g.term(typ, depth)
 	switch g.IntN(6) {
 	case 0:
-		return term{sprint("if(%s, %s, %s)", test, a, b), func(s scope) any {
+		return term{sprint("if(%s, %s, %s)", test, a, b), func(s plainRow) any {
 			if test.eval(s) == true {
 				return a.eval(s)
 			}
@@ -267,7 +267,7 @@ func (g *generator) control(typ string, depth int) term {
 		}}
 	case 1:
 		second := g.term("bool", depth)
-		return term{sprint("ifs(%s, %s, %s, null, %s)", test, a, second, b), func(s scope) any {
+		return term{sprint("ifs(%s, %s, %s, null, %s)", test, a, second, b), func(s plainRow) any {
 			if test.eval(s) == true {
 				return a.eval(s)
 			} else if second.eval(s) == true {
@@ -276,14 +276,14 @@ func (g *generator) control(typ string, depth int) term {
 			return b.eval(s)
 		}}
 	case 2:
-		return term{sprint("coalesce(%s, %s)", a, b), func(s scope) any {
+		return term{sprint("coalesce(%s, %s)", a, b), func(s plainRow) any {
 			if v := a.eval(s); v != nil {
 				return v
 			}
 			return b.eval(s)
 		}}
 	case 3:
-		return term{sprint("try(%s, %s)", a, b), func(s scope) (v any) {
+		return term{sprint("try(%s, %s)", a, b), func(s plainRow) (v any) {
 			if attempt(func() { v = a.eval(s) }) {
 				return v
 			}
@@ -292,10 +292,10 @@ func (g *generator) control(typ string, depth int) term {
 	case 4:
 		name, valueType := "x"+strconv.Itoa(len(g.variables)), pick(g, oracleTypes...)
 		value, body := g.term(valueType, depth), g.within(name, valueType, typ, depth)
-		return term{sprint("let("+name+", %s, %s)", value, body), func(s scope) any { return body.eval(s.with(name, value.eval(s))) }}
+		return term{sprint("let("+name+", %s, %s)", value, body), func(s plainRow) any { return body.eval(s.with(name, value.eval(s))) }}
 	}
 	column, key := columnOf[pick(g, scalarTypes...)], g.term(pick(g, scalarTypes...), depth)
-	return term{sprint(`inputs().prop("t").find("`+column+`", %s).prop("`+columnOf[typ]+`")`, key), func(s scope) any {
+	return term{sprint(`inputs().prop("t").find("`+column+`", %s).prop("`+columnOf[typ]+`")`, key), func(s plainRow) any {
 		if rows := matching(s, column, key.eval(s)); rows != nil {
 			return rows[0][columnOf[typ]]
 		}
@@ -392,15 +392,15 @@ func (g *generator) boolTerm(depth int) term {
 	a, b := g.term("bool", depth), g.term("bool", depth)
 	switch g.IntN(7) {
 	case 0:
-		return term{sprint("(%s && !%s)", a, b), func(s scope) any { return a.eval(s) == true && b.eval(s) != true }}
+		return term{sprint("(%s && !%s)", a, b), func(s plainRow) any { return a.eval(s) == true && b.eval(s) != true }}
 	case 1:
-		return term{sprint("(%s || %s)", a, b), func(s scope) any { return a.eval(s) == true || b.eval(s) == true }}
+		return term{sprint("(%s || %s)", a, b), func(s plainRow) any { return a.eval(s) == true || b.eval(s) == true }}
 	case 2:
 		a = g.term(pick(g, oracleTypes...), depth)
-		return term{sprint("empty(%s)", a), func(s scope) any { text := show(a.eval(s)); return text == "null" || text == `""` || text == "[]" }}
+		return term{sprint("empty(%s)", a), func(s plainRow) any { text := show(a.eval(s)); return text == "null" || text == `""` || text == "[]" }}
 	case 3, 4:
 		a, b = g.term(pick(g, scalarTypes...), depth), g.term(pick(g, scalarTypes...), depth)
-		return term{sprint("(%s == %s)", a, b), func(s scope) any { return same(a.eval(s), b.eval(s)) }}
+		return term{sprint("(%s == %s)", a, b), func(s plainRow) any { return same(a.eval(s), b.eval(s)) }}
 	case 5:
 		return strict("(%s <= %s)", func(v []any) any { return compare(v[0], v[1]) <= 0 }, g.term("text", depth), g.term("text", depth))
 	}
@@ -412,9 +412,9 @@ func (g *generator) listTerm(depth int) term {
 	switch g.IntN(5) {
 	case 0:
 		b := g.term("int", depth)
-		return term{sprint("[%s, %s]", a, b), func(s scope) any { return []any{a.eval(s), b.eval(s)} }}
+		return term{sprint("[%s, %s]", a, b), func(s plainRow) any { return []any{a.eval(s), b.eval(s)} }}
 	case 1:
-		return term{sprint(`inputs().prop("t").findAll("d", %s).map(current.prop("i"))`, a), func(s scope) any {
+		return term{sprint(`inputs().prop("t").findAll("d", %s).map(current.prop("i"))`, a), func(s plainRow) any {
 			list := []any{}
 			for _, row := range matching(s, "d", a.eval(s)) {
 				list = append(list, row["i"])
@@ -424,7 +424,7 @@ func (g *generator) listTerm(depth int) term {
 	}
 	name := pick(g, "map", "filter")
 	list, body := g.term("list<int>", depth), g.within("current", "int", map[string]string{"map": "int", "filter": "bool"}[name], depth)
-	return term{sprint("%s."+name+"(%s)", list, body), func(s scope) any {
+	return term{sprint("%s."+name+"(%s)", list, body), func(s plainRow) any {
 		elements, ok := list.eval(s).([]any)
 		if !ok {
 			return nil

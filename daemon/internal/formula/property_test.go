@@ -15,8 +15,8 @@ import (
 // A row keeps its exceptions as "!", and the value of a key or test as "?".
 type plainStatement struct {
 	text   string
-	perRow func(scope) scope
-	after  func([]scope) []scope
+	perRow func(plainRow) plainRow
+	after  func([]plainRow) []plainRow
 }
 
 func (g *generator) action(depth int) plainStatement {
@@ -25,7 +25,7 @@ func (g *generator) action(depth int) plainStatement {
 	switch choice := g.IntN(6); {
 	case depth > 0 && choice < 2:
 		test, yes, no := g.term("bool", 2), g.action(depth-1), g.action(depth-1)
-		return plainStatement{text: fmt.Sprintf("if(%s, %s, %s)", test.text, yes.text, no.text), perRow: func(s scope) scope {
+		return plainStatement{text: fmt.Sprintf("if(%s, %s, %s)", test.text, yes.text, no.text), perRow: func(s plainRow) plainRow {
 			if test.eval(s) == true {
 				return yes.perRow(s)
 			}
@@ -36,22 +36,22 @@ func (g *generator) action(depth int) plainStatement {
 		g.variables = append(g.variables, [2]string{name, typ})
 		first, second := g.action(depth-1), g.action(depth-1)
 		g.variables = g.variables[:len(g.variables)-1]
-		return plainStatement{text: fmt.Sprintf("let(%s, %s, do(%s, %s))", name, value.text, first.text, second.text), perRow: func(s scope) scope {
+		return plainStatement{text: fmt.Sprintf("let(%s, %s, do(%s, %s))", name, value.text, first.text, second.text), perRow: func(s plainRow) plainRow {
 			return second.perRow(first.perRow(s.with(name, value.eval(s))))
 		}}
 	case choice == 3:
 		text := g.term("text", 1)
-		return plainStatement{text: sprint(`raise("info", coalesce(%s, ""))`, text), perRow: func(s scope) scope {
+		return plainStatement{text: sprint(`raise("info", coalesce(%s, ""))`, text), perRow: func(s plainRow) plainRow {
 			message, _ := text.eval(s).(string)
 			return s.with("!", append(slices.Clone(s["!"].([]string)), message))
 		}}
 	}
-	return plainStatement{text: fmt.Sprintf("setProp(%q, %s)", column, value.text), perRow: func(s scope) scope { return s.with(column, value.eval(s)) }}
+	return plainStatement{text: fmt.Sprintf("setProp(%q, %s)", column, value.text), perRow: func(s plainRow) plainRow { return s.with(column, value.eval(s)) }}
 }
 
-func plainGroups(rows []scope) (groups [][]scope) {
+func plainGroups(rows []plainRow) (groups [][]plainRow) {
 	for _, row := range rows {
-		at := slices.IndexFunc(groups, func(group []scope) bool { return row["?"] != nil && row["?"] != "" && same(group[0]["?"], row["?"]) })
+		at := slices.IndexFunc(groups, func(group []plainRow) bool { return row["?"] != nil && row["?"] != "" && same(group[0]["?"], row["?"]) })
 		if at < 0 {
 			at, groups = len(groups), append(groups, nil)
 		}
@@ -62,25 +62,25 @@ func plainGroups(rows []scope) (groups [][]scope) {
 
 func (g *generator) statement() plainStatement {
 	key := g.term(pick(g, scalarTypes...), 2)
-	keyed := func(format string, after func([]scope) []scope) plainStatement {
-		return plainStatement{sprint(format, key), func(s scope) scope { return s.with("?", key.eval(s)) }, after}
+	keyed := func(format string, after func([]plainRow) []plainRow) plainStatement {
+		return plainStatement{sprint(format, key), func(s plainRow) plainRow { return s.with("?", key.eval(s)) }, after}
 	}
 	switch g.IntN(14) {
 	case 0:
 		key = g.term("bool", 2)
-		return keyed("filterRows(%s)", func(rows []scope) []scope {
-			return slices.DeleteFunc(rows, func(s scope) bool { return s["?"] != true })
+		return keyed("filterRows(%s)", func(rows []plainRow) []plainRow {
+			return slices.DeleteFunc(rows, func(s plainRow) bool { return s["?"] != true })
 		})
 	case 1, 2:
 		sign := pick(g, 1, -1)
-		return keyed(map[int]string{1: "sortBy(%s)", -1: "sortBy(desc(%s))"}[sign], func(rows []scope) []scope {
-			nulls := slices.DeleteFunc(slices.Clone(rows), func(s scope) bool { return s["?"] != nil })
-			rows = slices.DeleteFunc(rows, func(s scope) bool { return s["?"] == nil })
-			slices.SortStableFunc(rows, func(a, b scope) int { return sign * compare(a["?"], b["?"]) })
+		return keyed(map[int]string{1: "sortBy(%s)", -1: "sortBy(desc(%s))"}[sign], func(rows []plainRow) []plainRow {
+			nulls := slices.DeleteFunc(slices.Clone(rows), func(s plainRow) bool { return s["?"] != nil })
+			rows = slices.DeleteFunc(rows, func(s plainRow) bool { return s["?"] == nil })
+			slices.SortStableFunc(rows, func(a, b plainRow) int { return sign * compare(a["?"], b["?"]) })
 			return append(rows, nulls...)
 		})
 	case 3:
-		return keyed("distinct(%s)", func(rows []scope) (kept []scope) {
+		return keyed("distinct(%s)", func(rows []plainRow) (kept []plainRow) {
 			for _, group := range plainGroups(rows) {
 				kept = append(kept, group[0])
 			}
@@ -88,7 +88,7 @@ func (g *generator) statement() plainStatement {
 		})
 	case 4:
 		const unlist = ` do(setProp("l", i), setProp("i", i.last()), setProp("d", d.last()), setProp("t", t.last()), setProp("b", b.last()))`
-		return keyed("groupBy(%s)"+unlist, func(rows []scope) (merged []scope) {
+		return keyed("groupBy(%s)"+unlist, func(rows []plainRow) (merged []plainRow) {
 			for _, group := range plainGroups(rows) {
 				list, raised := []any{}, []string{}
 				for _, row := range group {
@@ -100,7 +100,7 @@ func (g *generator) statement() plainStatement {
 		})
 	case 5:
 		key = g.term("list<int>", 2)
-		return keyed(`setProp("i", %s) explode("i")`, func(rows []scope) (exploded []scope) {
+		return keyed(`setProp("i", %s) explode("i")`, func(rows []plainRow) (exploded []plainRow) {
 			for _, row := range rows {
 				list, _ := row["?"].([]any)
 				if len(list) == 0 {
@@ -114,24 +114,24 @@ func (g *generator) statement() plainStatement {
 		})
 	case 6:
 		key = g.leaf("int")
-		return keyed("limit(5) // %s", func(rows []scope) []scope { return rows[:min(5, len(rows))] })
+		return keyed("limit(5) // %s", func(rows []plainRow) []plainRow { return rows[:min(5, len(rows))] })
 	}
 	return g.action(2)
 }
 
 const oracleHeader = "i:int, d:decimal, t:text, b:bool, l:list<int>"
 
-func showRows(rows []scope) (lines []string) {
+func showRows(rows []plainRow) (lines []string) {
 	for _, row := range rows {
 		lines = append(lines, strings.Join([]string{show(row["i"]), show(row["d"]), show(row["t"]), show(row["b"]), show(row["l"])}, ", "))
 	}
 	return lines
 }
 
-func (g *generator) table(n int) ([]scope, *table.Batch) {
-	rows := make([]scope, n)
+func (g *generator) table(n int) ([]plainRow, *table.Batch) {
+	rows := make([]plainRow, n)
 	for i := range rows {
-		rows[i] = scope{"!": []string{}}
+		rows[i] = plainRow{"!": []string{}}
 		for _, typ := range oracleTypes {
 			rows[i][columnOf[typ]] = g.cell(typ)
 		}
@@ -141,7 +141,7 @@ func (g *generator) table(n int) ([]scope, *table.Batch) {
 		return rows, batch
 	}
 	// The slot of a null cell may hold anything, so fill those that can be with values.
-	filled := make([]scope, n)
+	filled := make([]plainRow, n)
 	for i, row := range rows {
 		filled[i] = row
 		for _, typ := range oracleTypes {
@@ -161,7 +161,7 @@ func (g *generator) table(n int) ([]scope, *table.Batch) {
 }
 
 // runPlainly applies each statement to every row before the next, and describes the outcome as describe does.
-func runPlainly(statements []plainStatement, rows, named []scope) string {
+func runPlainly(statements []plainStatement, rows, named []plainRow) string {
 	for line, statement := range statements {
 		for i := range rows {
 			if !attempt(func() { rows[i] = statement.perRow(rows[i].with("#", wholeNumber(i)).with("@", named)) }) {
