@@ -98,12 +98,18 @@ func TestATableIsWholeOrFails(t *testing.T) {
 
 func TestABadPageFailsTheNode(t *testing.T) {
 	for want, second := range map[string]func(http.ResponseWriter){
-		"502 Bad Gateway: down (after 2 attempts)": func(w http.ResponseWriter) { w.Header().Set("Retry-After", "0"); http.Error(w, "down", 502) },
-		"asks for a wait of 1h":                    func(w http.ResponseWriter) { w.Header().Set("Retry-After", "3600"); w.WriteHeader(429) },
-		"broke off":                                func(w http.ResponseWriter) { w.Header().Set("Content-Length", "99"); fmt.Fprint(w, "{}") },
-		"not JSON":                                 func(w http.ResponseWriter) { fmt.Fprint(w, "<html>Log in</html>") },
-		`has no "data.items"`:                      func(w http.ResponseWriter) { fmt.Fprint(w, `{"error": "quota"}`) },
-		"has errors":                               func(w http.ResponseWriter) { fmt.Fprint(w, `{"data": null, "errors": [{"message": "slow"}]}`) },
+		"502 Bad Gateway: down (after 2 attempts)": func(w http.ResponseWriter) {
+			w.Header().Set("Retry-After", "0")
+			http.Error(w, "down", http.StatusBadGateway)
+		},
+		"asks for a wait of 1h": func(w http.ResponseWriter) {
+			w.Header().Set("Retry-After", "3600")
+			w.WriteHeader(http.StatusTooManyRequests)
+		},
+		"broke off":           func(w http.ResponseWriter) { w.Header().Set("Content-Length", "99"); fmt.Fprint(w, "{}") },
+		"not JSON":            func(w http.ResponseWriter) { fmt.Fprint(w, "<html>Log in</html>") },
+		`has no "data.items"`: func(w http.ResponseWriter) { fmt.Fprint(w, `{"error": "quota"}`) },
+		"has errors":          func(w http.ResponseWriter) { fmt.Fprint(w, `{"data": null, "errors": [{"message": "slow"}]}`) },
 		"credentials are not sent": func(w http.ResponseWriter) {
 			w.Header().Set("Link", "<http://other.invalid/>; rel=next")
 			fmt.Fprint(w, `{"data": {"items": []}}`)

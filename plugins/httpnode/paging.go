@@ -131,7 +131,7 @@ func (p *pager) followCursor(current page) (*url.URL, error) {
 		p.log.Warn("the first page is taken for the last, since " + missing.Error())
 	}
 	if missing != nil || slices.Contains([]string{"null", "false", `""`}, string(cursor)) {
-		return nil, nil
+		return nil, nil //nolint:nilerr // the last page may have no cursor
 	}
 	if p.Param == "" {
 		return resolve(current.URL, web.Text(cursor))

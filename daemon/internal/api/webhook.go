@@ -39,12 +39,13 @@ func (a *api) webhook(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	run, repeated, err := a.store.Trigger(r.Context(), request)
-	if errors.Is(err, store.ErrConflict) {
+	switch {
+	case errors.Is(err, store.ErrConflict):
 		refuse(w, http.StatusServiceUnavailable, "the workflow is paused; send this again later") // senders retry a 503
-	} else if err != nil {
+	case err != nil:
 		refusal := a.explain(r.Context(), err)
 		refuse(w, refusal.GetStatus(), refusal.Error())
-	} else {
+	default:
 		answer(w, http.StatusAccepted, "application/json", receipt{run.ID, repeated})
 	}
 }

@@ -95,9 +95,9 @@ func (f fixture) start(name string) *Attempt {
 	return attempt
 }
 
-func (f fixture) finish(name, status string) Run {
+func (f fixture) finish(name, status string) {
 	f.t.Helper()
-	return must(f.Finish(f.t.Context(), f.start(name), Outcome{Status: status}, nil))
+	must(f.Finish(f.t.Context(), f.start(name), Outcome{Status: status}, nil))
 }
 
 // lapse lets every lease run out, and recovers.

@@ -32,11 +32,12 @@ func (f *file) readHeader(ctx context.Context, ch *chunk, log *slog.Logger) erro
 	}
 	defer text.Close()
 	first, end, err := firstRow(newCutter(text, start, f.Delimiter, headerBytes), ch)
-	if errors.Is(err, io.EOF) && f.footer > 0 && !f.NoHeader {
+	switch {
+	case errors.Is(err, io.EOF) && f.footer > 0 && !f.NoHeader:
 		return f.footerTooLong()
-	} else if errors.Is(err, io.EOF) {
+	case errors.Is(err, io.EOF):
 		return nil
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	fields := make([]string, end-first)
