@@ -16,6 +16,11 @@ const repository = "../../.."
 
 // TestMain puts a copy of this test's binary on PATH as weft, so plugins are real subprocesses of it.
 func TestMain(m *testing.M) {
+	// A test that loads a workflow in its own process starts this binary as a plugin, under the test's name.
+	if len(os.Args) == 3 && os.Args[1] == pluginArgument {
+		servePlugin(os.Args[2])
+		return
+	}
 	testscript.Main(privateCache{m}, map[string]func(){"weft": main, "weft-plugin-unruly": serveUnruly, "weft-plugin-garbled": serveGarbled})
 }
 
