@@ -48,11 +48,9 @@ func (t *tap) Info() sdk.Info {
 }
 
 func (t *tap) Permit(ctx context.Context, effect sdk.Effect) error {
-	if t.recorder.isPreview() {
-		t.mu.Lock()
-		t.kept.Refused = true
-		t.mu.Unlock()
-	}
+	t.mu.Lock()
+	t.kept.HasEffect = true
+	t.mu.Unlock()
 	return t.Op.Permit(ctx, effect)
 }
 

@@ -75,18 +75,19 @@ func (r *Run) sourcesOf(node *audit.Node) (sources []string) {
 	return sources
 }
 
-// refusedAt returns the operation that has rows to send but was refused its effect, or -1.
-func refusedAt(node *audit.Node) int {
-	if node.Code != audit.EffectsOff || len(node.Wires) == 0 {
-		return -1
-	}
-	return slices.IndexFunc(node.Operations, func(op *audit.Operation) bool { return op.Refused })
+// sentAt returns the operation, of any role, that sent its rows for a receipt or was refused an effect on them; or -1.
+func sentAt(node *audit.Node) int {
+	return slices.IndexFunc(node.Operations, func(op *audit.Operation) bool {
+		out := op.Tables[sdk.Out].Columns
+		isReceipt := len(out) == 2 && out[0].Name == "rows" && out[1].Name == "target"
+		return op.HasEffect && len(node.Wires) > 0 && (node.Code == audit.EffectsOff || (isReceipt && node.Code == ""))
+	})
 }
 
 // Failed reports whether any node of the run did, other than by being refused the sending of its rows.
 func (r *Run) Failed() bool {
 	for _, node := range r.recording.Nodes {
-		if node.Status == string(engine.Failed) && refusedAt(node) < 0 {
+		if node.Status == string(engine.Failed) && sentAt(node) < 0 {
 			return true
 		}
 	}
@@ -96,8 +97,8 @@ func (r *Run) Failed() bool {
 func (r *Run) trace(lineage *Lineage, known map[column][]Feed) (err error) {
 	defer catch(&err)
 	var s *stage
-	if node := r.nodes[lineage.Node]; refusedAt(node) >= 0 {
-		s = r.rowSet(node, refusedAt(node))
+	if node := r.nodes[lineage.Node]; sentAt(node) >= 0 {
+		s = r.rowSet(node, sentAt(node))
 	} else {
 		s = r.target(node.ID)
 	}
