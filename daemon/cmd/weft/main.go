@@ -43,7 +43,7 @@ func execute() int {
 	addGroup(root, "Workflow files:", runCommand(), checkCommand(), testCommand(), evalCommand(), nextCommand(), backfillCommand())
 	addGroup(root, "Questions about rows:", previewCommand(), whyCommand(), lineageCommand(), diffCommand())
 	addGroup(root, "Node types:", pluginsCommand(), schemaCommand())
-	addGroup(root, "The daemon:", serveCommand(), statusCommand(), runsCommand(), logsCommand(), triggerCommand(),
+	addGroup(root, "The daemon:", serveCommand(), linkCommand(), statusCommand(), runsCommand(), logsCommand(), triggerCommand(),
 		cancelCommand(), retryCommand(), pauseCommand(), resumeCommand(), resetCommand())
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

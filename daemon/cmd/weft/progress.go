@@ -58,7 +58,7 @@ func (d *progressDisplay) Write(text []byte) (int, error) {
 	return d.bars.Write(text)
 }
 
-func (d *progressDisplay) show(running []engine.Progress) {
+func (d *progressDisplay) show(begun []engine.Progress) {
 	if time.Since(d.started) < quietStart {
 		return
 	}
@@ -70,7 +70,10 @@ func (d *progressDisplay) show(running []engine.Progress) {
 	}
 	ended := d.lines
 	d.lines = map[string]*progressLine{}
-	for _, node := range running {
+	for _, node := range begun {
+		if node.Status != engine.Running {
+			continue
+		}
 		line := ended[node.Node]
 		if delete(ended, node.Node); line == nil {
 			line = &progressLine{at: d.started}

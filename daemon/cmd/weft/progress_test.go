@@ -16,10 +16,10 @@ func TestProgressAppearsOnlyInALongRunAndLosesNoLogLine(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var terminal strings.Builder
 		display := newProgressDisplay(&terminal, &workflow.Workflow{})
-		display.show([]engine.Progress{{Node: "early"}})
+		display.show([]engine.Progress{{Node: "early", Status: engine.Running}})
 		fmt.Fprintln(display, "first")
 		time.Sleep(2 * time.Second)
-		display.show([]engine.Progress{{Node: "orders", RowsOut: 5000, Share: new(0.25)}})
+		display.show([]engine.Progress{{Node: "ended", Status: engine.Succeeded}, {Node: "orders", Status: engine.Running, RowsOut: 5000, Share: new(0.25)}})
 		fmt.Fprintln(display, "second")
 		time.Sleep(time.Second)
 		display.show(nil)

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"time"
@@ -18,7 +19,7 @@ import (
 func serveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",
-		Short: "Run the workflows folder on its schedules and triggers, and serve the API",
+		Short: "Run the workflows folder on its schedules and triggers, and serve the canvas and the API",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			settings, err := config.Load(command.Flags())
@@ -54,11 +55,12 @@ func serve(ctx context.Context, settings config.Config, log *slog.Logger) (err e
 		return err
 	}
 	defer func() { err = errors.Join(err, daemon.Close()) }()
-	stopListening, err := api.Listen(settings, daemon, log)
+	link, stopListening, err := api.Listen(settings, daemon, log)
 	if err != nil {
 		return err
 	}
 	defer stopListening()
+	fmt.Println("Open the canvas:", link)
 	go pluginhost.Sweep()
 	return daemon.Serve(ctx)
 }

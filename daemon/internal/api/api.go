@@ -1,7 +1,8 @@
-// Package api is all that the daemon answers over HTTP: /api/v1, webhooks, metrics and health.
+// Package api is all that the daemon answers over HTTP: /api/v1, the canvas, webhooks, metrics and health.
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,22 +14,26 @@ import (
 
 	"github.com/weft/weft/daemon/internal/runner"
 	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/daemon/web"
 )
 
 const prefix = "/api/v1"
+
+const mostBodyBytes = 4 << 20
 
 type api struct {
 	huma.API
 	daemon    *runner.Runner
 	store     *store.Store
 	log       *slog.Logger
+	snapshots *snapshots
 	streams   chan struct{}   // holds one for each open stream of events
 	questions chan struct{}   // holds one while a question is being answered
 	serving   context.Context // its end closes the streams
 }
 
 // newHandler answers 401 for any path that it does not open on purpose, so that a new route cannot be left unguarded.
-func newHandler(serving context.Context, daemon *runner.Runner, token string, hosts []string, log *slog.Logger) http.Handler {
+func newHandler(serving context.Context, daemon *runner.Runner, kept *snapshots, token string, hosts []string, log *slog.Logger) http.Handler {
 	guarded := http.NewServeMux()
 	settings := huma.DefaultConfig("weft", "1")
 	// Its page of docs would load scripts from another site, and its links to schemas would add a field to every reply.
@@ -36,16 +41,22 @@ func newHandler(serving context.Context, daemon *runner.Runner, token string, ho
 	settings.RejectUnknownQueryParameters = true
 	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	settings.Security = []map[string][]string{{"token": {}}}
-	a := &api{API: humago.New(guarded, settings), daemon: daemon, store: daemon.Store, log: log, serving: serving, questions: make(chan struct{}, 1), streams: make(chan struct{}, mostStreams)}
+	a := &api{
+		API: humago.New(guarded, settings), daemon: daemon, store: daemon.Store, log: log, snapshots: kept, serving: serving,
+		questions: make(chan struct{}, 1), streams: make(chan struct{}, mostStreams),
+	}
 	a.addWorkflows()
 	a.addRuns()
 	a.addEvents()
 	a.addQuestions()
+	a.addEditing()
 	guarded.Handle("GET /metrics", newMetrics(daemon))
 
 	open := http.NewServeMux()
 	open.HandleFunc("GET /healthz", a.health)
 	open.Handle("/hooks/{name}", limitRate(hookRate, http.HandlerFunc(a.webhook)))
+	open.Handle("POST "+prefix+"/signin", limitRate(hookRate, signIn(token)))
+	web.Register(open)
 	open.Handle("/", requireToken(token, limitRate(apiRate, guarded)))
 	return refuseForeign(hosts, open)
 }
@@ -58,11 +69,17 @@ func (a *api) health(w http.ResponseWriter, _ *http.Request) {
 	fmt.Fprintln(w, "ok")
 }
 
+// about is a request with a body, about one workflow.
+type about[Body any] struct {
+	Name string `path:"name"`
+	Body Body
+}
+
 type reply[T any] struct{ Body T }
 
 // route registers a function whose result is the body of its reply.
 func route[In, Out any](a *api, operation huma.Operation, answer func(context.Context, *In) (Out, error)) {
-	operation.Path = prefix + operation.Path
+	operation.Path, operation.MaxBodyBytes = prefix+operation.Path, cmp.Or(operation.MaxBodyBytes, mostBodyBytes)
 	huma.Register(a, operation, func(ctx context.Context, in *In) (*reply[Out], error) {
 		out, err := answer(ctx, in)
 		if err != nil {
@@ -75,6 +92,7 @@ func route[In, Out any](a *api, operation huma.Operation, answer func(context.Co
 var statusOfRefusal = map[error]int{
 	store.ErrNotFound: http.StatusNotFound, store.ErrInvalid: http.StatusUnprocessableEntity,
 	store.ErrConflict: http.StatusConflict, store.ErrBacklog: http.StatusTooManyRequests,
+	runner.ErrReadOnly: http.StatusForbidden,
 }
 
 // explain gives an error its status. What the database said goes only to the log.

@@ -9,26 +9,35 @@ import (
 
 	"github.com/weft/weft/daemon/internal/audit"
 	"github.com/weft/weft/daemon/internal/explain"
+	"github.com/weft/weft/daemon/internal/runner"
 	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/sdk/table"
 )
 
 // Subject is the run that a question is about: a past one, or else one that is made now with every effect off.
 type Subject struct {
-	Run string `json:"run,omitempty" doc:"The id of an audited run. Without it, the fields of a request for a run apply."`
+	Run      string `json:"run,omitempty" doc:"The id of an audited run. Without it, the fields of a request for a run apply."`
+	Snapshot string `json:"snapshot,omitempty" doc:"A run that an earlier question kept."`
+	Text     string `json:"text,omitempty" doc:"A draft, to run in place of the workflow's file."`
 	RunRequest
 }
 
-type question[Body any] struct {
-	Name string `path:"name"`
-	Body Body
-}
-
-type previewBody struct {
+type rowsBody struct {
 	Subject
 	Node   string `json:"node" minLength:"1" doc:"NODE or NODE.PORT."`
 	Offset int    `json:"offset,omitempty" minimum:"0"`
 	Limit  int    `json:"limit,omitempty" minimum:"1" maximum:"1000" default:"100"`
+	Keep   bool   `json:"keep,omitempty" doc:"Keep the run as a snapshot. The last two are kept, until ten minutes after their last use."`
+}
+
+type keptPreview struct {
+	explain.Preview
+	Snapshot string `json:"snapshot,omitempty"`
+}
+
+type keptPage struct {
+	explain.Page
+	Snapshot string `json:"snapshot,omitempty"`
 }
 
 type whyBody struct {
@@ -57,23 +66,26 @@ func (a *api) addQuestions() {
 	post := func(name, summary string) huma.Operation {
 		return huma.Operation{OperationID: name, Method: http.MethodPost, Path: "/workflows/{name}/" + name, Summary: summary, Middlewares: huma.Middlewares{a.takeTurn}}
 	}
-	route(a, post("preview", "A node's rows, and a profile of its columns"), func(ctx context.Context, in *question[previewBody]) (explain.Preview, error) {
-		return ask(ctx, a, in.Name, in.Body.Node, in.Body.Subject, func(r *explain.Run) (explain.Preview, error) {
-			return r.Preview(in.Body.Node, in.Body.Offset, in.Body.Limit)
-		})
+	route(a, post("preview", "A node's rows, and a profile of its columns"), func(ctx context.Context, in *about[rowsBody]) (out keptPreview, err error) {
+		out.Preview, out.Snapshot, err = askForRows(ctx, a, in, (*explain.Run).Preview)
+		return out, err
 	})
-	route(a, post("why", "A cell's story"), func(ctx context.Context, in *question[whyBody]) (*explain.Story, error) {
+	route(a, post("rows", "A node's rows, without the profile"), func(ctx context.Context, in *about[rowsBody]) (out keptPage, err error) {
+		out.Page, out.Snapshot, err = askForRows(ctx, a, in, (*explain.Run).Page)
+		return out, err
+	})
+	route(a, post("why", "A cell's story"), func(ctx context.Context, in *about[whyBody]) (*explain.Story, error) {
 		return ask(ctx, a, in.Name, in.Body.Node, in.Body.Subject, func(r *explain.Run) (*explain.Story, error) {
 			return r.Why(explain.Question{Node: in.Body.Node, Column: in.Body.Column, Row: in.Body.Row, Where: in.Body.Where})
 		})
 	})
-	route(a, post("lost", "Where rows of the sources went"), func(ctx context.Context, in *question[lostBody]) (explain.Fates, error) {
+	route(a, post("lost", "Where rows of the sources went"), func(ctx context.Context, in *about[lostBody]) (explain.Fates, error) {
 		return ask(ctx, a, in.Name, in.Body.Node, in.Body.Subject, func(r *explain.Run) (explain.Fates, error) { return r.Lost(in.Body.Node, in.Body.Where) })
 	})
-	route(a, post("lineage", "The columns that feed each output column"), func(ctx context.Context, in *question[Subject]) ([]explain.Lineage, error) {
+	route(a, post("lineage", "The columns that feed each output column"), func(ctx context.Context, in *about[Subject]) ([]explain.Lineage, error) {
 		return ask(ctx, a, in.Name, "", in.Body, func(r *explain.Run) ([]explain.Lineage, error) { return r.Lineage(), nil })
 	})
-	route(a, post("diff", "How a node's rows differ between two audited runs"), func(ctx context.Context, in *question[diffBody]) (_ explain.Diff, err error) {
+	route(a, post("diff", "How a node's rows differ between two audited runs"), func(ctx context.Context, in *about[diffBody]) (_ explain.Diff, err error) {
 		var tables [2]*table.Batch
 		for i, id := range []string{in.Body.From, in.Body.To} {
 			if tables[i], err = ask(ctx, a, in.Name, "", Subject{Run: id}, func(r *explain.Run) (*table.Batch, error) { return r.Table(in.Body.Node) }); err != nil {
@@ -107,13 +119,30 @@ func ask[T any](ctx context.Context, a *api, name, node string, subject Subject,
 	return result, unanswered(err)
 }
 
+func askForRows[T any](ctx context.Context, a *api, in *about[rowsBody], answer func(*explain.Run, string, int, int) (T, error)) (none T, snapshot string, _ error) {
+	run, done, err := a.open(ctx, in.Name, in.Body.Node, in.Body.Subject)
+	if err != nil {
+		return none, "", unanswered(err)
+	}
+	result, err := answer(run, in.Body.Node, in.Body.Offset, in.Body.Limit)
+	if snapshot = in.Body.Snapshot; err == nil && in.Body.Keep && snapshot == "" {
+		return result, a.snapshots.keep(in.Name, run, done), nil
+	}
+	done()
+	return result, snapshot, unanswered(err)
+}
+
 func (a *api) open(ctx context.Context, name, node string, subject Subject) (_ *explain.Run, done func(), _ error) {
+	if subject.Snapshot != "" {
+		run, err := a.snapshots.resume(ctx, name, subject.Snapshot)
+		return run, func() {}, err
+	}
 	if subject.Run == "" {
 		request, err := subject.request(name)
 		if err != nil {
 			return nil, nil, err
 		}
-		return a.daemon.Preview(ctx, request, node)
+		return a.daemon.Preview(ctx, request, node, subject.Text)
 	}
 	recording, err := audit.Open(subject.Run, a.daemon.AuditFolder())
 	if err != nil {
@@ -128,7 +157,7 @@ func (a *api) open(ctx context.Context, name, node string, subject Subject) (_ *
 
 func unanswered(err error) error {
 	switch {
-	case err == nil || errors.As(err, new(huma.StatusError)):
+	case err == nil, errors.As(err, new(huma.StatusError)), errors.Is(err, runner.ErrReadOnly):
 		return err
 	case errors.Is(err, audit.ErrNotRecorded), errors.Is(err, store.ErrNotFound):
 		return huma.Error404NotFound(err.Error())

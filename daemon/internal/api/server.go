@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -23,26 +22,27 @@ const mostConnections = 512
 // questionLimit is how long a preview, or another question about rows, may take.
 const questionLimit = 5 * time.Minute
 
-// Listen answers on the configured address until stop is called.
-func Listen(settings config.Config, daemon *runner.Runner, log *slog.Logger) (stop func(), _ error) {
-	tokenFile := filepath.Join(settings.Data, "token")
-	token, err := readToken(tokenFile)
+// Listen answers on the configured address until stop is called. It returns a link that signs in to the canvas.
+func Listen(settings config.Config, daemon *runner.Runner, log *slog.Logger) (_ string, stop func(), _ error) {
+	token, err := readToken(tokenFile(settings))
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
 	listener, scheme, err := listen(settings, log)
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
+	snapshots := new(snapshots)
 	streams, endStreams := context.WithCancel(context.Background())
 	server := &http.Server{
-		Handler:           newHandler(streams, daemon, token, append(settings.Hosts, hostname(settings.Listen)), log),
+		Handler:           newHandler(streams, daemon, snapshots, token, append(settings.Hosts, hostname(settings.Listen)), log),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: 2 * questionLimit, IdleTimeout: time.Minute,
 		MaxHeaderBytes: 32 << 10, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
 	go func() { _ = server.Serve(listener) }() // it ends when it is shut down
-	log.Info("listening", "url", scheme+"://"+listener.Addr().String(), "tokenFile", tokenFile)
-	return func() {
+	log.Info("listening", "url", scheme+"://"+listener.Addr().String(), "tokenFile", tokenFile(settings))
+	return link(settings, listener.Addr().String(), token), func() {
+		defer snapshots.drop(func(*snapshot) bool { return true })
 		endStreams()
 		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 		defer cancel()

@@ -9,9 +9,13 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/weft/weft/daemon/internal/config"
 )
 
 const leastTokenLength = 16
+
+func tokenFile(settings config.Config) string { return filepath.Join(settings.Data, "token") }
 
 // readToken makes the file if there is none.
 func readToken(path string) (string, error) {

@@ -85,7 +85,7 @@ func (r *run) rewrite(target, file, rows string) error {
 	if file != "" {
 		return replaceFile(r.file.resolve(file), rows)
 	}
-	edited, err := tomledit.Set(r.file.text, []string{"test", strconv.Itoa(r.position), "expect", target}, tomledit.Text(rows))
+	edited, err := tomledit.Set(r.file.text, []string{"test", strconv.Itoa(r.position), "expect", target}, tomledit.TextValue(rows))
 	if err != nil {
 		return err
 	}

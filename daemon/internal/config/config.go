@@ -38,7 +38,7 @@ type Config struct {
 	Drain                             time.Duration
 	HistoryAge                        time.Duration
 	HistorySize                       sdk.ByteSize
-	JSONLog                           bool
+	JSONLog, ReadOnly                 bool
 }
 
 type key struct{ fallback, help string }
@@ -53,6 +53,7 @@ var keys = map[string]key{
 	"store":        {"", "a postgres:// URL; empty for SQLite in the data folder"},
 	"listen":       {"127.0.0.1:7420", "the address to answer on"},
 	"hosts":        {"", "further names that the daemon is reached by, with commas between"},
+	"readonly":     {"false", "true keeps the canvas and the API from editing workflows"},
 	"tls.cert":     {"", "a PEM file of the certificate and its chain, to serve HTTPS"},
 	"tls.key":      {"", "a PEM file of the certificate's key"},
 	"workers":      {strconv.Itoa(max(2, runtime.NumCPU())), "how many runs may go on at once"},
@@ -65,14 +66,17 @@ var keys = map[string]key{
 
 var pathKeys = []string{"workflows", "plugins", "data", "audit", "secrets", "tls.cert", "tls.key"}
 
-func flagName(key string) string { return strings.ReplaceAll(key, ".", "-") }
+// Viper folds the case of keys, so readOnly is kept as readonly.
+var flagName = strings.NewReplacer(".", "-", "readonly", "read-only").Replace
 
 // AddFlags adds --config, and a flag for each of the named keys or, with no names, for every key.
 func AddFlags(flags *pflag.FlagSet, names ...string) {
 	flags.String("config", "", "the config `FILE` (default "+DefaultFile+", if there is one)")
 	for name, k := range keys {
 		if len(names) == 0 || slices.Contains(names, name) {
-			flags.String(flagName(name), k.fallback, k.help)
+			if flags.String(flagName(name), k.fallback, k.help); k.fallback == "false" {
+				flags.Lookup(flagName(name)).NoOptDefVal = "true"
+			}
 		}
 	}
 }
@@ -105,6 +109,7 @@ func Load(flags *pflag.FlagSet) (Config, error) {
 	v.SetEnvKeyReplacer(strings.NewReplacer(".", "_"))
 	v.SetEnvPrefix("WEFT")
 	v.AutomaticEnv()
+	mistakes = append(mistakes, v.BindEnv("readonly", "WEFT_READ_ONLY"))
 	for name, k := range keys {
 		if v.SetDefault(name, k.fallback); flags.Lookup(flagName(name)) != nil {
 			mistakes = append(mistakes, v.BindPFlag(name, flags.Lookup(flagName(name))))

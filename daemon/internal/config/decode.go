@@ -36,6 +36,9 @@ func decode(v *viper.Viper) (Config, error) {
 	if config.Workers, err = strconv.Atoi(v.GetString("workers")); err != nil || config.Workers < 1 || config.Workers > 1000 {
 		d.reject("workers must be a whole number from 1 to 1000, not %q", v.GetString("workers"))
 	}
+	if config.ReadOnly, err = strconv.ParseBool(v.GetString("readonly")); err != nil {
+		d.reject("readOnly must be true or false, not %q", v.GetString("readonly"))
+	}
 	if _, _, err := net.SplitHostPort(config.Listen); err != nil {
 		d.reject(`listen must be a host and port such as "127.0.0.1:7420", not %q`, config.Listen)
 	}

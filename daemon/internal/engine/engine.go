@@ -31,7 +31,7 @@ type Options struct {
 	Permit func(ctx context.Context, node string, effect sdk.Effect) error
 	// State is what the last successful run left in [Report.State].
 	State map[string]json.RawMessage
-	// Watch, if set, is given the nodes that are running, a few times a second and from one goroutine.
+	// Watch, if set, is given the nodes that have begun, a few times a second and from one goroutine.
 	Watch func([]Progress)
 	// BatchRows cuts every batch to at most this many rows. No result may depend on it, which tests prove.
 	BatchRows int
@@ -39,6 +39,7 @@ type Options struct {
 
 type run struct {
 	workflow  *workflow.Workflow
+	started   time.Time
 	log       *slog.Logger
 	budget    *spill.Budget
 	batchRows int
@@ -53,7 +54,7 @@ func Run(ctx context.Context, w *workflow.Workflow, options Options) *Report {
 	r := &run{
 		workflow: w, log: redacting(cmp.Or(options.Log, slog.New(slog.DiscardHandler)), w),
 		budget: spill.NewBudget(int64(cmp.Or(options.Memory, DefaultMemory))), batchRows: options.BatchRows, permit: options.Permit,
-		state: options.State,
+		state: options.State, started: started,
 	}
 	if w.Timeout > 0 {
 		var stop context.CancelFunc

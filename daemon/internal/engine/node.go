@@ -52,15 +52,15 @@ func (n *node) run(ctx context.Context) {
 	n.skipped = !runs && failed == nil
 	close(n.decided)
 	result := outcome{failure: failed}
-	if runs {
-		started := time.Now()
-		n.meter.running.Store(true)
+	started := time.Now()
+	if n.report.Start = Duration(started.Sub(n.parent.started)); runs {
+		n.meter.status.Store(Running)
 		result = n.try(ctx)
-		n.meter.running.Store(false)
 		n.report.Duration = Duration(time.Since(started))
 	}
 	n.unpin()
 	n.settle(ctx, result)
+	n.meter.status.Store(n.report.Status)
 }
 
 func (n *node) unpin() {

@@ -8,9 +8,10 @@ import (
 
 const watchInterval = 250 * time.Millisecond
 
-// Progress is how far a running node has come.
+// Progress is how far a node has come, once it has begun or been passed over.
 type Progress struct {
 	Node    string   `json:"node"`
+	Status  Status   `json:"status"`
 	RowsIn  int64    `json:"rowsIn"`
 	RowsOut int64    `json:"rowsOut"`
 	Share   *float64 `json:"share,omitempty"` // of its work, from 0 to 1, if the node can tell
@@ -18,7 +19,7 @@ type Progress struct {
 
 // meter is what others may read of a node while it runs.
 type meter struct {
-	running       atomic.Bool
+	status        atomic.Value // a Status, once it has one
 	read, written atomic.Int64
 	share         atomic.Pointer[float64]
 }
@@ -37,13 +38,14 @@ func watch(nodes []*node, show func([]Progress)) (stop func()) {
 				return
 			case <-time.After(watchInterval):
 			}
-			var running []Progress
+			var begun []Progress
 			for _, n := range nodes {
-				if m := &n.meter; m.running.Load() {
-					running = append(running, Progress{n.ID, m.read.Load(), m.written.Load(), m.share.Load()})
+				m := &n.meter
+				if status, ok := m.status.Load().(Status); ok {
+					begun = append(begun, Progress{n.ID, status, m.read.Load(), m.written.Load(), m.share.Load()})
 				}
 			}
-			show(running)
+			show(begun)
 		}
 	})
 	return func() {

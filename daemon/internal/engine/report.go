@@ -14,8 +14,9 @@ import (
 // Status is how a run or a node ended.
 type Status string
 
-// A run is never skipped.
+// A run is never skipped, and only a [Progress] is running.
 const (
+	Running   Status = "running"
 	Succeeded Status = "succeeded"
 	Failed    Status = "failed"
 	Skipped   Status = "skipped"
@@ -42,6 +43,7 @@ type NodeReport struct {
 	Status     Status           `json:"status"`
 	RowsIn     int64            `json:"rowsIn"` // on the wires that it read
 	RowsOut    int64            `json:"rowsOut"`
+	Start      Duration         `json:"startMs"` // from the run's
 	Duration   Duration         `json:"durationMs"`
 	Attempts   int              `json:"attempts"`
 	Error      *ErrorReport     `json:"error,omitempty"`

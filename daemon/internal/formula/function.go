@@ -91,6 +91,27 @@ func init() {
 	}
 }
 
+// Entry describes a function or a statement to an editor.
+type Entry struct {
+	Name      string `json:"name"`
+	Signature string `json:"signature"`
+	Help      string `json:"help"`
+	Example   string `json:"example"`
+	Statement bool   `json:"statement"`
+}
+
+// Entries returns all that are called by a name.
+func Entries() (entries []Entry) {
+	for _, g := range groups {
+		for _, fn := range g.functions {
+			if fn.isWord() {
+				entries = append(entries, Entry{fn.name, fn.signature, fn.help, fn.example, fn.act != nil || fn.stage != nil})
+			}
+		}
+	}
+	return entries
+}
+
 func (fn *function) readSignature() {
 	name, params, isCall := strings.Cut(strings.TrimSuffix(fn.signature, ")"), "(")
 	if words := strings.Fields(name); !isCall && len(words) == 3 {

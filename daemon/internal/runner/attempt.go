@@ -139,7 +139,7 @@ func (a *attempt) execute(ctx context.Context) store.Outcome {
 	}
 	report, err := audit.RunAsAsked(ctx, w, r.config.Audit, engine.Options{
 		Log: a.log, Memory: r.config.Memory, State: a.State, Permit: a.permit,
-		Watch: func(running []engine.Progress) { a.progress.Store(&running) },
+		Watch: func(begun []engine.Progress) { a.progress.Store(&begun) },
 	})
 	if err != nil {
 		return store.Outcome{Status: store.Failed, Code: "io", Message: err.Error()}

@@ -65,6 +65,9 @@ func (f *folder) watch(ctx context.Context) {
 		case <-time.After(f.interval()):
 		case <-edits:
 			nap(ctx, saveTime)
+		case scanned := <-f.rescans:
+			trouble.tell(ctx, f.scan(ctx, nil))
+			close(scanned)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -41,6 +42,8 @@ type Runner struct {
 	attempts    sync.Map // the *store.Attempt in progress here
 	unreachable atomic.Bool
 	rescheduled chan struct{}
+	rescans     chan chan struct{} // each is closed once the folder has been scanned anew
+	saving      sync.Mutex
 	watched     atomic.Pointer[[]store.Workflow] // those with a file trigger
 }
 
@@ -50,8 +53,12 @@ func Open(ctx context.Context, settings config.Config, types func() []sdk.NodeTy
 	host, _ := os.Hostname() // it is only a label
 	r := &Runner{
 		Secrets: workflow.Secrets{Folder: settings.Secrets}, config: settings, types: types, log: log,
-		name: fmt.Sprintf("%s:%d", host, os.Getpid()), rescheduled: make(chan struct{}, 1),
+		name: fmt.Sprintf("%s:%d", host, os.Getpid()), rescheduled: make(chan struct{}, 1), rescans: make(chan chan struct{}),
 		lock: flock.New(filepath.Join(settings.Data, "weft.lock")),
+	}
+	// Only a first start makes the folder. Later, its absence is more likely a disk that is not mounted.
+	if _, err := os.Stat(settings.Data); errors.Is(err, fs.ErrNotExist) && !settings.ReadOnly && !r.sharesStore() {
+		_ = os.Mkdir(settings.Workflows, 0o777) // reading it tells what is wrong
 	}
 	if _, err := workflow.Files(settings.Workflows); err != nil {
 		return nil, fmt.Errorf("cannot read the workflows folder: %w", err)

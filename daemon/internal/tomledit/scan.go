@@ -2,64 +2,85 @@ package tomledit
 
 import (
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 )
 
-// entry is a header, or a key and its value. The text is known to be valid, so scanning only has to find where things end.
-type entry struct {
-	path       []string // from the top; a table in a list has its position as a step
-	depth      int      // how many steps the enclosing header or inline table accounts for
-	header     bool
-	inline     bool // it is a member of an inline table
-	start, end int  // from its key to the end of its value
-	value      int  // where that starts
+type span struct{ start, end int }
+
+// spot is a value, and where the text has it.
+type spot struct {
+	key      string
+	kind     Kind
+	text     string
+	children []*spot
+	byKey    map[string]*spot
+
+	// One that is written whole follows an equals sign, or is in a list that does. Others come of headers and dotted keys.
+	whole      bool
+	at         span   // of the whole value
+	start      int    // of its key, if it is whole and has one
+	mentions   []span // each spelling of its key
+	statements []statement
 }
 
+// statement is a header, or a key and its value outside any brackets. A spot has those at and under it.
+type statement struct {
+	span
+	header bool
+	depth  int // how many keys the header has, or the header above
+}
+
+func (s *spot) value() Value {
+	v := Value{Kind: s.kind, Text: s.text}
+	for _, child := range s.children {
+		v.Members = append(v.Members, Member{child.key, child.value()})
+	}
+	return v
+}
+
+func (s *spot) add(key string) *spot {
+	child := &spot{key: key, byKey: map[string]*spot{}}
+	s.children, s.byKey[key] = append(s.children, child), child
+	return child
+}
+
+// scanner is given valid TOML, so it only has to find where things end.
 type scanner struct {
-	text    string
-	at      int
-	entries []entry
+	text string
+	at   int
 }
 
 var (
-	blank   = regexp.MustCompile(`^(?:[\s\x{FEFF}]+|#[^\n]*)*`)
-	keyPart = regexp.MustCompile(`^[ \t]*("(?:[^"\\]|\\.)*"|'[^']*'|[\w-]+)[ \t]*`)
+	blank   = regexp.MustCompile(`^(?:\s+|#[^\n]*)*`)
+	spaces  = regexp.MustCompile(`^[ \t]*`)
+	keyPart = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'[^']*'|[\w-]+)`)
 	quoted  = regexp.MustCompile(`^(?s:"""(?:[^\\]|\\.)*?"{3,5}|'''.*?'{3,5}|"(?:[^"\\]|\\.)*"|'[^']*')`)
 	bare    = regexp.MustCompile(`^[^\s,\]}#]+(?: \d[^\s,\]}#]*)?`) // a timestamp may have a space
 )
 
-func scan(text string) []entry {
-	s, lengths := &scanner{text: text}, map[string]int{}
-	var table []string
-	for s.skip(blank); s.at < len(text); s.skip(blank) {
-		if text[s.at] != '[' {
-			s.pair(table, false)
-			continue
-		}
-		start, brackets := s.at, 1
-		if strings.HasPrefix(text[s.at:], "[[") {
-			brackets = 2
-		}
-		s.at, table = s.at+brackets, nil
-		key := s.key()
-		for i, step := range key {
-			table = append(table, step)
-			name := strings.Join(table, "\x00")
-			if brackets == 2 && i == len(key)-1 {
-				lengths[name]++
-			}
-			if lengths[name] > 0 {
-				table = append(table, strconv.Itoa(lengths[name]-1))
-			}
-		}
-		s.at += brackets
-		s.entries = append(s.entries, entry{path: table, depth: len(table), header: true, start: start, end: s.at})
+func scan(text string) (*spot, error) {
+	if err := toml.Unmarshal([]byte(text), new(map[string]any)); err != nil {
+		return nil, err
 	}
-	return s.entries
+	s, root := &scanner{text: text}, &spot{byKey: map[string]*spot{}}
+	section, depth := []*spot{root}, 0
+	for s.skip(blank); s.at < len(text); s.skip(blank) {
+		made := statement{span: span{start: s.at}, header: text[s.at] == '['}
+		var path []*spot
+		if made.header {
+			section, depth = s.header(root)
+			path = section
+		} else {
+			path = s.pair(section)
+		}
+		made.end, made.depth = s.at, depth
+		for _, holder := range path {
+			holder.statements = append(holder.statements, made)
+		}
+	}
+	return root, nil
 }
 
 func (s *scanner) skip(pattern *regexp.Regexp) string {
@@ -68,58 +89,84 @@ func (s *scanner) skip(pattern *regexp.Regexp) string {
 	return found
 }
 
-func (s *scanner) key() (steps []string) {
-	for ; ; s.at++ {
-		step := strings.TrimSpace(s.skip(keyPart))
-		var decoded struct{ Key string }
-		if strings.ContainsAny(step, `"'`) && toml.Unmarshal([]byte("Key = "+step), &decoded) == nil {
-			step = decoded.Key
+func unquote(written string) string {
+	var decoded struct{ Text string }
+	if !strings.ContainsAny(written, `"'`) || toml.Unmarshal([]byte("Text = "+written), &decoded) != nil {
+		return written
+	}
+	return decoded.Text
+}
+
+// key extends a path by the spots that a dotted key leads through, making those that are new.
+func (s *scanner) key(path []*spot) (_ []*spot, keys int) {
+	for path = path[:len(path):len(path)]; ; s.at++ {
+		parent := path[len(path)-1]
+		if parent.kind == List {
+			parent = parent.children[len(parent.children)-1]
+			path = append(path, parent)
 		}
-		if steps = append(steps, step); s.text[s.at] != '.' {
-			return steps
+		s.skip(spaces)
+		start := s.at
+		key := unquote(s.skip(keyPart))
+		child := parent.byKey[key]
+		if child == nil {
+			child = parent.add(key)
+		}
+		child.mentions, path, keys = append(child.mentions, span{start, s.at}), append(path, child), keys+1
+		if s.skip(spaces); s.text[s.at] != '.' {
+			return path, keys
 		}
 	}
 }
 
-func (s *scanner) pair(table []string, inline bool) {
-	e := entry{start: s.at, depth: len(table), inline: inline}
-	e.path = slices.Concat(table, s.key())
+func (s *scanner) header(root *spot) (path []*spot, keys int) {
+	brackets := 1
+	if strings.HasPrefix(s.text[s.at:], "[[") {
+		brackets = 2
+	}
+	s.at += brackets
+	path, keys = s.key([]*spot{root})
+	if s.at += brackets; brackets == 2 {
+		list := path[len(path)-1]
+		list.kind, path = List, append(path, list.add(""))
+	}
+	return path, keys
+}
+
+func (s *scanner) pair(section []*spot) []*spot {
+	start := s.at
+	path, _ := s.key(section)
 	s.at++ // the equals sign
-	s.skip(blank)
-	position := len(s.entries)
-	e.value, s.entries = s.at, append(s.entries, entry{})
-	s.value(e.path)
-	e.end = s.at
-	s.entries[position] = e
+	s.skip(spaces)
+	s.value(path[len(path)-1], start)
+	return path
 }
 
-func (s *scanner) value(path []string) {
-	closing, nests := map[byte]byte{'[': ']', '{': '}'}[s.text[s.at]]
-	if !nests {
-		if s.skip(quoted) == "" {
-			s.skip(bare)
-		}
-		return
+func (s *scanner) value(into *spot, start int) {
+	into.whole, into.start, into.at.start = true, start, s.at
+	switch s.text[s.at] {
+	case '"', '\'':
+		into.kind, into.text = Text, unquote(s.skip(quoted))
+	case '[':
+		into.kind = List
+		s.members(']', func() { s.value(into.add(""), s.at) })
+	case '{':
+		s.members('}', func() { s.pair([]*spot{into}) })
+	default:
+		into.kind, into.text = Literal, s.skip(bare)
 	}
-	s.at++
-	for count := 0; ; count++ {
+	into.at.end = s.at
+}
+
+func (s *scanner) members(closing byte, member func()) {
+	for s.at++; ; member() {
 		if s.skip(blank); s.text[s.at] == ',' {
 			s.at++
 			s.skip(blank)
 		}
-		switch s.text[s.at] {
-		case closing:
+		if s.text[s.at] == closing {
 			s.at++
 			return
-		default:
-			if closing == '}' {
-				s.pair(path, true)
-				continue
-			}
-			position := len(s.entries)
-			s.entries = append(s.entries, entry{path: append(slices.Clip(path), strconv.Itoa(count)), depth: len(path), inline: true, start: s.at, value: s.at})
-			s.value(s.entries[position].path)
-			s.entries[position].end = s.at
 		}
 	}
 }

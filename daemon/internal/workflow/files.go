@@ -1,10 +1,12 @@
 package workflow
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode"
 )
 
 // TestSuffix ends the name of a file that holds a workflow's tests.
@@ -12,6 +14,15 @@ const TestSuffix = ".test.toml"
 
 // Name returns the name of the workflow in a file.
 func Name(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
+// CheckName returns why a new workflow cannot have a name, if it cannot. The rules hold on every system that weft runs on.
+func CheckName(name string) error {
+	unfit := func(r rune) bool { return unicode.IsControl(r) || strings.ContainsRune(`/\:*?"<>|`, r) }
+	if file := name + ".toml"; len(file) > 200 || strings.ContainsFunc(name, unfit) || file[0] == '.' || strings.HasSuffix(file, TestSuffix) || !filepath.IsLocal(file) {
+		return fmt.Errorf(`%.60q cannot name a workflow; use a short name with none of /\:*?"<>|, that neither starts with a dot nor ends in .test`, name)
+	}
+	return nil
+}
 
 // Path returns the file of the workflow that has a name.
 func Path(folder, name string) string { return filepath.Join(folder, name+".toml") }
@@ -36,5 +47,5 @@ func Read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, 2*maxFileBytes))
+	return io.ReadAll(io.LimitReader(file, 2*MaxFileBytes))
 }

@@ -14,7 +14,8 @@ import (
 	"github.com/weft/weft/sdk"
 )
 
-const maxFileBytes = 16 << 20
+// MaxFileBytes is the most that a workflow file may hold.
+const MaxFileBytes = 16 << 20
 
 // Options say what a workflow is loaded for.
 type Options struct {
@@ -30,6 +31,8 @@ type Options struct {
 	TriggerRows   []byte    // a JSON record or list of records, for the trigger node; nil for no rows
 	// InScheduleZone takes the date and time that ScheduledAt shows to be those of the schedule's zone.
 	InScheduleZone bool
+	// Only, if set, leaves out every node but this one and those that feed it, so that a mistake elsewhere is no matter.
+	Only string
 }
 
 // NewOptions returns the options for a run by hand that starts now.
@@ -43,6 +46,7 @@ func NewRunID() string { return strings.ToLower(rand.Text()[:16]) }
 
 type loader struct {
 	source   *source
+	root     *item // nil unless the text is TOML
 	options  Options
 	dir      string
 	workflow *Workflow
@@ -54,25 +58,31 @@ type loader struct {
 
 // Load checks the text of the workflow file at path. The workflow is nil unless every finding is a warning.
 func Load(path string, text []byte, options Options) (*Workflow, Findings) {
+	l := read(path, text, options)
+	if l.root != nil {
+		l.load(l.root)
+	}
+	if l.mistakes > 0 {
+		return nil, l.sortedFindings()
+	}
+	return l.workflow, l.sortedFindings()
+}
+
+func read(path string, text []byte, options Options) *loader {
 	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
 	l := &loader{source: &source{path, string(text)}, options: options, workflow: &Workflow{Name: Name(path)}, patterns: map[string]string{}}
 	var err error
 	switch l.dir, err = filepath.Abs(filepath.Dir(path)); {
 	case err != nil:
 		l.add(Location{File: path}, sdk.Problem{Message: err.Error()})
-	case len(text) > maxFileBytes:
-		l.add(Location{File: path}, sdk.Problem{Message: "a workflow file may be at most " + sdk.ByteSize(maxFileBytes).String(), Hint: "keep large tables in files of their own"})
+	case len(text) > MaxFileBytes:
+		l.add(Location{File: path}, sdk.Problem{Message: "a workflow file may be at most " + sdk.ByteSize(MaxFileBytes).String(), Hint: "keep large tables in files of their own"})
 	case !utf8.Valid(text):
 		l.add(Location{File: path}, sdk.Problem{Message: "the file is not UTF-8", Hint: "save it again with the encoding UTF-8"})
 	default:
-		if root := l.parse(); root != nil {
-			l.load(root)
-		}
+		l.root = l.parse()
 	}
-	if l.mistakes > 0 {
-		return nil, l.sortedFindings()
-	}
-	return l.workflow, l.sortedFindings()
+	return l
 }
 
 func (l *loader) load(root *item) {

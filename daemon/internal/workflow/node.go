@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -30,22 +31,7 @@ type draft struct {
 }
 
 func (l *loader) loadNodes(nodes *item) {
-	var drafts []*draft
-	byID := map[string]*draft{}
-	for _, e := range nodes.entries {
-		d := &draft{Node: &Node{ID: e.key}, table: e.value, owner: fmt.Sprintf("node %q", e.key)}
-		if !l.is(e.value, tableItem, d.owner) {
-			continue
-		}
-		if e.key == "" || strings.ContainsFunc(e.key, func(r rune) bool { return r == '.' || unicode.IsControl(r) }) || strings.Contains(e.key, " as ") {
-			l.reject(e.at, "", `a node's id cannot be empty, or have a "." or " as " in it`)
-		}
-		d.Title = l.text(d.table.child("title"), "title", d.ID)
-		if d.typ = l.nodeType(d.table, d.owner); d.typ != nil {
-			d.Spec = d.typ.Spec
-		}
-		drafts, byID[d.ID] = append(drafts, d), d
-	}
+	drafts, byID := l.declare(nodes)
 	for _, d := range drafts {
 		l.loadWires(d, byID, drafts)
 		l.loadGuards(d)
@@ -53,6 +39,35 @@ func (l *loader) loadNodes(nodes *item) {
 		l.checkPosition(d.table.child("position"))
 	}
 	l.workflow.Nodes = l.order(drafts, byID)
+}
+
+// declare reads what other nodes need to know of each: its id, title and type.
+func (l *loader) declare(nodes *item) (drafts []*draft, byID map[string]*draft) {
+	byID, needed := map[string]*draft{}, map[string]bool{}
+	markUpstream(nodes, l.options.Only, needed)
+	for _, e := range nodes.entries {
+		d := &draft{Node: &Node{ID: e.key}, table: e.value, owner: fmt.Sprintf("node %q", e.key)}
+		if (len(needed) > 0 && !needed[e.key]) || !l.is(e.value, tableItem, d.owner) {
+			continue
+		}
+		if err := CheckID(e.key); err != nil {
+			l.reject(e.at, "", "%v", err)
+		}
+		d.Title = l.text(d.table.child("title"), "title", d.ID)
+		if d.typ = l.nodeType(d.table, d.owner); d.typ != nil {
+			d.Spec = d.typ.Spec
+		}
+		drafts, byID[d.ID] = append(drafts, d), d
+	}
+	return drafts, byID
+}
+
+// CheckID returns why a text cannot be a node's id, if it cannot.
+func CheckID(id string) error {
+	if id == "" || strings.ContainsFunc(id, func(r rune) bool { return r == '.' || unicode.IsControl(r) }) || strings.Contains(id, " as ") {
+		return errors.New(`a node's id cannot be empty, or have a "." or " as " in it`)
+	}
+	return nil
 }
 
 func (l *loader) nodeType(settings *item, owner string) *sdk.NodeType {

@@ -22,6 +22,7 @@ type Location struct {
 	Line, Column int // from 1; the column counts characters
 
 	before, marked, after string // the line, cut at the part's ends
+	at                    span
 }
 
 // String returns file:line:column.
@@ -57,7 +58,7 @@ func (s *source) locate(at span) Location {
 	length := min(max(at.end-start, 0), len(rest))
 	return Location{
 		File: s.path, Line: strings.Count(s.text[:start], "\n") + 1, Column: utf8.RuneCountInString(s.text[lineStart:start]) + 1,
-		before: s.text[lineStart:start], marked: rest[:length], after: rest[length:],
+		before: s.text[lineStart:start], marked: rest[:length], after: rest[length:], at: at,
 	}
 }
 

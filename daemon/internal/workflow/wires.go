@@ -10,16 +10,31 @@ import (
 	"github.com/weft/weft/sdk"
 )
 
-const firstHandle = "input"
+// FirstHandle is the handle of a node's first wire, unless that names another.
+const FirstHandle = "input"
+
+func wireTexts(node *item) []*item {
+	from := node.child("from")
+	if from == nil {
+		return nil
+	} else if from.kind == listItem {
+		return from.items
+	}
+	return []*item{from}
+}
+
+func markUpstream(nodes *item, id string, marked map[string]bool) {
+	if node := nodes.byKey[id]; node != nil && !marked[id] {
+		marked[id] = true
+		for _, text := range wireTexts(node) {
+			wire, _ := splitWire(text.text)
+			markUpstream(nodes, wire.From, marked)
+		}
+	}
+}
 
 func (l *loader) loadWires(d *draft, byID map[string]*draft, all []*draft) {
-	var texts []*item
-	if from := d.table.child("from"); from != nil && from.kind == listItem {
-		texts = from.items
-	} else if from != nil {
-		texts = []*item{from}
-	}
-	for _, text := range texts {
+	for _, text := range wireTexts(d.table) {
 		if l.is(text, textItem, "a wire") {
 			d.Wires = append(d.Wires, l.parseWire(text, byID, all))
 		}
@@ -41,20 +56,27 @@ func (l *loader) loadWires(d *draft, byID map[string]*draft, all []*draft) {
 	// With no data wire, the first control wire is input. It also answers to its node's title, as it would beside one.
 	if unnamedGate && d.Spec.Role != sdk.Combiner {
 		alias := d.Wires[0]
+		alias.Alias = true
 		if alias.Handle = titleOf(alias, byID); !slices.ContainsFunc(d.Wires, func(other Wire) bool { return other.Handle == alias.Handle }) {
 			d.Wires = append(d.Wires, alias)
 		}
 	}
 }
 
-// parseWire reads NODE[.PORT][ as HANDLE].
-func (l *loader) parseWire(text *item, byID map[string]*draft, all []*draft) Wire {
-	origin, handle, named := strings.Cut(text.text+" ", " as ")
+// splitWire reads NODE[.PORT][ as HANDLE].
+func splitWire(text string) (_ Wire, named bool) {
+	origin, handle, named := strings.Cut(text+" ", " as ")
 	from, port, hasPort := strings.Cut(strings.TrimSpace(origin), ".")
 	if !hasPort {
 		port = sdk.Out
 	}
-	wire := Wire{From: from, Port: port, Handle: strings.TrimSpace(handle), at: text.at}
+	return Wire{From: from, Port: port, Handle: strings.TrimSpace(handle)}, named
+}
+
+func (l *loader) parseWire(text *item, byID map[string]*draft, all []*draft) Wire {
+	wire, named := splitWire(text.text)
+	wire.at = text.at
+	from, port := wire.From, wire.Port
 	part := func(offset int, word string) span {
 		return l.source.within(text, sdk.Place{Offset: strings.Index(text.text, from) + offset, Length: len(word)})
 	}
@@ -113,7 +135,7 @@ func (l *loader) assignHandles(d *draft, byID map[string]*draft) {
 		return
 	}
 	if first := &d.Wires[append(d.DataWires(), 0)[0]]; first.Handle == "" {
-		first.Handle = firstHandle
+		first.Handle = FirstHandle
 	}
 	taken := map[string]bool{}
 	for _, wire := range d.Wires {

@@ -89,6 +89,7 @@ type Wire struct {
 	From   string // a node's id
 	Port   string
 	Handle string
+	Alias  bool // it is only a second handle for the first wire
 
 	at span
 }

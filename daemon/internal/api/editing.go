@@ -1,0 +1,91 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"reflect"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/weft/weft/daemon/internal/edit"
+	"github.com/weft/weft/daemon/internal/formula"
+	"github.com/weft/weft/daemon/internal/runner"
+	"github.com/weft/weft/daemon/internal/tomledit"
+	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/sdk"
+)
+
+type catalog struct {
+	Types     []sdk.Spec      `json:"types"`
+	Functions []formula.Entry `json:"functions"`
+	ReadOnly  bool            `json:"readOnly"`
+}
+
+type draftBody struct {
+	Text  string      `json:"text"`
+	Edits []edit.Edit `json:"edits,omitempty" maxItems:"5000"`
+}
+
+type draft struct {
+	Text      string            `json:"text"`
+	Document  *tomledit.Value   `json:"document,omitempty" doc:"All that the text says, if it is TOML."`
+	Wires     map[string][]wire `json:"wires" doc:"Those into each node, by its id, in edge order."`
+	Remarks   []workflow.Remark `json:"remarks"`
+	Leftovers []edit.Leftover   `json:"leftovers,omitempty" doc:"What may still name a handle that was renamed."`
+}
+
+type wire struct {
+	From   string `json:"from"`
+	Port   string `json:"port"`
+	Handle string `json:"handle"`
+}
+
+// anyValue stands for a [tomledit.Value] in the description, as that has a form of its own.
+type anyValue struct{}
+
+func (anyValue) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Description: `A text, a list, {"toml": "2.50"} for a number, bool or date, or {"entries": [[key, value], …]} for a table.`}
+}
+
+func (a *api) addEditing() {
+	a.OpenAPI().Components.Schemas.RegisterTypeAlias(reflect.TypeFor[tomledit.Value](), reflect.TypeFor[anyValue]())
+	route(a, huma.Operation{OperationID: "getCatalog", Method: http.MethodGet, Path: "/catalog", Summary: "The node types and the formula functions"},
+		func(context.Context, *struct{}) (catalog, error) {
+			found := catalog{Functions: formula.Entries(), ReadOnly: a.daemon.ReadOnly()}
+			for _, typ := range a.daemon.Types() {
+				found.Types = append(found.Types, typ.Spec)
+			}
+			return found, nil
+		})
+	route(a, huma.Operation{OperationID: "getFile", Method: http.MethodGet, Path: "/workflows/{name}/file", Summary: "A workflow's file as it is on disk"},
+		func(_ context.Context, in *byName) (runner.File, error) { return a.daemon.File(in.Name) })
+	route(a, huma.Operation{OperationID: "saveFile", Method: http.MethodPut, Path: "/workflows/{name}/file", Summary: "Save a workflow's file, unless it has changed"},
+		func(ctx context.Context, in *about[runner.File]) (runner.File, error) {
+			return a.daemon.Save(ctx, in.Name, in.Body)
+		})
+	route(a, huma.Operation{OperationID: "editDraft", Method: http.MethodPost, Path: "/workflows/{name}/draft", Summary: "Edit and check a text, and save nothing"}, a.draft)
+}
+
+func (a *api) draft(_ context.Context, in *about[draftBody]) (d draft, err error) {
+	if a.daemon.ReadOnly() && len(in.Body.Edits) > 0 {
+		return d, runner.ErrReadOnly
+	}
+	types := a.daemon.Types()
+	if d.Text, d.Leftovers, err = edit.Apply(in.Body.Text, types, in.Body.Edits); err != nil {
+		return d, huma.Error422UnprocessableEntity(err.Error())
+	}
+	if document, err := tomledit.Parse(d.Text); err == nil {
+		d.Document = &document
+	}
+	d.Wires = map[string][]wire{}
+	for id, node := range workflow.Wiring(d.Text, types) {
+		d.Wires[id] = []wire{}
+		for _, w := range node.Wires {
+			if !w.Alias {
+				d.Wires[id] = append(d.Wires[id], wire{w.From, w.Port, w.Handle})
+			}
+		}
+	}
+	d.Remarks, err = a.daemon.Remarks(in.Name, d.Text)
+	return d, err
+}

@@ -1,0 +1,173 @@
+// Package edit changes a workflow's text the way an editor means it: a wire keeps its handle whatever happens around it,
+// and what names a handle or a node follows when that is renamed.
+package edit
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/daemon/internal/tomledit"
+	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/sdk"
+)
+
+// Edit is one change. Its op says which other fields it has.
+type Edit struct {
+	Op    string          `json:"op" enum:"set,delete,removeNode,renameNode,addWire,removeWire,moveWire,renameHandle"`
+	Path  []string        `json:"path,omitempty" doc:"For set and delete: keys and positions, from the top of the file."`
+	Value *tomledit.Value `json:"value,omitempty" doc:"For set."`
+	Node  string          `json:"node,omitempty" doc:"For the others: the node, or the one that the wire leads into."`
+	Wire  int             `json:"wire,omitempty" minimum:"0" doc:"The wire's position in from, counted from 0."`
+	To    int             `json:"to,omitempty" minimum:"0" doc:"For moveWire: its new position."`
+	Name  string          `json:"name,omitempty" doc:"The new id or handle. For addWire, the port of a node such as a join."`
+	From  string          `json:"from,omitempty" doc:"For addWire: NODE or NODE.PORT."`
+}
+
+// Leftover is a setting that may still name a handle that was renamed.
+type Leftover struct {
+	Path   []string `json:"path" nullable:"false"`
+	Reason string   `json:"reason"`
+}
+
+type editor struct {
+	types     []sdk.NodeType
+	text      string
+	document  tomledit.Value
+	nodes     map[string]*workflow.Node // as the text wires them
+	wires     map[string][]wire         // as they are to be
+	leftovers []Leftover
+}
+
+// Apply makes all of the edits or none. The workflow may have mistakes, before and after.
+func Apply(text string, types []sdk.NodeType, edits []Edit) (string, []Leftover, error) {
+	e := &editor{types: types, text: text}
+	for len(edits) > 0 {
+		// Values that are set in a row are written in one pass, as laying out a large graph sets hundreds.
+		count := slices.IndexFunc(edits, func(edit Edit) bool { return edit.Op != "set" })
+		if count < 0 {
+			count = len(edits)
+		}
+		if err := e.apply(edits[:max(count, 1)]); err != nil {
+			return "", nil, err
+		}
+		edits = edits[max(count, 1):]
+	}
+	return e.text, e.leftovers, nil
+}
+
+func (e *editor) apply(edits []Edit) (err error) {
+	if e.document, err = tomledit.Parse(e.text); err != nil {
+		return err
+	}
+	e.nodes, e.wires = workflow.Wiring(e.text, e.types), map[string][]wire{}
+	for id := range e.nodes {
+		e.readWires(id)
+	}
+	for _, edit := range edits {
+		if err := e.perform(edit); err != nil {
+			return err
+		}
+	}
+	return e.write()
+}
+
+func (e *editor) perform(edit Edit) error {
+	if edit.Op == "set" || edit.Op == "delete" {
+		return e.change(edit.Path, edit.Value, edit.Op == "set")
+	}
+	if e.nodes[edit.Node] == nil {
+		return fmt.Errorf("there is no node %q", edit.Node)
+	}
+	switch edit.Op {
+	case "removeNode":
+		e.removeNode(edit.Node)
+		return nil
+	case "renameNode":
+		return e.renameNode(edit.Node, edit.Name)
+	}
+	wires, readable := e.wires[edit.Node]
+	switch {
+	case !readable:
+		return fmt.Errorf("the from of node %q is not a list of texts; mend it in the text", edit.Node)
+	case edit.Op == "addWire":
+		return e.addWire(edit.Node, edit.From, edit.Name)
+	case max(edit.Wire, edit.To) >= len(wires):
+		return fmt.Errorf("node %q has only %d wires", edit.Node, len(wires))
+	case edit.Op == "renameHandle":
+		return e.renameHandle(edit.Node, edit.Wire, edit.Name)
+	case edit.Op == "moveWire":
+		moved := wires[edit.Wire]
+		e.wires[edit.Node] = slices.Insert(slices.Delete(wires, edit.Wire, edit.Wire+1), edit.To, moved)
+	default:
+		e.removeWire(edit.Node, edit.Wire)
+	}
+	return nil
+}
+
+func (e *editor) change(path []string, value *tomledit.Value, set bool) error {
+	if len(path) == 0 || set != (value != nil) {
+		return errors.New("set takes a path and a value, and delete only a path")
+	}
+	before := e.document
+	if e.document = e.document.Without(path...); set {
+		e.document = before.With(path, *value)
+	}
+	// Wires that are given outright, or that come to lead into another type, are taken as they are written.
+	for id := range e.wires {
+		for _, key := range []string{"from", "type"} {
+			if path[0] == "nodes" && (len(path) == 1 || path[1] == id) && written(before, id, key) != written(e.document, id, key) {
+				delete(e.wires, id)
+			}
+		}
+	}
+	return nil
+}
+
+func written(document tomledit.Value, id, key string) string {
+	value, _ := document.Get("nodes", id, key)
+	return value.String()
+}
+
+func (e *editor) removeNode(id string) {
+	e.document = e.document.Without("nodes", id)
+	delete(e.wires, id)
+	for reader, wires := range e.wires {
+		for i := len(wires) - 1; i >= 0; i-- {
+			if e.wires[reader][i].From == id {
+				e.removeWire(reader, i)
+			}
+		}
+	}
+}
+
+func (e *editor) renameNode(id, to string) (err error) {
+	if err := workflow.CheckID(to); err != nil || to == id {
+		return err
+	}
+	if e.nodes[to] != nil {
+		return fmt.Errorf("there is a node %q already", to)
+	}
+	if e.text, err = tomledit.Rename(e.text, []string{"nodes", id}, to); err != nil {
+		return err
+	}
+	if wires, readable := e.wires[id]; readable {
+		e.wires[to], e.nodes[to] = wires, e.nodes[id]
+		delete(e.wires, id)
+	}
+	for reader, wires := range e.wires {
+		for i := range wires {
+			if wires[i].From == id {
+				wires[i].From = to
+				wires[i].respell(wires[i].isNamed())
+			}
+		}
+		if _, renames := e.document.Get("nodes", reader, unionRenames, id); renames && e.nodes[reader].Spec.Type == "union" {
+			if e.text, err = tomledit.Rename(e.text, []string{"nodes", reader, unionRenames, id}, to); err != nil {
+				return err
+			}
+		}
+	}
+	e.document, err = tomledit.Parse(e.text)
+	return err
+}

@@ -1,0 +1,33 @@
+package explain
+
+import "context"
+
+// Page is some of a node's rows. Unlike a [Preview], it costs nothing for the others.
+type Page struct {
+	RowCount int      `json:"rowCount"`
+	Columns  []Column `json:"columns"`
+	Rows     []Row    `json:"rows"`
+}
+
+// Column is a column's name and type.
+type Column struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+}
+
+// Page returns up to limit rows of NODE or NODE.PORT, after the first offset.
+func (r *Run) Page(node string, offset, limit int) (p Page, err error) {
+	defer catch(&err)
+	s := r.target(node)
+	p = Page{RowCount: s.Len(), Columns: []Column{}, Rows: []Row{}}
+	for _, field := range s.Schema() {
+		p.Columns = append(p.Columns, Column{field.Name, field.Type.String()})
+	}
+	for row := offset; row < s.Len() && len(p.Rows) < limit; row++ {
+		p.Rows = append(p.Rows, rowOf(s.Batch, row))
+	}
+	return p, nil
+}
+
+// Resume lets a run answer further questions, until ctx ends.
+func (r *Run) Resume(ctx context.Context) { r.ctx = ctx }
