@@ -111,7 +111,8 @@ func (e *editor) change(path []string, value *tomledit.Value, set bool) error {
 	}
 	before := e.document
 	if e.document = e.document.Without(path...); set {
-		e.document = before.With(path, *value)
+		e.document = before
+		e.put(path, *value)
 	}
 	// Wires that are given outright, or that come to lead into another type, are taken as they are written.
 	for id := range e.wires {
@@ -122,6 +123,25 @@ func (e *editor) change(path []string, value *tomledit.Value, set bool) error {
 		}
 	}
 	return nil
+}
+
+// put gives a node's new key the place that a person would: title and from under type, and the rest above position.
+func (e *editor) put(path []string, value tomledit.Value) {
+	node, _ := e.document.Get(path[:min(2, len(path))]...)
+	if _, there := node.Get(path[len(path)-1]); len(path) != 3 || path[0] != "nodes" || node.Kind != tomledit.Table || there {
+		e.document = e.document.With(path, value)
+		return
+	}
+	at := len(node.Members)
+	if path[2] == "title" || path[2] == "from" {
+		for at > 1 && node.Members[at-1].Key != "type" && node.Members[at-1].Key != "title" {
+			at--
+		}
+	} else if at > 0 && node.Members[at-1].Key == "position" {
+		at--
+	}
+	node.Members = slices.Insert(slices.Clone(node.Members), at, tomledit.Member{Key: path[2], Value: value})
+	e.document = e.document.With(path[:2], node)
 }
 
 func written(document tomledit.Value, id, key string) string {

@@ -62,6 +62,7 @@ func TestAnEditChangesWhatItMustAndNoMore(t *testing.T) {
 		changes []string // pairs of a part and what replaces it
 	}{
 		{Edit{Op: "addWire", Node: "c", From: "b"}, []string{`c = { type = "operation"`, `c = { type = "operation", from = "b"`}},
+		{set("nodes/j/title", "J"), []string{`"join"`, `"join"` + "\ntitle = \"J\""}},
 		{Edit{Op: "addWire", Node: "m", From: "c.error"}, []string{`"b", "b"]`, `"b", "b", "c.error"]`}},
 		{Edit{Op: "addWire", Node: "j", From: "c", Name: "left"}, []string{`["a", "b"]`, `["c", "b"]`}},
 		{Edit{Op: "addWire", Node: "alarm", From: "a"}, []string{`"b.error"`, `["b.error", "a"]`, alarm, `[inputs().prop("Prices"), inputs().prop("Prices")]`}},

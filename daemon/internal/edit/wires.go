@@ -195,7 +195,7 @@ func (e *editor) writeWires(id string, wires []wire) {
 	case len(wires) == 1 && (!had || old.Kind == tomledit.Text):
 		from = from.Members[0].Value
 	}
-	e.document = e.document.With([]string{"nodes", id, "from"}, from)
+	e.put([]string{"nodes", id, "from"}, from)
 }
 
 // followAlias covers a lone control wire, which also answers to its node's title. Once it no longer does, what used

@@ -7,12 +7,14 @@ import (
 
 // table updates one that headers or dotted keys make. The path has no step for a position in a list.
 func (e *editor) table(old *spot, path []string, wanted Value) {
-	kept := map[string]bool{}
+	kept, before := map[string]bool{}, old
 	reorder := old.key == "" && path != nil && !keepsOrder(old, wanted) // in a row, the order of keys is that of columns
 	for _, member := range wanted.Members {
 		child := old.byKey[member.Key]
 		if kept[member.Key] = child != nil && !reorder && e.update(child, append(slices.Clip(path), member.Key), member.Value); !kept[member.Key] {
-			e.insert(old, path, member)
+			e.insert(old, before, path, member)
+		} else if lastLine(child, path) >= 0 {
+			before = child
 		}
 	}
 	for _, child := range old.children {
@@ -97,14 +99,19 @@ func (e *editor) extent(s statement) span {
 func (e *editor) lineStart(at int) int { return strings.LastIndexByte(e.text[:at], '\n') + 1 }
 func (e *editor) lineEnd(at int) int   { return at + strings.IndexByte(e.text[at:], '\n') + 1 }
 
-// insert adds a key after the table's last line. A table at the top, or a node, gets a section.
-func (e *editor) insert(table *spot, path []string, member Member) {
-	full, last := append(slices.Clip(path), member.Key), -1
-	for i, s := range table.statements {
+// lastLine returns the position of the last statement after which a key of the table at path can be written, or -1.
+func lastLine(under *spot, path []string) int {
+	for i, s := range slices.Backward(under.statements) {
 		if s.depth <= len(path) {
-			last = i
+			return i
 		}
 	}
+	return -1
+}
+
+// insert adds a key after the last line of before, which is the table or in it. A table at the top, or a node, gets a section.
+func (e *editor) insert(table, before *spot, path []string, member Member) {
+	full, last := append(slices.Clip(path), member.Key), lastLine(before, path)
 	add := func(at int, text string) { e.replace(span{at, at}, text) }
 	switch wantsSection := member.Value.Kind == Table && (path == nil || slices.Equal(path, []string{"nodes"})); {
 	case wantsSection && path == nil && member.Key != "nodes":
@@ -112,7 +119,7 @@ func (e *editor) insert(table *spot, path []string, member Member) {
 	case wantsSection:
 		add(len(e.text), section(full, member.Value, 1))
 	case last >= 0:
-		s := table.statements[last]
+		s := before.statements[last]
 		add(e.lineEnd(s.end), dotted(full[s.depth:]...)+" = "+member.Value.String()+"\n")
 	case path == nil:
 		add(e.firstSection(table), Value{}.spell(member)+"\n")

@@ -69,6 +69,7 @@ func TestOnlyWhatIsConcernedChanges(t *testing.T) {
 		{"audit", "true", "# kept\n", "# kept\naudit = true\n"},
 		{"test/1/x", "3", "2026-01-01 10:00:00", "3"},
 		{"test/0", "{z=1, y=2}", "x = 1\ny = 2\n", "z = 1\ny = 2\n"},
+		{"nodes/b c", "{retry={attempts=2, delay='1s'}, to=1, match={p={}}}", "'1s' }\n", "'1s' }\nto = 1\n"},
 		{"test/0", "", "\n[[test]]\nx = 1\ny = 2\n", ""},
 		{"nodes/b c/retry/attempts", "", "attempts = 2, ", ""},
 		{"nodes/b c/retry/delay", "", `, delay = '1s'`, ""},

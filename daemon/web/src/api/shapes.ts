@@ -1,0 +1,185 @@
+// What the API answers. /api/v1/openapi.json describes each field.
+import type { Encoded, Path } from "../toml/value";
+
+export type Kind =
+  "text" | "bool" | "int" | "number" | "duration" | "size" | "value" | "record" | "list" | "map" | "object";
+
+export interface Setting {
+  name?: string;
+  kind: Kind;
+  help?: string;
+  required?: boolean;
+  default?: string;
+  enum?: string[];
+  code?: string;
+  orText?: boolean;
+  elem?: Setting;
+  fields?: Setting[];
+}
+
+export type Role = "source" | "transform" | "combiner" | "sink";
+
+export interface Spec {
+  type: string;
+  help: string;
+  role: Role;
+  inputs?: string[];
+  ports?: string[];
+  settings?: Setting[];
+}
+
+export interface Catalog {
+  types: Spec[];
+  functions: { name: string; signature: string; help: string; example: string; statement: boolean }[];
+  readOnly: boolean;
+}
+
+export interface SavedFile {
+  text: string;
+  version: string;
+}
+
+export interface Wire {
+  from: string;
+  port: string;
+  handle: string;
+}
+
+export interface Remark {
+  message: string;
+  hint?: string;
+  warning?: boolean;
+  line: number;
+  column: number;
+  width: number;
+  path: Path;
+  from: number;
+  to: number;
+}
+
+export interface Leftover {
+  path: Path;
+  reason: string;
+}
+
+export interface DraftReply {
+  text: string;
+  document?: Encoded;
+  wires: Record<string, Wire[]>;
+  remarks: Remark[];
+  leftovers?: Leftover[];
+}
+
+export type Edit =
+  | { op: "set"; path: Path; value: Encoded }
+  | { op: "delete"; path: Path }
+  | { op: "removeNode"; node: string }
+  | { op: "renameNode"; node: string; name: string }
+  | { op: "addWire"; node: string; from: string; name?: string }
+  | { op: "removeWire"; node: string; wire: number }
+  | { op: "moveWire"; node: string; wire: number; to: number }
+  | { op: "renameHandle"; node: string; wire: number; name: string };
+
+export interface Workflow {
+  name: string;
+  title: string;
+  schedule?: { cron: string };
+  triggers?: object;
+  params?: { name: string; type: string }[];
+  runnable: boolean;
+  problem?: string;
+  paused: boolean;
+  nextAt?: string;
+  lastRun?: Run;
+}
+
+export type Status = "queued" | "running" | "succeeded" | "failed" | "cancelled" | "skipped" | "missed";
+
+/** A node's report, or while the run goes on its progress, which has only the first three fields. */
+export interface NodeReport {
+  status: Status;
+  rowsIn: number;
+  rowsOut: number;
+  startMs?: number;
+  durationMs?: number;
+  error?: { code: string; message: string; cause: string };
+  exceptions?: {
+    error: number;
+    warning: number;
+    info: number;
+    first: { level: string; message: string; row?: number }[];
+  };
+}
+
+export interface Run {
+  id: string;
+  status: Status;
+  startedBy: string;
+  createdAt: string;
+  startedAt?: string;
+  endedAt?: string;
+  message?: string;
+  params?: Record<string, string>;
+  acted?: string[];
+  progress?: (NodeReport & { node: string })[];
+  nodes?: Record<string, NodeReport>;
+}
+
+export interface LogLine {
+  time: string;
+  level: "INFO" | "WARN" | "ERROR";
+  message: string;
+  attributes?: Record<string, string>;
+}
+
+export interface Column {
+  name: string;
+  type: string;
+  nulls?: number;
+  distinct?: number;
+  min?: string;
+  max?: string;
+}
+
+export interface Style {
+  color?: string;
+  background?: string;
+  bold?: boolean;
+  italic?: boolean;
+  numberFormat?: string;
+  note?: string;
+}
+
+export interface Row {
+  cells: (string | null)[];
+  styles?: Record<string, Style>;
+  exceptions?: string[];
+}
+
+export interface JoinSide {
+  rows: number;
+  matched: number;
+  repeatedKeys: number;
+  unmatched?: string[];
+}
+
+export interface Page {
+  rowCount: number;
+  columns: Column[];
+  rows: Row[];
+  snapshot: string;
+  join?: { left: JoinSide; right: JoinSide; advice: { key: string; function: string; matched: number }[] };
+}
+
+export interface Story {
+  kind: string;
+  role?: string;
+  text: string;
+  node?: string;
+  at?: string;
+  column?: string;
+  value?: unknown;
+  old?: unknown;
+  exceptions?: string[];
+  causes?: Story[];
+}

@@ -1,0 +1,24 @@
+import { BaseEdge, type Edge, type EdgeProps, getBezierPath } from "@xyflow/react";
+import { memo } from "react";
+
+export type WireEdge = Edge<{ label: string }>;
+
+const longestLabel = 18;
+
+function Line({ data, ...ends }: EdgeProps<WireEdge>) {
+  const [path, x, y] = getBezierPath(ends);
+  const label = data?.label ?? "";
+  const shown = label.length > longestLabel ? `${label.slice(0, longestLabel - 1)}…` : label;
+  const width = shown.length * 6.7 + 12; // its font has a fixed width, which saves measuring each label
+  return (
+    <>
+      <BaseEdge path={path} />
+      <g className="wire-label" transform={`translate(${x} ${y})`}>
+        <rect x={-width / 2} y={-9} width={width} height={18} rx={9} />
+        <text>{shown}</text>
+      </g>
+    </>
+  );
+}
+
+export const WireLine = memo(Line);

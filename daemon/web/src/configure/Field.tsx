@@ -1,0 +1,188 @@
+// The form that a spec's settings make.
+import { ArrowUp, Plus, X } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { Remark, Setting } from "../api/shapes";
+import { freeName, isList, isTable, listOf, type Path, renameKey, tableOf, type Value } from "../toml/value";
+import { sentence, words } from "../ui/format";
+import { IconButton } from "../ui/IconButton";
+import { NameInput } from "../ui/NameInput";
+import { Segmented } from "../ui/Segmented";
+import { useSetting } from "./form";
+import { Input, type InputProps } from "./Input";
+
+export function Labelled({ label, help, children }: { label: string; help?: ReactNode; children: ReactNode }) {
+  return (
+    <div className="field">
+      <span className="label">{label}</span>
+      {children}
+      {help && <span className="help">{help}</span>}
+    </div>
+  );
+}
+
+export function Remarks({ remarks }: { remarks: Remark[] }) {
+  return remarks.map(({ message, hint, warning }, i) => (
+    <span key={i} className={warning ? "remark warning" : "remark"}>
+      {sentence(message)}
+      {hint && ` — ${hint}`}
+    </span>
+  ));
+}
+
+export function Field({ setting, path }: { setting: Setting; path: Path }) {
+  const label = words(setting.name ?? "");
+  return (
+    <Labelled label={setting.required ? `${label} *` : label} help={setting.help}>
+      <Control setting={setting} path={path} label={label} />
+    </Labelled>
+  );
+}
+
+/** Shows the settings that are required, given or hold code, and the first few. The rest are one click away. */
+export function Fields({ settings, path, first = 2 }: { settings: Setting[]; path: Path; first?: number }) {
+  const { value } = useSetting(path);
+  const [given] = useState(tableOf(value));
+  const [expanded, setExpanded] = useState(false);
+  const rare = settings.filter(
+    ({ name = "", required, code }, i) =>
+      i >= first && !required && !code && !given.has(name) && !tableOf(value).has(name),
+  );
+  const hidden = expanded || rare.length < 2 ? [] : rare;
+  return (
+    <>
+      {settings
+        .filter((setting) => !hidden.includes(setting))
+        .map((setting) => (
+          <Field key={setting.name} setting={setting} path={[...path, setting.name ?? ""]} />
+        ))}
+      {hidden.length > 0 && (
+        <button type="button" className="link more" onClick={() => setExpanded(true)}>
+          More: {hidden.map(({ name = "" }) => words(name).toLowerCase()).join(", ")}
+        </button>
+      )}
+    </>
+  );
+}
+
+function blank({ kind, enum: choices }: Setting): Value {
+  if (kind === "list") return [];
+  return ["map", "record", "object"].includes(kind) ? new Map() : (choices?.[0] ?? "");
+}
+
+const anyValue: Setting = { kind: "value" };
+
+export function Control(props: InputProps) {
+  const { setting, path, label } = props;
+  const { value, set, remarks } = useSetting(path);
+  const written = isList(value) ? "list" : isTable(value) ? "map" : "value";
+  const kind = setting.orText && typeof value === "string" ? "text" : setting.kind === "value" ? written : setting.kind;
+  const Nested = new Map([
+    ["list", List],
+    ["map", Entries],
+    ["record", Entries],
+    ["object", Group],
+  ]).get(kind);
+  return (
+    <div className="control">
+      {setting.orText && (
+        <Segmented
+          label={`Form of ${label}`}
+          options={["Text", "Table"]}
+          value={kind === "text" ? "Text" : "Table"}
+          onChange={(form) => set(form === "Text" ? "" : new Map())}
+        />
+      )}
+      {Nested ? (
+        <Nested {...props} />
+      ) : (
+        <Input {...props} setting={{ ...setting, kind }} stays={props.stays || setting.orText} />
+      )}
+      <Remarks remarks={remarks} />
+    </div>
+  );
+}
+
+function List({ setting: { elem = anyValue }, path, label, stays }: InputProps) {
+  const { value, set } = useSetting(path);
+  const items = listOf(value);
+  if (typeof value === "string") return <Input setting={{ kind: "text" }} path={path} label={label} />;
+  return (
+    <>
+      {items.map((item, i) => (
+        <div key={i} className="entry">
+          <Control setting={elem} path={[...path, String(i)]} label={`${label} ${i + 1}`} stays />
+          <IconButton
+            icon={ArrowUp}
+            label={`Move ${label} ${i + 1} up`}
+            disabled={i === 0}
+            onClick={() => set(items.toSpliced(i, 1).toSpliced(i - 1, 0, item))}
+          />
+          <IconButton
+            icon={X}
+            label={`Remove ${label} ${i + 1}`}
+            onClick={() => set(items.length > 1 || stays ? items.toSpliced(i, 1) : undefined)}
+          />
+        </div>
+      ))}
+      <AddButton label={`Add to ${label}`} onClick={() => set([...items, blank(elem)])} />
+    </>
+  );
+}
+
+function Entries({ setting: { elem = anyValue }, path, label, stays }: InputProps) {
+  const { value, set } = useSetting(path);
+  const entries = tableOf(value);
+  const without = (key: string) => new Map([...entries].filter(([other]) => other !== key));
+  return (
+    <>
+      {[...entries.keys()].map((key, i) => (
+        <div key={i} className="entry">
+          <NameInput
+            label={`Name ${i + 1} in ${label}`}
+            value={key}
+            onCommit={(name) => name && !entries.has(name) && set(renameKey(entries, key, name))}
+          />
+          <Control setting={elem} path={[...path, key]} label={`Value ${i + 1} in ${label}`} stays />
+          <IconButton
+            icon={X}
+            label={`Remove ${key}`}
+            onClick={() => set(entries.size > 1 || stays ? without(key) : undefined)}
+          />
+        </div>
+      ))}
+      <AddButton
+        label={`Add to ${label}`}
+        onClick={() =>
+          set(
+            new Map(entries).set(
+              freeName("name", (key) => entries.has(key)),
+              blank(elem),
+            ),
+          )
+        }
+      />
+    </>
+  );
+}
+
+function Group({ setting, path, label, stays }: InputProps) {
+  const { value, set } = useSetting(path);
+  const optional = !stays && !setting.required;
+  if (value === undefined && optional) return <AddButton label={`Add ${label}`} onClick={() => set(new Map())} />;
+  return (
+    <div className="entry">
+      <fieldset aria-label={label}>
+        <Fields settings={setting.fields ?? []} path={path} first={3} />
+      </fieldset>
+      {optional && <IconButton icon={X} label={`Remove ${label}`} onClick={() => set()} />}
+    </div>
+  );
+}
+
+export function AddButton({ label, text = "Add", onClick }: { label?: string; text?: string; onClick: () => void }) {
+  return (
+    <button type="button" className="add" aria-label={label} onClick={onClick}>
+      <Plus /> {text}
+    </button>
+  );
+}

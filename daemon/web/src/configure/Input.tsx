@@ -1,0 +1,82 @@
+import { useState } from "react";
+import { useCatalog } from "../api/catalog";
+import type { Setting } from "../api/shapes";
+import { CodeEditor } from "../code/CodeEditor";
+import { fromTyped, isNumber, Literal, type Path, textOf, toTyped } from "../toml/value";
+import { useSetting } from "./form";
+
+export interface InputProps {
+  setting: Setting;
+  path: Path;
+  label: string;
+  /** Emptying it leaves an empty value, as in a list, rather than none. */
+  stays?: boolean;
+}
+
+const placeholders = new Map([
+  ["formula", 'setProp("total", price * quantity)'],
+  ["javascript", "function row(row, ctx) { … }"],
+  ["jinja", "{{ rows | length }} rows on {{ run.date }}"],
+]);
+
+/** The input for one text, number or bool. */
+export function Input({ setting, path, label, stays }: InputProps) {
+  const { readOnly } = useCatalog();
+  const { value, set, remarks, isChecked, scope } = useSetting(path);
+  const [isLong] = useState(
+    textOf(value).includes("\n") || ["description", "body", "system", "csv"].includes(setting.name ?? ""),
+  );
+  const { kind, code, enum: choices } = setting;
+  const text = kind === "value" ? toTyped(value) : textOf(value);
+  const change = (typed: string) => {
+    if (typed === "") set(stays ? "" : undefined);
+    else if (kind === "value") set(fromTyped(typed));
+    else set((kind === "int" || kind === "number") && isNumber(typed) ? new Literal(typed) : typed);
+  };
+  if (code) {
+    return (
+      <CodeEditor
+        {...{ label, scope, readOnly }}
+        language={code}
+        placeholder={placeholders.get(code)}
+        value={text}
+        remarks={isChecked ? remarks : undefined}
+        onChange={change}
+      />
+    );
+  }
+  if (kind === "bool") {
+    const fallback = setting.default === "true";
+    return (
+      <input
+        type="checkbox"
+        aria-label={label}
+        checked={value === undefined ? fallback : text === "true"}
+        onChange={({ target: { checked } }) =>
+          set(checked === fallback && !stays ? undefined : new Literal(String(checked)))
+        }
+      />
+    );
+  }
+  const shared = {
+    "aria-label": label,
+    "aria-invalid": remarks.some((remark) => !remark.warning),
+    value: text,
+    onChange: (event: { target: { value: string } }) => change(event.target.value),
+  };
+  if (choices) {
+    return (
+      <select {...shared}>
+        <option value="">{setting.default ? `${setting.default} (default)` : "—"}</option>
+        {[...new Set([...choices, text])].filter(Boolean).map((choice) => (
+          <option key={choice}>{choice}</option>
+        ))}
+      </select>
+    );
+  }
+  return isLong ? (
+    <textarea {...shared} rows={3} spellCheck={false} />
+  ) : (
+    <input {...shared} placeholder={setting.default} spellCheck={false} />
+  );
+}

@@ -1,0 +1,95 @@
+import { X } from "lucide-react";
+import { useCatalog } from "../api/catalog";
+import type { Setting } from "../api/shapes";
+import { CodeEditor } from "../code/CodeEditor";
+import { get, listOf, makeTable, type Path, textOf, type Value } from "../toml/value";
+import { IconButton } from "../ui/IconButton";
+import { Segmented } from "../ui/Segmented";
+import { AddButton, Fields, Labelled, Remarks } from "./Field";
+import { useSetting } from "./form";
+import { OutputFields, type Side, sides } from "./OutputFields";
+
+const joinTypes = new Map([
+  ["inner", "Keeps only the rows that have a match."],
+  ["left", "Keeps every left row, with or without a match."],
+  ["right", "Keeps every right row, with or without a match."],
+  ["full", "Keeps every row of both sides."],
+]);
+
+export function JoinForm({ settings, path, pending }: { settings: Setting[]; path: Path; pending: boolean }) {
+  const type = useSetting([...path, "joinType"]);
+  const keys = useSetting([...path, "keys"]);
+  const chosen = textOf(type.value) || "inner";
+  const pairs = listOf(keys.value).length ? listOf(keys.value) : [""];
+  const [left = [], right = []] = sides.map((side) => keys.scope.tables.get(side)?.map((column) => column.name));
+  const shared = left.filter((name) => right.includes(name) && !pairs.includes(name));
+  return (
+    <>
+      <Labelled label="Join type" help={joinTypes.get(chosen)}>
+        <Segmented label="Join type" options={[...joinTypes.keys()]} value={chosen} onChange={type.set} />
+      </Labelled>
+      <Labelled
+        label="Keys *"
+        help="Each side is a column or an expression, such as lower(email). Rows match when every pair does."
+      >
+        {pairs.map((pair, i) => (
+          <KeyPair
+            key={i}
+            path={[...path, "keys", String(i)]}
+            pair={pair}
+            onChange={(pair) => keys.set(pair === undefined ? pairs.toSpliced(i, 1) : pairs.with(i, pair))}
+          />
+        ))}
+        <Remarks remarks={keys.remarks} />
+        <div className="row wrap">
+          <AddButton text="Add a pair" onClick={() => keys.set([...pairs, ""])} />
+          {shared.slice(0, 4).map((name) => (
+            <AddButton
+              key={name}
+              text={`Match on ${name}`}
+              onClick={() => keys.set([...pairs.filter(Boolean), name])}
+            />
+          ))}
+        </div>
+      </Labelled>
+      <OutputFields path={[...path, "outputFields"]} pending={pending} />
+      <Fields
+        settings={settings.filter(({ name = "" }) => !["joinType", "keys", "outputFields"].includes(name))}
+        path={path}
+        first={0}
+      />
+    </>
+  );
+}
+
+function KeyPair({ path, pair, onChange }: { path: Path; pair: Value; onChange: (pair?: Value) => void }) {
+  const { readOnly } = useCatalog();
+  const whole = useSetting(path);
+  const parts = { left: useSetting([...path, "left"]), right: useSetting([...path, "right"]) };
+  const texts = { left: textOf(get(pair, ["left"]) ?? pair), right: textOf(get(pair, ["right"]) ?? pair) };
+  const number = Number(path.at(-1)) + 1;
+  const editor = (side: Side) => (
+    <CodeEditor
+      label={`${side} key ${number}`}
+      language="expression"
+      placeholder={side}
+      value={texts[side]}
+      scope={{ ...whole.scope, columns: whole.scope.tables.get(side) ?? [] }}
+      remarks={whole.isChecked ? [...whole.remarks, ...parts[side].remarks] : undefined}
+      readOnly={readOnly}
+      onChange={(text) => {
+        const now = { ...texts, [side]: text };
+        onChange(now.left === now.right ? text : makeTable(now));
+      }}
+    />
+  );
+  return (
+    <>
+      <div className="entry pair">
+        {editor("left")} <span>=</span> {editor("right")}
+        <IconButton icon={X} label={`Remove key ${number}`} onClick={() => onChange()} />
+      </div>
+      <Remarks remarks={[...whole.remarks, ...parts.left.remarks, ...parts.right.remarks]} />
+    </>
+  );
+}

@@ -1,0 +1,146 @@
+import "./configure.css";
+import { type ReactNode, useState } from "react";
+import { useCatalog } from "../api/catalog";
+import { RowsView } from "../data/RowsView";
+import { type DraftNode, isControl, mistakes, specOf } from "../editor/draft";
+import type { OpenFile } from "../editor/OpenFile";
+import { get, tableOf } from "../toml/value";
+import { Dialog } from "../ui/Dialog";
+import { Segmented } from "../ui/Segmented";
+import { TypeIcon } from "../ui/TypeIcon";
+import { guards } from "./commonSettings";
+import { DialogFooter } from "./DialogFooter";
+import { Fields } from "./Field";
+import { FormContext } from "./form";
+import { JoinForm } from "./JoinForm";
+import { MergeSlot } from "./MergeSlot";
+import { Operations } from "./Operations";
+import { StaticData } from "./StaticData";
+import { UnionForm } from "./UnionForm";
+import { useColumns } from "./useColumns";
+import { type Trial, useTrial } from "./useTrial";
+
+interface Props {
+  file: OpenFile;
+  node: DraftNode;
+  onRenamed: (id: string) => void;
+  onClose: () => void;
+}
+
+/** A node's settings in the order that they run, beside its rows. Escape keeps the changes, and Cancel drops them. */
+export function NodeDialog({ file, node, onRenamed, onClose }: Props) {
+  const { types, functions, readOnly } = useCatalog();
+  const path = ["nodes", node.id];
+  const trial = useTrial(file, path);
+  const { tables, pending } = useColumns(file.name, trial.draft, node);
+  const [id, setId] = useState(node.id);
+  const spec = specOf(types, node.type);
+  const settings = spec?.settings ?? [];
+  const columns = [...new Map([...tables.values()].flat().map((column) => [column.name, column])).values()];
+  const params = [...tableOf(get(trial.document, ["params"])).keys()];
+  const has = (...keys: string[]) => keys.some((key) => node.settings.has(key));
+  const needsMerge = node.type === "operation" || node.wires.filter((wire) => !isControl(wire)).length > 1;
+
+  async function done() {
+    const name = id.trim();
+    if (!(await trial.apply(name === node.id ? [] : [{ op: "renameNode", node: node.id, name }]))) return;
+    onRenamed(name);
+    onClose();
+  }
+
+  const ownForms = new Map([
+    ["join", <JoinForm key="join" {...{ settings, path, pending }} />],
+    ["union", <UnionForm key="union" path={path} wires={node.wires} />],
+    ["static-data", <StaticData key="static-data" {...{ settings, path }} />],
+  ]);
+  return (
+    <Dialog label={`Configure ${node.id}`} className="configure" onClose={done}>
+      <header>
+        <TypeIcon spec={spec} />
+        <input
+          aria-label="Node id"
+          title="Its id in the file"
+          value={id}
+          disabled={readOnly}
+          spellCheck={false}
+          onChange={(event) => setId(event.target.value)}
+        />
+        <span className="help">
+          <strong>{node.type}</strong> · {spec?.help ?? "No plugin gives this type."}
+        </span>
+      </header>
+      <div className="halves">
+        <FormContext value={{ trial, scope: { functions, tables, columns, params } }}>
+          <div className="form">
+            <fieldset className="plain" disabled={readOnly}>
+              {(has("merge") || (spec?.role !== "combiner" && spec?.role !== "source")) && (
+                <Section title="Merge slot" open={needsMerge || has("merge")}>
+                  <MergeSlot path={[...path, "merge"]} wires={node.wires} pending={pending} />
+                </Section>
+              )}
+              {settings.length > 0 && (
+                <Section title="Settings" open>
+                  {ownForms.get(node.type) ?? <Fields settings={settings} path={path} />}
+                </Section>
+              )}
+              {(has("operations") || spec?.role !== "sink") && (
+                <Section title="Operations" open={has("operations")}>
+                  <Operations path={[...path, "operations"]} />
+                </Section>
+              )}
+              <Section title="Guards" open={has("when", "notify", "timeout", "retry")}>
+                <Fields settings={guards} path={path} first={guards.length} />
+              </Section>
+            </fieldset>
+          </div>
+        </FormContext>
+        <Rows workflow={file.name} trial={trial} node={node} />
+      </div>
+      <DialogFooter
+        error={trial.error}
+        remarks={trial.draft.nodes.get(node.id)?.remarks ?? []}
+        onCancel={onClose}
+        onDone={done}
+      />
+    </Dialog>
+  );
+}
+
+function Section({ title, open, children }: { title: string; open: boolean; children: ReactNode }) {
+  return (
+    <details open={open}>
+      <summary>{title}</summary>
+      <div className="fields">{children}</div>
+    </details>
+  );
+}
+
+function Rows({ workflow, trial: { draft }, node }: { workflow: string; trial: Trial; node: DraftNode }) {
+  const wires = node.wires.filter((wire) => !isControl(wire));
+  const isValid = mistakes(draft.nodes.get(node.id)?.remarks ?? []).length === 0;
+  const [chosen, setChosen] = useState("");
+  const wire = wires.find(({ handle }) => handle === chosen);
+  const target = wire ? `${wire.from}.${wire.port}` : node.id;
+  const tabs = (
+    <Segmented
+      label="Table"
+      options={[...wires.map(({ handle }) => handle), ""]}
+      show={(handle) => handle || "Output"}
+      value={chosen}
+      onChange={setChosen}
+    />
+  );
+  if (!wire && !isValid) {
+    return (
+      <section className="rows-view">
+        <div className="row heading">{tabs}</div>
+        <p className="blank">Its rows appear here once its settings are complete.</p>
+      </section>
+    );
+  }
+  return (
+    <RowsView key={target} {...{ workflow, draft, target }}>
+      {tabs}
+    </RowsView>
+  );
+}

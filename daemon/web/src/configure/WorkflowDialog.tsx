@@ -1,0 +1,30 @@
+import { useCatalog } from "../api/catalog";
+import type { OpenFile } from "../editor/OpenFile";
+import { Dialog } from "../ui/Dialog";
+import { workflowSettings } from "./commonSettings";
+import { DialogFooter } from "./DialogFooter";
+import { Fields } from "./Field";
+import { FormContext } from "./form";
+import { useTrial } from "./useTrial";
+
+export function WorkflowDialog({ file, onClose }: { file: OpenFile; onClose: () => void }) {
+  const { functions, readOnly } = useCatalog();
+  const trial = useTrial(file, []);
+  const done = async () => (await trial.apply()) && onClose();
+  const remarks = trial.draft.remarks.filter(({ path }) => path.length > 0 && path[0] !== "nodes");
+  return (
+    <Dialog label="Workflow settings" className="configure narrow" onClose={done}>
+      <header>
+        <h2>Workflow settings</h2>
+      </header>
+      <FormContext value={{ trial, scope: { functions, tables: new Map(), columns: [], params: [] } }}>
+        <div className="form">
+          <fieldset className="plain" disabled={readOnly}>
+            <Fields settings={workflowSettings} path={[]} first={5} />
+          </fieldset>
+        </div>
+      </FormContext>
+      <DialogFooter error={trial.error} remarks={remarks} onCancel={onClose} onDone={done} />
+    </Dialog>
+  );
+}

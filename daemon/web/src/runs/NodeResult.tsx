@@ -1,0 +1,32 @@
+import type { NodeReport } from "../api/shapes";
+import { count, duration } from "../ui/format";
+import { Notice } from "../ui/Notice";
+import { causeOf } from "./useRun";
+
+/** What one node did in the run that is shown. */
+export function NodeResult({ id, report, onPick }: { id: string; report: NodeReport; onPick: (node: string) => void }) {
+  const cause = causeOf(id, report);
+  return (
+    <section>
+      <h3>In this run</h3>
+      <p>
+        <span className={`status ${report.status}`}>{report.status}</span>{" "}
+        <span className="help">
+          {count(report.rowsIn, "row")} in, {report.rowsOut.toLocaleString("en")} out
+          {report.durationMs !== undefined && `, ${duration(report.durationMs)}`}
+        </span>
+      </p>
+      <Notice tone="error">{report.error?.message}</Notice>
+      {cause && (
+        <button type="button" onClick={() => onPick(cause)}>
+          Go to the cause: {cause}
+        </button>
+      )}
+      {report.exceptions?.first.map(({ level, message, row }, i) => (
+        <Notice key={i} tone={level === "info" ? "info" : "warning"}>
+          {`${level}${row ? ` on row ${row}` : ""}: ${message}`}
+        </Notice>
+      ))}
+    </section>
+  );
+}

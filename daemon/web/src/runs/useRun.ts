@@ -1,0 +1,48 @@
+import { useEffect, useMemo, useState } from "react";
+import { call, follow, hasStatus, messageOf } from "../api/client";
+import type { LogLine, NodeReport, Run } from "../api/shapes";
+
+export interface WatchedRun {
+  run?: Run;
+  source?: string;
+  log: LogLine[];
+  error?: string;
+  reports: ReadonlyMap<string, NodeReport>;
+}
+
+/** Follows a run until it ends, and connects again if the stream breaks before that. */
+export function useRun(id?: string): WatchedRun {
+  const [state, setState] = useState<Omit<WatchedRun, "reports">>({ log: [] });
+  useEffect(() => {
+    setState({ log: [] });
+    if (!id) return;
+    const stop = new AbortController();
+    const watch = async () => {
+      let ended = false;
+      try {
+        const { source } = await call<{ source: string }>("GET", `/runs/${id}`, undefined, stop.signal);
+        const log: LogLine[] = [];
+        await follow(`/runs/${id}/events`, stop.signal, (event, data) => {
+          if (event === "log") return void log.push(JSON.parse(data));
+          const run: Run = JSON.parse(data);
+          ended = run.endedAt !== undefined;
+          setState({ run, source, log: [...log] });
+        });
+      } catch (error) {
+        ended = hasStatus(error, 404) || stop.signal.aborted;
+        if (!stop.signal.aborted) setState((old) => ({ ...old, error: messageOf(error) }));
+      }
+      if (!ended) setTimeout(watch, 2000);
+    };
+    void watch();
+    return () => stop.abort();
+  }, [id]);
+  return useMemo(() => {
+    const { nodes, progress } = state.run ?? {};
+    return { ...state, reports: new Map(nodes ? Object.entries(nodes) : progress?.map((p) => [p.node, p])) };
+  }, [state]);
+}
+
+/** Returns the other node whose failure or exception made this one fail closed. */
+export const causeOf = (id: string, report?: NodeReport) =>
+  report?.error?.cause === id ? undefined : report?.error?.cause;

@@ -1,0 +1,28 @@
+export const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+
+export function duration(ms: number) {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
+  const [minutes, seconds] = [Math.floor(ms / 60_000), Math.floor(ms / 1000) % 60];
+  return minutes < 60 ? `${minutes} min ${seconds} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export const moment = (time: string) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
+
+export function fromNow(time: string) {
+  const seconds = (Date.parse(time) - Date.now()) / 1000;
+  const units = [
+    ["day", 86_400],
+    ["hour", 3600],
+    ["minute", 60],
+  ] as const;
+  const [unit, size] = units.find(([, size]) => Math.abs(seconds) >= size) ?? (["second", 1] as const);
+  return new Intl.RelativeTimeFormat("en").format(Math.round(seconds / size), unit);
+}
+
+export const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** Turns a setting's name, such as joinType, into words. */
+export const words = (name: string) => sentence(name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`));
+
+export const classes = (...names: (string | false | undefined)[]) => names.filter(Boolean).join(" ");
