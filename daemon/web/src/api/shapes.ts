@@ -168,6 +168,7 @@ export interface Page {
   columns: Column[];
   rows: Row[];
   snapshot: string;
+  problem?: string;
   join?: { left: JoinSide; right: JoinSide; advice: { key: string; function: string; matched: number }[] };
 }
 

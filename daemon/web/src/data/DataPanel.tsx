@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { useCatalog } from "../api/catalog";
 import type { Run } from "../api/shapes";
-import { type Draft, dataPorts, isControl, specOf } from "../editor/draft";
+import { type Draft, dataPorts, specOf } from "../editor/draft";
 import type { Picked } from "../editor/selection";
 import { textOf } from "../toml/value";
 import { Segmented } from "../ui/Segmented";
@@ -25,10 +25,6 @@ export function DataPanel({ workflow, draft, picked, run, onTrail }: Props) {
   if (!node)
     return <p className="blank">Click a node or a wire to see its rows. A preview writes and sends nothing.</p>;
   const wire = picked.wire === undefined ? undefined : node.wires[picked.wire];
-  if (wire && isControl(wire)) {
-    const columns = wire.port === "error" ? "node, code, message and cause" : "node, status, rowsOut and message";
-    return <p className="blank">When this wire fires, it carries one row with the columns {columns}.</p>;
-  }
   const spec = specOf(types, node.type);
   const ports = wire ? [] : dataPorts(spec);
   const port = ports.includes(chosenPort) ? chosenPort : "out";

@@ -93,9 +93,9 @@ export function RowsView({ workflow, draft, target, run, children, onTrail }: Pr
         {asked.version !== version && <span className="badge warning">Out of date</span>}
         <IconButton icon={RefreshCw} label="Refresh rows" onClick={refresh} />
       </div>
-      {!loading && error && (
+      {!loading && (error ?? profile?.problem) && (
         <Notice tone="warning">
-          <pre>{error}</pre>
+          <pre>{error ?? profile?.problem}</pre>
         </Notice>
       )}
       {snapshot && (

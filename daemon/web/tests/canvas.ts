@@ -1,0 +1,106 @@
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { Daemon } from "./daemon";
+
+/** What a user does in the editor. */
+export class Canvas {
+  constructor(
+    public page: Page,
+    public daemon: Daemon,
+  ) {}
+
+  button = (name: string | RegExp) => this.page.getByRole("button", { name, exact: true });
+  input = (name: string) => this.page.getByRole("textbox", { name, exact: true });
+  choose = (name: string | RegExp) => this.page.getByRole("radio", { name, exact: true }).check();
+  node = (id: string) => this.page.getByLabel(`Node ${id}`, { exact: true });
+  wire = (handle: string, to: string) =>
+    this.page.getByLabel(new RegExp(`^Wire ${handle} from .* to ${to}$`)).locator(".wire-label");
+  port = (id: string, port: string) => this.node(id).locator(`[data-handleid="${port}"]`);
+  cells = (row: number) => this.page.locator(`[role=row][aria-rowindex="${row + 1}"]`).getByRole("gridcell");
+  runStatus = () => this.page.getByLabel("Run status");
+
+  async open(name: string, files: Record<string, string>, ...flags: string[]) {
+    this.daemon.write(files);
+    await this.daemon.start(...flags);
+    await this.page.goto(this.daemon.link);
+    await this.page.getByRole("listitem", { name, exact: true }).getByRole("link").first().click();
+    await expect(this.page.getByLabel("File status")).toBeVisible();
+  }
+
+  async create(name: string) {
+    await this.daemon.start();
+    await this.page.goto(this.daemon.link);
+    await this.button("Start from an empty canvas").click();
+    await this.input("Name").fill(name);
+    await this.button("Create").click();
+    await expect(this.button(/Add the first node/)).toBeVisible();
+  }
+
+  async pickType(search: string) {
+    await this.page.getByRole("combobox", { name: "Search node types" }).fill(search);
+    await this.page.keyboard.press("Enter");
+  }
+
+  async add(search: string) {
+    await this.button("Add node").click();
+    await this.pickType(search);
+  }
+
+  async done(id?: string) {
+    if (id) await this.input("Node id").fill(id);
+    await this.button("Done").click();
+    await expect(this.page.getByRole("dialog")).toBeHidden();
+  }
+
+  async drag(from: Locator, to: Locator | { x: number; y: number }) {
+    await from.hover();
+    await this.page.mouse.down();
+    const box = "x" in to ? { ...to, width: 0, height: 0 } : await to.boundingBox();
+    await this.page.mouse.move(box.x + box.width / 2, box.y + box.height / 2, { steps: 5 });
+    await this.page.mouse.up();
+  }
+
+  async deselect() {
+    await this.page.locator(".react-flow__pane").click({ position: { x: 8, y: 8 } });
+  }
+
+  async paste(into: Locator, text: string) {
+    await this.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
+    await into.press("ControlOrMeta+v");
+  }
+
+  async save() {
+    await expect(this.page.getByLabel("File status")).toHaveText("Unsaved");
+    await this.button("Save").click();
+    await expect(this.page.getByLabel("File status")).toHaveText("Saved");
+  }
+
+  /** Takes a picture if SCREENSHOTS names a folder. */
+  async picture(name: string) {
+    if (!process.env.SCREENSHOTS) return;
+    await this.page.waitForTimeout(400);
+    await this.page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png` });
+  }
+}
+
+/** Every test also fails if the page throws, breaks its security policy, or asks another site for anything. */
+export const test = base.extend<{ canvas: Canvas }>({
+  canvas: async ({ page }, use) => {
+    const daemon = new Daemon();
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.stack));
+    page.on("console", (message) => {
+      if (message.type() === "error" && !message.text().startsWith("Failed to load resource"))
+        faults.push(message.text());
+    });
+    page.on(
+      "request",
+      (request) => new URL(request.url()).origin === new URL(daemon.link).origin || faults.push(request.url()),
+    );
+    await use(new Canvas(page, daemon));
+    await daemon.close();
+    expect(faults).toEqual([]);
+  },
+});
+
+export { expect };

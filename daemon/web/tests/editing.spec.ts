@@ -1,0 +1,145 @@
+import { execFileSync } from "node:child_process";
+import { expect, test } from "./canvas";
+
+const commented = `# Written by hand.
+title = 'Letters'   # odd spacing
+
+[nodes.people]
+type = "static-data"
+rows = [{ name = "Ines", team = 1 }]
+
+# The teams.
+[nodes.teams]
+type = "static-data"
+csv = "team,label\\n1,Ops\\n"
+
+[nodes.letter]
+type = "schema"
+from = [
+  "people", # first
+  "teams",  # second
+]
+properties = [{ name = "name" }, { name = "label", source = "teams.label" }]
+match.teams = { team = "team" }
+operations = [
+  { type = "template", template = "{{ inputs.teams[0].label }} teams" },
+  { type = "script", code = "function run(ctx) { return ctx.tables.teams.rows() }" },
+]
+`;
+
+test("a save changes only the lines concerned, and a rename lists the script that it left", async ({
+  canvas,
+  page,
+}) => {
+  await canvas.open("letters", { "letters.toml": commented });
+  await canvas.wire("teams", "letter").click();
+  await canvas.input("Handle").fill("units");
+  await canvas.input("Handle").press("Enter");
+  await expect(page.getByRole("list", { name: "Not rewritten" })).toHaveText(
+    /^letter\.operations\.1\.code: the script/,
+  );
+  await canvas.picture("rename");
+  await canvas.save();
+  const renamed = commented
+    .replace('"teams",  #', '"teams as units",  #')
+    .replace('"teams.label"', '"units.label"')
+    .replace("match.teams", "match.units")
+    .replace("inputs.teams", "inputs.units");
+  expect(canvas.daemon.read("letters.toml")).toBe(renamed);
+
+  await canvas.node("letter").dblclick();
+  await canvas.picture("schema");
+  const script = page.getByRole("group", { name: "Operation 2" }).getByRole("textbox", { name: "Code" });
+  await script.fill("");
+  await script.pressSequentially("function run(ctx) { return ctx.tables.");
+  await expect(page.getByRole("listbox").getByRole("option")).toHaveText(["input", "units"]);
+  await expect(page.locator(".cm-lintRange-error")).toBeVisible();
+  await canvas.input("Template").fill("");
+  await canvas.input("Template").pressSequentially("It's {{ row.la");
+  await expect(page.getByRole("listbox").getByRole("option")).toHaveText([/^label/]);
+  await canvas.button("Cancel").click();
+  await expect(page.getByLabel("File status")).toHaveText("Saved");
+
+  await canvas.wire("input", "letter").click();
+  await page.keyboard.press("Delete");
+  await expect(canvas.wire("input", "letter")).toBeHidden();
+  await expect(canvas.wire("units", "letter")).toBeVisible();
+  await canvas.button("Undo").click();
+  const box = await canvas.node("teams").boundingBox();
+  await canvas.drag(canvas.node("teams"), { x: box.x + 40, y: box.y + 90 });
+  await canvas.save();
+  expect(canvas.daemon.read("letters.toml").replace(/(?<=Ops\\n"\n)position = \[-?\d+, -?\d+\]\n/, "")).toBe(renamed);
+});
+
+test("a change on disk is taken up, or else is a conflict", async ({ canvas, page }) => {
+  await canvas.open("letters", { "letters.toml": commented });
+  canvas.daemon.write({ "letters.toml": commented.replace("Letters", "Mail") });
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Mail");
+
+  await canvas.node("teams").click();
+  await canvas.input("Title").fill("Groups");
+  await canvas.input("Title").press("Enter");
+  await expect(canvas.node("teams")).toContainText("Groups");
+  await expect(canvas.wire("teams", "letter")).toBeVisible();
+  const theirs = commented.replace("Letters", "Post");
+  canvas.daemon.write({ "letters.toml": theirs });
+  await canvas.button("Save").click();
+  await expect(page.getByRole("alert")).toContainText("Not saved");
+  await canvas.picture("conflict");
+  await canvas.button("Compare").click();
+  await expect(page.getByRole("region", { name: "On disk" }).locator("mark").first()).toContainText("Post");
+  await canvas.picture("comparison");
+  await canvas.button("Close").click();
+  expect(canvas.daemon.read("letters.toml")).toBe(theirs);
+  await canvas.button("Load the file").click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Post");
+  await expect(page.getByLabel("File status")).toHaveText("Saved");
+});
+
+test("the text view and the workflow's settings keep a Windows file's line ends", async ({ canvas, page }) => {
+  const windows = (text: string) => `\uFEFF${text.replaceAll("\n", "\r\n")}`;
+  await canvas.open("letters", { "letters.toml": windows(commented) });
+  await canvas.button("Workflow settings").click();
+  await canvas.button("Add Schedule").click();
+  await canvas.input("Cron").fill("@daily");
+  await canvas.picture("settings");
+  await canvas.done();
+  await canvas.choose("Text");
+  await canvas.input("letters.toml").press("ControlOrMeta+End");
+  await page.keyboard.type("timeuot = 1");
+  await expect(page.locator(".cm-lintRange-error")).toHaveText("timeuot");
+  await canvas.choose(/Problems/);
+  await expect(page.getByRole("list", { name: "Problems" })).toContainText('did you mean "timeout"');
+  await canvas.picture("text");
+  await canvas.input("letters.toml").press("Shift+Home");
+  await page.keyboard.type("# end");
+  await page.keyboard.press("ControlOrMeta+s");
+  const expected = `${commented.replace("spacing\n", 'spacing\n\n[schedule]\ncron = "@daily"\n')}# end`;
+  await expect.poll(() => canvas.daemon.read("letters.toml")).toBe(windows(expected));
+});
+
+test("a third party's type is in the palette, with a form", async ({ canvas, page }) => {
+  execFileSync("go", ["build", "-o", `${canvas.daemon.folder}/plugins/weft-plugin-bank`, "."], {
+    cwd: "../../examples/plugins/go",
+  });
+  await canvas.open("letters", { "letters.toml": commented });
+  await canvas.node("people").click();
+  await canvas.add("iban");
+  await canvas.input("Column").fill("name");
+  await expect(page.getByRole("dialog").getByRole("rowheader").getByRole("img")).toBeVisible();
+});
+
+test("a read-only daemon shows and runs, but edits nothing", async ({ canvas, page }) => {
+  await canvas.open("letters", { "letters.toml": commented, "../config.toml": "readOnly = true" });
+  await expect(page.getByLabel("File status")).toHaveText("Read-only");
+  await expect(canvas.button("Add node")).toBeHidden();
+  await canvas.node("teams").click();
+  await page.keyboard.press("Delete");
+  await expect(canvas.cells(1)).toHaveText(["1", "Ops"]);
+  await canvas.button("Configure").click();
+  await expect(canvas.input("Row 1, column 1")).toBeDisabled();
+  await canvas.button("Close").click();
+  await canvas.button("Run").click();
+  await expect(canvas.runStatus()).toHaveText("succeeded");
+  expect(canvas.daemon.read("letters.toml")).toBe(commented);
+});
