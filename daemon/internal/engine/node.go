@@ -54,13 +54,13 @@ func (n *node) run(ctx context.Context) {
 	result := outcome{failure: failed}
 	started := time.Now()
 	if n.report.Start = Duration(started.Sub(n.parent.started)); runs {
-		n.meter.status.Store(Running)
+		n.meter.phase.Store(&Progress{Status: Running, Start: n.report.Start})
 		result = n.try(ctx)
 		n.report.Duration = Duration(time.Since(started))
 	}
 	n.unpin()
 	n.settle(ctx, result)
-	n.meter.status.Store(n.report.Status)
+	n.meter.phase.Store(&Progress{Status: n.report.Status, Start: n.report.Start, Duration: n.report.Duration})
 }
 
 func (n *node) unpin() {

@@ -28,7 +28,7 @@ test("a join of two sources, from an empty canvas to a file that weft run takes"
   await canvas.drag(canvas.port("prices", "out"), canvas.port("join", "right"));
   await expect(canvas.wire("right", "join")).toHaveText("right");
   await canvas.node("join").dblclick();
-  await canvas.choose("left");
+  await page.getByRole("radiogroup", { name: "Join type" }).getByRole("radio", { name: "left" }).check();
   await canvas.input("left key 1").fill("upper(symbol)");
   await canvas.input("right key 1").fill("symbol");
   const fields = page.getByRole("table", { name: "Output fields" });

@@ -112,6 +112,7 @@ test("the text view and the workflow's settings keep a Windows file's line ends"
   await expect(page.getByRole("list", { name: "Problems" })).toContainText('did you mean "timeout"');
   await canvas.picture("text");
   await canvas.input("letters.toml").press("Shift+Home");
+  await page.keyboard.press("Backspace");
   await page.keyboard.type("# end");
   await page.keyboard.press("ControlOrMeta+s");
   const expected = `${commented.replace("spacing\n", 'spacing\n\n[schedule]\ncron = "@daily"\n')}# end`;
@@ -126,6 +127,9 @@ test("a third party's type is in the palette, with a form", async ({ canvas, pag
   await canvas.node("people").click();
   await canvas.add("iban");
   await canvas.input("Column").fill("name");
+  // A plugin may call another system, so its rows wait to be asked for.
+  await expect(page.getByText("Out of date")).toBeVisible();
+  await canvas.button("Refresh rows").click();
   await expect(page.getByRole("dialog").getByRole("rowheader").getByRole("img")).toBeVisible();
 });
 

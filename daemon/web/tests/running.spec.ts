@@ -118,6 +118,7 @@ test("the README's picture", async ({ canvas, page }) => {
   cpSync("../../examples", canvas.daemon.path(""), { recursive: true });
   await canvas.open("price-trades", {});
   await canvas.button("Run").click();
+  await page.getByRole("dialog").getByRole("button", { name: "Run" }).click();
   await expect(canvas.runStatus()).toHaveText("succeeded");
   await canvas.node("report").click();
   await canvas.cells(2).nth(5).click();

@@ -23,6 +23,7 @@ export interface Spec {
   type: string;
   help: string;
   role: Role;
+  firstWireIsRows?: boolean;
   inputs?: string[];
   ports?: string[];
   settings?: Setting[];
@@ -95,13 +96,13 @@ export interface Workflow {
 
 export type Status = "queued" | "running" | "succeeded" | "failed" | "cancelled" | "skipped" | "missed";
 
-/** A node's report, or while the run goes on its progress, which has only the first three fields. */
+/** A node's report, or while the run goes on its progress, which has no error or exceptions. */
 export interface NodeReport {
   status: Status;
   rowsIn: number;
   rowsOut: number;
-  startMs?: number;
-  durationMs?: number;
+  startMs: number;
+  durationMs: number;
   error?: { code: string; message: string; cause: string };
   exceptions?: {
     error: number;

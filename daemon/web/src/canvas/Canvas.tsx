@@ -31,7 +31,7 @@ interface Props extends Omit<Scene, "types"> {
   onAdd: (from?: string, at?: XYPosition) => void;
 }
 
-export const fitOptions = { maxZoom: 1.1, padding: 0.14 };
+export const fitOptions = { maxZoom: 1.1, padding: "48px" } as const;
 const nodeTypes = { card: NodeCard };
 const edgeTypes = { wire: WireLine };
 const snapGrid: [number, number] = [gridSize, gridSize];

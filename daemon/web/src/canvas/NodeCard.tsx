@@ -3,6 +3,7 @@ import { memo, useEffect, useRef } from "react";
 import type { NodeReport, Spec } from "../api/shapes";
 import { controlPorts, type DraftNode, dataPorts, mistakes } from "../editor/draft";
 import { causeOf } from "../runs/useRun";
+import { listOf } from "../toml/value";
 import { classes, count } from "../ui/format";
 import { TypeIcon } from "../ui/TypeIcon";
 import { inputPorts } from "./ports";
@@ -14,7 +15,7 @@ const spread = (i: number, all: unknown[]) => ({ top: `calc(50% + ${(i - (all.le
 function Card({ id, data: { node, spec, report, onPick }, isConnectable }: NodeProps<CardNode>) {
   const inputs = inputPorts(node, spec);
   useMeasuredPorts(id, [...inputs.map((port) => port.id), ...dataPorts(spec)].join());
-  const steps = [node.type, node.settings.has("merge") && "merge", node.settings.has("operations") && "operations"];
+  const steps = [node.type, node.settings.has("merge") && "merge", listOf(node.settings.get("operations")).length];
   return (
     <div className={classes("node-card", report?.status)}>
       <TypeIcon spec={spec} />
@@ -109,6 +110,7 @@ function Result({ id, report, onPick }: { id: string; report: NodeReport; onPick
       className={`result status ${raised && !report.error ? "raised" : report.status}`}
       title={report.error?.message}
     >
+      {report.status === "running" && "running · "}
       {["running", "succeeded"].includes(report.status) ? count(report.rowsOut, "row") : report.status}
       {raised > 0 && `, ${count(raised, "exception")}`}
     </span>

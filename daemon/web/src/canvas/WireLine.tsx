@@ -1,4 +1,4 @@
-import { BaseEdge, type Edge, type EdgeProps, getBezierPath } from "@xyflow/react";
+import { BaseEdge, type Edge, type EdgeProps, getBezierPath, getSmoothStepPath, Position } from "@xyflow/react";
 import { memo } from "react";
 
 export type WireEdge = Edge<{ label: string }>;
@@ -6,7 +6,10 @@ export type WireEdge = Edge<{ label: string }>;
 const longestLabel = 18;
 
 function Line({ data, ...ends }: EdgeProps<WireEdge>) {
-  const [path, x, y] = getBezierPath(ends);
+  const [path, x, y] =
+    ends.sourcePosition === Position.Bottom
+      ? getSmoothStepPath({ ...ends, borderRadius: 14, offset: 32 })
+      : getBezierPath(ends);
   const label = data?.label ?? "";
   const shown = label.length > longestLabel ? `${label.slice(0, longestLabel - 1)}…` : label;
   const width = shown.length * 6.7 + 12; // its font has a fixed width, which saves measuring each label

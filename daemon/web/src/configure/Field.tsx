@@ -10,10 +10,12 @@ import { Segmented } from "../ui/Segmented";
 import { useSetting } from "./form";
 import { Input, type InputProps } from "./Input";
 
-export function Labelled({ label, help, children }: { label: string; help?: ReactNode; children: ReactNode }) {
+export function Labelled({ label, help, children }: { label: string; help?: string; children: ReactNode }) {
   return (
     <div className="field">
-      <span className="label">{label}</span>
+      <span className="label" title={help}>
+        {label}
+      </span>
       {children}
       {help && <span className="help">{help}</span>}
     </div>

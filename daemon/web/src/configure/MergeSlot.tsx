@@ -16,7 +16,7 @@ export function MergeSlot({ path, wires, pending }: { path: Path; wires: Wire[];
     <div className="field">
       <span className="help">
         {handles.length > 1
-          ? "With several wires a node starts with no rows, and this formula builds them. Start from one of these:"
+          ? "This formula builds the node's rows from its wires. Start from one of these:"
           : "A formula that runs before the node's own work. With a second wire, it can merge the two."}
       </span>
       {handles.length > 1 && (

@@ -1,12 +1,10 @@
 import "./configure.css";
 import { type ReactNode, useState } from "react";
 import { useCatalog } from "../api/catalog";
-import { RowsView } from "../data/RowsView";
-import { type DraftNode, isControl, mistakes, specOf } from "../editor/draft";
+import { type DraftNode, isControl, specOf } from "../editor/draft";
 import type { OpenFile } from "../editor/OpenFile";
 import { get, tableOf } from "../toml/value";
 import { Dialog } from "../ui/Dialog";
-import { Segmented } from "../ui/Segmented";
 import { TypeIcon } from "../ui/TypeIcon";
 import { guards } from "./commonSettings";
 import { DialogFooter } from "./DialogFooter";
@@ -14,11 +12,12 @@ import { Fields } from "./Field";
 import { FormContext } from "./form";
 import { JoinForm } from "./JoinForm";
 import { MergeSlot } from "./MergeSlot";
+import { NodeRows } from "./NodeRows";
 import { Operations } from "./Operations";
 import { StaticData } from "./StaticData";
 import { UnionForm } from "./UnionForm";
 import { useColumns } from "./useColumns";
-import { type Trial, useTrial } from "./useTrial";
+import { useTrial } from "./useTrial";
 
 interface Props {
   file: OpenFile;
@@ -39,7 +38,8 @@ export function NodeDialog({ file, node, onRenamed, onClose }: Props) {
   const columns = [...new Map([...tables.values()].flat().map((column) => [column.name, column])).values()];
   const params = [...tableOf(get(trial.document, ["params"])).keys()];
   const has = (...keys: string[]) => keys.some((key) => node.settings.has(key));
-  const needsMerge = node.type === "operation" || node.wires.filter((wire) => !isControl(wire)).length > 1;
+  const needsMerge =
+    node.type === "operation" || (!spec?.firstWireIsRows && node.wires.filter((wire) => !isControl(wire)).length > 1);
 
   async function done() {
     const name = id.trim();
@@ -94,7 +94,7 @@ export function NodeDialog({ file, node, onRenamed, onClose }: Props) {
             </fieldset>
           </div>
         </FormContext>
-        <Rows workflow={file.name} trial={trial} node={node} />
+        <NodeRows workflow={file.name} draft={trial.draft} node={node} />
       </div>
       <DialogFooter
         error={trial.error}
@@ -112,35 +112,5 @@ function Section({ title, open, children }: { title: string; open: boolean; chil
       <summary>{title}</summary>
       <div className="fields">{children}</div>
     </details>
-  );
-}
-
-function Rows({ workflow, trial: { draft }, node }: { workflow: string; trial: Trial; node: DraftNode }) {
-  const wires = node.wires.filter((wire) => !isControl(wire));
-  const isValid = mistakes(draft.nodes.get(node.id)?.remarks ?? []).length === 0;
-  const [chosen, setChosen] = useState("");
-  const wire = wires.find(({ handle }) => handle === chosen);
-  const target = wire ? `${wire.from}.${wire.port}` : node.id;
-  const tabs = (
-    <Segmented
-      label="Table"
-      options={[...wires.map(({ handle }) => handle), ""]}
-      show={(handle) => handle || "Output"}
-      value={chosen}
-      onChange={setChosen}
-    />
-  );
-  if (!wire && !isValid) {
-    return (
-      <section className="rows-view">
-        <div className="row heading">{tabs}</div>
-        <p className="blank">Its rows appear here once its settings are complete.</p>
-      </section>
-    );
-  }
-  return (
-    <RowsView key={target} {...{ workflow, draft, target }}>
-      {tabs}
-    </RowsView>
   );
 }

@@ -103,7 +103,11 @@ export function Editor({ file, runId }: { file: OpenFile; runId?: string }) {
   const commands: Commands = {
     add: drawing(() => openPalette(pickedNode?.id)),
     configure: () => pickedNode && configure(pickedNode.id),
-    remove: drawing(() => file.edit(remove(allPicked)).then(() => setSelected(new Set()))),
+    remove: drawing(() => {
+      // At once, since the next wire takes the position of a deleted one.
+      setSelected(new Set());
+      void file.edit(remove(allPicked));
+    }),
     duplicate: drawing(
       () => pickedNode && add(pickedNode.id, pickedNode.settings, placeBeside(positions, pickedNode.id, 0)),
     ),

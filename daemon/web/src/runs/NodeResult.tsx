@@ -12,8 +12,7 @@ export function NodeResult({ id, report, onPick }: { id: string; report: NodeRep
       <p>
         <span className={`status ${report.status}`}>{report.status}</span>{" "}
         <span className="help">
-          {count(report.rowsIn, "row")} in, {report.rowsOut.toLocaleString("en")} out
-          {report.durationMs !== undefined && `, ${duration(report.durationMs)}`}
+          {count(report.rowsIn, "row")} in, {report.rowsOut.toLocaleString("en")} out, {duration(report.durationMs)}
         </span>
       </p>
       <Notice tone="error">{report.error?.message}</Notice>

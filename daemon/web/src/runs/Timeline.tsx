@@ -8,7 +8,7 @@ interface Props {
 }
 
 export function Timeline({ reports, onPick }: Props) {
-  const end = Math.max(1, ...[...reports.values()].map(({ startMs = 0, durationMs = 0 }) => startMs + durationMs));
+  const end = Math.max(1, ...[...reports.values()].map(({ startMs, durationMs }) => startMs + durationMs));
   const share = (ms: number) => `${(100 * ms) / end}%`;
   return (
     <ul className="timeline" aria-label="Timeline">
@@ -22,10 +22,10 @@ export function Timeline({ reports, onPick }: Props) {
             <span className="track">
               <span
                 className={report.status}
-                style={{ left: share(report.startMs ?? 0), width: share(report.durationMs ?? end) }}
+                style={{ left: share(report.startMs), width: share(report.durationMs) }}
               />
             </span>
-            <span className="help">{report.durationMs !== undefined && duration(report.durationMs)}</span>
+            <span className="help">{duration(report.durationMs)}</span>
             {cause ? (
               <button type="button" className="link" onClick={() => onPick(cause)}>
                 because of {cause}

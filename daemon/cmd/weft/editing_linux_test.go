@@ -1,0 +1,94 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+const oneRow = `nodes.a = { type = "static-data", rows = [{ n = 1 }] }`
+
+func asJSON(fields map[string]any) string {
+	text, _ := json.Marshal(fields)
+	return string(text)
+}
+
+func field(reply, name string) string {
+	return regexp.MustCompile(`"` + name + `":\s*"(\w+)"`).FindStringSubmatch(reply)[1]
+}
+
+func TestASaveStaysInTheFolderAndOverwritesNothingUnseen(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t)
+	write(t, d.path("elsewhere.toml"), oneRow)
+	if err := os.Symlink("../elsewhere.toml", d.path("examples/linked.toml")); err != nil {
+		t.Fatal(err)
+	}
+	d.start()
+	save := func(status int, says, name, text, version string) string {
+		return d.expect(status, says, "PUT", "/api/v1/workflows/"+name+"/file", asJSON(map[string]any{"text": text, "version": version}), d.bearer()...)
+	}
+	for _, name := range []string{"..%2Felsewhere", "..%5Celsewhere", "data%2Fa", ".hidden", "price-trades.test", "a%00"} {
+		save(422, "cannot name a workflow", name, "", "")
+		d.expect(422, "cannot name a workflow", "GET", "/api/v1/workflows/"+name+"/file", "", d.bearer()...)
+	}
+	save(422, "symbolic link", "linked", "", field(d.expect(200, "", "GET", "/api/v1/workflows/linked/file", "", d.bearer()...), "version"))
+	if read(t, d.path("elsewhere.toml")) != oneRow {
+		t.Error("a file outside the folder was written")
+	}
+
+	version := field(save(200, "", "new", oneRow, ""), "version")
+	d.expect(200, `"runnable":true`, "GET", "/api/v1/workflows/new", "", d.bearer()...)
+	save(409, "already", "new", "", "")
+	d.workflow("new", oneRow+" # theirs")
+	save(409, "has changed on disk", "new", oneRow+" # mine", version)
+	d.awaitFile("new.toml", oneRow+" # theirs")
+}
+
+func TestAReadOnlyDaemonTakesNoText(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t)
+	d.start("--read-only")
+	const workflow = "/api/v1/workflows/price-trades"
+	d.expect(403, "read-only", "PUT", workflow+"/file", `{"text": "", "version": ""}`, d.bearer()...)
+	d.expect(403, "read-only", "POST", workflow+"/draft", `{"text": "", "edits": [{"op": "delete", "path": ["a"]}]}`, d.bearer()...)
+	d.expect(403, "read-only", "POST", workflow+"/rows", asJSON(map[string]any{"text": oneRow, "node": "a"}), d.bearer()...)
+	d.expect(200, `"remarks":[]`, "POST", workflow+"/draft", `{"text": "nodes.a = { type = 'script', file = 'absent.js' }"}`, d.bearer()...)
+	d.expect(200, `"rowCount":5`, "POST", workflow+"/rows", `{"node": "report"}`, d.bearer()...)
+}
+
+func TestASnapshotKeepsItsRowsUntilItMakesRoom(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t)
+	d.start()
+	rows := func(status int, holds string, fields map[string]any) string {
+		fields["node"] = "a"
+		return d.expect(status, holds, "POST", "/api/v1/workflows/unsaved/rows", asJSON(fields), d.bearer()...)
+	}
+	var snapshots []string
+	for n := range 3 {
+		write(t, d.path("examples/n.csv"), fmt.Sprintf("n\n9\n%d\n", n))
+		draft := "nodes.a = { type = 'load-file', path = 'n.csv' }\nnodes.unfinished = { type = 'join' }"
+		snapshots = append(snapshots, field(rows(200, `"rowCount":2`, map[string]any{"text": draft, "keep": true}), "snapshot"))
+	}
+	rows(200, `"rows":[{"number":2,"cells":["1"]}]`, map[string]any{"snapshot": snapshots[1], "offset": 1})
+	rows(410, "no longer kept", map[string]any{"snapshot": snapshots[0]})
+}
+
+func TestALinkSignsInAndShowsNoToken(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t)
+	d.start()
+	token := strings.TrimPrefix(d.bearer()[1], "Bearer ")
+	link, code, _ := strings.Cut(strings.TrimSpace(d.weft(0, "link")), "#signin=")
+	d.expect(200, token, "POST", "/api/v1/signin", asJSON(map[string]any{"code": code}))
+	d.expect(401, "", "POST", "/api/v1/signin", asJSON(map[string]any{"code": "9" + code}))
+	d.expect(401, "", "GET", "/api/v1/status", "", "Authorization", "Bearer "+code)
+	page := d.expect(200, "/assets/canvas.js", "GET", "/", "") + d.expect(200, "", "GET", "/assets/canvas.js", "")
+	if link != "http://127.0.0.1:7420/" || strings.Contains(code+page+d.log(), token) {
+		t.Error(link, d.log())
+	}
+}
