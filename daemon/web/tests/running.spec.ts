@@ -114,7 +114,7 @@ path = "alarm.csv"
   await canvas.picture("dark");
 });
 
-test("the README's picture", async ({ canvas, page }) => {
+test("a cell's story lights only its own path", async ({ canvas, page }) => {
   cpSync("../../examples", canvas.daemon.path(""), { recursive: true });
   await canvas.open("price-trades", {});
   await canvas.button("Run").click();
@@ -123,5 +123,7 @@ test("the README's picture", async ({ canvas, page }) => {
   await canvas.node("report").click();
   await canvas.cells(2).nth(5).click();
   await expect(page.getByRole("region", { name: "Why" })).toContainText(/-10148\.71.*london\.csv/s);
+  await expect(canvas.node("london")).toHaveClass(/lit/);
+  await expect(canvas.node("zurich")).toHaveClass(/dim/);
   await canvas.picture("canvas");
 });

@@ -15,7 +15,9 @@ const spread = (i: number, all: unknown[]) => ({ top: `calc(50% + ${(i - (all.le
 function Card({ id, data: { node, spec, report, onPick }, isConnectable }: NodeProps<CardNode>) {
   const inputs = inputPorts(node, spec);
   useMeasuredPorts(id, [...inputs.map((port) => port.id), ...dataPorts(spec)].join());
-  const steps = [node.type, node.settings.has("merge") && "merge", listOf(node.settings.get("operations")).length];
+  const merges = node.settings.has("merge");
+  const own = node.type === "operation" && merges ? undefined : node.type;
+  const steps = [merges && "merge", own, listOf(node.settings.get("operations")).length];
   return (
     <div className={classes("node-card", report?.status)}>
       <TypeIcon spec={spec} />
@@ -31,7 +33,7 @@ function Card({ id, data: { node, spec, report, onPick }, isConnectable }: NodeP
           !
         </span>
       )}
-      {report && <Result id={node.id} report={report} onPick={onPick} />}
+      {report && <Result id={node.id} report={report} isSink={spec?.role === "sink"} onPick={onPick} />}
       {inputs.map((port, i) => (
         <Handle
           key={port.id}
@@ -87,7 +89,16 @@ function useMeasuredPorts(id: string, ports: string) {
   }, [id, ports, measure]);
 }
 
-function Result({ id, report, onPick }: { id: string; report: NodeReport; onPick: (node: string) => void }) {
+interface ResultProps {
+  id: string;
+  report: NodeReport;
+  isSink: boolean;
+  onPick: (node: string) => void;
+}
+
+function Result({ id, report, isSink, onPick }: ResultProps) {
+  // A sink's own output is only the one row that says what it did.
+  const rows = isSink ? `${count(report.rowsIn, "row")} in` : count(report.rowsOut, "row");
   const cause = causeOf(id, report);
   if (cause) {
     return (
@@ -111,7 +122,7 @@ function Result({ id, report, onPick }: { id: string; report: NodeReport; onPick
       title={report.error?.message}
     >
       {report.status === "running" && "running · "}
-      {["running", "succeeded"].includes(report.status) ? count(report.rowsOut, "row") : report.status}
+      {["running", "succeeded"].includes(report.status) ? rows : report.status}
       {raised > 0 && `, ${count(raised, "exception")}`}
     </span>
   );

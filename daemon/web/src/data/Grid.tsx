@@ -30,7 +30,7 @@ function placeColumns({ columns, rows, rowCount }: Page) {
   const gutter = String(rowCount).length * 8 + 34;
   let end = gutter;
   const placed = columns.map((column, index) => {
-    const longest = Math.max(column.name.length, 8, ...rows.map(({ cells }) => cells[index]?.length ?? 0));
+    const longest = Math.max(column.name.length * 1.2, 8, ...rows.map(({ cells }) => cells[index]?.length ?? 0));
     const width = Math.min(340, longest * 7.6 + (isNumeric(column) && rowCount > rows.length ? 48 : 24));
     end += width;
     return { ...column, index, left: end - width, width };
