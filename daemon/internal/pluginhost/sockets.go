@@ -1,14 +1,15 @@
 package pluginhost
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strconv"
 	"sync/atomic"
-	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -36,16 +37,27 @@ func socketRoot() string {
 }
 
 func newSocketFolder() (*socketFolder, error) {
-	path, err := os.MkdirTemp(socketRoot(), folderPattern)
-	if err != nil {
-		return nil, fmt.Errorf("cannot make a folder for the plugin's sockets (set TMPDIR to a writable folder): %w", err)
+	for {
+		path, err := os.MkdirTemp(socketRoot(), folderPattern)
+		if err != nil {
+			return nil, cannotMakeSockets(err)
+		}
+		folder := &socketFolder{path: path, lock: flock.New(filepath.Join(path, lockName))}
+		if err = folder.lock.Lock(); err == nil {
+			_, err = os.Stat(folder.lock.Path())
+		}
+		if err == nil {
+			return folder, nil
+		}
+		// Until it is locked, a sweep may take it for one that was left behind.
+		if folder.remove(); !errors.Is(err, fs.ErrNotExist) {
+			return nil, cannotMakeSockets(err)
+		}
 	}
-	folder := &socketFolder{path: path, lock: flock.New(filepath.Join(path, lockName))}
-	if err := folder.lock.Lock(); err != nil {
-		folder.remove()
-		return nil, err
-	}
-	return folder, nil
+}
+
+func cannotMakeSockets(err error) error {
+	return fmt.Errorf("cannot make a folder for the plugin's sockets (set TMPDIR to a writable folder): %w", err)
 }
 
 func (f *socketFolder) listen() (net.Listener, error) {
@@ -62,13 +74,14 @@ func (f *socketFolder) remove() {
 func Sweep() {
 	paths, _ := filepath.Glob(filepath.Join(socketRoot(), folderPattern))
 	for _, path := range paths {
-		// A new folder may not be locked yet.
-		if stat, err := os.Lstat(path); err != nil || !stat.IsDir() || time.Since(stat.ModTime()) < time.Minute {
+		// An empty folder has no lock yet.
+		if stat, err := os.Lstat(path); err != nil || !stat.IsDir() || os.Remove(path) == nil {
 			continue
 		}
 		folder := &socketFolder{path: path, lock: flock.New(filepath.Join(path, lockName), flock.SetFlag(os.O_RDONLY))}
 		if free, err := folder.lock.TryLock(); err == nil && free {
-			folder.remove()
+			_ = os.RemoveAll(path) // while it is locked, so that a weft that has just made it finds out
+			folder.remove()        // Windows removes no open file
 		}
 	}
 }

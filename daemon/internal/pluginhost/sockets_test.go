@@ -2,12 +2,23 @@ package pluginhost
 
 import (
 	"os"
+	"sync"
+	"sync/atomic"
 	"testing"
-	"time"
 )
 
+func ownSocketRoot(t *testing.T) {
+	root, err := os.MkdirTemp("", "") // shorter than t.TempDir
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { os.RemoveAll(root) })
+	t.Setenv("TMPDIR", root)
+}
+
 func TestSweepRemovesOnlyWhatAKilledWeftLeft(t *testing.T) {
-	folder := func(age time.Duration, killed bool) string {
+	ownSocketRoot(t)
+	folder := func(killed bool) string {
 		f, err := newSocketFolder()
 		if err != nil {
 			t.Fatal(err)
@@ -16,16 +27,42 @@ func TestSweepRemovesOnlyWhatAKilledWeftLeft(t *testing.T) {
 		if killed {
 			f.lock.Close()
 		}
-		if err := os.Chtimes(f.path, time.Time{}, time.Now().Add(-age)); err != nil {
-			t.Fatal(err)
-		}
 		return f.path
 	}
-	survives := map[string]bool{folder(time.Hour, true): false, folder(time.Hour, false): true, folder(0, true): true}
+	neverLocked, err := os.MkdirTemp(socketRoot(), folderPattern)
+	if err != nil {
+		t.Fatal(err)
+	}
+	survives := map[string]bool{folder(true): false, folder(false): true, neverLocked: false}
 	Sweep()
 	for path, want := range survives {
 		if _, err := os.Stat(path); (err == nil) != want {
 			t.Errorf("%s: %v", path, err)
 		}
+	}
+}
+
+func TestAFolderThatIsMadeDuringSweepsCanBeUsed(t *testing.T) {
+	ownSocketRoot(t)
+	var done atomic.Bool
+	var sweeper sync.WaitGroup
+	defer sweeper.Wait()
+	defer done.Store(true)
+	sweeper.Go(func() {
+		for !done.Load() {
+			Sweep()
+		}
+	})
+	for range 300 {
+		f, err := newSocketFolder()
+		if err != nil {
+			t.Fatal(err)
+		}
+		listener, err := f.listen()
+		if err != nil {
+			t.Fatal(err)
+		}
+		listener.Close()
+		f.remove()
 	}
 }
