@@ -13,9 +13,12 @@ type File struct {
 	named bool
 }
 
-// Create makes a file in the system's temporary folder. Where the system allows, it has no name from the start,
-// so not even a killed process leaves it behind.
+// Create makes a file in the system's temporary folder. On Linux it never has a name, so not even a killed process
+// leaves it behind. Elsewhere it loses its name at once, where the system allows.
 func Create() (*File, error) {
+	if file := createUnnamed(); file != nil {
+		return &File{File: file}, nil
+	}
 	file, err := os.CreateTemp("", "weft-spill-*")
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a temporary file (TMPDIR names the folder): %w", err)

@@ -165,13 +165,10 @@ func (f *File) Commit() (err error) {
 		if err := link(f.file, f.target); !errors.Is(err, fs.ErrExist) {
 			return err
 		}
-		f.name = hiddenName(filepath.Dir(f.target))
-		if err := link(f.file, f.name); err != nil {
+		if f.name, err = linkBeside(f.file, f.target); err != nil {
 			return err
 		}
-	}
-	// Windows renames no open file.
-	if err := f.file.Close(); err != nil {
+	} else if err := f.file.Close(); err != nil { // Windows renames no open file
 		return err
 	}
 	if err := os.Rename(f.name, f.target); err != nil {
@@ -193,8 +190,11 @@ func (f *File) SyncFolders() (err error) {
 
 // Discard removes whatever has not been committed.
 func (f *File) Discard() {
-	if f.file.Close(); f.name != "" {
+	// A name from linkBeside is this file's only while it is open, and Windows removes no open file.
+	if f.name != "" && os.Remove(f.name) != nil {
+		f.file.Close()
 		_ = os.Remove(f.name)
-		f.name = ""
 	}
+	f.file.Close()
+	f.name = ""
 }
