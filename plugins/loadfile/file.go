@@ -58,7 +58,7 @@ func (f *file) openLocal() (*reader, error) {
 }
 
 func (f *file) is(now fs.FileInfo) bool {
-	return os.SameFile(f.first, now) && f.first.Size() == now.Size() && f.first.ModTime().Equal(now.ModTime())
+	return os.SameFile(f.first, now) && f.first.Size() == now.Size() && f.first.ModTime().Equal(now.ModTime()) && !touched(f.first, now)
 }
 
 // changed reports whether a file that has been opened is now another, or gone.
