@@ -16,9 +16,11 @@ function Line({ data, ...ends }: EdgeProps<WireEdge>) {
   return (
     <>
       <BaseEdge path={path} />
-      <g className="wire-label" transform={`translate(${x} ${y})`}>
-        <rect x={-width / 2} y={-9} width={width} height={18} rx={9} />
-        <text>{shown}</text>
+      <g className="wire-label">
+        <rect x={x - width / 2} y={y - 9} width={width} height={18} rx={9} />
+        <text x={x} y={y}>
+          {shown}
+        </text>
       </g>
     </>
   );
