@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/arrowio"
+	"github.com/weft/weft/internal/stacking"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/sdk/table"
 )
@@ -65,7 +67,7 @@ func (c *Collector) Declare(schema table.Schema) {
 // To give a column values of several types, repeat its name, once for each type. A row takes the last of those
 // cells that is not null.
 func (c *Collector) Write(batch *table.Batch) error {
-	if err := batch.Fits(batch.Schema()); err != nil {
+	if err := arrowio.Fits(batch, batch.Schema()); err != nil {
 		return err
 	}
 	if err := c.flush(); err != nil {
@@ -227,7 +229,7 @@ func (c *Collector) widen() (schema table.Schema, asText []string) {
 			schema[i].Type = table.Widen(schema[i].Type, typ)
 		}
 		if schema[i].Name = column.name; len(alone) > 1 {
-			asText = append(asText, table.NewStack(alone...).AsText()...)
+			asText = append(asText, stacking.New(alone...).AsText()...)
 		}
 	}
 	return schema, asText

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/weft/weft/internal/setting"
 	"github.com/weft/weft/internal/tagged"
 	"github.com/weft/weft/sdk/table"
 )
@@ -105,7 +106,7 @@ func defaultJSON(field reflect.StructField) json.RawMessage {
 	if text == "" {
 		return nil
 	}
-	if kind := describe(field.Type, "").Kind; kind == KindText || kind == KindDuration || kind == KindSize {
+	if kind := describe(field.Type, "").Kind; kind == setting.Text || kind == setting.Duration || kind == setting.Size {
 		return table.TextValue(text).AppendJSON(nil)
 	}
 	return json.RawMessage(text)

@@ -8,6 +8,8 @@ import (
 	"cmp"
 	"context"
 	"reflect"
+
+	"github.com/weft/weft/internal/setting"
 )
 
 // Node is one operation, with its settings filled in.
@@ -58,10 +60,10 @@ type Spec struct {
 	// Example is shown in the reference, and is what "weft plugins test" runs.
 	Example Example `json:"example,omitzero"`
 
-	// The rest is filled in by [Define].
+	// The rest is for weft, and is filled in by [Define].
 
-	Settings []Setting `json:"settings,omitempty"`
-	Checks   bool      `json:"checks,omitempty"` // the node is a [Checker]
+	Settings []setting.Spec `json:"settings,omitempty"`
+	Checks   bool           `json:"checks,omitempty"` // the node is a [Checker]
 }
 
 // Example is a use of a node type that succeeds.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/weft/weft/internal/arrowio"
 	"github.com/weft/weft/internal/logline"
+	"github.com/weft/weft/internal/proto"
 	"github.com/weft/weft/internal/tagged"
-	"github.com/weft/weft/sdk/proto"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -258,7 +258,7 @@ type remoteWriter struct {
 }
 
 func (w *remoteWriter) Write(batch *table.Batch) error {
-	if err := batch.Fits(w.schema); err != nil {
+	if err := arrowio.Fits(batch, w.schema); err != nil {
 		return err
 	}
 	_, err := arrowio.Write(w.conn, batch)

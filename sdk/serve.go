@@ -12,8 +12,8 @@ import (
 	"github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
 
+	"github.com/weft/weft/internal/proto"
 	"github.com/weft/weft/internal/tagged"
-	"github.com/weft/weft/sdk/proto"
 )
 
 // Serve offers node types to the weft that started this process, and returns when it has no more use for them.

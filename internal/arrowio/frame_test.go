@@ -110,7 +110,7 @@ func FuzzRead(f *testing.F) {
 		size := len(body)
 		frame := append([]byte{byte(size), byte(size >> 8), byte(size >> 16), 0}, body...)
 		if back, err := arrowio.Read(bytes.NewReader(frame), batch.Schema()); err == nil {
-			if err := back.Fits(batch.Schema()); err != nil {
+			if err := arrowio.Fits(back, batch.Schema()); err != nil {
 				t.Fatal(err)
 			}
 			sdktest.Format(back) // reads every cell

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/stacking"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/plugins/internal/parquet"
@@ -27,7 +28,7 @@ func (p *plan) loadParquet(ctx context.Context, op sdk.Op, files []*file) error 
 			return err
 		}
 	}
-	stack := table.NewStack(schemas...)
+	stack := stacking.New(schemas...)
 	if _, err := p.rules.GivenTypes(stack.Schema()); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weft/weft/internal/arrowio"
 	"github.com/weft/weft/internal/tagged"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
@@ -211,7 +212,7 @@ type port struct {
 }
 
 func (p *port) Write(batch *table.Batch) error {
-	if err := batch.Fits(p.schema); err != nil {
+	if err := arrowio.Fits(batch, p.schema); err != nil {
 		return err
 	}
 	p.batches = append(p.batches, batch)

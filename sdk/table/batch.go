@@ -2,7 +2,6 @@ package table
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 )
@@ -68,22 +67,6 @@ func (b *Batch) WithOrigins(origins []Origin) *Batch {
 	changed := *b
 	changed.origins = origins
 	return &changed
-}
-
-// Fits returns an error unless b is whole and has exactly the columns of schema.
-func (b *Batch) Fits(schema Schema) error {
-	if !slices.Equal(b.schema, schema) || len(b.columns) != len(schema) {
-		return fmt.Errorf("a batch has the columns %v, but %v were announced", b.schema, schema)
-	}
-	for i, c := range b.columns {
-		if c.typ != schema[i].Type || c.n != b.n || (c.styles != nil && len(c.styles) != b.n) {
-			return fmt.Errorf("column %q holds %d of type %s, not %d of type %s", schema[i].Name, c.n, c.typ, b.n, schema[i].Type)
-		}
-	}
-	if (b.exceptions != nil && len(b.exceptions) != b.n) || (b.origins != nil && len(b.origins) != b.n) {
-		return errors.New("a batch's exceptions or origins do not line up with its rows")
-	}
-	return nil
 }
 
 // Size estimates the bytes of memory that the rows take.

@@ -66,12 +66,6 @@ func (b *Builder) Append(v Value) {
 	c.n++
 }
 
-// AppendCell adds cell i of a column, with its style.
-func (b *Builder) AppendCell(from *Column, i int) {
-	b.Append(from.Value(i))
-	b.SetStyle(from.Style(i))
-}
-
 // SetStyle gives the last cell a style, if style is not nil.
 func (b *Builder) SetStyle(style *Style) {
 	if style != nil {

@@ -1,9 +1,6 @@
 package table
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // Widen returns the type of a column that holds values of both types: int → decimal → float, date → timestamp,
 // null takes the other type, lists widen their elements, and any other pair is text.
@@ -96,62 +93,4 @@ func (c *Column) canonicalTexts() *Column {
 		offsets[i+1] = offset(len(data))
 	}
 	return NewTexts(Text, offsets, data, c.nulls)
-}
-
-// Stack fits several tables to one schema, so that their rows can follow each other. Columns are matched by name,
-// ordered by first appearance and widened; a table that lacks one gives nulls.
-type Stack struct {
-	schema  Schema
-	sources [][]int // for each table and column of schema, the table's column, or -1
-	asText  []string
-}
-
-// NewStack combines the schemas of the tables, in order.
-func NewStack(schemas ...Schema) *Stack {
-	s := &Stack{schema: Schema{}}
-	targets := make([][]int, len(schemas))
-	for t, schema := range schemas {
-		targets[t] = s.schema.Match(schema)
-		for i, at := range targets[t] {
-			if at < 0 {
-				targets[t][i], s.schema = len(s.schema), append(s.schema, schema[i])
-			} else {
-				s.schema[at].Type = Widen(s.schema[at].Type, schema[i].Type)
-			}
-		}
-	}
-	becameText := make([]bool, len(s.schema))
-	for t, schema := range schemas {
-		sources := slices.Repeat([]int{-1}, len(s.schema))
-		for i, at := range targets[t] {
-			sources[at] = i
-			own, wide := schema[i].Type, s.schema[at].Type
-			becameText[at] = becameText[at] || (own != wide && own%listStep != Null && wide%listStep == Text)
-		}
-		s.sources = append(s.sources, sources)
-	}
-	for at, became := range becameText {
-		if became {
-			s.asText = append(s.asText, s.schema[at].Name)
-		}
-	}
-	return s
-}
-
-// Schema returns the combined columns.
-func (s *Stack) Schema() Schema { return s.schema }
-
-// AsText names the columns in which values of another type become text. Users should be told of them.
-func (s *Stack) AsText() []string { return s.asText }
-
-// Fit returns a batch of table t, counted as in [NewStack], in the combined schema.
-func (s *Stack) Fit(t int, b *Batch) (*Batch, error) {
-	columns := make([]*Column, len(s.schema))
-	for at, field := range s.schema {
-		var err error
-		if columns[at], err = b.Column(s.sources[t][at]).Widen(field.Type); err != nil {
-			return nil, fmt.Errorf("column %q: %w", field.Name, err)
-		}
-	}
-	return b.WithColumns(s.schema, columns), nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/go-plugin"
 
 	"github.com/weft/weft/internal/arrowio"
-	"github.com/weft/weft/sdk/proto"
+	"github.com/weft/weft/internal/proto"
 	"github.com/weft/weft/sdk/sdktest"
 	"github.com/weft/weft/sdk/table"
 )

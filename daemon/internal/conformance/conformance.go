@@ -11,6 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/weft/weft/internal/setting"
 	"github.com/weft/weft/sdk"
 )
 
@@ -80,9 +81,9 @@ func (s *suite) spec() error {
 	if s.typ.Spec.Help == "" {
 		mistakes = append(mistakes, errors.New("the type has no help"))
 	}
-	for _, setting := range s.typ.Spec.Settings {
-		if setting.Help == "" {
-			mistakes = append(mistakes, fmt.Errorf("setting %q has no help", setting.Name))
+	for _, spec := range s.typ.Spec.Settings {
+		if spec.Help == "" {
+			mistakes = append(mistakes, fmt.Errorf("setting %q has no help", spec.Name))
 		}
 	}
 	if err := toml.Unmarshal([]byte(s.typ.Spec.Example.Settings), &s.settings); err != nil {
@@ -113,18 +114,18 @@ func (s *suite) example(ctx context.Context) (string, error) {
 
 // badSettings gives values of the right kind, as weft itself keeps all others from a plugin.
 func (s *suite) badSettings(ctx context.Context) (string, error) {
-	odd := map[sdk.Kind][]any{
-		sdk.KindText: {"", `no ("such" [thing`}, sdk.KindInt: {0, -1}, sdk.KindNumber: {0, -1.5},
-		sdk.KindDuration: {"0s"}, sdk.KindList: {[]any{}}, sdk.KindMap: {map[string]any{}},
+	odd := map[setting.Kind][]any{
+		setting.Text: {"", `no ("such" [thing`}, setting.Int: {0, -1}, setting.Number: {0, -1.5},
+		setting.Duration: {"0s"}, setting.List: {[]any{}}, setting.Map: {map[string]any{}},
 	}
 	tried := 0
-	for _, setting := range s.typ.Spec.Settings {
-		for _, value := range odd[setting.Kind] {
+	for _, spec := range s.typ.Spec.Settings {
+		for _, value := range odd[spec.Kind] {
 			tried++
-			if o, err := s.try(ctx, trial{settings: map[string]any{setting.Name: value}, refusePermit: true}); err != nil {
-				return "", fmt.Errorf("with %s = %#v: %w", setting.Name, value, err)
+			if o, err := s.try(ctx, trial{settings: map[string]any{spec.Name: value}, refusePermit: true}); err != nil {
+				return "", fmt.Errorf("with %s = %#v: %w", spec.Name, value, err)
 			} else if o.crashed() {
-				return "", fmt.Errorf("with %s = %#v: %s", setting.Name, value, o.message())
+				return "", fmt.Errorf("with %s = %#v: %s", spec.Name, value, o.message())
 			}
 		}
 	}

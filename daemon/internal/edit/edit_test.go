@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/daemon/internal/nodes"
 	"github.com/weft/weft/daemon/internal/tomledit"
 	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/internal/setting"
 	"github.com/weft/weft/sdk"
 )
 
@@ -19,7 +20,7 @@ func types() (all []sdk.NodeType) {
 		typ, _ := nodes.Find(name)
 		all = append(all, typ)
 	}
-	return append(all, sdk.NodeType{Spec: sdk.Spec{Type: "lookup", ReadsTables: true, Settings: []sdk.Setting{{Name: "in"}}}})
+	return append(all, sdk.NodeType{Spec: sdk.Spec{Type: "lookup", ReadsTables: true, Settings: []setting.Spec{{Name: "in"}}}})
 }
 
 func set(path, text string) Edit {

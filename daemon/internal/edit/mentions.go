@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/daemon/internal/tomledit"
+	"github.com/weft/weft/internal/setting"
 	"github.com/weft/weft/sdk"
 )
 
@@ -26,7 +27,7 @@ func (e *editor) renameMentions(id, old, now string) {
 		r.handles = append(r.handles, w.Handle)
 	}
 	for _, key := range []string{"when", "merge"} {
-		r.visit(below(node, key), &sdk.Setting{Code: "formula"})
+		r.visit(below(node, key), &setting.Spec{Code: "formula"})
 	}
 	r.operation(node)
 	operations, _ := e.document.Get(below(node, "operations")...)
@@ -45,7 +46,7 @@ func (r *renamer) operation(path []string) {
 		return
 	}
 	r.spec, r.depth = r.types[at].Spec, len(path)
-	r.visit(path, &sdk.Setting{Fields: r.spec.Settings})
+	r.visit(path, &setting.Spec{Fields: r.spec.Settings})
 	switch r.spec.Type {
 	case "schema":
 		r.schema(path)
@@ -60,33 +61,33 @@ func (r *renamer) leave(path []string, reason string) {
 	r.leftovers = append(r.leftovers, Leftover{path, reason})
 }
 
-func (r *renamer) visit(path []string, setting *sdk.Setting) {
+func (r *renamer) visit(path []string, spec *setting.Spec) {
 	value, _ := r.document.Get(path...)
 	if value.Kind == tomledit.Text {
-		if text := r.rewrite(path, setting, value.Text); text != value.Text {
+		if text := r.rewrite(path, spec, value.Text); text != value.Text {
 			r.document = r.document.With(path, tomledit.TextValue(text))
 		}
 	}
 	for i, member := range value.Members {
-		if field := slices.IndexFunc(setting.Fields, func(f sdk.Setting) bool { return f.Name == member.Key }); field >= 0 {
-			r.visit(below(path, member.Key), &setting.Fields[field])
-		} else if setting.Elem != nil {
-			r.visit(below(path, cmp.Or(member.Key, strconv.Itoa(i))), setting.Elem)
+		if field := slices.IndexFunc(spec.Fields, func(f setting.Spec) bool { return f.Name == member.Key }); field >= 0 {
+			r.visit(below(path, member.Key), &spec.Fields[field])
+		} else if spec.Elem != nil {
+			r.visit(below(path, cmp.Or(member.Key, strconv.Itoa(i))), spec.Elem)
 		}
 	}
 }
 
-func (r *renamer) rewrite(path []string, setting *sdk.Setting, text string) string {
+func (r *renamer) rewrite(path []string, spec *setting.Spec, text string) string {
 	whole := true
 	switch name := r.spec.Type + " " + path[min(r.depth, len(path)-1)]; {
-	case setting.Code == "formula", setting.Code == "expression":
+	case spec.Code == "formula", spec.Code == "expression":
 		text, whole = inFormula(text, r.old, r.now)
-	case setting.Code == "jinja":
+	case spec.Code == "jinja":
 		text, whole = inTemplate(text, r.old, r.now)
-	case setting.Code == "javascript" && (strings.Contains(text, r.old) || strings.Contains(text, "tables")):
+	case spec.Code == "javascript" && (strings.Contains(text, r.old) || strings.Contains(text, "tables")):
 		r.leave(path, "the script may read ctx.tables")
 	case text != r.old || r.spec.Type == "schema":
-	case name == "write-file sheets", name == "message attach" && setting.Name == "table":
+	case name == "write-file sheets", name == "message attach" && spec.Name == "table":
 		return r.now
 	case r.spec.ReadsTables:
 		r.leave(path, "it has the old name, and may mean the wire")

@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/daemon/internal/formula"
 	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/internal/arrowio"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -218,7 +219,7 @@ type writer struct {
 }
 
 func (w *writer) Write(batch *table.Batch) error {
-	if err := batch.Fits(w.schema); err != nil {
+	if err := arrowio.Fits(batch, w.schema); err != nil {
 		return err
 	}
 	if batch = w.op.ledger.claim(batch); w.isOutput && batch.Exceptions() != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft/weft/daemon/internal/formula"
 	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/internal/stacking"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -64,7 +65,7 @@ func stacked(parts []table.Reader) (table.Reader, error) {
 	for i, part := range parts {
 		schemas[i] = part.Schema()
 	}
-	stack := table.NewStack(schemas...)
+	stack := stacking.New(schemas...)
 	var batches []*table.Batch
 	for i, part := range parts {
 		if err := table.Each(part, func(batch *table.Batch) error {

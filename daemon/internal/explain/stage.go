@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/daemon/internal/audit"
 	"github.com/weft/weft/daemon/internal/formula"
+	"github.com/weft/weft/internal/stacking"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -101,7 +102,7 @@ func stack(s *stage, parts []link) *stage {
 	for i, part := range parts {
 		schemas[i] = part.from.Schema()
 	}
-	stacked := table.NewStack(schemas...)
+	stacked := stacking.New(schemas...)
 	batches := make([]*table.Batch, len(parts))
 	for i, part := range parts {
 		batches[i] = must(stacked.Fit(i, audit.Number(part.from.Batch, uint32(i+1), 0)))

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/internal/stacking"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -61,7 +62,7 @@ func appendRows(c *call, in *cursor) step {
 		c.work += len(rows.Schema())
 		c.addWork()
 	}
-	stack := table.NewStack(schemas...)
+	stack := stacking.New(schemas...)
 	for _, name := range stack.AsText() {
 		c.log().Info("appendRows: a column becomes text, since its types differ", "line", c.line, "column", name)
 	}

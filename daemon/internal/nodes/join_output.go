@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"sync/atomic"
 
+	"github.com/weft/weft/internal/stacking"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -57,7 +58,7 @@ func (j *join) newOutput(op sdk.Op, left, right *side) (*joinOutput, error) {
 
 // combine lays out the left's columns, and then the right's new ones.
 func (o *joinOutput) combine(op sdk.Op, left, right *side) {
-	stack := table.NewStack(left.source.Schema(), right.source.Schema())
+	stack := stacking.New(left.source.Schema(), right.source.Schema())
 	logAsText(op, stack.AsText())
 	o.schema = stack.Schema()
 	for at := range left.source.Schema() {

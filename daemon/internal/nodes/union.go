@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/weft/weft/internal/stacking"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
@@ -125,12 +126,12 @@ func openParts(ctx context.Context, op sdk.Op) ([]*part, error) {
 	return parts, nil
 }
 
-func stackOf(parts []*part) *table.Stack {
+func stackOf(parts []*part) *stacking.Plan {
 	schemas := make([]table.Schema, len(parts))
 	for i, p := range parts {
 		schemas[i] = p.schema
 	}
-	return table.NewStack(schemas...)
+	return stacking.New(schemas...)
 }
 
 // rename looks every name up among the old ones, so that two can swap.

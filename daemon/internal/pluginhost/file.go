@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/weft/weft/internal/proto"
 	"github.com/weft/weft/internal/stage"
 	"github.com/weft/weft/sdk"
-	"github.com/weft/weft/sdk/proto"
 )
 
 // Plugin is an executable file, and what it serves.

@@ -5,9 +5,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/weft/weft/internal/proto"
 	"github.com/weft/weft/internal/tagged"
 	"github.com/weft/weft/sdk"
-	"github.com/weft/weft/sdk/proto"
 )
 
 // answerLimit is how long a plugin may take to describe itself or to check settings.

@@ -20,8 +20,8 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
 
+	"github.com/weft/weft/internal/proto"
 	"github.com/weft/weft/sdk"
-	"github.com/weft/weft/sdk/proto"
 )
 
 const (

@@ -17,9 +17,9 @@ import (
 
 	"github.com/weft/weft/internal/arrowio"
 	"github.com/weft/weft/internal/logline"
+	"github.com/weft/weft/internal/proto"
 	"github.com/weft/weft/internal/tagged"
 	"github.com/weft/weft/sdk"
-	"github.com/weft/weft/sdk/proto"
 	"github.com/weft/weft/sdk/table"
 )
 

@@ -8,15 +8,16 @@ import (
 	"slices"
 
 	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/internal/setting"
 	"github.com/weft/weft/sdk"
 )
 
 var (
 	typeName = regexp.MustCompile(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
 	portName = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
-	kinds    = []sdk.Kind{
-		sdk.KindText, sdk.KindBool, sdk.KindInt, sdk.KindNumber, sdk.KindDuration, sdk.KindSize,
-		sdk.KindValue, sdk.KindRecord, sdk.KindList, sdk.KindMap, sdk.KindObject,
+	kinds    = []setting.Kind{
+		setting.Text, setting.Bool, setting.Int, setting.Number, setting.Duration, setting.Size,
+		setting.Value, setting.Record, setting.List, setting.Map, setting.Object,
 	}
 )
 
@@ -67,15 +68,15 @@ func checkSpec(spec sdk.Spec, earlier []sdk.Spec) error {
 	return checkSettings(spec.Settings, workflow.NodeKeys)
 }
 
-func checkSettings(settings []sdk.Setting, taken []string) error {
-	for _, setting := range settings {
-		if setting.Name == "" || slices.Contains(taken, setting.Name) {
-			return fmt.Errorf("a setting cannot be named %q, which is empty or taken", setting.Name)
+func checkSettings(settings []setting.Spec, taken []string) error {
+	for _, spec := range settings {
+		if spec.Name == "" || slices.Contains(taken, spec.Name) {
+			return fmt.Errorf("a setting cannot be named %q, which is empty or taken", spec.Name)
 		}
-		taken = append(slices.Clip(taken), setting.Name)
-		for part := &setting; part != nil; part = part.Elem {
+		taken = append(slices.Clip(taken), spec.Name)
+		for part := &spec; part != nil; part = part.Elem {
 			if !slices.Contains(kinds, part.Kind) {
-				return fmt.Errorf("setting %q is of the kind %q, which this weft does not know", setting.Name, part.Kind)
+				return fmt.Errorf("setting %q is of the kind %q, which this weft does not know", spec.Name, part.Kind)
 			}
 			if err := checkSettings(part.Fields, nil); err != nil {
 				return err

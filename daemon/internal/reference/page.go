@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/weft/weft/internal/setting"
 	"github.com/weft/weft/sdk"
 )
 
@@ -26,35 +27,35 @@ func Section(spec sdk.Spec) string {
 	return page.String()
 }
 
-func listSettings(page *strings.Builder, settings []sdk.Setting, indent string) {
-	for _, setting := range settings {
-		facts := kindOf(setting)
-		if setting.Required {
+func listSettings(page *strings.Builder, settings []setting.Spec, indent string) {
+	for _, spec := range settings {
+		facts := kindOf(spec)
+		if spec.Required {
 			facts += "; required"
 		}
-		if setting.Default != "" {
-			facts += "; default `" + setting.Default + "`"
+		if spec.Default != "" {
+			facts += "; default `" + spec.Default + "`"
 		}
-		fmt.Fprintln(page, strings.TrimRight(fmt.Sprintf("%s- `%s` (%s) %s", indent, setting.Name, facts, setting.Help), " "))
-		for part := &setting; part != nil; part = part.Elem {
+		fmt.Fprintln(page, strings.TrimRight(fmt.Sprintf("%s- `%s` (%s) %s", indent, spec.Name, facts, spec.Help), " "))
+		for part := &spec; part != nil; part = part.Elem {
 			listSettings(page, part.Fields, indent+"  ")
 		}
 	}
 }
 
-func kindOf(setting sdk.Setting) string {
-	kind := string(setting.Kind)
+func kindOf(spec setting.Spec) string {
+	kind := string(spec.Kind)
 	switch {
-	case len(setting.Enum) > 0:
-		kind = "one of " + quoted(setting.Enum)
-	case setting.Elem != nil:
-		kind += " of " + kindOf(*setting.Elem)
-	case setting.Kind == sdk.KindText && setting.Code != "":
-		kind = setting.Code
-	case setting.Min != nil:
-		kind += fmt.Sprint(" from ", *setting.Min)
+	case len(spec.Enum) > 0:
+		kind = "one of " + quoted(spec.Enum)
+	case spec.Elem != nil:
+		kind += " of " + kindOf(*spec.Elem)
+	case spec.Kind == setting.Text && spec.Code != "":
+		kind = spec.Code
+	case spec.Min != nil:
+		kind += fmt.Sprint(" from ", *spec.Min)
 	}
-	if setting.OrText {
+	if spec.OrText {
 		kind += ", or text"
 	}
 	return kind

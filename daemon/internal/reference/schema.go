@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/internal/setting"
 	"github.com/weft/weft/sdk"
 )
 
@@ -50,48 +51,48 @@ func addTypes(table object, types []sdk.NodeType, commonKeys []string) {
 	table["properties"].(object)["type"], table["allOf"] = object{"description": "What it does.", "anyOf": names}, cases
 }
 
-func fields(settings []sdk.Setting) object {
+func fields(settings []setting.Spec) object {
 	properties, required := object{}, []string{}
-	for _, setting := range settings {
-		if properties[setting.Name] = describe(setting); setting.Required {
-			required = append(required, setting.Name)
+	for _, spec := range settings {
+		if properties[spec.Name] = describe(spec); spec.Required {
+			required = append(required, spec.Name)
 		}
 	}
 	return object{"type": "object", "properties": properties, "required": required, "additionalProperties": false}
 }
 
-var jsonTypes = map[sdk.Kind]string{
-	sdk.KindText: "string", sdk.KindDuration: "string", sdk.KindSize: "string", sdk.KindBool: "boolean", sdk.KindInt: "integer",
-	sdk.KindNumber: "number", sdk.KindList: "array", sdk.KindMap: "object", sdk.KindRecord: "object",
+var jsonTypes = map[setting.Kind]string{
+	setting.Text: "string", setting.Duration: "string", setting.Size: "string", setting.Bool: "boolean", setting.Int: "integer",
+	setting.Number: "number", setting.List: "array", setting.Map: "object", setting.Record: "object",
 }
 
-func describe(setting sdk.Setting) object {
+func describe(spec setting.Spec) object {
 	schema := object{}
-	if setting.Kind == sdk.KindObject {
-		schema = fields(setting.Fields)
-	} else if name, ok := jsonTypes[setting.Kind]; ok {
+	if spec.Kind == setting.Object {
+		schema = fields(spec.Fields)
+	} else if name, ok := jsonTypes[spec.Kind]; ok {
 		schema["type"] = name
 	}
 	switch {
-	case setting.Elem != nil && setting.Kind == sdk.KindList:
-		schema["items"] = describe(*setting.Elem)
-	case setting.Elem != nil:
-		schema["additionalProperties"] = describe(*setting.Elem)
-	case len(setting.Enum) > 0:
-		schema["anyOf"] = []object{{"enum": setting.Enum}, {"$ref": "#/definitions/expanded"}}
-	case setting.Min != nil:
-		schema["minimum"] = *setting.Min
+	case spec.Elem != nil && spec.Kind == setting.List:
+		schema["items"] = describe(*spec.Elem)
+	case spec.Elem != nil:
+		schema["additionalProperties"] = describe(*spec.Elem)
+	case len(spec.Enum) > 0:
+		schema["anyOf"] = []object{{"enum": spec.Enum}, {"$ref": "#/definitions/expanded"}}
+	case spec.Min != nil:
+		schema["minimum"] = *spec.Min
 	}
-	if setting.Default != "" {
-		if schema["default"] = setting.Default; schema["type"] != "string" && json.Valid([]byte(setting.Default)) {
-			schema["default"] = json.RawMessage(setting.Default)
+	if spec.Default != "" {
+		if schema["default"] = spec.Default; schema["type"] != "string" && json.Valid([]byte(spec.Default)) {
+			schema["default"] = json.RawMessage(spec.Default)
 		}
 	}
-	if setting.OrText {
+	if spec.OrText {
 		schema = object{"anyOf": []object{schema, {"type": "string"}}}
 	}
-	if setting.Help != "" {
-		schema["description"] = setting.Help
+	if spec.Help != "" {
+		schema["description"] = spec.Help
 	}
 	return schema
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/weft/weft/daemon/internal/formula"
+	"github.com/weft/weft/internal/setting"
 	"github.com/weft/weft/internal/tagged"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
@@ -21,15 +22,15 @@ type settingsEncoder struct {
 	operation *Operation
 }
 
-func settingNames(settings []sdk.Setting) []string {
+func settingNames(settings []setting.Spec) []string {
 	names := make([]string, len(settings))
-	for i, setting := range settings {
-		names[i] = setting.Name
+	for i, spec := range settings {
+		names[i] = spec.Name
 	}
 	return names
 }
 
-func (e *settingsEncoder) fields(dst []byte, object *item, fields []sdk.Setting, owner string) []byte {
+func (e *settingsEncoder) fields(dst []byte, object *item, fields []setting.Spec, owner string) []byte {
 	for _, field := range fields {
 		if field.Required && object.child(field.Name) == nil {
 			e.reject(object.at, field.Help, "%s needs the setting %q", owner, field.Name)
@@ -42,42 +43,42 @@ func (e *settingsEncoder) fields(dst []byte, object *item, fields []sdk.Setting,
 	})
 }
 
-func (e *settingsEncoder) value(dst []byte, value *item, setting *sdk.Setting, name string) []byte {
-	kind := setting.Kind
-	if setting.OrText && value.kind == textItem {
-		return e.textSetting(dst, value, &sdk.Setting{Code: plainIfExpression(setting.Code)}, name)
+func (e *settingsEncoder) value(dst []byte, value *item, spec *setting.Spec, name string) []byte {
+	kind := spec.Kind
+	if spec.OrText && value.kind == textItem {
+		return e.textSetting(dst, value, &setting.Spec{Code: plainIfExpression(spec.Code)}, name)
 	}
-	elem := cmp.Or(setting.Elem, &sdk.Setting{Kind: sdk.KindValue})
+	elem := cmp.Or(spec.Elem, &setting.Spec{Kind: setting.Value})
 	switch {
-	case kind == sdk.KindText:
-		return e.textSetting(dst, value, setting, name)
-	case kind == sdk.KindBool && e.is(value, unstable.Bool, name):
+	case kind == setting.Text:
+		return e.textSetting(dst, value, spec, name)
+	case kind == setting.Bool && e.is(value, unstable.Bool, name):
 		return append(dst, value.text...)
-	case kind == sdk.KindInt:
-		return strconv.AppendInt(dst, e.integer(value, name, *cmp.Or(setting.Min, new(int64(math.MinInt64))), 0), 10)
-	case kind == sdk.KindNumber && (value.kind == unstable.Integer || e.is(value, unstable.Float, name)):
+	case kind == setting.Int:
+		return strconv.AppendInt(dst, e.integer(value, name, *cmp.Or(spec.Min, new(int64(math.MinInt64))), 0), 10)
+	case kind == setting.Number && (value.kind == unstable.Integer || e.is(value, unstable.Float, name)):
 		number := e.cell(value)
-		if setting.Min != nil && number.Float() < float64(*setting.Min) {
-			e.reject(value.at, "", "%s must be at least %d", name, *setting.Min)
+		if spec.Min != nil && number.Float() < float64(*spec.Min) {
+			e.reject(value.at, "", "%s must be at least %d", name, *spec.Min)
 		}
 		return number.AppendJSON(dst)
-	case kind == sdk.KindDuration:
+	case kind == setting.Duration:
 		return table.TextValue(e.duration(value, name, 0, 0).String()).AppendJSON(dst)
-	case kind == sdk.KindSize:
+	case kind == setting.Size:
 		e.expand(value)
 		if err := new(sdk.ByteSize).UnmarshalText([]byte(value.text)); err != nil {
 			e.reject(value.at, "", "%s: %v", name, err)
 		}
 		return table.TextValue(value.text).AppendJSON(dst)
-	case kind == sdk.KindValue:
+	case kind == setting.Value:
 		return tagged.AppendValue(dst, e.cell(value))
-	case kind == sdk.KindList && e.is(value, listItem, name):
+	case kind == setting.List && e.is(value, listItem, name):
 		return appendArray(dst, value.items, func(dst []byte, value *item) []byte { return e.value(dst, value, elem, "an entry of "+name) })
-	case (kind == sdk.KindMap || kind == sdk.KindRecord) && e.is(value, tableItem, name):
+	case (kind == setting.Map || kind == setting.Record) && e.is(value, tableItem, name):
 		return appendObject(dst, value.entries, func(dst []byte, given entry) []byte { return e.value(dst, given.value, elem, name+"."+given.key) })
-	case kind == sdk.KindObject && e.is(value, tableItem, name):
-		e.rejectUnknownKeys(value, name, settingNames(setting.Fields)...)
-		return e.fields(dst, value, setting.Fields, name)
+	case kind == setting.Object && e.is(value, tableItem, name):
+		e.rejectUnknownKeys(value, name, settingNames(spec.Fields)...)
+		return e.fields(dst, value, spec.Fields, name)
 	}
 	return dst
 }
@@ -93,18 +94,18 @@ func plainIfExpression(language string) string {
 
 const expressionLanguage = "expression"
 
-func (e *settingsEncoder) textSetting(dst []byte, value *item, setting *sdk.Setting, name string) []byte {
+func (e *settingsEncoder) textSetting(dst []byte, value *item, spec *setting.Spec, name string) []byte {
 	if !e.is(value, textItem, name) {
 		return dst
 	}
-	switch setting.Code {
+	switch spec.Code {
 	case "":
 		e.expand(value)
 	case expressionLanguage:
 		e.operation.Expressions[value.text] = e.expression(value, name, e.operation.Info, formula.CheckExpression)
 	}
-	if len(setting.Enum) > 0 {
-		e.choice(value, name, setting.Enum...)
+	if len(spec.Enum) > 0 {
+		e.choice(value, name, spec.Enum...)
 	}
 	return table.TextValue(value.text).AppendJSON(dst)
 }

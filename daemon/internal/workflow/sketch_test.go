@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/weft/weft/internal/setting"
 	"github.com/weft/weft/sdk"
 )
 
 var passOn = []sdk.NodeType{{
-	Spec: sdk.Spec{Type: "pass", Role: sdk.Source, Settings: []sdk.Setting{{Name: "tests", Kind: sdk.KindList, Elem: &sdk.Setting{Kind: sdk.KindText, Code: "expression"}}}},
+	Spec: sdk.Spec{Type: "pass", Role: sdk.Source, Settings: []setting.Spec{{Name: "tests", Kind: setting.List, Elem: &setting.Spec{Kind: setting.Text, Code: "expression"}}}},
 	New:  func([]byte) (sdk.Node, error) { return nil, nil },
 }}
 

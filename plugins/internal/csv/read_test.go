@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/arrowio"
 	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"
@@ -32,7 +33,7 @@ func load(file File, rules cell.Rules, batchBytes int) (*table.Batch, error) {
 	var batches []*table.Batch
 	err := t.Read(context.Background(), func(_ int, batch *table.Batch) error {
 		batches = append(batches, batch)
-		return batch.Fits(t.Schema())
+		return arrowio.Fits(batch, t.Schema())
 	})
 	return table.Concat(t.Schema(), batches...), err
 }

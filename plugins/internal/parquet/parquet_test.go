@@ -15,6 +15,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
+	"github.com/weft/weft/internal/arrowio"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/sdktest"
@@ -29,7 +30,7 @@ func load(stored []byte) (string, error) {
 	var batches []*table.Batch
 	err = f.Read(context.Background(), slog.New(slog.DiscardHandler), func(batch *table.Batch) error {
 		batches = append(batches, batch)
-		return batch.Fits(f.Schema())
+		return arrowio.Fits(batch, f.Schema())
 	})
 	return sdktest.Format(table.Concat(f.Schema(), batches...)), err
 }

@@ -1,7 +1,7 @@
-// Package proto is the wire protocol between weft and its plugins. A plugin written with the SDK has no need of it.
+// Package proto is the Go code of the wire protocol between weft and its plugins, sdk/proto/plugin.proto.
 package proto
 
-//go:generate go run github.com/bufbuild/buf/cmd/buf@v1.75.0 generate
+//go:generate go run github.com/bufbuild/buf/cmd/buf@v1.75.0 generate ../../sdk/proto
 
 import (
 	"context"

@@ -1851,7 +1851,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\x06Plugin\x12H\n" +
 	"\bDescribe\x12\x1f.weft.plugin.v1.DescribeRequest\x1a\x1b.weft.plugin.v1.Description\x12<\n" +
 	"\x05Check\x12\x19.weft.plugin.v1.Operation\x1a\x18.weft.plugin.v1.Findings\x12E\n" +
-	"\x03Run\x12\x1b.weft.plugin.v1.HostMessage\x1a\x1d.weft.plugin.v1.PluginMessage(\x010\x01B)Z'github.com/weft/weft/sdk/protob\x06proto3"
+	"\x03Run\x12\x1b.weft.plugin.v1.HostMessage\x1a\x1d.weft.plugin.v1.PluginMessage(\x010\x01B.Z,github.com/weft/weft/internal/protob\x06proto3"
 
 var (
 	file_plugin_proto_rawDescOnce sync.Once

@@ -1,0 +1,35 @@
+// Package setting describes the settings of a node type, as sdk.Define finds them in its struct.
+package setting
+
+// Kind is the shape of a setting's value.
+type Kind string
+
+// The kinds of setting.
+const (
+	Text     Kind = "text"
+	Bool     Kind = "bool"
+	Int      Kind = "int"
+	Number   Kind = "number"
+	Duration Kind = "duration" // a text such as "90s"
+	Size     Kind = "size"     // a text such as "512MiB"
+	Value    Kind = "value"    // any cell
+	Record   Kind = "record"   // named cells, in order
+	List     Kind = "list"     // of Elem
+	Map      Kind = "map"      // from any names to Elem
+	Object   Kind = "object"   // of Fields
+)
+
+// Spec describes one setting. sdk.Define explains its parts.
+type Spec struct {
+	Name     string   `json:"name,omitempty"`
+	Kind     Kind     `json:"kind"`
+	Help     string   `json:"help,omitempty"`
+	Required bool     `json:"required,omitempty"`
+	Default  string   `json:"default,omitempty"`
+	Enum     []string `json:"enum,omitempty"`
+	Min      *int64   `json:"min,omitempty"`
+	Code     string   `json:"code,omitempty"`
+	OrText   bool     `json:"orText,omitempty"` // a map or object that may be given as a text instead
+	Elem     *Spec    `json:"elem,omitempty"`
+	Fields   []Spec   `json:"fields,omitempty"`
+}

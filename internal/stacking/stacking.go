@@ -1,0 +1,74 @@
+// Package stacking gives tables one set of columns, as a union does.
+package stacking
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/sdk/table"
+)
+
+// Plan fits several tables to one schema, so that their rows can follow each other. Columns are matched by name,
+// ordered by first appearance and widened; a table that lacks one gives nulls.
+type Plan struct {
+	schema  table.Schema
+	sources [][]int // for each table and column of schema, the table's column, or -1
+	asText  []string
+}
+
+// New combines the schemas of the tables, in order.
+func New(schemas ...table.Schema) *Plan {
+	s := &Plan{schema: table.Schema{}}
+	targets := make([][]int, len(schemas))
+	for t, schema := range schemas {
+		targets[t] = s.schema.Match(schema)
+		for i, at := range targets[t] {
+			if at < 0 {
+				targets[t][i], s.schema = len(s.schema), append(s.schema, schema[i])
+			} else {
+				s.schema[at].Type = table.Widen(s.schema[at].Type, schema[i].Type)
+			}
+		}
+	}
+	becameText := make([]bool, len(s.schema))
+	for t, schema := range schemas {
+		sources := slices.Repeat([]int{-1}, len(s.schema))
+		for i, at := range targets[t] {
+			sources[at] = i
+			own, wide := schema[i].Type, s.schema[at].Type
+			becameText[at] = becameText[at] || (own != wide && innermost(own) != table.Null && innermost(wide) == table.Text)
+		}
+		s.sources = append(s.sources, sources)
+	}
+	for at, became := range becameText {
+		if became {
+			s.asText = append(s.asText, s.schema[at].Name)
+		}
+	}
+	return s
+}
+
+func innermost(t table.Type) table.Type {
+	for t.IsList() {
+		t = t.Elem()
+	}
+	return t
+}
+
+// Schema returns the combined columns.
+func (s *Plan) Schema() table.Schema { return s.schema }
+
+// AsText names the columns in which values of another type become text. Users should be told of them.
+func (s *Plan) AsText() []string { return s.asText }
+
+// Fit returns a batch of table t, counted as in [New], in the combined schema.
+func (s *Plan) Fit(t int, b *table.Batch) (*table.Batch, error) {
+	columns := make([]*table.Column, len(s.schema))
+	for at, field := range s.schema {
+		var err error
+		if columns[at], err = b.Column(s.sources[t][at]).Widen(field.Type); err != nil {
+			return nil, fmt.Errorf("column %q: %w", field.Name, err)
+		}
+	}
+	return b.WithColumns(s.schema, columns), nil
+}
