@@ -62,8 +62,8 @@ type Spec struct {
 
 	// The rest is for weft, and is filled in by [Define].
 
-	Settings []setting.Spec `json:"settings,omitempty"`
-	Checks   bool           `json:"checks,omitempty"` // the node is a [Checker]
+	Settings []setting.Setting `json:"settings,omitempty"`
+	Checks   bool              `json:"checks,omitempty"` // the node is a [Checker]
 }
 
 // Example is a use of a node type that succeeds.

@@ -36,8 +36,8 @@ func settingFields(t reflect.Type) []reflect.StructField {
 	return fields
 }
 
-func describeFields(t reflect.Type) []setting.Spec {
-	var settings []setting.Spec
+func describeFields(t reflect.Type) []setting.Setting {
+	var settings []setting.Setting
 	for _, field := range settingFields(t) {
 		s := describe(field.Type, field.Tag)
 		s.Name, s.Help = settingName(field), field.Tag.Get("help")
@@ -48,11 +48,11 @@ func describeFields(t reflect.Type) []setting.Spec {
 }
 
 // describe applies a field's enum, min and code tags to the texts and numbers inside its lists and maps too.
-func describe(t reflect.Type, tag reflect.StructTag) setting.Spec {
+func describe(t reflect.Type, tag reflect.StructTag) setting.Setting {
 	if kind, ok := kindsByType[t]; ok {
-		return setting.Spec{Kind: kind}
+		return setting.Setting{Kind: kind}
 	}
-	s := setting.Spec{Code: tag.Get("code"), OrText: reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())}
+	s := setting.Setting{Code: tag.Get("code"), OrText: reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())}
 	switch t.Kind() {
 	case reflect.Pointer:
 		return describe(t.Elem(), tag)

@@ -19,17 +19,17 @@ const (
 	Object   Kind = "object"   // of Fields
 )
 
-// Spec describes one setting. sdk.Define explains its parts.
-type Spec struct {
-	Name     string   `json:"name,omitempty"`
-	Kind     Kind     `json:"kind"`
-	Help     string   `json:"help,omitempty"`
-	Required bool     `json:"required,omitempty"`
-	Default  string   `json:"default,omitempty"`
-	Enum     []string `json:"enum,omitempty"`
-	Min      *int64   `json:"min,omitempty"`
-	Code     string   `json:"code,omitempty"`
-	OrText   bool     `json:"orText,omitempty"` // a map or object that may be given as a text instead
-	Elem     *Spec    `json:"elem,omitempty"`
-	Fields   []Spec   `json:"fields,omitempty"`
+// Setting describes one setting. sdk.Define explains its parts.
+type Setting struct {
+	Name     string    `json:"name,omitempty"`
+	Kind     Kind      `json:"kind"`
+	Help     string    `json:"help,omitempty"`
+	Required bool      `json:"required,omitempty"`
+	Default  string    `json:"default,omitempty"`
+	Enum     []string  `json:"enum,omitempty"`
+	Min      *int64    `json:"min,omitempty"`
+	Code     string    `json:"code,omitempty"`
+	OrText   bool      `json:"orText,omitempty"` // a map or object that may be given as a text instead
+	Elem     *Setting  `json:"elem,omitempty"`
+	Fields   []Setting `json:"fields,omitempty"`
 }

@@ -20,7 +20,7 @@ func types() (all []sdk.NodeType) {
 		typ, _ := nodes.Find(name)
 		all = append(all, typ)
 	}
-	return append(all, sdk.NodeType{Spec: sdk.Spec{Type: "lookup", ReadsTables: true, Settings: []setting.Spec{{Name: "in"}}}})
+	return append(all, sdk.NodeType{Spec: sdk.Spec{Type: "lookup", ReadsTables: true, Settings: []setting.Setting{{Name: "in"}}}})
 }
 
 func set(path, text string) Edit {

@@ -27,7 +27,7 @@ func (e *editor) renameMentions(id, old, now string) {
 		r.handles = append(r.handles, w.Handle)
 	}
 	for _, key := range []string{"when", "merge"} {
-		r.visit(below(node, key), &setting.Spec{Code: "formula"})
+		r.visit(below(node, key), &setting.Setting{Code: "formula"})
 	}
 	r.operation(node)
 	operations, _ := e.document.Get(below(node, "operations")...)
@@ -46,7 +46,7 @@ func (r *renamer) operation(path []string) {
 		return
 	}
 	r.spec, r.depth = r.types[at].Spec, len(path)
-	r.visit(path, &setting.Spec{Fields: r.spec.Settings})
+	r.visit(path, &setting.Setting{Fields: r.spec.Settings})
 	switch r.spec.Type {
 	case "schema":
 		r.schema(path)
@@ -61,7 +61,7 @@ func (r *renamer) leave(path []string, reason string) {
 	r.leftovers = append(r.leftovers, Leftover{path, reason})
 }
 
-func (r *renamer) visit(path []string, spec *setting.Spec) {
+func (r *renamer) visit(path []string, spec *setting.Setting) {
 	value, _ := r.document.Get(path...)
 	if value.Kind == tomledit.Text {
 		if text := r.rewrite(path, spec, value.Text); text != value.Text {
@@ -69,7 +69,7 @@ func (r *renamer) visit(path []string, spec *setting.Spec) {
 		}
 	}
 	for i, member := range value.Members {
-		if field := slices.IndexFunc(spec.Fields, func(f setting.Spec) bool { return f.Name == member.Key }); field >= 0 {
+		if field := slices.IndexFunc(spec.Fields, func(f setting.Setting) bool { return f.Name == member.Key }); field >= 0 {
 			r.visit(below(path, member.Key), &spec.Fields[field])
 		} else if spec.Elem != nil {
 			r.visit(below(path, cmp.Or(member.Key, strconv.Itoa(i))), spec.Elem)
@@ -77,7 +77,7 @@ func (r *renamer) visit(path []string, spec *setting.Spec) {
 	}
 }
 
-func (r *renamer) rewrite(path []string, spec *setting.Spec, text string) string {
+func (r *renamer) rewrite(path []string, spec *setting.Setting, text string) string {
 	whole := true
 	switch name := r.spec.Type + " " + path[min(r.depth, len(path)-1)]; {
 	case spec.Code == "formula", spec.Code == "expression":

@@ -68,7 +68,7 @@ func checkSpec(spec sdk.Spec, earlier []sdk.Spec) error {
 	return checkSettings(spec.Settings, workflow.NodeKeys)
 }
 
-func checkSettings(settings []setting.Spec, taken []string) error {
+func checkSettings(settings []setting.Setting, taken []string) error {
 	for _, spec := range settings {
 		if spec.Name == "" || slices.Contains(taken, spec.Name) {
 			return fmt.Errorf("a setting cannot be named %q, which is empty or taken", spec.Name)

@@ -27,7 +27,7 @@ func Section(spec sdk.Spec) string {
 	return page.String()
 }
 
-func listSettings(page *strings.Builder, settings []setting.Spec, indent string) {
+func listSettings(page *strings.Builder, settings []setting.Setting, indent string) {
 	for _, spec := range settings {
 		facts := kindOf(spec)
 		if spec.Required {
@@ -43,7 +43,7 @@ func listSettings(page *strings.Builder, settings []setting.Spec, indent string)
 	}
 }
 
-func kindOf(spec setting.Spec) string {
+func kindOf(spec setting.Setting) string {
 	kind := string(spec.Kind)
 	switch {
 	case len(spec.Enum) > 0:

@@ -51,7 +51,7 @@ func addTypes(table object, types []sdk.NodeType, commonKeys []string) {
 	table["properties"].(object)["type"], table["allOf"] = object{"description": "What it does.", "anyOf": names}, cases
 }
 
-func fields(settings []setting.Spec) object {
+func fields(settings []setting.Setting) object {
 	properties, required := object{}, []string{}
 	for _, spec := range settings {
 		if properties[spec.Name] = describe(spec); spec.Required {
@@ -66,7 +66,7 @@ var jsonTypes = map[setting.Kind]string{
 	setting.Number: "number", setting.List: "array", setting.Map: "object", setting.Record: "object",
 }
 
-func describe(spec setting.Spec) object {
+func describe(spec setting.Setting) object {
 	schema := object{}
 	if spec.Kind == setting.Object {
 		schema = fields(spec.Fields)

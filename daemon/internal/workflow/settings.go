@@ -22,7 +22,7 @@ type settingsEncoder struct {
 	operation *Operation
 }
 
-func settingNames(settings []setting.Spec) []string {
+func settingNames(settings []setting.Setting) []string {
 	names := make([]string, len(settings))
 	for i, spec := range settings {
 		names[i] = spec.Name
@@ -30,7 +30,7 @@ func settingNames(settings []setting.Spec) []string {
 	return names
 }
 
-func (e *settingsEncoder) fields(dst []byte, object *item, fields []setting.Spec, owner string) []byte {
+func (e *settingsEncoder) fields(dst []byte, object *item, fields []setting.Setting, owner string) []byte {
 	for _, field := range fields {
 		if field.Required && object.child(field.Name) == nil {
 			e.reject(object.at, field.Help, "%s needs the setting %q", owner, field.Name)
@@ -43,12 +43,12 @@ func (e *settingsEncoder) fields(dst []byte, object *item, fields []setting.Spec
 	})
 }
 
-func (e *settingsEncoder) value(dst []byte, value *item, spec *setting.Spec, name string) []byte {
+func (e *settingsEncoder) value(dst []byte, value *item, spec *setting.Setting, name string) []byte {
 	kind := spec.Kind
 	if spec.OrText && value.kind == textItem {
-		return e.textSetting(dst, value, &setting.Spec{Code: plainIfExpression(spec.Code)}, name)
+		return e.textSetting(dst, value, &setting.Setting{Code: plainIfExpression(spec.Code)}, name)
 	}
-	elem := cmp.Or(spec.Elem, &setting.Spec{Kind: setting.Value})
+	elem := cmp.Or(spec.Elem, &setting.Setting{Kind: setting.Value})
 	switch {
 	case kind == setting.Text:
 		return e.textSetting(dst, value, spec, name)
@@ -94,7 +94,7 @@ func plainIfExpression(language string) string {
 
 const expressionLanguage = "expression"
 
-func (e *settingsEncoder) textSetting(dst []byte, value *item, spec *setting.Spec, name string) []byte {
+func (e *settingsEncoder) textSetting(dst []byte, value *item, spec *setting.Setting, name string) []byte {
 	if !e.is(value, textItem, name) {
 		return dst
 	}

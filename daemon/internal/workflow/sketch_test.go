@@ -9,7 +9,7 @@ import (
 )
 
 var passOn = []sdk.NodeType{{
-	Spec: sdk.Spec{Type: "pass", Role: sdk.Source, Settings: []setting.Spec{{Name: "tests", Kind: setting.List, Elem: &setting.Spec{Kind: setting.Text, Code: "expression"}}}},
+	Spec: sdk.Spec{Type: "pass", Role: sdk.Source, Settings: []setting.Setting{{Name: "tests", Kind: setting.List, Elem: &setting.Setting{Kind: setting.Text, Code: "expression"}}}},
 	New:  func([]byte) (sdk.Node, error) { return nil, nil },
 }}
 
