@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/weft/weft/bench/internal/rig"
 )
 
 const takeoverLimit = 30 * time.Second
@@ -30,7 +32,7 @@ func (s *site) audit(began, ended time.Time, seen readings) error {
 
 	jobs, err := s.count(`SELECT count(*) FROM river_job`)
 	files, _ := filepath.Glob(s.path("targets", "*"))
-	staged, plugins := len(files)-len(seen.latest), len(workingIn(s.folder))
+	staged, plugins := len(files)-len(seen.latest), len(rig.WorkingIn(s.folder))
 	fmt.Printf("left over: %d jobs, %d staged files, %d plugin processes\n", jobs, staged, plugins)
 	s.require(jobs == 0 && staged == 0 && plugins == 0, "something was left over")
 	return err
@@ -58,7 +60,7 @@ func (s *site) auditTakeovers(runs []run) {
 		for _, h := range d.hits {
 			inflicted[h.kind]++
 		}
-		for _, line := range d.lines() {
+		for _, line := range d.Lines() {
 			if line.Msg == "run started" {
 				starts[attempt{line.Run, line.Attempt.String()}] = start{d, line.Time}
 			}

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/weft/weft/bench/internal/rig"
 )
 
 const (
@@ -53,7 +55,7 @@ func faults(ctx context.Context, s *site) error {
 	}
 	fmt.Printf("the backlog was gone %s after the last fault\n", time.Since(ended).Round(time.Second))
 	for _, d := range daemons {
-		if err := d.stop(ctx); err != nil {
+		if err := d.Stop(ctx); err != nil {
 			return err
 		}
 	}
@@ -68,7 +70,7 @@ func (s *site) inflictAll(ctx context.Context, daemons []*daemon, length time.Du
 	for i, faults := range plan(*seed, len(daemons), length) {
 		all.Go(func() {
 			for _, f := range faults {
-				if failures[i] = sleep(ctx, time.Until(began.Add(f.at))); failures[i] == nil {
+				if failures[i] = rig.Sleep(ctx, time.Until(began.Add(f.at))); failures[i] == nil {
 					daemons[i], failures[i] = s.inflict(ctx, daemons[i], f)
 				}
 				if failures[i] != nil {
@@ -77,28 +79,28 @@ func (s *site) inflictAll(ctx context.Context, daemons []*daemon, length time.Du
 			}
 		})
 	}
-	if s.postgres != nil && sleep(ctx, length/2) == nil {
+	if s.postgres != nil && rig.Sleep(ctx, length/2) == nil {
 		s.postgres.Crash()
-		failures[len(daemons)] = errors.Join(sleep(ctx, outage), s.postgres.Start())
+		failures[len(daemons)] = errors.Join(rig.Sleep(ctx, outage), s.postgres.Start())
 	}
 	all.Wait()
-	return errors.Join(append(failures, sleep(ctx, time.Until(began.Add(length))))...)
+	return errors.Join(append(failures, rig.Sleep(ctx, time.Until(began.Add(length))))...)
 }
 
 func (s *site) inflict(ctx context.Context, d *daemon, f fault) (*daemon, error) {
-	if d.hasEnded() {
-		return d, errEnded
+	if d.HasEnded() {
+		return d, rig.ErrEnded
 	}
 	if d.hits = append(d.hits, hit{f.kind, time.Now()}); f.kind != kill {
-		return d, d.freeze(ctx, f.length, f.withPlugins)
+		return d, d.Freeze(ctx, f.length, f.withPlugins)
 	}
-	d.kill()
-	err := sleep(ctx, f.length)
+	d.Kill()
+	err := rig.Sleep(ctx, f.length)
 	if err == nil {
 		d, err = s.serve(ctx, faultWorkers)
 	}
 	// A daemon does not start without its store, and its supervisor tries again.
-	for tries := 0; errors.Is(err, errEnded) && s.postgres != nil && tries < 15 && sleep(ctx, time.Second) == nil; tries++ {
+	for tries := 0; errors.Is(err, rig.ErrEnded) && s.postgres != nil && tries < 15 && rig.Sleep(ctx, time.Second) == nil; tries++ {
 		d, err = s.serve(ctx, faultWorkers)
 	}
 	return d, err

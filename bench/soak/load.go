@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/weft/weft/bench/internal/rig"
 )
 
 const (
@@ -37,18 +39,18 @@ func idle(ctx context.Context, s *site) error {
 	if err != nil {
 		return err
 	}
-	if err := sleep(ctx, 3*time.Second); err != nil {
+	if err := rig.Sleep(ctx, 3*time.Second); err != nil {
 		return err
 	}
 	pid, length := d.Process.Pid, cmp.Or(*duration, time.Minute)
-	began, before, memory := time.Now(), processorTime(pid), 0.0
-	for time.Since(began) < length && sleep(ctx, time.Second) == nil {
-		memory = max(memory, residentMiB(pid))
+	began, before, memory := time.Now(), rig.ProcessorTime(pid), 0.0
+	for time.Since(began) < length && rig.Sleep(ctx, time.Second) == nil {
+		memory = max(memory, rig.ResidentMiB(pid))
 	}
-	share := 100 * float64(processorTime(pid)-before) / float64(time.Since(began))
+	share := 100 * float64(rig.ProcessorTime(pid)-before) / float64(time.Since(began))
 	fmt.Printf("idle on %s with %d workflows, over %s: at most %.0f MiB, and %.2f%% of a core\n", *store, loadWorkflows, length, memory, share)
 	s.require(memory < 100 && share < 1, "an idle daemon must stay under 100 MiB and 1%% of a core")
-	return d.stop(ctx)
+	return d.Stop(ctx)
 }
 
 // startDelay measures how late runs start: first with as many due each second as there are workers, then in a crowd.
@@ -69,7 +71,7 @@ func startDelay(ctx context.Context, s *site) error {
 	}); err != nil {
 		return err
 	}
-	if err := sleep(ctx, time.Until(crowdAt)); err != nil {
+	if err := rig.Sleep(ctx, time.Until(crowdAt)); err != nil {
 		return err
 	}
 	if err := s.awaitCount(ctx, "every run to end", time.Minute, countEnded, staggered+crowd); err != nil {
@@ -91,7 +93,7 @@ func startDelay(ctx context.Context, s *site) error {
 	fmt.Printf("start on %s with %d workflows and %d workers:\n  %d due each second: %s\n  all due in one second: %s\n",
 		*store, loadWorkflows, loadWorkers, loadWorkers, alone, crowded)
 	s.require(alone.percentile(99) < 250*time.Millisecond, "a due run must start within 250 ms at the 99th percentile")
-	return d.stop(ctx)
+	return d.Stop(ctx)
 }
 
 type delays []time.Duration
@@ -130,8 +132,8 @@ func flat(ctx context.Context, s *site) error {
 		if err := s.awaitCount(ctx, "every run to end", 5*time.Minute, countEnded, round*loadWorkflows); err != nil {
 			return err
 		}
-		memory, open, plugins := residentMiB(pid), descriptors(pid), len(children(pid))
-		fmt.Printf("  after %d runs: %.0f MiB, %d descriptors, %d threads, %d child processes\n", round*loadWorkflows, memory, open, stat(pid, statThreads), plugins)
+		memory, open, plugins := rig.ResidentMiB(pid), rig.Descriptors(pid), len(rig.Children(pid))
+		fmt.Printf("  after %d runs: %.0f MiB, %d descriptors, %d threads, %d child processes\n", round*loadWorkflows, memory, open, rig.Threads(pid), plugins)
 		if round == 1 {
 			firstMemory, firstDescriptors = memory, open
 		}
@@ -142,7 +144,7 @@ func flat(ctx context.Context, s *site) error {
 		return err
 	}
 	s.requireSuccess(runs)
-	return d.stop(ctx)
+	return d.Stop(ctx)
 }
 
 // triggerAll asks the API for a run of each workflow, within its limit on requests.
@@ -155,7 +157,7 @@ func (s *site) triggerAll(ctx context.Context, d *daemon) error {
 	defer client.CloseIdleConnections()
 	pace := time.NewTicker(time.Second / 90)
 	defer pace.Stop()
-	for i, url := 0, d.said("listening").URL; i < loadWorkflows; i++ {
+	for i, url := 0, d.Said("listening").URL; i < loadWorkflows; i++ {
 		<-pace.C
 		request, err := http.NewRequestWithContext(ctx, http.MethodPost, url+"/api/v1/workflows/"+name(i)+"/runs", strings.NewReader("{}"))
 		if err != nil {

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Command soak drives real daemons through faults or load, checks what they did, and exits with 1 on any breach.
-// docs/operations.md explains it. It needs Linux, for what /proc tells of a process.
+// docs/reliability.md explains it. It needs Linux, for what /proc tells of a process.
 package main
 
 import (
@@ -14,7 +14,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
-	"time"
+
+	"github.com/weft/weft/bench/internal/rig"
 )
 
 var (
@@ -78,33 +79,9 @@ func carryOut(ctx context.Context, try trial) (passed bool) {
 		return false
 	}
 	defer s.close()
-	before := loadAverage()
+	before := rig.LoadAverage()
 	err = try(ctx, s)
 	s.require(err == nil, "the trial did not finish: %v", err)
-	fmt.Printf("the load average went from %s to %s\n\n", before, loadAverage())
+	fmt.Printf("the load average went from %s to %s\n\n", before, rig.LoadAverage())
 	return !s.breached.Load()
-}
-
-func sleep(ctx context.Context, length time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(length):
-	}
-	return ctx.Err()
-}
-
-// await asks until the answer is yes. An error counts as no, since the store may be away.
-func await(ctx context.Context, what string, limit time.Duration, ask func() (bool, error)) error {
-	for deadline := time.Now().Add(limit); ; {
-		yes, err := ask()
-		if yes && err == nil {
-			return nil
-		}
-		if time.Now().After(deadline) {
-			return errors.Join(fmt.Errorf("waited %s in vain for %s", limit, what), err)
-		}
-		if err := sleep(ctx, 200*time.Millisecond); err != nil {
-			return err
-		}
-	}
 }

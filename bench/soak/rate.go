@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"github.com/weft/weft/bench/internal/rig"
 )
 
 // rate has more and more trivial workflows fall due each second, until the daemon no longer keeps up.
@@ -52,7 +54,7 @@ func rate(ctx context.Context, s *site) error {
 	if s.require(failed == 0, "%d runs did not succeed", failed); err != nil {
 		return err
 	}
-	return d.stop(ctx)
+	return d.Stop(ctx)
 }
 
 type counters struct {
@@ -62,10 +64,10 @@ type counters struct {
 }
 
 func (s *site) countersAt(ctx context.Context, d *daemon, at time.Time) (c counters, _ error) {
-	if err := sleep(ctx, time.Until(at)); err != nil {
+	if err := rig.Sleep(ctx, time.Until(at)); err != nil {
 		return c, err
 	}
-	c.daemonTime = processorTime(d.Process.Pid)
+	c.daemonTime = rig.ProcessorTime(d.Process.Pid)
 	if err := s.db.QueryRow(`SELECT (`+countEnded+`), (`+countUnfinished+`)`).Scan(&c.ended, &c.waiting); err != nil || s.postgres == nil {
 		return c, err
 	}
@@ -77,8 +79,8 @@ func (s *site) countersAt(ctx context.Context, d *daemon, at time.Time) (c count
 	if err != nil {
 		return c, err
 	}
-	for _, pid := range children(stat(backend, statParent)) {
-		c.postgresTime += processorTime(pid)
+	for _, pid := range rig.Children(rig.Parent(backend)) {
+		c.postgresTime += rig.ProcessorTime(pid)
 	}
 	return c, nil
 }

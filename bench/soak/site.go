@@ -18,6 +18,7 @@ import (
 	_ "github.com/jackc/pgx/v5/stdlib" // the driver
 	_ "modernc.org/sqlite"             // the driver
 
+	"github.com/weft/weft/bench/internal/rig"
 	"github.com/weft/weft/internal/pgtest"
 )
 
@@ -60,7 +61,7 @@ func newSite() (_ *site, err error) {
 
 func (s *site) close() {
 	for _, d := range s.daemons {
-		d.kill()
+		d.Kill()
 	}
 	if s.db != nil {
 		s.db.Close()
@@ -99,7 +100,7 @@ func (s *site) count(query string) (n int, _ error) {
 }
 
 func (s *site) awaitCount(ctx context.Context, what string, limit time.Duration, query string, want int) error {
-	return await(ctx, what, limit, func() (bool, error) {
+	return rig.Await(ctx, what, limit, func() (bool, error) {
 		n, err := s.count(query)
 		return n == want, err
 	})

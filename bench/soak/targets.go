@@ -10,6 +10,8 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"github.com/weft/weft/bench/internal/rig"
 )
 
 // version is what a whole target says of the run that wrote it.
@@ -37,7 +39,7 @@ type readings struct {
 func (s *site) readTargets(ctx context.Context, targets int) readings {
 	seen := readings{latest: make([]version, targets)}
 	for last := false; !last; {
-		last = sleep(ctx, 25*time.Millisecond) != nil
+		last = rig.Sleep(ctx, 25*time.Millisecond) != nil
 		for i, before := range seen.latest {
 			text, err := os.ReadFile(s.target(i))
 			if errors.Is(err, fs.ErrNotExist) && before.run == "" {

@@ -1,6 +1,6 @@
 //go:build linux
 
-package main
+package rig
 
 import (
 	"fmt"
@@ -29,15 +29,18 @@ func stat(pid, field int) int {
 	return n
 }
 
-func processorTime(pid int) time.Duration {
+// ProcessorTime is what a process has used so far.
+func ProcessorTime(pid int) time.Duration {
 	return time.Duration(stat(pid, statUserTicks)+stat(pid, statSystemTicks)) * clockTick
 }
 
-func residentMiB(pid int) float64 {
+// ResidentMiB is the memory that a process holds.
+func ResidentMiB(pid int) float64 {
 	return float64(stat(pid, statResidentPages)*os.Getpagesize()) / (1 << 20)
 }
 
-func descriptors(pid int) int {
+// Descriptors counts the files that a process has open.
+func Descriptors(pid int) int {
 	entries, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
 	return len(entries)
 }
@@ -52,13 +55,13 @@ func processes(matches func(pid int) bool) (pids []int) {
 	return pids
 }
 
-// children includes those that have ended and were never waited for.
-func children(parent int) []int {
+// Children includes those that have ended and were never waited for.
+func Children(parent int) []int {
 	return processes(func(pid int) bool { return stat(pid, statParent) == parent })
 }
 
-// workingIn finds a daemon's plugins even once it is gone, as they keep its current folder.
-func workingIn(folder string) []int {
+// WorkingIn finds a daemon's plugins even once it is gone, as they keep its current folder.
+func WorkingIn(folder string) []int {
 	folder, _ = filepath.EvalSymlinks(folder)
 	return processes(func(pid int) bool {
 		current, err := os.Readlink(fmt.Sprintf("/proc/%d/cwd", pid))
@@ -66,8 +69,15 @@ func workingIn(folder string) []int {
 	})
 }
 
-func loadAverage() string {
+// LoadAverage is that of the last minute.
+func LoadAverage() string {
 	text, _ := os.ReadFile("/proc/loadavg")
 	lastMinute, _, _ := strings.Cut(string(text), " ")
 	return lastMinute
 }
+
+// Threads counts those of a process.
+func Threads(pid int) int { return stat(pid, statThreads) }
+
+// Parent is the id of a process's parent.
+func Parent(pid int) int { return stat(pid, statParent) }
