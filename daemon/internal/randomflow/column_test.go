@@ -1,0 +1,77 @@
+package randomflow
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// column is one of a relation's. SQLite holds every cell as the text that weft should write, so that scales count.
+type column struct{ name, typ string }
+
+// in returns SQL for the column's cell in the table of that alias.
+func (c column) in(alias string) value {
+	return value{sql: alias + "." + quote(c.name), typ: c.typ, formula: c.name}
+}
+
+func quote(name string) string { return `"` + strings.ToLower(name) + `"` }
+
+func find(columns []column, name string) int {
+	return slices.IndexFunc(columns, func(c column) bool { return strings.EqualFold(c.name, name) })
+}
+
+// value is one expression in both languages.
+type value struct{ formula, sql, typ string }
+
+func (v value) isNumber() bool { return v.typ == "int" || v.typ == "decimal" }
+
+// canonical is SQL for the canonical text.
+func (v value) canonical() string {
+	if v.typ == "decimal" {
+		return fmt.Sprintf("iif(instr(%s, '.'), rtrim(rtrim(%[1]s, '0'), '.'), %[1]s)", v.sql)
+	}
+	return v.sql
+}
+
+// key is SQL that is equal where the key rule matches, and null for a key that matches nothing.
+func (v value) key() string { return "nullif(" + v.canonical() + ", '')" }
+
+// ordered is SQL that compares as the value does.
+func (v value) ordered() string {
+	if v.isNumber() {
+		return "CAST(" + v.sql + " AS REAL)"
+	}
+	return v.sql
+}
+
+// as is SQL for the value in a column of a type at least as wide.
+func (v value) as(typ string) string {
+	if typ == "text" {
+		return v.canonical()
+	}
+	return v.sql
+}
+
+func widen(a, b string) string {
+	switch {
+	case a == b, b == "null":
+		return a
+	case a == "null":
+		return b
+	case a == "int" && b == "decimal", a == "decimal" && b == "int":
+		return "decimal"
+	}
+	return "text"
+}
+
+// combine matches columns by name, in order of first appearance.
+func combine(tables ...[]column) (all []column) {
+	for _, c := range slices.Concat(tables...) {
+		if at := find(all, c.name); at >= 0 {
+			all[at].typ = widen(all[at].typ, c.typ)
+		} else {
+			all = append(all, c)
+		}
+	}
+	return all
+}

@@ -1,0 +1,115 @@
+package randomflow
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+func (g *graph) union() {
+	policy, renames := pick(g, "nullFill", "drop", "rename"), ""
+	var wires []relation
+	var schemas [][]column
+	for range 1 + g.IntN(3) {
+		r := g.wire()
+		if slices.ContainsFunc(wires, func(other relation) bool { return other.node == r.node }) {
+			g.reads[r.node]--
+			continue
+		}
+		if policy == "rename" && (renames == "" || g.oneIn(2)) {
+			var entry string
+			r, entry = g.renamed(r)
+			renames += entry
+		}
+		wires, schemas = append(wires, r), append(schemas, r.columns)
+	}
+	columns := combine(schemas...)
+	if policy == "drop" {
+		shared := slices.DeleteFunc(slices.Clone(columns), func(c column) bool {
+			return slices.ContainsFunc(schemas, func(schema []column) bool { return find(schema, c.name) < 0 })
+		})
+		if len(shared) > 0 {
+			columns = shared
+		} else {
+			policy = "nullFill"
+		}
+	}
+	settings := fmt.Sprintf("type = 'union'\nfrom = [%s]\ncolumnPolicy = %q\n%s", list(wires, relation.String), policy, renames)
+	g.note(g.add(g.stack(columns, wires...), settings), "union "+policy)
+}
+
+// renamed gives a column another name, and swaps the two if that is taken.
+func (g *graph) renamed(r relation) (_ relation, setting string) {
+	columns, from := slices.Clone(r.columns), g.IntN(len(r.columns))
+	old, name := columns[from].name, pick(g, columnNames...)
+	if strings.EqualFold(old, name) {
+		name = "z" + old
+	}
+	pairs := fmt.Sprintf("%s = %q", old, name)
+	if taken := find(columns, name); taken >= 0 {
+		pairs += fmt.Sprintf(", %s = %q", columns[taken].name, old)
+		columns[taken].name = old
+	}
+	columns[from].name = name
+	out := g.store(columns, "SELECT * FROM "+r.table+" ORDER BY rowid")
+	out.node = r.node
+	return out, fmt.Sprintf("columnRenames.%s = { %s }\n", r.node, pairs)
+}
+
+func (g *graph) join() {
+	left, right, joinType := g.wire(), g.wire(), pick(g, "inner", "left", "right", "full")
+	pairs, on, matches := g.joinKeys(left, right)
+	// Most keys that are drawn blindly match nothing.
+	for tries := 0; matches.rows == 0 && tries < 4; tries++ {
+		pairs, on, matches = g.joinKeys(left, right)
+	}
+	columns, cells, fields := g.joinColumns(left, right)
+	out := g.store(columns, fmt.Sprintf("SELECT %s FROM %s l %s JOIN %s r ON %s ORDER BY l.rowid NULLS LAST, r.rowid", cells, left.table, joinType, right.table, on))
+	keys, order := strings.Join(pairs, ", "), pick(g, "stable", "stable", "stable", "any")
+	out.anyOrder = order == "any"
+	g.add(out, fmt.Sprintf("type = 'join'\nfrom = ['%s as left', '%s as right']\njoinType = %q\nkeys = [%s]\nbuildSide = %q\norder = %q\n%s",
+		left.node, right.node, joinType, keys, pick(g, "auto", "left", "right"), order, fields))
+	g.note(matches, joinType+" join with a match")
+	if len(pairs) > 1 {
+		g.note(matches, "match on a composite key")
+	}
+	if strings.Contains(keys, "(") {
+		g.note(matches, "match on an expression")
+	}
+}
+
+// joinKeys returns keys in both languages, and a relation that has a row if any pair matches.
+func (g *graph) joinKeys(left, right relation) (pairs []string, on string, matches relation) {
+	var conditions []string
+	for _, l := range g.keys(left, "l") {
+		r := g.expression(right, "r")
+		pairs = append(pairs, fmt.Sprintf("{ left = %q, right = %q }", l.formula, r.formula))
+		conditions = append(conditions, l.key()+" = "+r.key())
+	}
+	on = strings.Join(conditions, " AND ")
+	return pairs, on, g.keep(left, "WHERE rowid = (SELECT l.rowid FROM "+left.table+" l JOIN "+right.table+" r ON "+on+")")
+}
+
+func (g *graph) joinColumns(left, right relation) (columns []column, cells, setting string) {
+	if !g.oneIn(3) {
+		columns = combine(left.columns, right.columns)
+		return columns, list(columns, func(c column) string {
+			if find(right.columns, c.name) < 0 {
+				return left.cell("l", c)
+			}
+			return "iif(r.rowid IS NULL, " + left.cell("l", c) + ", " + right.cell("r", c) + ")"
+		}), ""
+	}
+	var fields []string
+	cells = list(some(g, 5, columnNames), func(name string) string {
+		side, r := "left", left
+		if g.oneIn(2) {
+			side, r = "right", right
+		}
+		v := pick(g, r.columns...).in(side[:1])
+		columns = append(columns, column{name, v.typ})
+		fields = append(fields, fmt.Sprintf("{ side = %q, field = %q, rename = %q }", side, v.formula, name))
+		return v.sql
+	})
+	return columns, cells, "outputFields = [" + strings.Join(fields, ", ") + "]"
+}

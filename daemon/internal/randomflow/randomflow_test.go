@@ -1,0 +1,88 @@
+package randomflow
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/weft/weft/daemon/internal/engine"
+	"github.com/weft/weft/daemon/internal/flowtest"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/sdktest"
+)
+
+var (
+	workflows = flag.Uint64("workflows", 150, "how many workflows to draw")
+	firstSeed = flag.Uint64("seed", 1, "the seed of the first workflow; the others count on from it")
+)
+
+// features must each have given rows, or the generator has stopped proving anything about them.
+var features = []string{
+	"an empty source", "fan-out", "union nullFill", "union drop", "union rename",
+	"inner join with a match", "left join with a match", "right join with a match", "full join with a match",
+	"match on a composite key", "match on an expression", "a group of several rows", "a lookup with a match",
+	"appendRows", "filterRows", "sortBy", "distinct", "limit", "setProp", "runs that logged going to disk",
+}
+
+func TestRandomWorkflowsAgreeWithSQLite(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	seen := map[string]int{}
+	for seed := *firstSeed; seed < *firstSeed+*workflows; seed++ {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) { drawGraph(newOracle(t), seed, seen).check(t) })
+	}
+	for _, feature := range slices.Sorted(maps.Keys(seen)) {
+		t.Logf("%s: %d", feature, seen[feature])
+	}
+	for _, feature := range features {
+		if seen[feature] == 0 && *workflows >= 100 {
+			t.Errorf("no workflow had %s", feature)
+		}
+	}
+}
+
+// check runs the workflow four times, so that it meets each batch size, budget and core count, in drawn combinations.
+func (g *graph) check(t *testing.T) {
+	batches, budgets, cores := []int{0, 1, 3, 4 + g.IntN(30)}, []sdk.ByteSize{0, 1, 2 << 10, 16 << 10}, []int{1, 2, 4, 8}
+	budgetOrder, coreOrder := g.Perm(4), g.Perm(4)
+	want := map[string][]string{}
+	for sink, r := range g.want {
+		want[sink] = g.lines(r)
+	}
+	for i, batchRows := range batches {
+		options := engine.Options{BatchRows: batchRows, Memory: budgets[budgetOrder[i]]}
+		runtime.GOMAXPROCS(cores[coreOrder[i]])
+		setup := fmt.Sprintf("with BatchRows %d, Memory %d and %d cores", batchRows, options.Memory, cores[coreOrder[i]])
+		result := flowtest.Flow{Text: g.text.String(), Sources: g.sources, Options: options}.Run(t.Context(), t)
+		if result.Status != engine.Succeeded {
+			t.Fatalf("%s the run failed:\n%s\n%s", setup, result.Log, g.describe())
+		}
+		g.seen["runs"]++
+		if strings.Contains(result.Log, "disk") {
+			g.seen["runs that logged going to disk"]++
+		}
+		for _, sink := range slices.Sorted(maps.Keys(want)) {
+			got := strings.Split(sdktest.Format(result.Captured[sink]), "\n")
+			if g.want[sink].anyOrder {
+				slices.Sort(got[1:])
+				slices.Sort(want[sink][1:])
+			}
+			if !slices.Equal(got, want[sink]) {
+				t.Fatalf("%s, %s got\n%s\nwant\n%s\n\n%s", setup, sink, strings.Join(got, "\n"), strings.Join(want[sink], "\n"), g.describe())
+			}
+			g.seen["tables compared"]++
+			g.seen["rows compared"] += len(got) - 1
+		}
+	}
+}
+
+func (g *graph) describe() string {
+	text := g.text.String()
+	for _, id := range slices.Sorted(maps.Keys(g.sources)) {
+		text += "\n" + id + " is\n" + sdktest.Format(g.sources[id]) + "\n"
+	}
+	return text
+}
