@@ -135,7 +135,11 @@ func (r *rowWrites) tellLookup(t *teller, row int, lookup formula.Lookup) *Story
 	for _, name := range lookup.Columns {
 		k.parts = append(k.parts, from.Column(from.Schema().Find(name)))
 	}
-	story, reads := k.lookup(lookup.Keys, lookup.Rows), distinct(lookup.KeyReads, nil)
+	tell := k.lookup
+	if lookup.AsOf {
+		tell = k.lookupAsOf
+	}
+	story, reads := tell(lookup.Keys, lookup.Rows), distinct(lookup.KeyReads, nil)
 	story.Node = r.node.ID
 	return story.addSome(roleKey, len(reads), func(i int) *Story { return r.tellRead(t, row, reads[i]) })
 }
@@ -148,4 +152,16 @@ func (k keys) lookup(wanted []table.Value, found []int) *Story {
 		return &Story{Kind: kindLookup, Text: fmt.Sprintf("row %d of %s has %s", found[0]+1, k.table, k.describe(wanted))}
 	}
 	return &Story{Kind: kindLookup, Text: fmt.Sprintf("%d rows of %s have %s", len(found), k.table, k.describe(wanted))}
+}
+
+func (k keys) lookupAsOf(wanted []table.Value, found []int) *Story {
+	last := len(wanted) - 1
+	sought := fmt.Sprintf("%s up to %s", k.names[last], show(wanted[last]))
+	if last > 0 {
+		sought = k.describe(wanted[:last]) + " and " + sought
+	}
+	if len(found) == 0 {
+		return &Story{Kind: kindEmpty, Text: fmt.Sprintf("no row of %s has %s", k.table, sought)}
+	}
+	return &Story{Kind: kindLookup, Text: fmt.Sprintf("row %d of %s is the latest with %s", found[0]+1, k.table, sought)}
 }

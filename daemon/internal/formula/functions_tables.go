@@ -31,6 +31,12 @@ var tableFunctions = []*function{
 		example: `inputs().prop("prices").findAll("sku", "B").map(current.prop("cost"))`, result: `[4.00,4.25]`,
 	},
 	{
+		signature: "findAsOf(table, column, value, …)", takes: []need{aTable, aName, aPrintable}, inPairs: true, bind: findAsOf,
+		help: "Like find, but the last column, of dates or numbers, need not match: it gives the row where that is greatest without " +
+			"being past the last value, or null. Of several such rows it gives the last. The table may be in any order.",
+		example: `inputs().prop("prices").findAsOf("sku", "B", "cost", 4.10).prop("cost")`, result: `4.00`,
+	},
+	{
 		signature: "rows(table)", takes: []need{aTable},
 		help:    "The list of all a table's rows. A row that is written to a column becomes a JSON record.",
 		example: `inputs().prop("prices").rows().last()`, result: `{"sku":"B","cost":4.25}`,

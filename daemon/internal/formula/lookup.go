@@ -18,6 +18,7 @@ type source struct {
 	schema  table.Schema
 	wanted  []bool
 	indexes []*index
+	asOfs   []*asOf
 	listed  bool // rows() is wanted
 
 	places  []int // of each wanted column, in columns or onDisk
@@ -86,7 +87,7 @@ func (s *source) load(b *binder) {
 	rows, claim, n := &pile{}, b.held.claim(), 0
 	interrupt(table.Each(s.reader, func(batch *table.Batch) error {
 		rows.add(table.NewBatch(p.schema, p.columnsOf(batch), batch.Len()))
-		if n += batch.Len(); s.onDisk == nil && len(p.schema) > 0 && !claim.Resize(rows.footprint(perKey*len(s.indexes))) {
+		if n += batch.Len(); s.onDisk == nil && len(p.schema) > 0 && !claim.Resize(rows.footprint(perKey*(len(s.indexes)+len(s.asOfs)))) {
 			b.log().Warn(fmt.Sprintf("table %q does not fit in memory, so it is searched on disk, which is slow; a join would be faster", s.handle))
 			s.onDisk = spill.NewTable(p.schema)
 			b.held.atEnd(s.onDisk.Close)
@@ -106,6 +107,9 @@ func (s *source) load(b *binder) {
 	for _, x := range s.indexes {
 		interrupt(b.ctx.Err())
 		s.build(b, x, n)
+	}
+	for _, a := range s.asOfs {
+		a.build(b, n)
 	}
 }
 

@@ -18,11 +18,12 @@ type Read struct {
 	Value  table.Value
 }
 
-// Lookup is one search by find or findAll.
+// Lookup is one search by find, findAll or findAsOf.
 type Lookup struct {
 	Table    string
 	Columns  []string
 	Keys     []table.Value
+	AsOf     bool   // the last key is a bound
 	Rows     []int  // that matched
 	KeyReads []Read // what the keys were made from
 }

@@ -180,7 +180,7 @@ func (t *tracer) gather(n *syntax.Node, variables *scope, into *Write, done map[
 		}
 	case n.Calls("let"):
 		t.gather(n.Args[2], variables.with(n), into, done)
-	case n.Calls("find"), n.Calls("findAll"):
+	case n.Calls("find"), n.Calls("findAll"), n.Calls("findAsOf"):
 		var keys Write
 		for _, arg := range n.Args[1:] {
 			t.gather(arg, variables, &keys, map[*syntax.Node]bool{})
@@ -197,7 +197,7 @@ func (t *tracer) lookups(n *syntax.Node, keyReads []Read) (lookups []Lookup) {
 	s := t.seen[n]
 	for turn, found := range s.results {
 		for i := range found.Len() {
-			lookup := Lookup{Table: s.rowsOf.handle, KeyReads: keyReads}
+			lookup := Lookup{Table: s.rowsOf.handle, KeyReads: keyReads, AsOf: n.Calls("findAsOf")}
 			for arg := 1; arg < len(n.Args); arg += 2 {
 				name, _ := knownText(n.Args[arg], t.binder.info)
 				results := t.seen[n.Args[arg+1]].results
