@@ -60,7 +60,7 @@ func Preview(ctx context.Context, w *workflow.Workflow, options engine.Options) 
 	for _, n := range w.Nodes {
 		for _, op := range n.Operations {
 			if op.Spec.Role == sdk.Sink {
-				op.New = func() (sdk.Node, error) { return drySink{}, nil }
+				op.New = func() (sdk.Node, error) { return drySink{op.Spec.ReadsTables}, nil }
 			}
 		}
 	}
@@ -76,19 +76,35 @@ func Preview(ctx context.Context, w *workflow.Workflow, options engine.Options) 
 	return r.Recording, report, nil
 }
 
-type drySink struct{}
+type drySink struct{ readsTables bool }
 
-func (drySink) Run(ctx context.Context, op sdk.Op) error {
-	rows, err := op.Rows(ctx)
+func (d drySink) Run(ctx context.Context, op sdk.Op) error {
+	sources, err := d.open(ctx, op)
 	if err != nil {
 		return err
 	}
-	op.ReleaseTables()
 	var count int64
-	if err := table.Each(rows, func(batch *table.Batch) error { count += int64(batch.Len()); return nil }); err != nil {
-		return err
+	for _, rows := range sources {
+		if err := table.Each(rows, func(batch *table.Batch) error { count += int64(batch.Len()); return nil }); err != nil {
+			return err
+		}
 	}
 	return sdk.WriteReceipt(op, count, "(not written)")
+}
+
+// open takes a sink with no row set, such as a workbook of several sheets, to read all its wires. So it fails closed
+// as the real one would.
+func (d drySink) open(ctx context.Context, op sdk.Op) (sources []table.Reader, _ error) {
+	defer op.ReleaseTables()
+	rows, err := op.Rows(ctx)
+	sources = append(sources, rows)
+	for _, wire := range op.Info().Wires {
+		if err == nil && d.readsTables && !op.Info().HasRows && !wire.Control {
+			rows, err = op.Table(ctx, wire.Handle)
+			sources = append(sources, rows)
+		}
+	}
+	return sources, err
 }
 
 type recorder struct {
