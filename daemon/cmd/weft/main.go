@@ -37,14 +37,16 @@ func main() {
 
 func execute() int {
 	root := &cobra.Command{
-		Use: "weft", Short: "weft runs scheduled data workflows",
+		Use: "weft", Short: "weft runs scheduled data workflows", Version: version(),
 		SilenceErrors: true, SilenceUsage: true,
 	}
-	addGroup(root, "Workflow files:", runCommand(), checkCommand(), testCommand(), evalCommand(), nextCommand(), backfillCommand())
+	addGroup(root, "Workflow files:", initCommand(), runCommand(), checkCommand(), testCommand(), evalCommand(), nextCommand(), backfillCommand())
 	addGroup(root, "Questions about rows:", previewCommand(), whyCommand(), lineageCommand(), diffCommand())
 	addGroup(root, "Node types:", pluginsCommand(), schemaCommand())
 	addGroup(root, "The daemon:", serveCommand(), linkCommand(), statusCommand(), runsCommand(), logsCommand(), triggerCommand(),
 		cancelCommand(), retryCommand(), pauseCommand(), resumeCommand(), resetCommand())
+	root.AddCommand(versionCommand())
+	addCompletions(root)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
