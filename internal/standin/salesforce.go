@@ -3,22 +3,29 @@
 package standin
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
-// Salesforce answers every query with the same records, two on a page. Its client's secret is "hush".
+// Salesforce answers every query with its records, two on a page. The only condition that it applies is
+// SystemModstamp >= TIME, to the records that have that field. Its client's secret is "hush".
 type Salesforce struct {
 	URL string
 
 	mu       sync.Mutex
 	sessions int
 	queries  []string
+	records  []string
+	selected []string // by the latest query
 	// These may be set before the first request.
 	ExpireAtPage int // ends the first session there, counting from 1
 	ExtraTotal   int // is added to totalSize
@@ -26,7 +33,7 @@ type Salesforce struct {
 
 // NewSalesforce takes the records as JSON objects.
 func NewSalesforce(t testing.TB, records ...string) *Salesforce {
-	s, routes := &Salesforce{}, http.NewServeMux()
+	s, routes := &Salesforce{records: records}, http.NewServeMux()
 	routes.HandleFunc("POST /services/oauth2/token", s.login)
 	routes.HandleFunc("GET /services/data/{version}/sobjects/{object}/describe", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, `{"fields": [{"name": "Birthdate", "type": "date"}, {"name": "CreatedDate", "type": "datetime"}, {"name": "Name", "type": "string"}]}`)
@@ -39,7 +46,9 @@ func NewSalesforce(t testing.TB, records ...string) *Salesforce {
 		}
 		if from == 0 {
 			s.queries = append(s.queries, r.FormValue("q"))
+			s.selected = changedSince(r.FormValue("q"), s.records)
 		}
+		records := s.selected
 		to, next := min(from+2, len(records)), ""
 		if to < len(records) {
 			next = fmt.Sprintf(`"nextRecordsUrl": "/services/data/%s/query/01g-%d",`, r.PathValue("version"), to)
@@ -57,6 +66,26 @@ func NewSalesforce(t testing.TB, records ...string) *Salesforce {
 	t.Cleanup(server.Close)
 	s.URL = server.URL
 	return s
+}
+
+var modstampCondition = regexp.MustCompile(`SystemModstamp >= (\S+)`)
+
+func changedSince(query string, records []string) []string {
+	var since time.Time
+	if condition := modstampCondition.FindStringSubmatch(query); condition != nil {
+		since, _ = time.Parse(time.RFC3339, condition[1]) // anything else selects them all
+	}
+	return slices.DeleteFunc(slices.Clone(records), func(record string) bool {
+		var fields struct{ SystemModstamp *time.Time }
+		return json.Unmarshal([]byte(record), &fields) == nil && fields.SystemModstamp != nil && fields.SystemModstamp.Before(since)
+	})
+}
+
+// SetRecords replaces them all.
+func (s *Salesforce) SetRecords(records ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.records = records
 }
 
 func (s *Salesforce) login(w http.ResponseWriter, r *http.Request) {
