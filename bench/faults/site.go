@@ -108,7 +108,7 @@ func (s *site) close(keepLogs bool) {
 			fmt.Printf("cannot unmount %s: %v\n", s.path("disk"), err)
 		}
 	}
-	if keepLogs && s.edition > 0 {
+	if keepLogs && s.daemon != nil {
 		fmt.Println("the daemon's logs are kept in", s.folder)
 	} else {
 		_ = os.RemoveAll(s.folder)
