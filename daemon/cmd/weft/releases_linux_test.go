@@ -1,0 +1,112 @@
+package main
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"syscall"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/internal/pgtest"
+)
+
+var release = flag.String("release", "", "record the stores and the audit folder of this folder of testdata/releases")
+
+// Each folder of testdata/releases has what a user of that release would have: a config, workflows, a plugin's source,
+// both kinds of store, and audits. None of it ever changes.
+func TestEveryReleaseStillOpensAndRuns(t *testing.T) {
+	t.Parallel()
+	folders, _ := filepath.Glob("testdata/releases/*")
+	if len(folders) == 0 {
+		t.Fatal("there is no release")
+	}
+	for _, folder := range folders {
+		plugins := t.TempDir()
+		if output, err := exec.Command("go", "build", "-o", plugins+"/weft-plugin-old", "./"+folder+"/plugin").CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		for _, kind := range []string{"sqlite", "postgres"} {
+			t.Run(filepath.Base(folder)+"/"+kind, func(t *testing.T) {
+				t.Parallel()
+				if filepath.Base(folder) == *release {
+					userOf(t, folder, plugins, kind).record(folder)
+				}
+				user := userOf(t, folder, plugins, kind)
+				user.restore()
+				user.carryOn()
+			})
+		}
+	}
+}
+
+type user struct {
+	*daemon
+	postgres string // its URL, if that is the store
+}
+
+func userOf(t *testing.T, release, plugins, kind string) user {
+	u := user{daemon: &daemon{t: t, folder: t.TempDir()}}
+	u.check(os.CopyFS(u.folder, os.DirFS(release)))
+	u.check(os.Symlink(plugins, u.path("plugins")))
+	if kind == "postgres" {
+		u.postgres = pgtest.ForTest(t).URL
+		write(t, u.path("config.toml"), "store = '"+u.postgres+"'\n"+read(t, u.path("config.toml")))
+	}
+	return u
+}
+
+func (u user) check(err error) {
+	u.t.Helper()
+	if err != nil {
+		u.t.Fatal(err)
+	}
+}
+
+// record leaves a run that succeeded, one that failed, one that waits, and a pause.
+func (u user) record(into string) {
+	u.shell(".", "rm -rf data audit")
+	u.start()
+	u.weft(0, "trigger", "nightly", "--wait")
+	u.weft(1, "trigger", "nightly", "--wait", "--param", "stop=true")
+	u.weft(0, "pause", "monthly")
+	u.check(u.stop(syscall.SIGTERM))
+	u.weft(0, "trigger", "nightly")
+	if into = must(filepath.Abs(into)); u.postgres != "" {
+		dump := u.shell(".", "pg_dump --inserts --no-owner '"+u.postgres+"'")
+		write(u.t, into+"/postgres.sql", regexp.MustCompile(`(?m)^(--.*|\\.*)?\n`).ReplaceAllString(dump, ""))
+	} else {
+		u.shell(".", "mkdir "+into+"/data; cp data/weft.db "+into+"/data; cp -R audit "+into)
+	}
+}
+
+func (u user) restore() {
+	if u.postgres != "" {
+		database, err := pgx.Connect(u.t.Context(), u.postgres)
+		u.check(err)
+		defer database.Close(u.t.Context())
+		_, err = database.Exec(u.t.Context(), read(u.t, u.path("postgres.sql")))
+		u.check(err)
+	}
+}
+
+func (u user) carryOn() {
+	u.start()
+	u.await("the run that waited", func() bool { return count(u.runs("nightly"), store.Queued)+count(u.runs("nightly"), store.Running) == 0 })
+	runs := u.runs("nightly")
+	if len(runs) != 3 || count(runs, store.Succeeded) != 2 || runs[1].Params["stop"] != "true" {
+		u.t.Fatalf("%+v", runs)
+	}
+	u.holds(read(u.t, u.path("workflows/report.txt")), "3 6 8 3\n4 8 16.2 4\n")
+	u.holds(u.weft(0, "logs", runs[1].ID), "stopped on purpose")
+	u.holds(u.weft(0, "runs", runs[0].ID, "--source"), "Sell tickets")
+	u.holds(u.weft(0, "status"), "paused")
+	u.holds(u.weft(0, "preview", "workflows/monthly.toml", "summary", "--at", "2026-03-01T06:00:00Z"), "3.50 hours, 1 rejected on 2026-03-01")
+	if u.postgres == "" {
+		u.holds(u.weft(0, "why", "workflows/nightly.toml", "report", "--run", runs[0].ID, "--row", "2", "--column", "text"), "line 3 of prices.csv")
+	}
+}
