@@ -84,7 +84,9 @@ func (r *Runner) Remarks(name, text string) ([]workflow.Remark, error) {
 			return []workflow.Remark{}, nil
 		}
 	}
-	return workflow.Remarks(workflow.Path(r.config.Workflows, name), tomledit.Plain(text), r.loadOptions()), nil
+	options := r.loadOptions()
+	options.Types = r.passes.spare(options.Types)
+	return workflow.Remarks(workflow.Path(r.config.Workflows, name), tomledit.Plain(text), options), nil
 }
 
 // Save replaces a workflow's file in one step, unless it has changed since it was read. It returns once the daemon has

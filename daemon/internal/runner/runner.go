@@ -44,6 +44,7 @@ type Runner struct {
 	rescheduled chan struct{}
 	rescans     chan chan struct{} // each is closed once the folder has been scanned anew
 	saving      sync.Mutex
+	passes      passes
 	watched     atomic.Pointer[[]store.Workflow] // those with a file trigger
 }
 

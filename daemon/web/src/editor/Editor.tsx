@@ -88,6 +88,7 @@ export function Editor({ file, runId }: { file: OpenFile; runId?: string }) {
     if (!(await file.save())) return;
     if (mistakes(file.current().draft.remarks).length > 0) return setTab("Problems");
     const workflow = await call<Workflow>("GET", workflowPath(file.name));
+    if (workflow.problem) throw new Error(workflow.problem); // or else its last good version would run
     if (workflow.params) setOpened({ dialog: "run", workflow });
     else showRun(await startRun(file.name));
   }
@@ -128,7 +129,7 @@ export function Editor({ file, runId }: { file: OpenFile; runId?: string }) {
     <div className="editor">
       <Toolbar file={file} view={view} commands={commands} onView={setView} />
       {conflict && <Conflict file={file} disk={conflict} />}
-      <Notice tone="error">{running.error}</Notice>
+      <Notice tone="error">{running.error && <pre>{running.error}</pre>}</Notice>
       <main className="workspace">
         {view === "Text" ? (
           <TextView file={file} draft={draft} />
@@ -159,7 +160,7 @@ export function Editor({ file, runId }: { file: OpenFile; runId?: string }) {
         )}
       </main>
       <Drawer tab={tab} problems={remarks.length} onTab={setTab}>
-        {tab === "Data" && !opened && (
+        {tab === "Data" && opened?.dialog !== "configure" && (
           <DataPanel workflow={file.name} draft={draft} picked={picked} run={watched.run} onTrail={setTrail} />
         )}
         {tab === "Runs" && (

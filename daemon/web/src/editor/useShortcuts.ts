@@ -28,6 +28,7 @@ export function useShortcuts(commands: Commands) {
     const typed = `${control ? "ctrl+" : ""}${control && event.shiftKey ? "shift+" : ""}${event.key}`.toLowerCase();
     const names = Object.keys(shortcuts) as (keyof Commands)[];
     const name = names.find((name) => shortcuts[name][0].toLowerCase() === (synonyms.get(typed) ?? typed));
+    if (name === "save") event.preventDefault(); // the browser would offer to save the page
     if (!name || event.altKey || !(event.target instanceof Element) || document.querySelector("dialog[open]")) return;
     const { target } = event;
     const everywhere = name === "save" || name === "run";

@@ -1,0 +1,64 @@
+package runner
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/sdk"
+)
+
+// passLife bounds how long a draft can miss a change to a file that a check reads. Saving checks everything anew.
+const passLife = 10 * time.Minute
+
+// passes remembers which operations had nothing wrong. A draft is checked at every edit, and a check may start a process.
+type passes struct {
+	mu     sync.Mutex
+	since  time.Time
+	passed *sync.Map
+}
+
+// spare returns the types with checks that are skipped for what has passed lately.
+func (p *passes) spare(types []sdk.NodeType) []sdk.NodeType {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if time.Since(p.since) > passLife {
+		p.since, p.passed = time.Now(), new(sync.Map)
+	}
+	types, passed := slices.Clone(types), p.passed
+	for i, typ := range types {
+		types[i].New = func(settings []byte) (sdk.Node, error) {
+			node, err := typ.New(settings)
+			checker, checks := node.(sdk.Checker)
+			if _, builtIn := node.(workflow.RowGiver); err != nil || !checks || builtIn {
+				return node, err
+			}
+			return sparedNode{node, checker, typ.Spec.Type + string(settings), passed}, nil
+		}
+	}
+	return types
+}
+
+type sparedNode struct {
+	sdk.Node
+	checker   sdk.Checker
+	operation string
+	passed    *sync.Map
+}
+
+func (n sparedNode) Check(info sdk.Info) []sdk.Problem {
+	lasting := info
+	lasting.Run = sdk.Run{}
+	key := sha256.Sum256(fmt.Append(nil, n.operation, lasting))
+	if _, passed := n.passed.Load(key); passed {
+		return nil
+	}
+	problems := n.checker.Check(info)
+	if len(problems) == 0 {
+		n.passed.Store(key, true)
+	}
+	return problems
+}
