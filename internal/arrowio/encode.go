@@ -50,7 +50,7 @@ func toArrow(c *table.Column) arrow.ArrayData {
 			arrow.Field{Name: "scale", Type: parts[1].DataType()}), parts)
 	}
 	start, end := c.Offsets()[0], c.Offsets()[c.Len()]
-	offsets := buffer(fromZero(c.Offsets()))
+	offsets := buffer(FromZero(c.Offsets()))
 	switch c.Type() {
 	case table.Text, table.JSON:
 		return data(arrow.BinaryTypes.String, nil, offsets, buffer(c.Data()[start:end]))
@@ -84,7 +84,8 @@ func asBytes[T any](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(one)))
 }
 
-func fromZero(offsets []int32) []int32 {
+// FromZero returns a column's offsets as they would be if it were no slice of another.
+func FromZero(offsets []int32) []int32 {
 	if offsets[0] == 0 {
 		return offsets
 	}

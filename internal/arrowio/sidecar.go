@@ -69,7 +69,7 @@ func withSidecars(batch *table.Batch) (names []string, columns []*table.Column) 
 func styleTexts(c *table.Column, depth int) *table.Column {
 	if depth > 0 {
 		if inner := styleTexts(ownElems(c), depth-1); inner != nil {
-			return table.NewLists(fromZero(c.Offsets()), inner, nil)
+			return table.NewLists(FromZero(c.Offsets()), inner, nil)
 		}
 		return nil
 	}
@@ -145,7 +145,7 @@ func styled(c, texts *table.Column) (*table.Column, error) {
 		if err != nil {
 			return nil, err
 		}
-		return table.NewLists(fromZero(c.Offsets()), elems, c.Nulls()).WithStyles(c.Styles()), nil
+		return table.NewLists(FromZero(c.Offsets()), elems, c.Nulls()).WithStyles(c.Styles()), nil
 	}
 	styles, known := make([]*table.Style, c.Len()), map[string]*table.Style{}
 	for i := range styles {

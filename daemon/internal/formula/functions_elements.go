@@ -3,6 +3,7 @@ package formula
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/arrowio"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -48,7 +49,7 @@ func (m *meter) compact(lists *table.Column) *table.Column {
 		}
 	}
 	elements := lists.Elems().Slice(int(offsets[0]), int(offsets[lists.Len()]))
-	return table.NewLists(fromZero(offsets), elements, lists.Nulls()).WithStyles(lists.Styles())
+	return table.NewLists(arrowio.FromZero(offsets), elements, lists.Nulls()).WithStyles(lists.Styles())
 }
 
 // overElements makes the node that evaluates the second argument for the elements of all the first's lists at once.

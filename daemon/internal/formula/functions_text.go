@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/weft/weft/internal/arrowio"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/sdk/table"
 )
@@ -131,7 +132,7 @@ func changeCase(first byte, change func(string) string) kernel {
 	return func(in *operands) *table.Column {
 		from := textBytes(in.args[0])
 		flipped := make([]byte, len(from))
-		offsets := fromZero(in.args[0].Offsets())
+		offsets := arrowio.FromZero(in.args[0].Offsets())
 		isASCII := flipCase(flipped, from, first)
 		texts := table.NewTexts(table.Text, offsets, flipped, in.nulls)
 		if isASCII {
@@ -174,17 +175,6 @@ func flipCase(dst, src []byte, first byte) bool {
 		dst, src = dst[8:], src[8:]
 	}
 	return seen&highBits == 0
-}
-
-func fromZero(offsets []int32) []int32 {
-	if offsets[0] == 0 {
-		return offsets
-	}
-	shifted := make([]int32, len(offsets))
-	for i, at := range offsets {
-		shifted[i] = at - offsets[0]
-	}
-	return shifted
 }
 
 func trim(in *operands) *table.Column {

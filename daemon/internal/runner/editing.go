@@ -27,18 +27,6 @@ type File struct {
 
 func newFile(text []byte) File { return File{string(text), fmt.Sprintf("%x", sha256.Sum256(text))} }
 
-// refusal is an error with its own words, of one of the store's kinds.
-type refusal struct {
-	error
-	kind error
-}
-
-func (r refusal) Unwrap() error { return r.kind }
-
-func refuse(kind error, format string, args ...any) error {
-	return refusal{fmt.Errorf(format, args...), kind}
-}
-
 // ReadOnly reports whether editing is off.
 func (r *Runner) ReadOnly() bool { return r.config.ReadOnly }
 
@@ -51,7 +39,7 @@ func (r *Runner) mayEdit(name string) error {
 
 func checkName(name string) error {
 	if err := workflow.CheckName(name); err != nil {
-		return refusal{err, store.ErrInvalid}
+		return store.Refuse(store.ErrInvalid, "%v", err)
 	}
 	return nil
 }
@@ -63,11 +51,11 @@ func (r *Runner) File(name string) (File, error) {
 	}
 	switch text, err := workflow.Read(workflow.Path(r.config.Workflows, name)); {
 	case errors.Is(err, fs.ErrNotExist):
-		return File{}, refuse(store.ErrNotFound, "there is no file %s.toml in the workflows folder", name)
+		return File{}, store.Refuse(store.ErrNotFound, "there is no file %s.toml in the workflows folder", name)
 	case err != nil:
-		return File{}, refusal{err, store.ErrInvalid}
+		return File{}, store.Refuse(store.ErrInvalid, "%v", err)
 	case len(text) > workflow.MaxFileBytes || !utf8.Valid(text):
-		return File{}, refuse(store.ErrInvalid, "%s.toml is too large or not UTF-8, so saving it from here would damage it", name)
+		return File{}, store.Refuse(store.ErrInvalid, "%s.toml is too large or not UTF-8, so saving it from here would damage it", name)
 	default:
 		return newFile(text), nil
 	}
@@ -95,10 +83,10 @@ func (r *Runner) Save(ctx context.Context, name string, file File) (File, error)
 	if err := r.mayEdit(name); err != nil {
 		return File{}, err
 	}
-	if err := r.replace(name, file); errors.As(err, new(refusal)) {
+	if err := r.replace(name, file); errors.Is(err, store.ErrConflict) {
 		return File{}, err
 	} else if err != nil {
-		return File{}, refuse(store.ErrInvalid, "cannot save %s.toml: %w", name, err)
+		return File{}, store.Refuse(store.ErrInvalid, "cannot save %s.toml: %v", name, err)
 	}
 	r.log.Info("saved over the API", "workflow", name)
 	scanned := make(chan struct{})
@@ -134,9 +122,9 @@ func (r *Runner) replace(name string, file File) error {
 	case err != nil && !errors.Is(err, store.ErrNotFound):
 		return err
 	case current.Version != file.Version && file.Version == "":
-		return refuse(store.ErrConflict, "there is a workflow named %q already", name)
+		return store.Refuse(store.ErrConflict, "there is a workflow named %q already", name)
 	case current.Version != file.Version:
-		return refuse(store.ErrConflict, "%s.toml has changed on disk since it was read", name)
+		return store.Refuse(store.ErrConflict, "%s.toml has changed on disk since it was read", name)
 	}
 	if err := staged.Commit(); err != nil {
 		return err

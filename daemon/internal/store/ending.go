@@ -49,7 +49,7 @@ func (tx *transaction) lockRun(ctx context.Context, id string) (held heldRun, _ 
 		SELECT `+runColumns+`, input, job, coalesce(lease_until < {now}, FALSE), interruptions, cancel_asked FROM runs WHERE seq = $1 {lock}`,
 		[]any{run.seq}, append(held.fields(), decoded{&held.input}, &held.job, &held.leaseExpired, &held.interruptions, &held.cancelAsked)...)
 	if err == nil && !found {
-		err = refuse(ErrNotFound, "run %s has just left the history", id)
+		err = Refuse(ErrNotFound, "run %s has just left the history", id)
 	}
 	return held, err
 }
@@ -168,7 +168,7 @@ func (s *Store) ResetState(ctx context.Context, name string) error {
 		if count, err := tx.waiting(ctx, name, 1); err != nil {
 			return err
 		} else if count > 0 {
-			return refuse(ErrConflict, "workflow %q has an unfinished run, which would put its state back; wait for it, or cancel it", name)
+			return Refuse(ErrConflict, "workflow %q has an unfinished run, which would put its state back; wait for it, or cancel it", name)
 		}
 		return tx.exec(ctx, `UPDATE workflows SET state = NULL, last_success_at = NULL WHERE name = $1`, name)
 	})

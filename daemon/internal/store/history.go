@@ -119,7 +119,7 @@ func (s *Store) Runs(ctx context.Context, filter Filter) ([]Run, error) {
 func (s session) Run(ctx context.Context, id string) (run Run, _ error) {
 	found, err := s.get(ctx, `SELECT `+runColumns+` FROM runs WHERE id = $1`, []any{id}, run.fields()...)
 	if err == nil && !found {
-		err = refuse(ErrNotFound, "there is no run %q in the history", id)
+		err = Refuse(ErrNotFound, "there is no run %q in the history", id)
 	}
 	return run, err
 }

@@ -21,6 +21,7 @@ type refusal struct {
 func (r refusal) Error() string { return r.message }
 func (r refusal) Unwrap() error { return r.kind }
 
-func refuse(kind error, format string, args ...any) error {
+// Refuse returns an error of one of those kinds, in words of its own.
+func Refuse(kind error, format string, args ...any) error {
 	return refusal{kind, fmt.Sprintf(format, args...)}
 }

@@ -52,22 +52,22 @@ func (tx *transaction) repeatOf(ctx context.Context, request Request) (run Run, 
 		[]any{request.Workflow, request.Key}, append(run.fields(), &input, &rows)...)
 	if found && (input != encode(request.Input) || !bytes.Equal(rows, request.Rows) ||
 		(!request.ScheduledAt.IsZero() && request.ScheduledAt.UnixMilli() != run.ScheduledAt.UnixMilli())) {
-		err = refuse(ErrInvalid, "this idempotency key was first sent with another body; give each request a key of its own")
+		err = Refuse(ErrInvalid, "this idempotency key was first sent with another body; give each request a key of its own")
 	}
 	return run, found, err
 }
 
 func (tx *transaction) trigger(ctx context.Context, w Workflow, request Request) (Run, error) {
 	if w.Paused && request.StartedBy != ByHand {
-		return Run{}, refuse(ErrConflict, "workflow %q is paused", w.Name)
+		return Run{}, Refuse(ErrConflict, "workflow %q is paused", w.Name)
 	}
 	if err := w.CheckParams(request.Params); err != nil {
-		return Run{}, refuse(ErrInvalid, "%v", err)
+		return Run{}, Refuse(ErrInvalid, "%v", err)
 	}
 	if count, err := tx.waiting(ctx, w.Name, MostWaiting); err != nil {
 		return Run{}, err
 	} else if count == MostWaiting {
-		return Run{}, refuse(ErrBacklog, "%d runs of workflow %q are waiting already; try again later", MostWaiting, w.Name)
+		return Run{}, Refuse(ErrBacklog, "%d runs of workflow %q are waiting already; try again later", MostWaiting, w.Name)
 	}
 	return tx.add(ctx, w, entry{Run{StartedBy: request.StartedBy, ScheduledAt: request.ScheduledAt}, request.Input, request.Key})
 }
@@ -99,7 +99,7 @@ func (s *Store) Backfill(ctx context.Context, name string, params map[string]str
 			return err
 		}
 		if err := w.CheckParams(params); err != nil {
-			return refuse(ErrInvalid, "%v", err)
+			return Refuse(ErrInvalid, "%v", err)
 		}
 		for _, at := range times {
 			run, err := tx.add(ctx, w, entry{Run: Run{StartedBy: ByBackfill, ScheduledAt: at}, input: Input{Params: params, Since: since}})
@@ -122,9 +122,9 @@ func (s *Store) Retry(ctx context.Context, id string, force bool) (run Run, _ er
 		case err != nil:
 			return err
 		case !old.HasEnded():
-			return refuse(ErrConflict, "run %s is still %s", id, old.Status)
+			return Refuse(ErrConflict, "run %s is still %s", id, old.Status)
 		case len(old.Acted) > 0 && !force:
-			return refuse(ErrConflict, "in run %s, %s had begun what cannot safely be repeated; check what was done, and force the retry to do it again",
+			return Refuse(ErrConflict, "in run %s, %s had begun what cannot safely be repeated; check what was done, and force the retry to do it again",
 				id, suggest.List(old.Acted))
 		}
 		w, err := tx.lockRunnable(ctx, old.Workflow)
@@ -156,7 +156,7 @@ func (s *Store) Cancel(ctx context.Context, id string) (Run, error) {
 		case err != nil:
 			return err
 		case run.HasEnded():
-			return refuse(ErrConflict, "run %s has ended already, with the status %s", id, run.Status)
+			return Refuse(ErrConflict, "run %s has ended already, with the status %s", id, run.Status)
 		case run.Status == Queued:
 			return tx.end(ctx, run, Outcome{Status: Cancelled, Message: "it was cancelled while it was queued", Params: run.Params, Nodes: run.Nodes})
 		}

@@ -75,7 +75,7 @@ func (tx *transaction) lockRunnable(ctx context.Context, name string) (Workflow,
 	case !w.isThere():
 		err = tx.noSuchWorkflow(ctx, name)
 	case !w.Runnable:
-		err = refuse(ErrConflict, "workflow %q is invalid:\n%s", name, w.Problem)
+		err = Refuse(ErrConflict, "workflow %q is invalid:\n%s", name, w.Problem)
 	}
 	return w, err
 }
@@ -85,7 +85,7 @@ func (s session) noSuchWorkflow(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return refuse(ErrNotFound, "the daemon knows no workflow %q; %s", name, suggest.Hint(name, "the workflows", names))
+	return Refuse(ErrNotFound, "the daemon knows no workflow %q; %s", name, suggest.Hint(name, "the workflows", names))
 }
 
 // Adopt puts a valid version of a workflow in force, and returns its next scheduled time. If the workflow is new or

@@ -1,6 +1,6 @@
 const tokenKey = "weft.token";
 
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(
     readonly status: number,
     message: string,

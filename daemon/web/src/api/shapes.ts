@@ -1,8 +1,7 @@
 // What the API answers. /api/v1/openapi.json describes each field.
 import type { Encoded, Path } from "../toml/value";
 
-export type Kind =
-  "text" | "bool" | "int" | "number" | "duration" | "size" | "value" | "record" | "list" | "map" | "object";
+type Kind = "text" | "bool" | "int" | "number" | "duration" | "size" | "value" | "record" | "list" | "map" | "object";
 
 export interface Setting {
   name?: string;
@@ -94,7 +93,7 @@ export interface Workflow {
   lastRun?: Run;
 }
 
-export type Status = "queued" | "running" | "succeeded" | "failed" | "cancelled" | "skipped" | "missed";
+type Status = "queued" | "running" | "succeeded" | "failed" | "cancelled" | "skipped" | "missed";
 
 /** A node's report, or while the run goes on its progress, which has no error or exceptions. */
 export interface NodeReport {
@@ -157,7 +156,7 @@ export interface Row {
   exceptions?: string[];
 }
 
-export interface JoinSide {
+interface JoinSide {
   rows: number;
   matched: number;
   repeatedKeys: number;

@@ -1,7 +1,7 @@
 import type { Spec, Wire } from "../api/shapes";
 import { type DraftNode, dataPorts, isControl } from "../editor/draft";
 
-export interface InputPort {
+interface InputPort {
   id: string;
   /** The name of a port that the node's type fixes, such as a join's left. */
   fixed?: string;
@@ -10,7 +10,7 @@ export interface InputPort {
 }
 
 /** Where further wires land. Each then gets a port of its own. */
-export const newPort = "+";
+const newPort = "+";
 
 export function portOf(wire: Wire, spec?: Spec) {
   const shared = spec?.inputs?.length === 1 && !isControl(wire) ? spec.inputs[0] : undefined;

@@ -2,7 +2,7 @@ import { call, send, workflowPath } from "../api/client";
 import type { Page, Row, Story } from "../api/shapes";
 
 /** Which run the rows are from: one made now from a draft or the saved file, or a past one that was audited. */
-export type Subject = { text?: string } | { run: string };
+type Subject = { text?: string } | { run: string };
 
 const pageRows = 200;
 const mostPages = 40;

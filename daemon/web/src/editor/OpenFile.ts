@@ -2,7 +2,7 @@ import { call, hasStatus, messageOf, workflowPath } from "../api/client";
 import type { Edit, SavedFile } from "../api/shapes";
 import { type Draft, readDraft } from "./draft";
 
-export interface FileState {
+interface FileState {
   draft: Draft;
   saved: SavedFile;
   past: Draft[];
