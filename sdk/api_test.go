@@ -93,15 +93,16 @@ func describe(declaration ast.Decl) (lines []string) {
 
 // describeType gives a line to each member where more may be added: in a struct, and in Op, which only weft implements.
 func describeType(spec *ast.TypeSpec) []string {
-	name, kind, members := spec.Name.Name, "", (*ast.FieldList)(nil)
+	name := spec.Name.Name
 	if typ, ok := spec.Type.(*ast.StructType); ok {
-		kind, members = " struct", typ.Fields
+		return append(describeMembers(name, typ.Fields), name+" struct")
 	} else if typ, ok := spec.Type.(*ast.InterfaceType); ok && name == "Op" {
-		kind, members = " interface", typ.Methods
-	} else {
-		return []string{name + " " + spell(spec.Type)}
+		return append(describeMembers(name, typ.Methods), name+" interface")
 	}
-	lines := []string{name + kind}
+	return []string{name + " " + spell(spec.Type)}
+}
+
+func describeMembers(name string, members *ast.FieldList) (lines []string) {
 	for _, member := range members.List {
 		if member.Names == nil {
 			lines = append(lines, name+" embeds "+spell(member.Type))

@@ -96,7 +96,9 @@ func (u user) restore() {
 
 func (u user) carryOn() {
 	u.start()
-	u.await("the run that waited", func() bool { return count(u.runs("nightly"), store.Queued)+count(u.runs("nightly"), store.Running) == 0 })
+	u.await("the run that waited", func() bool {
+		return count(u.runs("nightly"), store.Queued)+count(u.runs("nightly"), store.Running) == 0
+	})
 	runs := u.runs("nightly")
 	if len(runs) != 3 || count(runs, store.Succeeded) != 2 || runs[1].Params["stop"] != "true" {
 		u.t.Fatalf("%+v", runs)

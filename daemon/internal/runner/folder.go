@@ -95,7 +95,7 @@ func (f *folder) edits(ctx context.Context) <-chan struct{} {
 			select {
 			case <-ctx.Done():
 				return
-			case <-watcher.Errors: //nolint:errcheck // an edit that goes untold is found by looking
+			case <-watcher.Errors: // an edit that goes untold is found by looking
 			case event := <-watcher.Events:
 				if strings.HasSuffix(event.Name, ".toml") {
 					signal(edits)
