@@ -62,7 +62,7 @@ const filters = "length join default round upper lower trim replace first last s
 function textsInFormula(head: string, scope: Scope): Completion[] {
   if (/inputs\(\)\s*\.prop\(\s*$/.test(head)) return named(scope.tables.keys(), "class");
   if (/\bparam\(\s*$/.test(head)) return named(scope.params, "variable");
-  if (!/(prop|find|findAll|columns?)\(([^()]*,)?\s*$/i.test(head)) return [];
+  if (!/(prop|find|findAll|findAsOf|columns?)\(([^()]*,)?\s*$/i.test(head)) return [];
   // Blanking the calls that are closed leaves the chain that this one belongs to.
   let chain = head.replace(
     /inputs\(\)\s*\.prop\(["']([^"']*)["']\)/g,
