@@ -15,7 +15,7 @@ import (
 	"github.com/weft/weft/internal/pgtest"
 )
 
-var release = flag.String("release", "", "record the stores and the audit folder of this folder of testdata/releases")
+var releaseToRecord = flag.String("release", "", "record the stores and the audit folder of this folder of testdata/releases")
 
 // Each folder of testdata/releases has what a user of that release would have: a config, workflows, a plugin's source,
 // both kinds of store, and audits. None of it ever changes.
@@ -33,7 +33,7 @@ func TestEveryReleaseStillOpensAndRuns(t *testing.T) {
 		for _, kind := range []string{"sqlite", "postgres"} {
 			t.Run(filepath.Base(folder)+"/"+kind, func(t *testing.T) {
 				t.Parallel()
-				if filepath.Base(folder) == *release {
+				if filepath.Base(folder) == *releaseToRecord {
 					userOf(t, folder, plugins, kind).record(folder)
 				}
 				user := userOf(t, folder, plugins, kind)
@@ -49,9 +49,9 @@ type user struct {
 	postgres string // its URL, if that is the store
 }
 
-func userOf(t *testing.T, release, plugins, kind string) user {
+func userOf(t *testing.T, folder, plugins, kind string) user {
 	u := user{daemon: &daemon{t: t, folder: t.TempDir()}}
-	u.check(os.CopyFS(u.folder, os.DirFS(release)))
+	u.check(os.CopyFS(u.folder, os.DirFS(folder)))
 	u.check(os.Symlink(plugins, u.path("plugins")))
 	if kind == "postgres" {
 		u.postgres = pgtest.ForTest(t).URL
