@@ -45,6 +45,10 @@ func TestShapes(t *testing.T) {
 		"a default spelt as the source's type keeps that type": {
 			`{"properties": [{"name": "day", "default": "2026-01-01"}]}`, sdktest.Table("day:date", "null"), "day:date\n\"2026-01-01\"",
 		},
+		"a float rounds a fraction, but no whole number": {
+			`{"properties": [{"name": "n", "type": "float"}]}`, sdktest.Table("n:text", `"0.10000000000000000001"`, `"-0"`, `"9007199254740992"`, `"9007199254740993"`),
+			"n:float\n0.1\n0\n9007199254740992\nnull\n#1 row 4 error: n: \"9007199254740993\" would lose digits as a float; make it a decimal",
+		},
 		"list is a list of whatever the source has": {
 			`{"properties": [{"name": "l", "type": "list"}, {"name": "j", "type": "list"}]}`, sdktest.Table("l:list<int>, j:json", `[1], [1,"x"]`), "l:list<int>, j:list<json>\n[1], [1,\"x\"]",
 		},
