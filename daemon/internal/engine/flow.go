@@ -2,17 +2,24 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"sync"
 )
 
-// flow is the lock that one producer's spools share, and the count of those who wait for it.
+// flow is the lock that one producer's spools share, and those who wait for it.
 //
 // A producer that is ahead of its readers pauses only while nobody waits for any of its spools. So whoever waits is
 // always waiting for a producer that is running, or that waits in turn further upstream, and no graph can deadlock.
 type flow struct {
 	mu      sync.Mutex
-	changed chan struct{} // made by the first waiter, closed at the next change
-	demand  int
+	changed chan struct{}  // made by the first waiter, closed at the next change
+	demands []*func() bool // each says whether its waiter has what it waits for
+	eager   bool           // it never pauses
+}
+
+// isWanted leaves out a waiter that has been served but has yet to wake, which on a busy machine can take many batches.
+func (f *flow) isWanted() bool {
+	return f.eager || slices.ContainsFunc(f.demands, func(served *func() bool) bool { return !(*served)() })
 }
 
 // wake is called with the lock held, after any change.
@@ -35,9 +42,11 @@ func (f *flow) await(ctx context.Context, how patience, ready func() bool) error
 		return err
 	}
 	if how.demands {
-		f.demand++
+		f.demands = append(f.demands, &ready)
 		f.wake()
-		defer func() { f.demand-- }()
+		defer func() {
+			f.demands = slices.DeleteFunc(f.demands, func(other *func() bool) bool { return other == &ready })
+		}()
 	}
 	for _, c := range how.clocks {
 		c.pause()

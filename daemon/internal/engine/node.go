@@ -93,7 +93,7 @@ func (n *node) try(ctx context.Context) outcome {
 // attemptPrivately holds back an attempt's rows until it has succeeded, so that another cannot repeat them.
 func (n *node) attemptPrivately(ctx context.Context) outcome {
 	held, pins := n.parent.newSpools(n.DataPorts()), map[string]*cursor{}
-	held[sdk.Out].flow.demand++ // nobody reads yet, so it must never pause
+	held[sdk.Out].flow.eager = true // nobody reads yet, so it must never pause
 	for port, s := range held {
 		pins[port] = s.open()
 		defer pins[port].close()

@@ -82,7 +82,7 @@ func (s *spool) hasRoom() bool {
 			return true
 		}
 	}
-	return len(s.cursors) == 0 || s.flow.demand > 0
+	return len(s.cursors) == 0 || s.flow.isWanted()
 }
 
 // spillOldest lets go of the lock while it writes, so that readers carry on.
