@@ -12,7 +12,16 @@ import (
 // tagsOf lexes a source, and cuts it into runs of tokens. A run is a whole tag, or whatever lies between two.
 func tagsOf(source string) (runs [][]*tokens.Token) {
 	lexer := tokens.NewLexer(source, config.New())
-	go lexer.Run()
+	go func() {
+		// gonja's lexer loses its place, and panics, at a number such as 4.日 that a wide character follows.
+		defer func() {
+			if recover() != nil {
+				lexer.Tokens <- &tokens.Token{Type: tokens.Error, Pos: max(lexer.Start, 0), Val: "this is neither a number nor a name"}
+				close(lexer.Tokens)
+			}
+		}()
+		lexer.Run()
+	}()
 	open := false
 	for token := range lexer.Tokens {
 		if !open {
