@@ -110,9 +110,10 @@ func (e *editor) change(path []string, value *tomledit.Value, set bool) error {
 		return errors.New("set takes a path and a value, and delete only a path")
 	}
 	before := e.document
-	if e.document = e.document.Without(path...); set {
-		e.document = before
+	if set {
 		e.put(path, *value)
+	} else {
+		e.document = e.document.Without(path...)
 	}
 	// Wires that are given outright, or that come to lead into another type, are taken as they are written.
 	for id := range e.wires {

@@ -19,12 +19,9 @@ type Column struct {
 func (r *Run) Page(node string, offset, limit int) (p Page, err error) {
 	defer catch(&err)
 	s := r.target(node)
-	p = Page{RowCount: s.Len(), Columns: []Column{}, Rows: []Row{}}
+	p = Page{RowCount: s.Len(), Columns: []Column{}, Rows: pageOf(s.Batch, offset, limit)}
 	for _, field := range s.Schema() {
 		p.Columns = append(p.Columns, Column{field.Name, field.Type.String()})
-	}
-	for row := offset; row < s.Len() && len(p.Rows) < limit; row++ {
-		p.Rows = append(p.Rows, rowOf(s.Batch, row))
 	}
 	return p, nil
 }

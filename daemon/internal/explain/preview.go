@@ -38,12 +38,9 @@ type Row struct {
 func (r *Run) Preview(node string, offset, limit int) (p Preview, err error) {
 	defer catch(&err)
 	s := r.target(node)
-	p = Preview{RowCount: s.Len(), Columns: []Profile{}, Rows: []Row{}, Problem: r.unwritten(node)}
+	p = Preview{RowCount: s.Len(), Columns: []Profile{}, Rows: pageOf(s.Batch, offset, limit), Problem: r.unwritten(node)}
 	for i, field := range s.Schema() {
 		p.Columns = append(p.Columns, profile(field, s.Column(i)))
-	}
-	for row := offset; row < s.Len() && len(p.Rows) < limit; row++ {
-		p.Rows = append(p.Rows, rowOf(s.Batch, row))
 	}
 	// A join's operations come after it, in the same node.
 	for at := s; at.node == s.node && len(at.links) > 0 && p.Join == nil; at = at.links[0].from {
@@ -58,6 +55,14 @@ func (r *Run) Preview(node string, offset, limit int) (p Preview, err error) {
 func (r *Run) Table(node string) (_ *table.Batch, err error) {
 	defer catch(&err)
 	return r.target(node).Batch, nil
+}
+
+func pageOf(rows *table.Batch, offset, limit int) []Row {
+	shown := []Row{}
+	for row := offset; row < rows.Len() && len(shown) < limit; row++ {
+		shown = append(shown, rowOf(rows, row))
+	}
+	return shown
 }
 
 func rowOf(rows *table.Batch, row int) Row {
