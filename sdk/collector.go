@@ -1,6 +1,7 @@
 package sdk
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/weft/weft/internal/arrowio"
 	"github.com/weft/weft/internal/colname"
 	"github.com/weft/weft/internal/stacking"
+	"github.com/weft/weft/internal/stray"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/sdk/table"
 )
@@ -26,6 +28,7 @@ type Collector struct {
 	columns   []collected
 	positions map[string]int
 	folded    map[string][]int
+	added     int // rows from Add
 	given     int // rows from Add, and schemas
 	spool     spool
 
@@ -36,14 +39,18 @@ type Collector struct {
 }
 
 type collected struct {
-	name     string
-	types    []table.Type // every type seen but null
-	builders []int        // positions in Collector.builders
-	twins    []int        // the other columns whose names differ only in case or spaces
-	apart    bool         // it has been seen beside a twin, so they stay columns of their own
-	seenIn   int          // the latest row or schema that had it
-	output   int          // its position in the output
-	last     int          // the last value with this name in the latest row
+	name       string
+	types      []table.Type // every type seen but null
+	builders   []int        // positions in Collector.builders
+	twins      []int        // the other columns whose names differ only in case or spaces
+	apart      bool         // it has been seen beside a twin, so they stay columns of their own
+	seenIn     int          // the latest row or schema that had it
+	output     int          // its position in the output
+	rows       int          // how many from Add have had it
+	isDeclared bool         // and not as optional
+	traits     table.Traits
+	tally      stray.Tally
+	last       int // the last value with this name in the latest row
 }
 
 // rowBuilder holds those cells of one column that have one type. It lags behind while they are null.
@@ -59,7 +66,12 @@ func (c *Collector) Declare(schema table.Schema) {
 	for _, field := range schema {
 		at := c.position(field.Name)
 		c.see(at)
-		c.columns[at].saw(field.Type)
+		column := &c.columns[at]
+		column.saw(field.Type)
+		column.isDeclared = column.isDeclared || !field.Optional
+		if field.Traits != (table.Traits{}) {
+			column.traits = field.Traits
+		}
 	}
 }
 
@@ -75,12 +87,20 @@ func (c *Collector) Write(batch *table.Batch) error {
 		return err
 	}
 	c.Declare(batch.Schema())
+	for i, field := range batch.Schema() {
+		column := &c.columns[c.positions[field.Name]]
+		for row := 0; row < batch.Len() && !column.tally.HasCodes; row++ {
+			column.count(batch.Column(i).Value(row))
+		}
+	}
 	return c.spool.add(batch)
 }
 
 // Add adds one row, and keeps no reference to it. Where a name repeats, its last value counts.
+// A column that was not declared is optional, unless each of several rows has it.
 func (c *Collector) Add(row table.Record) error {
 	c.given++
+	c.added++
 	for i, field := range row {
 		if i == len(c.targets) {
 			c.targets = append(c.targets, c.position(field.Name))
@@ -92,9 +112,14 @@ func (c *Collector) Add(row table.Record) error {
 	}
 	for i := range row {
 		value := &row[i].Value
-		if value.IsNull() || c.columns[c.targets[i]].last != i {
+		column := &c.columns[c.targets[i]]
+		if column.last != i {
 			continue
 		}
+		if column.rows++; value.IsNull() {
+			continue
+		}
+		column.count(*value)
 		builder := c.builder(c.targets[i], value.Type())
 		padWithNulls(builder, c.rows)
 		builder.Append(*value)
@@ -109,12 +134,15 @@ func (c *Collector) Add(row table.Record) error {
 }
 
 // Emit announces the columns on a port, and writes every row in order. Call it once, after the last row.
-// It fails with the code "badInput" if a number would lose digits as a float.
+// It fails with the code "badInput" if a number would lose digits as a float, or only some times have a zone.
 func (c *Collector) Emit(ctx context.Context, op Op, port string) error {
 	if err := c.flush(); err != nil {
 		return err
 	}
-	schema, asText := c.widen()
+	schema, asText, err := c.widen()
+	if err != nil {
+		return Failf("badInput", "%v", err)
+	}
 	if len(asText) > 0 {
 		op.Log().Info("values of several types became text in " + suggest.List(asText))
 	}
@@ -180,6 +208,17 @@ func (c *collected) saw(typ table.Type) {
 	}
 }
 
+func (c *collected) count(v table.Value) {
+	switch typ := v.Type(); {
+	case typ.IsNumber(), typ.IsTime():
+		c.tally.Values++
+	case typ == table.Text:
+		c.tally.AddText(v.Text())
+	case typ != table.Null && !c.tally.HasCodes:
+		c.tally.AddText(v.String())
+	}
+}
+
 func (c *Collector) builder(at int, typ table.Type) *table.Builder {
 	column := &c.columns[at]
 	for _, b := range column.builders {
@@ -213,7 +252,7 @@ func (c *Collector) flush() error {
 }
 
 // widen returns the final schema, and names the columns in which values of another type become text.
-func (c *Collector) widen() (schema table.Schema, asText []string) {
+func (c *Collector) widen() (schema table.Schema, asText []string, _ error) {
 	var merged []*collected
 	for i := range c.columns {
 		column := &c.columns[i]
@@ -222,9 +261,12 @@ func (c *Collector) widen() (schema table.Schema, asText []string) {
 			continue
 		}
 		column.output = c.columns[column.twins[0]].output
+		first := merged[column.output]
 		for _, typ := range column.types {
-			merged[column.output].saw(typ)
+			first.saw(typ)
 		}
+		first.rows, first.isDeclared = first.rows+column.rows, first.isDeclared || column.isDeclared
+		first.tally.Add(column.tally)
 	}
 	schema = make(table.Schema, len(merged))
 	for i, column := range merged {
@@ -234,10 +276,18 @@ func (c *Collector) widen() (schema table.Schema, asText []string) {
 			schema[i].Type = table.Widen(schema[i].Type, typ)
 		}
 		if schema[i].Name = column.name; len(alone) > 1 {
-			asText = append(asText, stacking.New(alone...).AsText()...)
+			stack := stacking.New(alone...)
+			if asText = append(asText, stack.AsText()...); stack.Err() != nil {
+				return nil, nil, stack.Err()
+			}
+		}
+		schema[i].Traits = column.traits
+		schema[i].Optional = !column.isDeclared && (c.added < 2 || column.rows < c.added)
+		if schema[i].Type == table.Text {
+			schema[i].StrayWord = cmp.Or(column.tally.Word(""), column.traits.StrayWord)
 		}
 	}
-	return schema, asText
+	return schema, asText, nil
 }
 
 func (c *Collector) fit(batch *table.Batch, schema table.Schema) (*table.Batch, error) {

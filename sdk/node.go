@@ -49,6 +49,12 @@ type Spec struct {
 	ReadsTables bool `json:"readsTables,omitempty"`
 	// ReadsTrigger asks for [Info.Trigger].
 	ReadsTrigger bool `json:"readsTrigger,omitempty"`
+	// KnowsDatetime means that the node handles [table.Datetime]. Any other is given timestamps instead, taken as UTC.
+	KnowsDatetime bool `json:"knowsDatetime,omitempty"`
+	// ReadsFiles gives a source the setting expect.newerThan. It must fail if its newest file is older than [Info.NewerThan].
+	ReadsFiles bool `json:"readsFiles,omitempty"`
+	// Loads makes a transform count as a source where it has no row set, so that weft remembers its columns.
+	Loads bool `json:"loads,omitempty"`
 	// RowsOptional makes a node valid where its row set is sure to be empty, because it can build its own.
 	RowsOptional bool `json:"rowsOptional,omitempty"`
 	// FirstWireIsRows makes the first data wire the row set of a node with several and no merge slot.

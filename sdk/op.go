@@ -15,6 +15,9 @@ const Out = "out"
 // MaxStateBytes is the most that one operation's state may take, as JSON.
 const MaxStateBytes = 64 << 10
 
+// MaxNotesBytes is the most that one operation's notes may take.
+const MaxNotesBytes = 64 << 20
+
 // Op is a running operation's view of its run. Its methods may be called from several goroutines.
 // weft implements it, and may add methods.
 type Op interface {
@@ -50,7 +53,12 @@ type Op interface {
 	// succeed, and the last call counts. It refuses more than [MaxStateBytes], or a secret: return that error.
 	SaveState(state table.Record) error
 
-	// Cite says where a source's rows come from, for "weft why". It costs nothing unless [Info.Traced] is set.
+	// SaveNotes gives the next run's [Info.Notes], for what is too large for the state and means nothing to a user,
+	// such as hashes. They are kept and forgotten with the state. It refuses more than [MaxNotesBytes], or a secret.
+	SaveNotes(notes []byte) error
+
+	// Cite says where a source's rows come from, for "weft why" and for messages about a row. It costs nothing unless
+	// [Info.Cites].
 	Cite(citation Citation)
 
 	// Progress says how much of its work the operation has done, in any unit, for whoever is watching.
@@ -97,7 +105,20 @@ type Info struct {
 	Traced bool
 	// State is what the operation saved with [Op.SaveState], as the last successful run left it. It is empty in a check.
 	State table.Record
+	// Notes are what it saved with [Op.SaveNotes], likewise.
+	Notes []byte
+
+	// Shape is a source's columns in its last successful run, without those that had no values. weft checks today's
+	// against them; a source may use them to settle what its data leaves open.
+	Shape table.Schema
+	// Timezone and RepeatedTime are a source's settings of those names. weft applies them to the datetimes that it gives.
+	Timezone, RepeatedTime string
+	// NewerThan is a source's expect.newerThan, or 0. It needs [Spec.ReadsFiles].
+	NewerThan time.Duration
 }
+
+// Cites reports whether [Op.Cite] is of any use.
+func (i Info) Cites() bool { return i.Traced || len(i.Shape) > 0 || i.Timezone != "" }
 
 // Wire is a wire into a node.
 type Wire struct {

@@ -191,6 +191,11 @@ func (o *remoteOp) SaveState(state table.Record) error {
 	return err
 }
 
+func (o *remoteOp) SaveNotes(notes []byte) error {
+	_, err := o.request(o.ctx, &proto.PluginMessage{Body: &proto.PluginMessage_SaveNotes{SaveNotes: &proto.SaveNotes{Notes: notes}}})
+	return err
+}
+
 // In the calls below a failed send means a broken stream, which ends the attempt by itself.
 
 func (o *remoteOp) ReleaseTables() {
@@ -198,7 +203,7 @@ func (o *remoteOp) ReleaseTables() {
 }
 
 func (o *remoteOp) Cite(c Citation) {
-	if o.info.Traced {
+	if o.info.Cites() {
 		citation := &proto.Citation{Row: c.Row, Source: validUTF8(c.Source), Unit: validUTF8(c.Unit), Number: c.Number}
 		_ = o.send(&proto.PluginMessage{Body: &proto.PluginMessage_Citation{Citation: citation}})
 	}

@@ -105,7 +105,9 @@ func decodeInfo(operation *proto.Operation) (Info, error) {
 		Node: operation.GetNode(), Dir: operation.GetDir(), Trigger: operation.GetTrigger(),
 		Traced: operation.GetTraced(), HasRows: operation.GetHasRows(), RowsHandle: operation.GetRowsHandle(),
 		Timeout: time.Duration(operation.GetTimeoutMs()) * time.Millisecond,
-		Run:     Run{ID: operation.GetRunId(), Workflow: operation.GetWorkflow()},
+		Notes:   operation.GetNotes(), Timezone: operation.GetTimezone(), RepeatedTime: operation.GetRepeatedTime(),
+		NewerThan: time.Duration(operation.GetNewerThanMs()) * time.Millisecond,
+		Run:       Run{ID: operation.GetRunId(), Workflow: operation.GetWorkflow()},
 	}
 	for _, wire := range operation.GetWires() {
 		info.Wires = append(info.Wires, Wire{
@@ -124,6 +126,9 @@ func decodeInfo(operation *proto.Operation) (Info, error) {
 		return info, err
 	}
 	if info.Run.LastSuccessAt, err = time.Parse(time.RFC3339, operation.GetLastSuccessAt()); err != nil {
+		return info, err
+	}
+	if info.Shape, err = proto.ToSchema(operation.GetShape()); err != nil {
 		return info, err
 	}
 	if info.State, err = tagged.ParseRecord([]byte(operation.GetState())); err != nil {

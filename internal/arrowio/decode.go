@@ -67,7 +67,7 @@ func (d decoder) column(values arrow.Array, typ table.Type) (*table.Column, erro
 		return table.NewBuilder(typ, 0).Finish(), nil
 	case typ == table.Bool && id == arrow.BOOL:
 		return table.NewBools(d.unpackBits(content(values, 1), n, 0), nulls), nil
-	case typ == table.Int && id == arrow.INT64, typ == table.Timestamp && isMicroseconds(values.DataType()):
+	case typ == table.Int && id == arrow.INT64, (typ == table.Timestamp || typ == table.Datetime) && isMicroseconds(values.DataType()):
 		return table.NewInts(typ, slots[int64](values, n), nulls), nil
 	case typ == table.Float && id == arrow.FLOAT64:
 		return table.NewFloats(slots[float64](values, n), nulls), nil

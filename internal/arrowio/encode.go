@@ -36,6 +36,8 @@ func toArrow(lender *arena.Arena, c *table.Column) arrow.ArrayData {
 		return data(arrow.PrimitiveTypes.Int64, nil, buffer(c.Ints()))
 	case table.Timestamp:
 		return data(arrow.FixedWidthTypes.Timestamp_us, nil, buffer(c.Ints()))
+	case table.Datetime:
+		return data(&arrow.TimestampType{Unit: arrow.Microsecond}, nil, buffer(c.Ints()))
 	case table.Float:
 		return data(arrow.PrimitiveTypes.Float64, nil, buffer(c.Floats()))
 	case table.Date:

@@ -33,7 +33,7 @@ func To(v table.Value, typ table.Type) (table.Value, error) {
 		converted, why = toBool(Unwrap(v))
 	case typ.IsNumber():
 		converted, why = toNumber(Unwrap(v), typ)
-	case typ == table.Date, typ == table.Timestamp:
+	case typ.IsTime():
 		converted, why = toTime(Unwrap(v), typ)
 	case typ == table.Bytes:
 		converted, why = toBytes(Unwrap(v))
@@ -134,12 +134,26 @@ func toTime(v table.Value, typ table.Type) (table.Value, string) {
 		}
 	}
 	switch {
-	case v.Type() != table.Date && v.Type() != table.Timestamp:
+	case !v.Type().IsTime():
 		return table.Value{}, "it is not a real date such as 2026-03-01, or a time such as 2026-03-01T09:30:00Z"
 	case typ == table.Date:
 		return table.DateValue(v.Time()), ""
+	case typ == table.Datetime && v.Type() == table.Timestamp:
+		return table.Value{}, "it has a zone; inZone gives the time that it was in a place"
 	}
-	return table.TimestampValue(v.Time()), ""
+	return Time(typ, v.Time().UnixMicro()), ""
+}
+
+// Time returns the datetime or the timestamp with that many microseconds. For [table.Null] it returns null.
+func Time(typ table.Type, micros int64) table.Value {
+	switch typ {
+	case table.Datetime:
+		return table.DatetimeValue(time.UnixMicro(micros).UTC())
+	case table.Timestamp:
+		return table.TimestampValue(time.UnixMicro(micros))
+	default:
+		return table.Value{}
+	}
 }
 
 // Date returns the date that many days after 1970-01-01.
@@ -156,15 +170,13 @@ func Same(a, b table.Value) bool {
 	return table.Matches(a, b) || a.String() == b.String()
 }
 
-// Moment reads ISO 8601 text as a date or a timestamp, whichever it is. Anything else gives null.
+// Moment reads ISO 8601 text as a date, a datetime or a timestamp, whichever it is. Anything else gives null.
 func Moment(text string) table.Value {
 	if days, ok := table.ParseDate(text); ok {
 		return Date(days)
 	}
-	if micros, ok := table.ParseTimestamp(text); ok {
-		return table.TimestampValue(time.UnixMicro(micros))
-	}
-	return table.Value{}
+	micros, typ := table.ParseTime(text)
+	return Time(typ, micros)
 }
 
 func toBytes(v table.Value) (table.Value, string) {

@@ -124,6 +124,11 @@ type Operation struct {
 	Trigger       []byte                 `protobuf:"bytes,16,opt,name=trigger,proto3" json:"trigger,omitempty"`                                    // JSON, only for a type whose spec has readsTrigger
 	State         string                 `protobuf:"bytes,17,opt,name=state,proto3" json:"state,omitempty"`                                        // a JSON object of tagged values
 	Traced        bool                   `protobuf:"varint,18,opt,name=traced,proto3" json:"traced,omitempty"`                                     // the run is being recorded, so citations are wanted
+	Notes         []byte                 `protobuf:"bytes,19,opt,name=notes,proto3" json:"notes,omitempty"`
+	Shape         []*Field               `protobuf:"bytes,20,rep,name=shape,proto3" json:"shape,omitempty"`                                   // a source's columns in its last successful run
+	Timezone      string                 `protobuf:"bytes,21,opt,name=timezone,proto3" json:"timezone,omitempty"`                             // a source's setting, which weft applies to its datetimes
+	RepeatedTime  string                 `protobuf:"bytes,22,opt,name=repeated_time,json=repeatedTime,proto3" json:"repeated_time,omitempty"` // likewise
+	NewerThanMs   int64                  `protobuf:"varint,23,opt,name=newer_than_ms,json=newerThanMs,proto3" json:"newer_than_ms,omitempty"` // expect.newerThan, for a type whose spec has readsFiles
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -282,6 +287,41 @@ func (x *Operation) GetTraced() bool {
 		return x.Traced
 	}
 	return false
+}
+
+func (x *Operation) GetNotes() []byte {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
+func (x *Operation) GetShape() []*Field {
+	if x != nil {
+		return x.Shape
+	}
+	return nil
+}
+
+func (x *Operation) GetTimezone() string {
+	if x != nil {
+		return x.Timezone
+	}
+	return ""
+}
+
+func (x *Operation) GetRepeatedTime() string {
+	if x != nil {
+		return x.RepeatedTime
+	}
+	return ""
+}
+
+func (x *Operation) GetNewerThanMs() int64 {
+	if x != nil {
+		return x.NewerThanMs
+	}
+	return 0
 }
 
 type Wire struct {
@@ -526,9 +566,15 @@ func (x *Problem) GetWarning() bool {
 }
 
 type Field struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Type          string                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"` // "int", "list<text>"…
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Type  string                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"` // "int", "list<text>"…
+	// The rest are optional traits.
+	Precision     uint32 `protobuf:"varint,3,opt,name=precision,proto3" json:"precision,omitempty"`                 // the most digits of a decimal that has exactly `scale` places
+	Scale         uint32 `protobuf:"varint,4,opt,name=scale,proto3" json:"scale,omitempty"`                         // the places that a store should keep
+	StrayWord     string `protobuf:"bytes,5,opt,name=stray_word,json=strayWord,proto3" json:"stray_word,omitempty"` // a cell such as "pending", without which the column would be numbers or dates
+	Spelling      string `protobuf:"bytes,6,opt,name=spelling,proto3" json:"spelling,omitempty"`                    // a source's own note of how its cells were written
+	Optional      bool   `protobuf:"varint,7,opt,name=optional,proto3" json:"optional,omitempty"`                   // a source may lack the column on another day
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -575,6 +621,41 @@ func (x *Field) GetType() string {
 		return x.Type
 	}
 	return ""
+}
+
+func (x *Field) GetPrecision() uint32 {
+	if x != nil {
+		return x.Precision
+	}
+	return 0
+}
+
+func (x *Field) GetScale() uint32 {
+	if x != nil {
+		return x.Scale
+	}
+	return 0
+}
+
+func (x *Field) GetStrayWord() string {
+	if x != nil {
+		return x.StrayWord
+	}
+	return ""
+}
+
+func (x *Field) GetSpelling() string {
+	if x != nil {
+		return x.Spelling
+	}
+	return ""
+}
+
+func (x *Field) GetOptional() bool {
+	if x != nil {
+		return x.Optional
+	}
+	return false
 }
 
 type HostMessage struct {
@@ -783,7 +864,7 @@ func (*Cancel) Descriptor() ([]byte, []int) {
 
 type PluginMessage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Id    uint32                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"` // for the five kinds that get a reply
+	Id    uint32                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"` // for the six kinds that get a reply
 	// Types that are valid to be assigned to Body:
 	//
 	//	*PluginMessage_OpenRows
@@ -797,6 +878,7 @@ type PluginMessage struct {
 	//	*PluginMessage_Progress
 	//	*PluginMessage_SaveState
 	//	*PluginMessage_Citation
+	//	*PluginMessage_SaveNotes
 	Body          isPluginMessage_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -945,6 +1027,15 @@ func (x *PluginMessage) GetCitation() *Citation {
 	return nil
 }
 
+func (x *PluginMessage) GetSaveNotes() *SaveNotes {
+	if x != nil {
+		if x, ok := x.Body.(*PluginMessage_SaveNotes); ok {
+			return x.SaveNotes
+		}
+	}
+	return nil
+}
+
 type isPluginMessage_Body interface {
 	isPluginMessage_Body()
 }
@@ -993,6 +1084,10 @@ type PluginMessage_Citation struct {
 	Citation *Citation `protobuf:"bytes,12,opt,name=citation,proto3,oneof"`
 }
 
+type PluginMessage_SaveNotes struct {
+	SaveNotes *SaveNotes `protobuf:"bytes,13,opt,name=save_notes,json=saveNotes,proto3,oneof"`
+}
+
 func (*PluginMessage_OpenRows) isPluginMessage_Body() {}
 
 func (*PluginMessage_OpenTable) isPluginMessage_Body() {}
@@ -1014,6 +1109,8 @@ func (*PluginMessage_Progress) isPluginMessage_Body() {}
 func (*PluginMessage_SaveState) isPluginMessage_Body() {}
 
 func (*PluginMessage_Citation) isPluginMessage_Body() {}
+
+func (*PluginMessage_SaveNotes) isPluginMessage_Body() {}
 
 // The socket of a table that did not end clean is closed without the end mark.
 type OpenRows struct {
@@ -1247,6 +1344,51 @@ func (x *SaveState) GetState() string {
 	return ""
 }
 
+// SaveNotes gives bytes that are kept and forgotten with the state, outside its limit.
+type SaveNotes struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Notes         []byte                 `protobuf:"bytes,1,opt,name=notes,proto3" json:"notes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SaveNotes) Reset() {
+	*x = SaveNotes{}
+	mi := &file_plugin_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SaveNotes) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SaveNotes) ProtoMessage() {}
+
+func (x *SaveNotes) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SaveNotes.ProtoReflect.Descriptor instead.
+func (*SaveNotes) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *SaveNotes) GetNotes() []byte {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
 // Citation says that the rows of port "out", from one on and until the next citation, follow each other in a source.
 type Citation struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1260,7 +1402,7 @@ type Citation struct {
 
 func (x *Citation) Reset() {
 	*x = Citation{}
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1272,7 +1414,7 @@ func (x *Citation) String() string {
 func (*Citation) ProtoMessage() {}
 
 func (x *Citation) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1285,7 +1427,7 @@ func (x *Citation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Citation.ProtoReflect.Descriptor instead.
 func (*Citation) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{17}
+	return file_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Citation) GetRow() int64 {
@@ -1324,7 +1466,7 @@ type ReleaseTables struct {
 
 func (x *ReleaseTables) Reset() {
 	*x = ReleaseTables{}
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1336,7 +1478,7 @@ func (x *ReleaseTables) String() string {
 func (*ReleaseTables) ProtoMessage() {}
 
 func (x *ReleaseTables) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1349,7 +1491,7 @@ func (x *ReleaseTables) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseTables.ProtoReflect.Descriptor instead.
 func (*ReleaseTables) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{18}
+	return file_plugin_proto_rawDescGZIP(), []int{19}
 }
 
 // An operation's exceptions are numbered from 1 in the order sent. A batch ties one to a row by that number.
@@ -1362,7 +1504,7 @@ type Raised struct {
 
 func (x *Raised) Reset() {
 	*x = Raised{}
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1374,7 +1516,7 @@ func (x *Raised) String() string {
 func (*Raised) ProtoMessage() {}
 
 func (x *Raised) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1387,7 +1529,7 @@ func (x *Raised) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Raised.ProtoReflect.Descriptor instead.
 func (*Raised) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{19}
+	return file_plugin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Raised) GetExceptions() []*Exception {
@@ -1407,7 +1549,7 @@ type Exception struct {
 
 func (x *Exception) Reset() {
 	*x = Exception{}
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1419,7 +1561,7 @@ func (x *Exception) String() string {
 func (*Exception) ProtoMessage() {}
 
 func (x *Exception) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1432,7 +1574,7 @@ func (x *Exception) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Exception.ProtoReflect.Descriptor instead.
 func (*Exception) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{20}
+	return file_plugin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Exception) GetLevel() string {
@@ -1460,7 +1602,7 @@ type Log struct {
 
 func (x *Log) Reset() {
 	*x = Log{}
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1472,7 +1614,7 @@ func (x *Log) String() string {
 func (*Log) ProtoMessage() {}
 
 func (x *Log) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1485,7 +1627,7 @@ func (x *Log) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Log.ProtoReflect.Descriptor instead.
 func (*Log) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{21}
+	return file_plugin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Log) GetLevel() int32 {
@@ -1519,7 +1661,7 @@ type Attribute struct {
 
 func (x *Attribute) Reset() {
 	*x = Attribute{}
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1531,7 +1673,7 @@ func (x *Attribute) String() string {
 func (*Attribute) ProtoMessage() {}
 
 func (x *Attribute) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1544,7 +1686,7 @@ func (x *Attribute) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attribute.ProtoReflect.Descriptor instead.
 func (*Attribute) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{22}
+	return file_plugin_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Attribute) GetKey() string {
@@ -1571,7 +1713,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_plugin_proto_msgTypes[23]
+	mi := &file_plugin_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1583,7 +1725,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[23]
+	mi := &file_plugin_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1596,7 +1738,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{23}
+	return file_plugin_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Progress) GetDone() int64 {
@@ -1622,7 +1764,7 @@ type Done struct {
 
 func (x *Done) Reset() {
 	*x = Done{}
-	mi := &file_plugin_proto_msgTypes[24]
+	mi := &file_plugin_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1634,7 +1776,7 @@ func (x *Done) String() string {
 func (*Done) ProtoMessage() {}
 
 func (x *Done) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[24]
+	mi := &file_plugin_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1647,7 +1789,7 @@ func (x *Done) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Done.ProtoReflect.Descriptor instead.
 func (*Done) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{24}
+	return file_plugin_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Done) GetFailure() *Failure {
@@ -1669,7 +1811,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_plugin_proto_msgTypes[25]
+	mi := &file_plugin_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1681,7 +1823,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[25]
+	mi := &file_plugin_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1694,7 +1836,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{25}
+	return file_plugin_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Failure) GetPlace() *Place {
@@ -1732,7 +1874,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\fplugin.proto\x12\x0eweft.plugin.v1\"\x11\n" +
 	"\x0fDescribeRequest\"#\n" +
 	"\vDescription\x12\x14\n" +
-	"\x05specs\x18\x01 \x03(\tR\x05specs\"\xf9\x03\n" +
+	"\x05specs\x18\x01 \x03(\tR\x05specs\"\xa1\x05\n" +
 	"\tOperation\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x1a\n" +
 	"\bsettings\x18\x02 \x01(\tR\bsettings\x12\x12\n" +
@@ -1755,7 +1897,12 @@ const file_plugin_proto_rawDesc = "" +
 	"\x0flast_success_at\x18\x0f \x01(\tR\rlastSuccessAt\x12\x18\n" +
 	"\atrigger\x18\x10 \x01(\fR\atrigger\x12\x14\n" +
 	"\x05state\x18\x11 \x01(\tR\x05state\x12\x16\n" +
-	"\x06traced\x18\x12 \x01(\bR\x06traced\"f\n" +
+	"\x06traced\x18\x12 \x01(\bR\x06traced\x12\x14\n" +
+	"\x05notes\x18\x13 \x01(\fR\x05notes\x12+\n" +
+	"\x05shape\x18\x14 \x03(\v2\x15.weft.plugin.v1.FieldR\x05shape\x12\x1a\n" +
+	"\btimezone\x18\x15 \x01(\tR\btimezone\x12#\n" +
+	"\rrepeated_time\x18\x16 \x01(\tR\frepeatedTime\x12\"\n" +
+	"\rnewer_than_ms\x18\x17 \x01(\x03R\vnewerThanMs\"f\n" +
 	"\x04Wire\x12\x16\n" +
 	"\x06handle\x18\x01 \x01(\tR\x06handle\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\x18\n" +
@@ -1771,10 +1918,16 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05place\x18\x01 \x01(\v2\x15.weft.plugin.v1.PlaceR\x05place\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
 	"\x04hint\x18\x03 \x01(\tR\x04hint\x12\x18\n" +
-	"\awarning\x18\x04 \x01(\bR\awarning\"/\n" +
+	"\awarning\x18\x04 \x01(\bR\awarning\"\xba\x01\n" +
 	"\x05Field\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
-	"\x04type\x18\x02 \x01(\tR\x04type\"\xa9\x01\n" +
+	"\x04type\x18\x02 \x01(\tR\x04type\x12\x1c\n" +
+	"\tprecision\x18\x03 \x01(\rR\tprecision\x12\x14\n" +
+	"\x05scale\x18\x04 \x01(\rR\x05scale\x12\x1d\n" +
+	"\n" +
+	"stray_word\x18\x05 \x01(\tR\tstrayWord\x12\x1a\n" +
+	"\bspelling\x18\x06 \x01(\tR\bspelling\x12\x1a\n" +
+	"\boptional\x18\a \x01(\bR\boptional\"\xa9\x01\n" +
 	"\vHostMessage\x121\n" +
 	"\x05start\x18\x01 \x01(\v2\x19.weft.plugin.v1.OperationH\x00R\x05start\x12-\n" +
 	"\x05reply\x18\x02 \x01(\v2\x15.weft.plugin.v1.ReplyH\x00R\x05reply\x120\n" +
@@ -1785,7 +1938,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05error\x18\x02 \x01(\tR\x05error\x12\x16\n" +
 	"\x06socket\x18\x03 \x01(\tR\x06socket\x12-\n" +
 	"\x06schema\x18\x04 \x03(\v2\x15.weft.plugin.v1.FieldR\x06schema\"\b\n" +
-	"\x06Cancel\"\xfb\x04\n" +
+	"\x06Cancel\"\xb7\x05\n" +
 	"\rPluginMessage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x127\n" +
 	"\topen_rows\x18\x02 \x01(\v2\x18.weft.plugin.v1.OpenRowsH\x00R\bopenRows\x12:\n" +
@@ -1801,7 +1954,9 @@ const file_plugin_proto_rawDesc = "" +
 	" \x01(\v2\x18.weft.plugin.v1.ProgressH\x00R\bprogress\x12:\n" +
 	"\n" +
 	"save_state\x18\v \x01(\v2\x19.weft.plugin.v1.SaveStateH\x00R\tsaveState\x126\n" +
-	"\bcitation\x18\f \x01(\v2\x18.weft.plugin.v1.CitationH\x00R\bcitationB\x06\n" +
+	"\bcitation\x18\f \x01(\v2\x18.weft.plugin.v1.CitationH\x00R\bcitation\x12:\n" +
+	"\n" +
+	"save_notes\x18\r \x01(\v2\x19.weft.plugin.v1.SaveNotesH\x00R\tsaveNotesB\x06\n" +
 	"\x04body\",\n" +
 	"\bOpenRows\x12 \n" +
 	"\vexpressions\x18\x01 \x03(\tR\vexpressions\"#\n" +
@@ -1815,7 +1970,9 @@ const file_plugin_proto_rawDesc = "" +
 	"repeatable\x18\x01 \x01(\bR\n" +
 	"repeatable\"!\n" +
 	"\tSaveState\x12\x14\n" +
-	"\x05state\x18\x01 \x01(\tR\x05state\"`\n" +
+	"\x05state\x18\x01 \x01(\tR\x05state\"!\n" +
+	"\tSaveNotes\x12\x14\n" +
+	"\x05notes\x18\x01 \x01(\fR\x05notes\"`\n" +
 	"\bCitation\x12\x10\n" +
 	"\x03row\x18\x01 \x01(\x03R\x03row\x12\x16\n" +
 	"\x06source\x18\x02 \x01(\tR\x06source\x12\x12\n" +
@@ -1865,7 +2022,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 	return file_plugin_proto_rawDescData
 }
 
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil), // 0: weft.plugin.v1.DescribeRequest
 	(*Description)(nil),     // 1: weft.plugin.v1.Description
@@ -1884,51 +2041,54 @@ var file_plugin_proto_goTypes = []any{
 	(*Output)(nil),          // 14: weft.plugin.v1.Output
 	(*Permit)(nil),          // 15: weft.plugin.v1.Permit
 	(*SaveState)(nil),       // 16: weft.plugin.v1.SaveState
-	(*Citation)(nil),        // 17: weft.plugin.v1.Citation
-	(*ReleaseTables)(nil),   // 18: weft.plugin.v1.ReleaseTables
-	(*Raised)(nil),          // 19: weft.plugin.v1.Raised
-	(*Exception)(nil),       // 20: weft.plugin.v1.Exception
-	(*Log)(nil),             // 21: weft.plugin.v1.Log
-	(*Attribute)(nil),       // 22: weft.plugin.v1.Attribute
-	(*Progress)(nil),        // 23: weft.plugin.v1.Progress
-	(*Done)(nil),            // 24: weft.plugin.v1.Done
-	(*Failure)(nil),         // 25: weft.plugin.v1.Failure
+	(*SaveNotes)(nil),       // 17: weft.plugin.v1.SaveNotes
+	(*Citation)(nil),        // 18: weft.plugin.v1.Citation
+	(*ReleaseTables)(nil),   // 19: weft.plugin.v1.ReleaseTables
+	(*Raised)(nil),          // 20: weft.plugin.v1.Raised
+	(*Exception)(nil),       // 21: weft.plugin.v1.Exception
+	(*Log)(nil),             // 22: weft.plugin.v1.Log
+	(*Attribute)(nil),       // 23: weft.plugin.v1.Attribute
+	(*Progress)(nil),        // 24: weft.plugin.v1.Progress
+	(*Done)(nil),            // 25: weft.plugin.v1.Done
+	(*Failure)(nil),         // 26: weft.plugin.v1.Failure
 }
 var file_plugin_proto_depIdxs = []int32{
 	3,  // 0: weft.plugin.v1.Operation.wires:type_name -> weft.plugin.v1.Wire
-	6,  // 1: weft.plugin.v1.Findings.problems:type_name -> weft.plugin.v1.Problem
-	4,  // 2: weft.plugin.v1.Problem.place:type_name -> weft.plugin.v1.Place
-	2,  // 3: weft.plugin.v1.HostMessage.start:type_name -> weft.plugin.v1.Operation
-	9,  // 4: weft.plugin.v1.HostMessage.reply:type_name -> weft.plugin.v1.Reply
-	10, // 5: weft.plugin.v1.HostMessage.cancel:type_name -> weft.plugin.v1.Cancel
-	7,  // 6: weft.plugin.v1.Reply.schema:type_name -> weft.plugin.v1.Field
-	12, // 7: weft.plugin.v1.PluginMessage.open_rows:type_name -> weft.plugin.v1.OpenRows
-	13, // 8: weft.plugin.v1.PluginMessage.open_table:type_name -> weft.plugin.v1.OpenTable
-	14, // 9: weft.plugin.v1.PluginMessage.output:type_name -> weft.plugin.v1.Output
-	15, // 10: weft.plugin.v1.PluginMessage.permit:type_name -> weft.plugin.v1.Permit
-	18, // 11: weft.plugin.v1.PluginMessage.release_tables:type_name -> weft.plugin.v1.ReleaseTables
-	19, // 12: weft.plugin.v1.PluginMessage.raised:type_name -> weft.plugin.v1.Raised
-	21, // 13: weft.plugin.v1.PluginMessage.log:type_name -> weft.plugin.v1.Log
-	24, // 14: weft.plugin.v1.PluginMessage.done:type_name -> weft.plugin.v1.Done
-	23, // 15: weft.plugin.v1.PluginMessage.progress:type_name -> weft.plugin.v1.Progress
-	16, // 16: weft.plugin.v1.PluginMessage.save_state:type_name -> weft.plugin.v1.SaveState
-	17, // 17: weft.plugin.v1.PluginMessage.citation:type_name -> weft.plugin.v1.Citation
-	7,  // 18: weft.plugin.v1.Output.schema:type_name -> weft.plugin.v1.Field
-	20, // 19: weft.plugin.v1.Raised.exceptions:type_name -> weft.plugin.v1.Exception
-	22, // 20: weft.plugin.v1.Log.attributes:type_name -> weft.plugin.v1.Attribute
-	25, // 21: weft.plugin.v1.Done.failure:type_name -> weft.plugin.v1.Failure
-	4,  // 22: weft.plugin.v1.Failure.place:type_name -> weft.plugin.v1.Place
-	0,  // 23: weft.plugin.v1.Plugin.Describe:input_type -> weft.plugin.v1.DescribeRequest
-	2,  // 24: weft.plugin.v1.Plugin.Check:input_type -> weft.plugin.v1.Operation
-	8,  // 25: weft.plugin.v1.Plugin.Run:input_type -> weft.plugin.v1.HostMessage
-	1,  // 26: weft.plugin.v1.Plugin.Describe:output_type -> weft.plugin.v1.Description
-	5,  // 27: weft.plugin.v1.Plugin.Check:output_type -> weft.plugin.v1.Findings
-	11, // 28: weft.plugin.v1.Plugin.Run:output_type -> weft.plugin.v1.PluginMessage
-	26, // [26:29] is the sub-list for method output_type
-	23, // [23:26] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	7,  // 1: weft.plugin.v1.Operation.shape:type_name -> weft.plugin.v1.Field
+	6,  // 2: weft.plugin.v1.Findings.problems:type_name -> weft.plugin.v1.Problem
+	4,  // 3: weft.plugin.v1.Problem.place:type_name -> weft.plugin.v1.Place
+	2,  // 4: weft.plugin.v1.HostMessage.start:type_name -> weft.plugin.v1.Operation
+	9,  // 5: weft.plugin.v1.HostMessage.reply:type_name -> weft.plugin.v1.Reply
+	10, // 6: weft.plugin.v1.HostMessage.cancel:type_name -> weft.plugin.v1.Cancel
+	7,  // 7: weft.plugin.v1.Reply.schema:type_name -> weft.plugin.v1.Field
+	12, // 8: weft.plugin.v1.PluginMessage.open_rows:type_name -> weft.plugin.v1.OpenRows
+	13, // 9: weft.plugin.v1.PluginMessage.open_table:type_name -> weft.plugin.v1.OpenTable
+	14, // 10: weft.plugin.v1.PluginMessage.output:type_name -> weft.plugin.v1.Output
+	15, // 11: weft.plugin.v1.PluginMessage.permit:type_name -> weft.plugin.v1.Permit
+	19, // 12: weft.plugin.v1.PluginMessage.release_tables:type_name -> weft.plugin.v1.ReleaseTables
+	20, // 13: weft.plugin.v1.PluginMessage.raised:type_name -> weft.plugin.v1.Raised
+	22, // 14: weft.plugin.v1.PluginMessage.log:type_name -> weft.plugin.v1.Log
+	25, // 15: weft.plugin.v1.PluginMessage.done:type_name -> weft.plugin.v1.Done
+	24, // 16: weft.plugin.v1.PluginMessage.progress:type_name -> weft.plugin.v1.Progress
+	16, // 17: weft.plugin.v1.PluginMessage.save_state:type_name -> weft.plugin.v1.SaveState
+	18, // 18: weft.plugin.v1.PluginMessage.citation:type_name -> weft.plugin.v1.Citation
+	17, // 19: weft.plugin.v1.PluginMessage.save_notes:type_name -> weft.plugin.v1.SaveNotes
+	7,  // 20: weft.plugin.v1.Output.schema:type_name -> weft.plugin.v1.Field
+	21, // 21: weft.plugin.v1.Raised.exceptions:type_name -> weft.plugin.v1.Exception
+	23, // 22: weft.plugin.v1.Log.attributes:type_name -> weft.plugin.v1.Attribute
+	26, // 23: weft.plugin.v1.Done.failure:type_name -> weft.plugin.v1.Failure
+	4,  // 24: weft.plugin.v1.Failure.place:type_name -> weft.plugin.v1.Place
+	0,  // 25: weft.plugin.v1.Plugin.Describe:input_type -> weft.plugin.v1.DescribeRequest
+	2,  // 26: weft.plugin.v1.Plugin.Check:input_type -> weft.plugin.v1.Operation
+	8,  // 27: weft.plugin.v1.Plugin.Run:input_type -> weft.plugin.v1.HostMessage
+	1,  // 28: weft.plugin.v1.Plugin.Describe:output_type -> weft.plugin.v1.Description
+	5,  // 29: weft.plugin.v1.Plugin.Check:output_type -> weft.plugin.v1.Findings
+	11, // 30: weft.plugin.v1.Plugin.Run:output_type -> weft.plugin.v1.PluginMessage
+	28, // [28:31] is the sub-list for method output_type
+	25, // [25:28] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -1953,6 +2113,7 @@ func file_plugin_proto_init() {
 		(*PluginMessage_Progress)(nil),
 		(*PluginMessage_SaveState)(nil),
 		(*PluginMessage_Citation)(nil),
+		(*PluginMessage_SaveNotes)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1960,7 +2121,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   26,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -10,7 +10,10 @@ import (
 func FromSchema(schema table.Schema) []*Field {
 	fields := make([]*Field, len(schema))
 	for i, field := range schema {
-		fields[i] = &Field{Name: field.Name, Type: field.Type.String()}
+		fields[i] = &Field{
+			Name: field.Name, Type: field.Type.String(), Precision: uint32(field.Precision), Scale: uint32(field.Scale),
+			StrayWord: field.StrayWord, Spelling: field.Spelling, Optional: field.Optional,
+		}
 	}
 	return fields
 }
@@ -23,7 +26,10 @@ func ToSchema(fields []*Field) (table.Schema, error) {
 		if err != nil {
 			return nil, fmt.Errorf("column %q: %w", field.GetName(), err)
 		}
-		schema[i] = table.Field{Name: field.GetName(), Type: typ}
+		schema[i] = table.Field{Name: field.GetName(), Type: typ, Traits: table.Traits{
+			Precision: uint8(min(field.GetPrecision(), table.MaxDigits)), Scale: uint8(min(field.GetScale(), table.MaxDigits)),
+			StrayWord: field.GetStrayWord(), Spelling: field.GetSpelling(), Optional: field.GetOptional(),
+		}}
 	}
 	return schema, nil
 }

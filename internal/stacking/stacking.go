@@ -2,6 +2,7 @@
 package stacking
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -14,6 +15,7 @@ type Plan struct {
 	schema  table.Schema
 	sources [][]int // for each table and column of schema, the table's column, or -1
 	asText  []string
+	err     error
 }
 
 // New combines the schemas of the tables, in order.
@@ -25,9 +27,12 @@ func New(schemas ...table.Schema) *Plan {
 		for i, at := range targets[t] {
 			if at < 0 {
 				targets[t][i], s.schema = len(s.schema), append(s.schema, schema[i])
-			} else {
-				s.schema[at].Type = table.Widen(s.schema[at].Type, schema[i].Type)
+				continue
 			}
+			if err := table.Clash(s.schema[at].Type, schema[i].Type); err != nil && s.err == nil {
+				s.err = fmt.Errorf("column %q: %w", s.schema[at].Name, err)
+			}
+			s.schema[at] = Field(s.schema[at], schema[i])
 		}
 	}
 	becameText := make([]bool, len(s.schema))
@@ -48,6 +53,26 @@ func New(schemas ...table.Schema) *Plan {
 	return s
 }
 
+// Field returns the column, with a's name, that holds the cells of both.
+func Field(a, b table.Field) table.Field {
+	wide := table.Field{Name: a.Name, Type: table.Widen(a.Type, b.Type)}
+	isProse := func(f table.Field) bool { return Innermost(f.Type) == table.Text && f.StrayWord == "" }
+	switch {
+	case a.Traits == b.Traits && a.Type == b.Type, Innermost(b.Type) == table.Null:
+		wide.Traits = a.Traits
+	case Innermost(a.Type) == table.Null:
+		wide.Traits = b.Traits
+	case Innermost(wide.Type) == table.Decimal:
+		wide.Scale = max(a.Scale, b.Scale)
+	case !isProse(a) && !isProse(b):
+		wide.StrayWord = cmp.Or(a.StrayWord, b.StrayWord)
+	}
+	return wide
+}
+
+// Err says why the tables cannot be stacked, if they cannot. [Plan.Fit] then fails too.
+func (s *Plan) Err() error { return s.err }
+
 // Innermost returns the type of the cells that are left once every list is opened.
 func Innermost(t table.Type) table.Type {
 	for t.IsList() {
@@ -64,6 +89,9 @@ func (s *Plan) AsText() []string { return s.asText }
 
 // Fit returns a batch of table t, counted as in [New], in the combined schema.
 func (s *Plan) Fit(t int, b *table.Batch) (*table.Batch, error) {
+	if s.err != nil {
+		return nil, s.err
+	}
 	columns := make([]*table.Column, len(s.schema))
 	for at, field := range s.schema {
 		var err error

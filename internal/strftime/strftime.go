@@ -75,6 +75,9 @@ func Compile(pattern string) (*Layout, error) {
 // HasTime reports whether the pattern holds a time of day, and not just a date.
 func (l *Layout) HasTime() bool { return l.has(timeDirectives) }
 
+// HasZone reports whether the pattern has an offset, a zone or seconds since 1970, and so stands for an instant.
+func (l *Layout) HasZone() bool { return l.has("zZs") }
+
 func (l *Layout) has(anyOf string) bool { return l.count(anyOf) > 0 }
 
 func (l *Layout) count(anyOf string) (n int) {

@@ -162,6 +162,10 @@ func parseAs(typ, text string) (table.Value, error) {
 		if micros, ok := table.ParseTimestamp(text); ok {
 			return table.TimestampValue(time.UnixMicro(micros)), nil
 		}
+	case "datetime":
+		if micros, found := table.ParseTime(text); found == table.Datetime {
+			return table.DatetimeValue(time.UnixMicro(micros).UTC()), nil
+		}
 	case "bytes":
 		if data, err := base64.StdEncoding.DecodeString(text); err == nil {
 			return table.BytesValue(data), nil

@@ -14,7 +14,7 @@ import (
 // Type returns the node type.
 func Type() sdk.NodeType {
 	return sdk.Define[settings](sdk.Spec{
-		Type: "http", ReadsTables: true, RowsOptional: true,
+		Type: "http", ReadsTables: true, RowsOptional: true, Loads: true,
 		Help: "Reads a JSON API as a table, makes a request for each row, or sends rows in batches.",
 		Example: sdk.Example{Settings: `url = "https://api.example.com/orders"
 auth = { bearer = "${secrets.SHOP_TOKEN}" }

@@ -2,6 +2,7 @@ package loadfile
 
 import (
 	"context"
+	"slices"
 
 	"github.com/weft/weft/internal/arena"
 	"github.com/weft/weft/plugins/internal/csv"
@@ -27,7 +28,11 @@ func (p *plan) loadCSV(ctx context.Context, op sdk.Op, files []*file) error {
 		return err
 	}
 	_, rows.Lend = out.port.(arena.Writer)
-	if op.Info().Traced {
+	// Counting lines is worth it only where a message may need one.
+	isRetyped := !slices.EqualFunc(rows.Schema(), p.rules.Known(rows.Schema()), func(now, known table.Field) bool {
+		return known.Type == table.Null || now.Type == known.Type
+	})
+	if op.Info().Traced || isRetyped || p.rules.Clock.Zone != nil || len(p.fixed) > 0 {
 		rows.Cite = func(i int, row, line int64) {
 			op.Cite(sdk.Citation{Row: out.done + row, Source: files[i].shown, Unit: "line", Number: line})
 		}

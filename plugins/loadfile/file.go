@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"time"
 
 	"github.com/weft/weft/plugins/internal/format"
 	"github.com/weft/weft/plugins/internal/input"
@@ -18,8 +19,9 @@ type file struct {
 	shown string // the path as the workflow would write it
 	name  string // for fileColumn
 	format.Choice
-	first   fs.FileInfo
-	fetched *io.SectionReader // the copy of an object, in place of path
+	first    fs.FileInfo
+	fetched  *io.SectionReader // the copy of an object, in place of path
+	modified time.Time         // of that object
 }
 
 func (f *file) source() input.Source { return input.Source{Name: f.shown, Open: f.open} }

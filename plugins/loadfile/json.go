@@ -45,6 +45,7 @@ func (p *plan) loadJSON(ctx context.Context, op sdk.Op, files []*file) error {
 			}
 			return jsonrows.Column{Name: key}
 		}
+		documents[i].Retyped = p.citeMisfits(op, documents[i].Source, &done)
 		var named table.Record
 		err := documents[i].Read(ctx, p.Nulls, columnOf, func(row table.Record) error {
 			if done++; p.FileColumn == "" {
@@ -58,6 +59,27 @@ func (p *plan) loadJSON(ctx context.Context, op sdk.Op, files []*file) error {
 		}
 	}
 	return p.emit(ctx, op, &rows)
+}
+
+// citeMisfits gives the line of each column's first value that is not of the last run's type, since the run will then
+// fail and show that value. It returns nil if there was no such run.
+func (p *plan) citeMisfits(op sdk.Op, source input.Source, row *int64) func(string, table.Type, int64) {
+	if len(p.rules.Shape) == 0 {
+		return nil
+	}
+	first, open := *row, map[string]table.Type{}
+	for _, field := range p.rules.Shape {
+		open[field.Name] = field.Type
+	}
+	return func(column string, typ table.Type, offset int64) {
+		if known, ok := open[column]; ok && known != table.Text && table.Widen(known, typ) == table.Text {
+			delete(open, column)
+			if line, err := source.LineAt(offset); err == nil {
+				op.Cite(sdk.Citation{Row: *row, Source: source.Name, Unit: "line", Number: line})
+				op.Cite(sdk.Citation{Row: *row + 1, Source: source.Name, Unit: "record", Number: *row - first + 2})
+			}
+		}
+	}
 }
 
 // planColumns matches the keys of the files with each other and with types. It fills in each file's plan, and
@@ -79,12 +101,12 @@ func planColumns(ctx context.Context, files []jsonrows.File, rules cell.Rules, p
 		return nil, err
 	}
 	for at, typ := range types {
-		schema[at].Type = typ
+		schema[at].Type, schema[at].Optional = typ, true
 	}
 	for i := range files {
 		plans[i] = make(map[string]jsonrows.Column, len(keys[i]))
 		for k, at := range targets[i] {
-			plans[i][keys[i][k].Name] = jsonrows.Column(schema[at])
+			plans[i][keys[i][k].Name] = jsonrows.Column{Name: schema[at].Name, Type: schema[at].Type}
 		}
 	}
 	return schema, nil

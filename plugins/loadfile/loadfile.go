@@ -6,8 +6,11 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
+	"github.com/weft/weft/internal/cite"
 	"github.com/weft/weft/internal/scratch"
+	"github.com/weft/weft/internal/zone"
 	"github.com/weft/weft/plugins/internal/format"
 	"github.com/weft/weft/plugins/internal/s3"
 	"github.com/weft/weft/sdk"
@@ -17,7 +20,7 @@ import (
 // Type returns the node type.
 func Type() sdk.NodeType {
 	return sdk.Define[settings](sdk.Spec{
-		Type: "load-file", Role: sdk.Source,
+		Type: "load-file", Role: sdk.Source, ReadsFiles: true,
 		Help:    "Reads a CSV, TSV, JSON, JSONL, xlsx or Parquet file, or every file that a glob matches, as one table.",
 		Example: sdk.Example{Settings: `path = "people.csv"`, Files: map[string]string{"people.csv": "name,age\nInes,41\n"}},
 	})
@@ -27,6 +30,14 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	p, problems := s.plan()
 	if len(problems) > 0 {
 		return format.Failure(&problems[0])
+	}
+	var err error
+	p.rules.Shape = op.Info().Shape
+	if p.rules.Clock, err = zone.ClockOf(op.Info().Timezone, op.Info().RepeatedTime); err != nil {
+		return err
+	}
+	if len(p.fixed) > 0 {
+		op = fixing{op, p.fixed, new(cite.Places)}
 	}
 	if s3.IsPath(s.Path) {
 		return p.loadObjects(ctx, op)
@@ -59,13 +70,16 @@ func (p *plan) loadObjects(ctx context.Context, op sdk.Op) error {
 	}
 	files, offset := make([]*file, len(objects)), int64(0)
 	for i, object := range objects {
-		files[i] = &file{shown: object.Path, name: object.Name, fetched: io.NewSectionReader(copies, offset, object.Size)}
+		files[i] = &file{shown: object.Path, name: object.Name, modified: object.Modified, fetched: io.NewSectionReader(copies, offset, object.Size)}
 		offset += object.Size
 	}
 	return p.load(ctx, op, files)
 }
 
 func (p *plan) load(ctx context.Context, op sdk.Op, files []*file) error {
+	if err := checkAge(op.Info(), files); err != nil {
+		return err
+	}
 	for _, f := range files {
 		var problem *sdk.Problem
 		if f.Choice, problem = p.choose(f.shown); problem != nil {
@@ -130,7 +144,7 @@ func (p *plan) checkFileColumn(columns table.Schema) error {
 // emit is [sdk.Collector.Emit], with this node's remedy for numbers that do not widen.
 func (p *plan) emit(ctx context.Context, op sdk.Op, rows *sdk.Collector) error {
 	err := rows.Emit(ctx, op, sdk.Out)
-	if failure, ok := errors.AsType[*sdk.Failure](err); ok && failure.Code == "badInput" {
+	if failure, ok := errors.AsType[*sdk.Failure](err); ok && failure.Code == "badInput" && strings.HasPrefix(failure.Message, "column ") {
 		return sdk.Failf("badInput", "%s: %v, by setting types", p.Path, err)
 	}
 	return err

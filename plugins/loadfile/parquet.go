@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft/weft/internal/stacking"
 	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/plugins/internal/parquet"
 	"github.com/weft/weft/sdk"
@@ -16,19 +17,26 @@ import (
 
 func (p *plan) loadParquet(ctx context.Context, op sdk.Op, files []*file) error {
 	schemas, total := make([]table.Schema, len(files)), int64(0)
+	var headers cell.Headers
 	for i, f := range files {
 		err := f.withParquet(func(stored *parquet.File) error {
 			schemas[i], total = slices.Clone(stored.Schema()), total+stored.Rows()
 			for at, typ := range p.rules.TypesOf(schemas[i]) {
+				if typ == table.Null && schemas[i][at].Type == table.Datetime && p.rules.Clock.Zone != nil {
+					typ = table.Timestamp // so that it stacks with another file's
+				}
 				schemas[i][at].Type = cmp.Or(typ, schemas[i][at].Type)
 			}
-			return ctx.Err()
+			return cmp.Or(headers.Add(p.rules, f.shown, schemas[i]), ctx.Err())
 		})
 		if err != nil {
 			return err
 		}
 	}
 	stack := stacking.New(schemas...)
+	if err := stack.Err(); err != nil {
+		return sdk.Failf("badInput", "%s: %v", p.Path, err)
+	}
 	if _, err := p.rules.GivenTypes(stack.Schema()); err != nil {
 		return err
 	}

@@ -19,6 +19,7 @@ func (p *plan) loadWorkbooks(ctx context.Context, op sdk.Op, files []*file) erro
 		Sheet: p.Sheet, Range: p.cells, NoHeader: !p.Header, SkipRows: p.SkipRows, SkipFooter: p.SkipFooter, FillMerged: p.FillMerged,
 	}
 	var schema table.Schema
+	var headers cell.Headers
 	var done int64
 	for _, f := range files {
 		latest := -1
@@ -37,7 +38,10 @@ func (p *plan) loadWorkbooks(ctx context.Context, op sdk.Op, files []*file) erro
 				return rows.Write(batch.WithColumns(append(table.Schema{name}, batch.Schema()...), append([]*table.Column{names}, batch.Columns()...)))
 			})
 			schema, _ = cell.Combine(schema, columns)
-			return err
+			if err != nil {
+				return err
+			}
+			return headers.Add(p.rules, f.shown, columns)
 		})
 		if err != nil {
 			return err

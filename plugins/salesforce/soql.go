@@ -51,7 +51,7 @@ func literal(value table.Value) string {
 	switch typ := value.Type(); {
 	case value.IsNull():
 		return "null"
-	case typ == table.Timestamp:
+	case typ == table.Timestamp, typ == table.Datetime:
 		return value.Time().Format("2006-01-02T15:04:05.999Z")
 	case typ == table.Bool, typ == table.Date, typ.IsNumber():
 		return value.String()

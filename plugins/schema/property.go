@@ -158,8 +158,7 @@ func (c *compiler) bound(setting string, value table.Value) table.Value {
 }
 
 func ordersWith(a, b table.Type) bool {
-	isTime := func(t table.Type) bool { return t == table.Date || t == table.Timestamp }
-	return (a.IsNumber() && b.IsNumber()) || (isTime(a) && isTime(b)) || (a == table.Text && b == table.Text)
+	return (a.IsNumber() && b.IsNumber()) || (a.IsTime() && b.IsTime() && table.Clash(a, b) == nil) || (a == table.Text && b == table.Text)
 }
 
 // compare orders two values whose types order with each other.

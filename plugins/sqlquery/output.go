@@ -3,6 +3,7 @@ package sqlquery
 import (
 	"context"
 
+	"github.com/weft/weft/internal/zone"
 	"github.com/weft/weft/plugins/internal/database"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
@@ -68,6 +69,8 @@ type gathered struct {
 	op     sdk.Op
 	rows   sdk.Collector
 	record table.Record
+	// clock is applied here, since one of SQLite's columns may hold times with a zone and without.
+	clock zone.Clock
 }
 
 func (g *gathered) Columns(schema table.Schema) error {
@@ -80,7 +83,13 @@ func (g *gathered) Columns(schema table.Schema) error {
 
 func (g *gathered) Row(values []table.Value) error {
 	for i, v := range values {
-		g.record[i].Value = v
+		if g.record[i].Value = v; g.clock.Zone == nil {
+			continue
+		}
+		var err error
+		if g.record[i].Value, err = g.clock.Value(v); err != nil {
+			return sdk.Failf("badInput", "column %q: %v", g.record[i].Name, err)
+		}
 	}
 	return g.rows.Add(g.record)
 }

@@ -4,6 +4,7 @@ package sqlquery
 import (
 	"context"
 
+	"github.com/weft/weft/internal/zone"
 	"github.com/weft/weft/plugins/internal/database"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
@@ -12,7 +13,7 @@ import (
 // Type returns the node type.
 func Type() sdk.NodeType {
 	return sdk.Define[settings](sdk.Spec{
-		Type: "sql-query", Role: sdk.Source,
+		Type: "sql-query", Role: sdk.Source, KnowsDatetime: true,
 		Help: "Loads the result of a query from Postgres, MySQL or SQLite, in a read-only transaction.",
 		Example: sdk.Example{
 			Settings: "url = \"sqlite:shop.db\"\nquery = \"SELECT count(*) AS tables, :run.date AS day FROM sqlite_schema\"",
@@ -24,7 +25,7 @@ func Type() sdk.NodeType {
 type settings struct {
 	URL    string  `name:"url" help:"The database: postgres://…, mysql://…, or sqlite: and a path from the workflow's folder." required:"true"`
 	Query  string  `help:"One statement. It binds :name to a parameter, and knows :run.date, :run.scheduledAt, :run.lastSuccessAt and :cursor." required:"true" code:"sql"`
-	Cursor *cursor `help:"Binds :cursor to the greatest value that earlier successful runs have read in a column."`
+	Cursor *cursor `help:"Reads only the rows that earlier successful runs have not, by binding :cursor near the greatest value of a column."`
 }
 
 func (s *settings) Check(info sdk.Info) []sdk.Problem {
@@ -46,7 +47,7 @@ func (s *settings) prepare(info sdk.Info) (database.Address, *database.Statement
 		statement, problems := address.Bind(s.Query, values)
 		return address, statement, problems
 	}
-	statement, problems := address.Bind(s.Query, append(values, table.Named{Name: cursorName, Value: s.Cursor.position(info.State)}))
+	statement, problems := address.Bind(s.Query, append(values, table.Named{Name: cursorName, Value: s.Cursor.bound(info)}))
 	if len(problems) == 0 {
 		problems = s.Cursor.check(statement, info.Params)
 	}
@@ -61,12 +62,19 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	op.Cite(sdk.Citation{Source: s.Query, Unit: "row", Number: 1})
 	var out output = &stream{op: op}
 	if address.IsFile() {
-		whole := &gathered{op: op}
+		clock, err := zone.ClockOf(op.Info().Timezone, op.Info().RepeatedTime)
+		if err != nil {
+			return err
+		}
+		whole := &gathered{op: op, clock: clock}
 		defer whole.rows.Close()
 		out = whole
 	}
 	if s.Cursor != nil {
-		out = &tracker{output: out, op: op, cursor: s.Cursor}
+		var err error
+		if out, err = newTracker(op, s.Cursor, statement, address.IsFile(), out); err != nil {
+			return err
+		}
 	}
 	if err := address.Read(ctx, statement, out, op.Log()); err != nil {
 		return err

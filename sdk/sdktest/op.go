@@ -34,6 +34,7 @@ type Result struct {
 	Citations  []sdk.Citation
 	Permitted  bool
 	State      table.Record // what the next run would be given
+	Notes      []byte       // likewise
 	Log        string
 }
 
@@ -58,9 +59,9 @@ func Run(ctx context.Context, typ sdk.NodeType, c Case) (Result, error) {
 	}
 	o := &op{Case: c, spec: typ.Spec, ports: map[string]*port{}}
 	o.logger = slog.New(slog.NewTextHandler(&o.log, nil))
-	o.result.State = c.Info.State
+	o.result.State, o.result.Notes = c.Info.State, c.Info.Notes
 	if err = node.Run(ctx, o); err != nil {
-		o.result.State = c.Info.State
+		o.result.State, o.result.Notes = c.Info.State, c.Info.Notes
 	}
 	o.result.Log, o.result.Ports = o.log.String(), map[string]*table.Batch{}
 	for _, name := range append([]string{sdk.Out}, typ.Spec.Ports...) {
@@ -189,6 +190,16 @@ func (o *op) Permit(context.Context, sdk.Effect) error {
 	defer o.mu.Unlock()
 	o.result.Permitted = o.Refuse == nil
 	return o.Refuse
+}
+
+func (o *op) SaveNotes(notes []byte) error {
+	if len(notes) > sdk.MaxNotesBytes {
+		return fmt.Errorf("the notes take %d bytes, which is more than sdk.MaxNotesBytes", len(notes))
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.result.Notes = slices.Clone(notes)
+	return nil
 }
 
 func (o *op) SaveState(state table.Record) error {

@@ -72,6 +72,8 @@ func parseCell(cell json.RawMessage, typ table.Type) table.Value {
 		return table.DateValue(must(time.Parse(time.DateOnly, decode[string](cell))))
 	case table.Timestamp:
 		return table.TimestampValue(decode[time.Time](cell))
+	case table.Datetime:
+		return table.DatetimeValue(must(time.Parse(time.DateTime, decode[string](cell))))
 	case table.Bytes:
 		return table.BytesValue(decode[[]byte](cell))
 	case table.JSON:

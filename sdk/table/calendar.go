@@ -27,8 +27,15 @@ func ParseDate(text string) (days int64, ok bool) {
 // ParseTimestamp reads an ISO 8601 date and time as microseconds since 1970. A space may stand for the T, seconds
 // are optional, and no zone means UTC. It reports false if a digit past the microsecond would be lost.
 func ParseTimestamp(text string) (micros int64, ok bool) {
+	micros, typ := ParseTime(text)
+	return micros, typ != Null
+}
+
+// ParseTime is [ParseTimestamp] that tells what the text is: a [Timestamp] if it has a zone, a [Datetime] if it has
+// none, and otherwise [Null].
+func ParseTime(text string) (micros int64, typ Type) {
 	if len(text) < len("2006-01-02T15:04") || (text[10] != 'T' && text[10] != ' ' && text[10] != 't') || text[13] != ':' {
-		return 0, false
+		return 0, Null
 	}
 	days, ok := ParseDate(text[:10])
 	hour, minute, second, rest := number(text[11:13]), number(text[14:16]), 0, text[16:]
@@ -44,14 +51,20 @@ func ParseTimestamp(text string) (micros int64, ok bool) {
 	}
 	offset, zoneOK := zoneMinutes(rest)
 	if !ok || !zoneOK || hour < 0 || hour > 23 || minute < 0 || minute > 59 || second < 0 || second > 59 {
-		return 0, false
+		return 0, Null
 	}
-	return days*microsPerDay + int64((hour*60+minute-offset)*60+second)*1_000_000 + micros, true
+	if typ = Timestamp; rest == "" {
+		typ = Datetime
+	}
+	return days*microsPerDay + int64((hour*60+minute-offset)*60+second)*1_000_000 + micros, typ
 }
 
 func zoneMinutes(zone string) (int, bool) {
-	if zone == "" || zone == "Z" || zone == "z" {
+	if zone == "" || zone == "Z" || zone == "z" || zone == " UTC" {
 		return 0, true
+	}
+	if len(zone) > 1 && zone[0] == ' ' {
+		zone = zone[1:]
 	}
 	hours, minutes := -1, 0
 	switch {
@@ -103,4 +116,8 @@ func appendDate(dst []byte, days int64) []byte {
 
 func appendTimestamp(dst []byte, micros int64) []byte {
 	return time.UnixMicro(micros).UTC().AppendFormat(dst, time.RFC3339Nano)
+}
+
+func appendDatetime(dst []byte, micros int64) []byte {
+	return time.UnixMicro(micros).UTC().AppendFormat(dst, time.DateTime+".999999")
 }

@@ -32,7 +32,7 @@ func NewBools(values, nulls []bool) *Column {
 	return &Column{typ: Bool, n: len(values), bools: values, nulls: nulls}
 }
 
-// NewInts wraps values in a column of type [Int], [Date] or [Timestamp].
+// NewInts wraps values in a column of type [Int], [Date], [Datetime] or [Timestamp].
 func NewInts(typ Type, values []int64, nulls []bool) *Column {
 	return &Column{typ: typ, n: len(values), ints: values, nulls: nulls}
 }
@@ -99,7 +99,7 @@ func (c *Column) Nulls() []bool { return c.nulls }
 // Bools returns the slots of a bool column.
 func (c *Column) Bools() []bool { return c.bools }
 
-// Ints returns the slots of an int, date or timestamp column.
+// Ints returns the slots of an int, date, datetime or timestamp column.
 func (c *Column) Ints() []int64 { return c.ints }
 
 // Floats returns the slots of a float column.

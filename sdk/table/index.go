@@ -1,11 +1,16 @@
 package table
 
+import "slices"
+
 // Index finds the rows of a table by key, under the key rule (see [Matches]).
 // Several goroutines may use one at once.
 type Index struct {
 	keys   *KeySet
 	starts []int32 // where the rows of each key begin in rows
 	rows   []int32
+
+	parts     []*Column
+	spellings spellingIndex
 }
 
 // NewIndex indexes a table by the columns that are the parts of its key.
@@ -14,7 +19,7 @@ func NewIndex(parts ...*Column) *Index {
 	for p, part := range parts {
 		types[p] = part.typ
 	}
-	x := &Index{keys: NewKeySet(types...)}
+	x := &Index{keys: NewKeySet(types...), parts: slices.Clone(parts)}
 	// Adding a slice at a time keeps the encoded copy of a composite key small.
 	const step = 1 << 14
 	numbers, slice := make([]int32, 0, parts[0].n), make([]*Column, len(parts))
@@ -48,12 +53,22 @@ func NewIndex(parts ...*Column) *Index {
 func (x *Index) Len() int { return x.keys.Len() }
 
 // Find returns the number of the key that each probing row matches, or -1. The parts may have any types.
-func (x *Index) Find(parts ...*Column) []int32 { return x.keys.Find(parts...) }
+// Where one side is text, a row may match several keys or a part of one, as 2.50 matches "2.50" and "2.5". Such a set
+// of rows has a number of its own, from [Index.Len] up.
+func (x *Index) Find(parts ...*Column) []int32 {
+	if x.needsSpellings(parts) {
+		return x.findBySpelling(parts)
+	}
+	return x.keys.Find(parts...)
+}
 
 // Rows returns, in order, the rows that have the key with that number. For -1 there are none.
 func (x *Index) Rows(key int32) []int32 {
 	if key < 0 {
 		return nil
+	}
+	if int(key) >= x.Len() {
+		return x.spellings.group(int(key) - x.Len())
 	}
 	return x.rows[x.starts[key]:x.starts[key+1]]
 }
@@ -61,12 +76,12 @@ func (x *Index) Rows(key int32) []int32 {
 // First returns the first row that each probing row matches, or -1, ready for [Column.Take].
 func (x *Index) First(parts ...*Column) []int32 {
 	rows := x.Find(parts...)
-	if x.Len() == len(x.rows) && (len(x.rows) == 0 || int(x.rows[len(x.rows)-1]) == len(x.rows)-1) {
+	if !x.needsSpellings(parts) && x.Len() == len(x.rows) && (len(x.rows) == 0 || int(x.rows[len(x.rows)-1]) == len(x.rows)-1) {
 		return rows // every row has a key of its own, so key numbers are row numbers
 	}
 	for i, key := range rows {
 		if key >= 0 {
-			rows[i] = x.rows[x.starts[key]]
+			rows[i] = x.Rows(key)[0]
 		}
 	}
 	return rows

@@ -3,11 +3,18 @@ package table
 import (
 	"encoding/binary"
 	"math"
+
+	"github.com/weft/weft/internal/nfc"
 )
 
-// Matches applies the key rule to two values: they match when their canonical texts are equal, and a date also
-// matches its midnight in UTC. Null and empty text match nothing.
+// Matches applies the key rule to two values. They match when their canonical texts are equal, in either Unicode form.
+// A number or a time also matches the text that [Value.AppendWritten] gives, a datetime its spelling with a T, and a
+// date its midnight. Null and empty text match nothing.
 func Matches(a, b Value) bool {
+	return matchCanonically(a, b) || spells(a, b) || spells(b, a)
+}
+
+func matchCanonically(a, b Value) bool {
 	if a.typ == Null || b.typ == Null {
 		return false
 	}
@@ -19,7 +26,7 @@ func Matches(a, b Value) bool {
 		return b.typ != Null && a.low == b.low
 	}
 	text := a.String()
-	return text != "" && text == b.String()
+	return text != "" && nfc.Equal(text, b.String())
 }
 
 // keyType returns the type in which keys of type t are hashed. The rare ones go by their canonical text.
@@ -30,7 +37,7 @@ func keyType(t Type) Type {
 	return Text
 }
 
-// asKey returns the one int, decimal, date or timestamp that v matches, or null if there is none.
+// asKey returns the one int, decimal or time that v matches by its canonical text, or null if there is none.
 func asKey(v Value, as Type) Value {
 	switch {
 	case v.typ == as || v.typ == Null:
@@ -43,9 +50,9 @@ func asKey(v Value, as Type) Value {
 			return IntValue(n)
 		}
 		return Value{}
-	case v.typ == Date && as == Timestamp && max(v.low, -v.low) < math.MaxInt64/microsPerDay:
-		return Value{typ: Timestamp, low: v.low * microsPerDay}
-	case v.typ == Timestamp && as == Date && v.low%microsPerDay == 0:
+	case v.typ == Date && as.IsTime() && max(v.low, -v.low) < math.MaxInt64/microsPerDay:
+		return Value{typ: as, low: v.low * microsPerDay}
+	case v.typ.IsTime() && as == Date && v.low%microsPerDay == 0:
 		return Value{typ: Date, low: v.low / microsPerDay}
 	}
 	text, key := v.String(), Value{typ: as}
@@ -53,7 +60,7 @@ func asKey(v Value, as Type) Value {
 	switch as {
 	case Date:
 		key.low, ok = ParseDate(text)
-	case Timestamp:
+	case Timestamp, Datetime:
 		key.low, ok = ParseTimestamp(text)
 	default:
 		var number Dec
@@ -70,16 +77,27 @@ func asKey(v Value, as Type) Value {
 // keyColumn converts c to a key type. Cells that nothing of that type matches become null.
 func keyColumn(c *Column, as Type) *Column {
 	switch {
+	case as == Text:
+		return composed(c)
 	case c.typ == as:
 		return c
-	case as == Text:
-		return c.canonicalTexts()
 	}
 	b := NewBuilder(as, c.n)
 	for i := range c.n {
 		b.Append(asKey(c.Value(i), as))
 	}
 	return b.Finish()
+}
+
+// composed returns the canonical texts in the composed Unicode form.
+func composed(c *Column) *Column {
+	if c.typ != Text {
+		c = c.texts(Value.AppendCanonical)
+	}
+	if nfc.Holds(c.data[c.offsets[0]:c.offsets[c.n]]) {
+		return c
+	}
+	return c.texts(func(v Value, dst []byte) []byte { return nfc.Append(dst, v.text) })
 }
 
 // encodeKeys returns one column, of ints or of bytes, whose cells are identical exactly where the keys match.

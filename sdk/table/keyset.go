@@ -77,7 +77,8 @@ func (s *KeySet) addHashed(keys *Column) []int32 {
 	return numbers
 }
 
-// Find returns the number of the key that each row matches, or -1. The parts may have any types.
+// Find returns the number of the key that each row matches, or -1. The parts may have any types, but a number or a
+// time matches only its canonical text here; an [Index] knows the other spellings too.
 // Several goroutines may find at once, while none adds.
 func (s *KeySet) Find(parts ...*Column) []int32 {
 	keys := encodeKeys(s.types, parts)
@@ -98,7 +99,9 @@ func (s *KeySet) Find(parts ...*Column) []int32 {
 
 // Hash returns a number from 0 up for each row, the same for all that match one key of the set's types, or -1 for
 // a row that can match none. It serves to share rows out by key, within one process. The parts may have any types.
-func (s *KeySet) Hash(parts ...*Column) []int32 { return hashKeys(encodeKeys(s.types, parts)) }
+func (s *KeySet) Hash(parts ...*Column) []int32 {
+	return hashKeys(encodeKeys(s.types, loosened(parts)))
+}
 
 const emptyKey = -1
 

@@ -11,6 +11,23 @@ import (
 type Field struct {
 	Name string
 	Type Type
+	Traits
+}
+
+// Traits are what a column's source knows of it beyond its type. All are optional. Whoever hands a column on unchanged
+// should hand them on too.
+type Traits struct {
+	// Precision is the most digits that a decimal may have, with exactly Scale of them after the point.
+	Precision uint8 `json:"precision,omitempty"`
+	// Scale is how many decimal places a store should keep, though today's values may have fewer.
+	Scale uint8 `json:"scale,omitempty"`
+	// StrayWord is a cell such as "pending", in a column that would be numbers or dates without those.
+	// weft refuses to put such a column in order.
+	StrayWord string `json:"strayWord,omitempty"`
+	// Spelling is a source's own note of how it found the cells written, such as the order of day and month.
+	Spelling string `json:"spelling,omitempty"`
+	// Optional means that the source may lack the column on another day, as it may a key that only some records have.
+	Optional bool `json:"optional,omitempty"`
 }
 
 // Schema lists a table's columns in order.

@@ -16,7 +16,7 @@ func (v Value) String() string {
 }
 
 // AppendCanonical writes the text on which the key rule is stated: numbers have no exponent or trailing zeros,
-// times are ISO 8601 in UTC, bytes are base64 and lists are compact JSON. A json value that is a single text or
+// timestamps are ISO 8601 in UTC, bytes are base64 and lists are compact JSON. A json value that is a single text or
 // number reads as that text or number. Null writes nothing.
 func (v Value) AppendCanonical(dst []byte) []byte {
 	switch v.typ {
@@ -36,12 +36,27 @@ func (v Value) AppendCanonical(dst []byte) []byte {
 		return appendDate(dst, v.low)
 	case Timestamp:
 		return appendTimestamp(dst, v.low)
+	case Datetime:
+		return appendDatetime(dst, v.low)
 	case Bytes:
 		return base64.StdEncoding.AppendEncode(dst, []byte(v.text))
 	case JSON:
 		return appendCanonicalJSON(dst, v.text)
 	}
 	return v.appendJSON(dst, true)
+}
+
+// AppendWritten writes the text that weft puts in a file. It is the canonical text, except that a decimal keeps its
+// scale, and a float that no decimal could hold has an exponent, so that each reads back as it was.
+func (v Value) AppendWritten(dst []byte) []byte {
+	if v.typ == Decimal {
+		return v.Decimal().Append(dst)
+	}
+	written := v.AppendCanonical(dst)
+	if v.typ == Float && len(written)-len(dst) > MaxDigits {
+		return strconv.AppendFloat(dst, v.Float(), 'e', -1, 64)
+	}
+	return written
 }
 
 // AppendJSON writes the value as JSON. Decimals keep their scale; what JSON has no type for is canonical text.
@@ -66,7 +81,7 @@ func (v Value) appendJSON(dst []byte, canonical bool) []byte {
 			dst = v.list.Value(i).appendJSON(dst, canonical)
 		}
 		return append(dst, ']')
-	case v.typ == Date, v.typ == Timestamp, v.typ == Bytes, v.typ == Float && !isFinite(v.Float()):
+	case v.typ.IsTime(), v.typ == Bytes, v.typ == Float && !isFinite(v.Float()):
 		return append(v.AppendCanonical(append(dst, '"')), '"')
 	}
 	return v.AppendCanonical(dst)

@@ -25,6 +25,7 @@ const (
 	Timestamp             // microseconds since 1970-01-01T00:00:00Z
 	Bytes                 // any bytes
 	JSON                  // compact JSON text
+	Datetime              // a time without a zone: microseconds since 1970-01-01 00:00:00 on the same clock
 )
 
 // The high byte of a Type counts the lists around the type in its low byte.
@@ -33,7 +34,7 @@ const listStep Type = 1 << 8
 // MaxListDepth is how deeply lists may nest.
 const MaxListDepth = 32
 
-var typeNames = [...]string{"null", "bool", "int", "decimal", "float", "text", "date", "timestamp", "bytes", "json"}
+var typeNames = [...]string{"null", "bool", "int", "decimal", "float", "text", "date", "timestamp", "bytes", "json", "datetime"}
 
 // ListOf returns the type of a list of elem. The caller keeps within [MaxListDepth].
 func ListOf(elem Type) Type { return elem + listStep }
@@ -49,6 +50,9 @@ func (t Type) Depth() int { return int(t / listStep) }
 
 // IsNumber reports whether t is int, decimal or float.
 func (t Type) IsNumber() bool { return t == Int || t == Decimal || t == Float }
+
+// IsTime reports whether t is date, datetime or timestamp.
+func (t Type) IsTime() bool { return t == Date || t == Datetime || t == Timestamp }
 
 // String returns the name that users write, such as "int" or "list<text>".
 func (t Type) String() string {
@@ -72,5 +76,5 @@ func ParseType(name string) (Type, error) {
 	return Null, fmt.Errorf("unknown type %q; the types are %s and list<TYPE>", name, strings.Join(typeNames[1:], ", "))
 }
 
-func (t Type) holdsInts() bool  { return t == Int || t == Date || t == Timestamp }
+func (t Type) holdsInts() bool  { return t == Int || t.IsTime() }
 func (t Type) holdsBytes() bool { return t == Text || t == Bytes || t == JSON }

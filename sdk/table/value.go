@@ -48,6 +48,12 @@ func DateValue(t time.Time) Value {
 // TimestampValue returns the instant t, cut to the microsecond.
 func TimestampValue(t time.Time) Value { return Value{typ: Timestamp, low: t.UnixMicro()} }
 
+// DatetimeValue returns the date and time that t shows in its own zone, cut to the microsecond.
+func DatetimeValue(t time.Time) Value {
+	_, offset := t.Zone()
+	return Value{typ: Datetime, low: t.UnixMicro() + int64(offset)*1_000_000}
+}
+
 // JSONValue checks and compacts a JSON text. JSON's null gives a null value.
 func JSONValue(text []byte) (Value, error) {
 	var compact bytes.Buffer
@@ -69,7 +75,7 @@ func (v Value) IsNull() bool { return v.typ == Null }
 // Bool returns a bool.
 func (v Value) Bool() bool { return v.low != 0 }
 
-// Int returns an int, a date's days or a timestamp's microseconds.
+// Int returns an int, a date's days, or the microseconds of a timestamp or datetime.
 func (v Value) Int() int64 { return v.low }
 
 // Decimal returns a decimal or an int.
@@ -91,7 +97,7 @@ func (v Value) Float() float64 {
 // Text returns the content of a text, bytes or json value. For any other, see [Value.String].
 func (v Value) Text() string { return v.text }
 
-// Time returns a timestamp, or a date's midnight, in UTC.
+// Time returns a timestamp in UTC. A datetime, or a date's midnight, is given as if its clock were UTC.
 func (v Value) Time() time.Time {
 	if v.typ == Date {
 		return time.Unix(v.low*secondsPerDay, 0).UTC()

@@ -138,7 +138,7 @@ func (b *backfill) runHere(ctx context.Context) (failure error) {
 		report := &engine.Report{ID: options.RunID, Workflow: workflow.Name(b.path), Status: engine.Failed}
 		if w, findings := workflow.Load(b.path, b.text, options); w != nil {
 			var err error
-			if report, err = runWatched(ctx, w, b.path, b.memory.size); err != nil {
+			if report, err = runWatched(ctx, w, engine.Options{Memory: b.memory.size}); err != nil {
 				return err
 			}
 		} else {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft/weft/daemon/internal/nodes"
 	"github.com/weft/weft/daemon/internal/pluginhost"
+	"github.com/weft/weft/daemon/internal/source"
 	"github.com/weft/weft/daemon/internal/tuning"
 	"github.com/weft/weft/plugins/aiprompt"
 	"github.com/weft/weft/plugins/httpnode"
@@ -78,13 +79,13 @@ func ownTypes() ([]sdk.NodeType, error) {
 	for _, plugin := range bundled {
 		typ := plugin.define()
 		command, err := bundledCommand(typ.Spec.Type)
-		switch {
+		switch typ.Spec.KnowsDatetime = true; {
 		case err != nil:
 			return nil, err
 		case plugin.parsesCode:
 			types = append(types, command.Remote(typ.Spec))
 		default:
-			types = append(types, command.RunRemotely(typ))
+			types = append(types, source.Guard(command.RunRemotely(typ)))
 		}
 	}
 	return types, nil

@@ -60,20 +60,3 @@ func pausingCommand(use, short string, paused bool, done string) *cobra.Command 
 		return l.print(w, w.Name+" is "+done)
 	})
 }
-
-func resetCommand() *cobra.Command {
-	return onLedger(&cobra.Command{
-		Use:   "reset NAME",
-		Short: "Forget a workflow's state and last success, so that its next run starts as its first did",
-		Args:  cobra.ExactArgs(1),
-	}, func(ctx context.Context, l ledger, args []string) error {
-		if err := l.ResetState(ctx, args[0]); err != nil {
-			return err
-		}
-		w, err := l.Workflow(ctx, args[0])
-		if err != nil {
-			return err
-		}
-		return l.print(w, w.Name+" has no state now")
-	})
-}

@@ -70,12 +70,20 @@ func readTriggerRows(path string) ([]byte, error) {
 type workflowFlags struct {
 	runFlags
 	plugins, secrets string
+	fresh            bool
 }
 
 func (f *workflowFlags) add(command *cobra.Command) {
 	f.runFlags.add(command)
 	f.addFolders(command)
 }
+
+func (f *workflowFlags) addFresh(command *cobra.Command) {
+	command.Flags().BoolVar(&f.fresh, "fresh", false, "neither read nor change what earlier runs remember")
+}
+
+// remembers is false for a run at another time, which says nothing of how far today's have come.
+func (f *workflowFlags) remembers() bool { return !f.fresh && f.at == "" }
 
 func (f *workflowFlags) addFolders(command *cobra.Command) {
 	command.Flags().StringVar(&f.plugins, "plugins", "", "a `FOLDER` of executables named weft-plugin-*")
@@ -96,11 +104,11 @@ func parseTime(text string) (_ time.Time, zoneless bool, _ error) {
 	if day, err := time.Parse(time.DateOnly, text); err == nil {
 		return day, true, nil
 	}
-	micros, ok := table.ParseTimestamp(text)
-	if !ok {
+	micros, typ := table.ParseTime(text)
+	if typ == table.Null {
 		return time.Time{}, false, fmt.Errorf("%q is not a time; write one like 2026-03-01 or 2026-03-01T06:30:00Z", text)
 	}
-	return time.UnixMicro(micros).UTC(), !strings.ContainsAny(text[len(time.DateOnly):], "Zz+-"), nil
+	return time.UnixMicro(micros).UTC(), typ == table.Datetime, nil
 }
 
 func readWorkflow(path string) ([]byte, error) {

@@ -44,7 +44,8 @@ func execute() int {
 	addGroup(root, "Questions about rows:", previewCommand(), whyCommand(), lineageCommand(), diffCommand())
 	addGroup(root, "Node types:", pluginsCommand(), schemaCommand())
 	addGroup(root, "The daemon:", serveCommand(), linkCommand(), statusCommand(), runsCommand(), logsCommand(), triggerCommand(),
-		cancelCommand(), retryCommand(), pauseCommand(), resumeCommand(), resetCommand())
+		cancelCommand(), retryCommand(), pauseCommand(), resumeCommand())
+	addGroup(root, "What runs remember:", acceptCommand(), releaseCommand(), resetCommand())
 	root.AddCommand(versionCommand())
 	addCompletions(root)
 

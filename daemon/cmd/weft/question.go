@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/daemon/internal/audit"
+	"github.com/weft/weft/daemon/internal/carry"
 	"github.com/weft/weft/daemon/internal/config"
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/explain"
@@ -34,6 +35,7 @@ type questionFlags struct {
 
 func (f *questionFlags) add(command *cobra.Command) {
 	f.workflowFlags.add(command)
+	f.addFresh(command)
 	f.memory.add(command)
 	config.AddFlags(command.Flags(), "data", "audit")
 	command.Flags().StringVar(&f.run, "run", "", "ask about the audited run with this `ID`, and run nothing")
@@ -60,13 +62,19 @@ func (f *questionFlags) ask(command *cobra.Command, file, node string, answer fu
 	if err != nil {
 		return err
 	}
-	options.Only = node
+	kept := carry.FileOf(file, options.Params)
+	if f.remembers() {
+		if err := kept.Read(); err != nil {
+			return exit{exitFailed, err}
+		}
+	}
+	options.Only, options.LastSuccessAt = node, kept.LastSuccessAt
 	w, err := loadWorkflow(file, options)
 	if err != nil {
 		return err
 	}
 	prepareToRun()
-	live, done, err := explain.Live(command.Context(), w, engine.Options{Log: log, Memory: f.memory.size})
+	live, done, err := explain.Live(command.Context(), w, engine.Options{Log: log, Memory: f.memory.size, Progress: kept.Progress, Shapes: kept.Shapes, Name: file})
 	if err != nil {
 		return answered(err)
 	}

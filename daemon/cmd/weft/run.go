@@ -33,17 +33,13 @@ func runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			w, err := loadWorkflow(args[0], options)
+			run := runAfresh
+			if flags.remembers() {
+				run = runRemembering
+			}
+			report, err := run(command.Context(), args[0], options, memory.size)
 			if err != nil {
 				return err
-			}
-			prepareToRun()
-			report, err := runWatched(command.Context(), w, args[0], memory.size)
-			if err != nil {
-				return err
-			}
-			if len(report.State) > 0 {
-				newLog(time.TimeOnly).Info("a node saved state, which only the daemon keeps; weft run starts with none each time")
 			}
 			if asJSON {
 				err = printJSON(report)
@@ -57,6 +53,7 @@ func runCommand() *cobra.Command {
 		},
 	}
 	flags.add(command)
+	flags.addFresh(command)
 	command.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
 	memory.add(command)
 	return command
@@ -78,21 +75,30 @@ func prepareToRun() {
 	go pluginhost.Sweep()
 }
 
+func runAfresh(ctx context.Context, file string, options workflow.Options, memory sdk.ByteSize) (*engine.Report, error) {
+	w, err := loadWorkflow(file, options)
+	if err != nil {
+		return nil, err
+	}
+	prepareToRun()
+	return runWatched(ctx, w, engine.Options{Memory: memory})
+}
+
 // runWatched shows progress, if standard error is a terminal.
-func runWatched(ctx context.Context, w *workflow.Workflow, file string, memory sdk.ByteSize) (*engine.Report, error) {
-	options := engine.Options{Log: newLog(time.TimeOnly), Memory: memory}
+func runWatched(ctx context.Context, w *workflow.Workflow, options engine.Options) (*engine.Report, error) {
+	options.Log, options.Name = newLog(time.TimeOnly), w.Path
 	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" {
 		display := newProgressDisplay(os.Stderr, w)
 		defer display.close()
 		options.Log, options.Watch = newLogTo(display, time.TimeOnly), display.show
 	}
-	report, err := audit.RunAsAsked(ctx, w, localAuditOf(file), options)
+	report, err := audit.RunAsAsked(ctx, w, localAuditOf(w.Path), options)
 	if err != nil {
 		return nil, exit{exitFailed, err}
 	}
 	if w.Audit {
 		options.Log.Info("recorded; ask about it with --run " + report.ID)
-		if err := audit.Prune(localAuditOf(file), time.Now().Add(-localAuditAge), localAuditBytes); err != nil {
+		if err := audit.Prune(localAuditOf(w.Path), time.Now().Add(-localAuditAge), localAuditBytes); err != nil {
 			options.Log.Warn("cannot prune the old recordings: " + err.Error())
 		}
 	}

@@ -58,6 +58,8 @@ func workflowState(w store.Workflow) string {
 	switch {
 	case !w.Runnable:
 		return "invalid"
+	case w.Hold != "":
+		return "held"
 	case w.Paused:
 		return "paused"
 	case w.Problem != "":

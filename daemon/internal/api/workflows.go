@@ -37,6 +37,17 @@ type triggerInput struct {
 	Body *RunRequest
 }
 
+type accepted struct {
+	Nodes []string `json:"nodes" doc:"The sources whose new shapes were taken."`
+}
+
+type releaseInput struct {
+	Name string `path:"name"`
+	Body struct {
+		Rows string `json:"rows" enum:"skip,resend" doc:"Whether to go on after the rows that were handed over, or to give them again."`
+	}
+}
+
 func (a *api) addWorkflows() {
 	route(a, huma.Operation{OperationID: "getStatus", Method: http.MethodGet, Path: "/status", Summary: "The daemons, the queue and every workflow"},
 		func(ctx context.Context, _ *struct{}) (store.Status, error) { return a.store.Status(ctx) })
@@ -56,6 +67,18 @@ func (a *api) addWorkflows() {
 	route(a, huma.Operation{OperationID: "resumeWorkflow", Method: http.MethodPost, Path: "/workflows/{name}/resume", Summary: "End a workflow's pause"},
 		func(ctx context.Context, in *byName) (store.Workflow, error) {
 			return a.store.SetPaused(ctx, in.Name, false)
+		})
+	route(a, huma.Operation{OperationID: "acceptShapes", Method: http.MethodPost, Path: "/workflows/{name}/accept", Summary: "Take the new shapes that its sources failed over"},
+		func(ctx context.Context, in *byName) (taken accepted, err error) {
+			nodes, err := a.store.Accept(ctx, in.Name)
+			return accepted{append([]string{}, nodes...)}, err
+		})
+	route(a, huma.Operation{OperationID: "releaseWorkflow", Method: http.MethodPost, Path: "/workflows/{name}/release", Summary: "End a workflow's hold"},
+		func(ctx context.Context, in *releaseInput) (store.Workflow, error) {
+			if err := a.store.Release(ctx, in.Name, in.Body.Rows == "skip"); err != nil {
+				return store.Workflow{}, err
+			}
+			return a.store.Workflow(ctx, in.Name)
 		})
 	route(a, huma.Operation{
 		OperationID: "triggerWorkflow", Method: http.MethodPost, Path: "/workflows/{name}/runs", Summary: "Queue a run",

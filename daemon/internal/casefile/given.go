@@ -71,9 +71,12 @@ func (r *run) substitute(w *workflow.Workflow, id string, types []sdk.NodeType, 
 // fixture returns the settings that load it. A file is read as the load-file that it stands in for would read its own.
 func (r *run) fixture(given any, op *workflow.Operation, scratch string) ([]byte, error) {
 	var own map[string]any
-	if op.Spec.Type == "load-file" {
-		_ = json.Unmarshal(op.Settings, &own) // the loader wrote them
-	}
+	_ = json.Unmarshal(op.Settings, &own) // the loader wrote them
+	isOfZone := func(key string) bool { return key == "timezone" || key == "repeatedTime" }
+	// What is expected of the real table, such as its age, need not hold for a test's.
+	maps.DeleteFunc(own, func(key string, _ any) bool {
+		return key == "expect" || (op.Spec.Type != "load-file" && !isOfZone(key))
+	})
 	settings, _ := given.(map[string]any)
 	if csv, ok := given.(string); ok {
 		settings = map[string]any{"csv": csv}
@@ -85,7 +88,7 @@ func (r *run) fixture(given any, op *workflow.Operation, scratch string) ([]byte
 	}
 	settings = maps.Clone(settings)
 	for key, value := range own {
-		if settings[key] == nil && key != "s3" && (isFile || key == "types" || key == "nulls" || key == "fileColumn") {
+		if settings[key] == nil && key != "s3" && (isFile || isOfZone(key) || key == "types" || key == "nulls" || key == "fileColumn") {
 			settings[key] = value
 		}
 	}

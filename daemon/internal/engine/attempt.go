@@ -1,8 +1,8 @@
 package engine
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/weft/weft/daemon/internal/source"
 	"github.com/weft/weft/sdk"
 )
 
@@ -53,11 +54,8 @@ func (n *node) attempt(runCtx context.Context, ports map[string]*spool, unpin fu
 
 	result := outcome{failure: a.judge(runCtx, ctx)}
 	read := map[*input]bool{}
-	n.saved = map[string]json.RawMessage{}
+	n.saved.Store(new(a.saved()))
 	for _, op := range a.ops {
-		if state := op.saved.Load(); state != nil {
-			n.saved[op.definition.StateKey] = *state
-		}
 		result.ledgers, result.acted = append(result.ledgers, op.ledger), result.acted || op.acted.Load()
 		if op == a.handler {
 			result.cleared = len(result.ledgers)
@@ -90,6 +88,10 @@ func (a *attempt) prepare(ctx context.Context) error {
 		op := &operation{
 			definition: definition, implementation: implementation, attempt: a, ctx: ctx,
 			ledger: &ledger{node: n.ID, op: uint64(a.node.parent.lastOp.Add(1))},
+		}
+		if definition == n.Native {
+			n.memory = &source.Memory{Settings: definition.Digest, Known: n.parent.options.Shapes.Known[n.ID], Workflow: cmp.Or(n.parent.options.Name, n.parent.workflow.Name)}
+			op.ctx = source.WithMemory(ctx, n.memory)
 		}
 		if op.state, err = n.parent.stateOf(definition.StateKey); err != nil {
 			return err

@@ -8,12 +8,12 @@ package engine
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/weft/weft/daemon/internal/carry"
 	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
@@ -29,8 +29,16 @@ type Options struct {
 	Memory sdk.ByteSize // the budget for buffered rows; past it they spill to disk
 	// Permit, if set, is asked before each commit or other effect of a node, and may refuse.
 	Permit func(ctx context.Context, node string, effect sdk.Effect) error
-	// State is what the last successful run left in [Report.State].
-	State map[string]json.RawMessage
+	// Progress and Shapes are what earlier runs left in their [Report].
+	Progress carry.Progress
+	Shapes   carry.Shapes
+	// Handover, if set, is told before a node has an unrepeatable effect with rows that only a success keeps from
+	// being read again. It may refuse.
+	Handover func(context.Context, carry.Handover) error
+	// Unkept, if set, says why this run's progress cannot be kept. A source that saves some fails with it.
+	Unkept error
+	// Name is what commands take for the workflow, in messages.
+	Name string
 	// Watch, if set, is given the nodes that have begun, a few times a second and from one goroutine.
 	Watch func([]Progress)
 	// BatchRows cuts every batch to at most this many rows. No result may depend on it, which tests prove.
@@ -43,8 +51,7 @@ type run struct {
 	log       *slog.Logger
 	budget    *spill.Budget
 	batchRows int
-	permit    func(context.Context, string, sdk.Effect) error
-	state     map[string]json.RawMessage
+	options   Options
 	lastOp    atomic.Uint32
 }
 
@@ -53,8 +60,8 @@ func Run(ctx context.Context, w *workflow.Workflow, options Options) *Report {
 	started := time.Now()
 	r := &run{
 		workflow: w, log: redacting(cmp.Or(options.Log, slog.New(slog.DiscardHandler)), w),
-		budget: spill.NewBudget(int64(cmp.Or(options.Memory, DefaultMemory))), batchRows: options.BatchRows, permit: options.Permit,
-		state: options.State, started: started,
+		budget: spill.NewBudget(int64(cmp.Or(options.Memory, DefaultMemory))), batchRows: options.BatchRows,
+		options: options, started: started,
 	}
 	if w.Timeout > 0 {
 		var stop context.CancelFunc
@@ -76,8 +83,8 @@ func Run(ctx context.Context, w *workflow.Workflow, options Options) *Report {
 			report.Status = Failed
 		}
 	}
-	if report.Status == Succeeded {
-		report.State = r.nextState(nodes)
+	if report.Shapes = r.nextShapes(nodes); report.Status == Succeeded {
+		report.Progress = r.nextProgress(nodes)
 	}
 	return report
 }

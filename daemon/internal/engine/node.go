@@ -2,13 +2,15 @@ package engine
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
+	"github.com/weft/weft/daemon/internal/carry"
+	"github.com/weft/weft/daemon/internal/source"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
@@ -27,7 +29,8 @@ type node struct {
 	skipped bool
 	report  NodeReport
 	meter   meter
-	saved   map[string]json.RawMessage // the state that its last attempt saved, by key
+	saved   atomic.Pointer[carry.Progress] // by its last attempt, once that has ended
+	memory  *source.Memory                 // of that attempt
 }
 
 // input is a wire into a node. Its pin keeps the table from its first row, for as long as the node might open it.

@@ -40,8 +40,9 @@ type operation struct {
 
 	permitted, acted atomic.Bool
 
-	state table.Record
-	saved atomic.Pointer[json.RawMessage]
+	state      table.Record
+	savedState atomic.Pointer[json.RawMessage]
+	savedNotes atomic.Pointer[[]byte]
 
 	// These two are settled before out ends.
 	err     error
@@ -83,7 +84,7 @@ func (o *operation) run() {
 
 func (o *operation) Info() sdk.Info {
 	info := o.attempt.node.withSkips(o.definition.Info)
-	info.State = o.state
+	info.State, info.Notes = o.state, o.attempt.node.parent.options.Progress.Notes[o.definition.StateKey]
 	return info
 }
 
@@ -155,12 +156,15 @@ func (o *operation) Permit(ctx context.Context, effect sdk.Effect) error {
 	if v := raisedVerdict(o.attempt.node.ID, ledgers); v.stops(false) && !o.permitted.Load() {
 		return failClosed("it does not act over its own exceptions", v)
 	}
-	if permit := o.attempt.node.parent.permit; permit != nil {
+	if permit := o.attempt.node.parent.options.Permit; permit != nil {
 		if err := permit(ctx, o.attempt.node.ID, effect); err != nil {
 			return err
 		}
 	}
 	if effect != sdk.Repeatable {
+		if err := o.handOver(ctx); err != nil {
+			return err
+		}
 		o.acted.Store(true)
 	}
 	o.permitted.Store(true)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weft/weft/daemon/internal/carry"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -29,8 +30,10 @@ type Report struct {
 	Status   Status      `json:"status"`
 	Duration Duration    `json:"durationMs"`
 	Nodes    NodeReports `json:"nodes"`
-	// State is what the nodes want kept for the next run. It is nil unless the run succeeded, and is never shown.
-	State map[string]json.RawMessage `json:"-"`
+	// Progress is what the nodes want kept for the next run. It is empty unless the run succeeded, and is never shown.
+	Progress carry.Progress `json:"-"`
+	// Shapes are for [carry.Shapes.After].
+	Shapes carry.Shapes `json:"-"`
 }
 
 // NodeReports lists each node after those that feed it. In JSON it is an object, by id, in that order.

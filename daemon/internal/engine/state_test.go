@@ -21,7 +21,7 @@ func countUp(_ context.Context, op sdk.Op) error {
 
 func runWithState(t *testing.T, text, state string, types ...sdk.NodeType) flowtest.Result {
 	flow := flowtest.Flow{Text: text, Sources: map[string]*table.Batch{"rows": sdktest.Table("v:int", "1")}, Types: types}
-	if err := json.Unmarshal([]byte(state), &flow.Options.State); err != nil {
+	if err := json.Unmarshal([]byte(state), &flow.Options.Progress.State); err != nil {
 		t.Fatal(err)
 	}
 	return flow.Run(t.Context(), t)
@@ -53,7 +53,7 @@ func TestWhatARunLeavesAsState(t *testing.T) {
 				tried = true
 				return errors.Join(countUp(ctx, op), errors.New("not yet"))
 			}))
-		if got, _ := json.Marshal(result.State); string(got) != c.want {
+		if got, _ := json.Marshal(result.Progress.State); string(got) != c.want {
 			t.Errorf("%s: got %s\n%s", name, got, result.Log)
 		}
 	}
@@ -75,7 +75,7 @@ func TestStateThatIsRefused(t *testing.T) {
 			copying("save", func(_ context.Context, op sdk.Op) error {
 				return op.SaveState(table.Record{{Name: "v", Value: c.value}})
 			}))
-		if failure := result.Node("a").Error; failure == nil || failure.Code != "badState" || !strings.Contains(failure.Message, c.want) || result.State != nil {
+		if failure := result.Node("a").Error; failure == nil || failure.Code != "badState" || !strings.Contains(failure.Message, c.want) || result.Progress.State != nil {
 			t.Errorf("%s: got %+v", name, failure)
 		}
 	}

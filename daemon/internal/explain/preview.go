@@ -118,7 +118,7 @@ func profile(field table.Field, cells *table.Column) Profile {
 
 func compare(a, b table.Value) int {
 	switch a.Type() {
-	case table.Int, table.Date, table.Timestamp:
+	case table.Int, table.Date, table.Datetime, table.Timestamp:
 		return cmp.Compare(a.Int(), b.Int())
 	case table.Decimal:
 		return a.Decimal().Compare(b.Decimal())

@@ -10,10 +10,11 @@ import (
 
 // asOf is the search that one findAsOf makes in a table.
 type asOf struct {
-	source *source
-	keys   []int // the columns that must match, which may be none
-	by     int   // the column that orders the rows
-	reject func(error)
+	source   *source
+	keys     []int // the columns that must match, which may be none
+	by       int   // the column that orders the rows
+	reject   func(error)
+	timeType table.Type // in which times are compared
 
 	// A table in memory is sorted once, and its index gives places in that order.
 	whole  timeline
@@ -30,10 +31,10 @@ type timeline struct {
 
 func findAsOf(c *call) *node {
 	s, last := c.args[0].rowsOf, len(c.args)-1
-	a, values := &asOf{source: s, by: c.want(s, c.args[last-1])}, *c
+	a, values := &asOf{source: s, by: c.want(s, c.args[last-1]), timeType: table.Timestamp}, *c
 	values.args = nil
 	for arg := 1; arg < last-1; arg += 2 {
-		a.keys, values.args = append(a.keys, c.want(s, c.args[arg])), append(values.args, c.args[arg+1])
+		a.keys, values.args = append(a.keys, c.wantKey(s, c.args[arg], c.args[arg+1])), append(values.args, c.args[arg+1])
 	}
 	values.args = append(values.args, a.bound(c, c.args[last-1].span, c.args[last]))
 	s.asOfs = append(s.asOfs, a)
@@ -46,16 +47,19 @@ func (a *asOf) bound(c *call, name syntax.Span, value *node) *node {
 		return value
 	}
 	field := a.source.schema[a.by]
+	if isZoneless := value.typ == table.Datetime; field.Type == table.Datetime || (isZoneless && field.Type != table.Timestamp) {
+		a.timeType = table.Datetime
+	}
 	a.reject = func(err error) { c.reject(name, "in the column %q of table %q, %v", field.Name, a.source.handle, err) }
 	switch typ := field.Type; {
 	case typ == table.Null:
 		return value
 	case typ.IsNumber():
 		return c.number(value)
-	case !isTime(typ) && typ != table.Text:
+	case !typ.IsTime() && typ != table.Text:
 		c.reject(name, "the last column must hold dates or numbers, but %q is %s", field.Name, typ)
 	}
-	return c.instant(value)
+	return c.timeAs(a.timeType, value)
 }
 
 func (a *asOf) isEmpty() bool { return a.by < 0 || a.source.schema[a.by].Type == table.Null }
@@ -85,7 +89,7 @@ func (a *asOf) build(b *binder, rows int) {
 	}
 }
 
-// timesAt gives numbers as they are, and anything else as timestamps.
+// timesAt gives numbers as they are, and anything else as timeType.
 func (a *asOf) timesAt(rows []int32) *table.Column {
 	var cells *table.Column
 	if s := a.source; s.onDisk == nil {
@@ -95,17 +99,14 @@ func (a *asOf) timesAt(rows []int32) *table.Column {
 		cells, err = s.onDisk.Take(s.places[a.by], rows, func(int) {})
 		interrupt(err)
 	}
-	if cells.Type().IsNumber() || cells.Type() == table.Timestamp {
+	if cells.Type().IsNumber() || cells.Type() == a.timeType {
 		return cells
 	}
-	times := table.NewBuilder(table.Timestamp, len(rows))
+	times := table.NewBuilder(a.timeType, len(rows))
 	for i := range rows {
-		moment, err := momentOf(cells.Value(i))
+		moment, err := momentAs(a.timeType, cells.Value(i))
 		if err != nil {
 			a.reject(err)
-		}
-		if !moment.IsNull() {
-			moment = table.TimestampValue(moment.Time())
 		}
 		times.Append(moment)
 	}

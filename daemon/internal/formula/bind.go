@@ -21,9 +21,24 @@ type kind struct {
 	// So a lookup moves no cell until a column is asked for.
 	rowsOf  *source
 	isTable bool // it is all of rowsOf, and has no value
+	traits  table.Traits
 }
 
-func (k kind) element() kind { return kind{typ: k.typ.Elem(), rowsOf: k.rowsOf} }
+func (k kind) element() kind { return kind{typ: k.typ.Elem(), rowsOf: k.rowsOf, traits: k.traits} }
+
+func kindOf(field table.Field) kind { return kind{typ: field.Type, traits: field.Traits} }
+
+// scaled is the kind of a computed number, which keeps its places on a day when its values have fewer.
+func scaled(typ table.Type, scale uint8) kind {
+	if typ != table.Decimal {
+		return kind{typ: typ}
+	}
+	return kind{typ: typ, traits: table.Traits{Scale: min(scale, table.MaxDigits)}}
+}
+
+func (k kind) field(name string) table.Field {
+	return table.Field{Name: name, Type: k.typ, Traits: k.traits}
+}
 
 func (k kind) String() string {
 	switch {
@@ -54,8 +69,10 @@ type node struct {
 	level   int
 	literal table.Value // of a literal or a parameter
 	// run gives a cell for each row of the frame, or one cell that stands for all of them. Call it through frame.eval.
-	run    func(*frame) *table.Column
-	shared bool // run returns memory that is there anyway, or that it has reserved itself
+	run func(*frame) *table.Column
+	// fromText marks a time that was written in quotes. Without a zone, it is of whichever type it is compared with.
+	fromText bool
+	shared   bool // run returns memory that is there anyway, or that it has reserved itself
 	// lengths, if set, gives the lengths of the lists that run would make, for less.
 	lengths func(*frame) *table.Column
 }
@@ -239,7 +256,7 @@ func (b *binder) column(position int) *node {
 	if position < 0 {
 		return literal(table.Value{})
 	}
-	return reading(position, kind{typ: b.schema[position].Type})
+	return reading(position, kindOf(b.schema[position]))
 }
 
 // isYetToBeWritten reports whether n reads a missing column that this statement writes.

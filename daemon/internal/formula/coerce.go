@@ -13,6 +13,7 @@ var (
 	anything   = need{coerce: (*call).notTable} // a row stays a row
 	aValue     = need{coerce: (*call).value}
 	aPrintable = need{coerce: (*call).printable}
+	anOrdered  = need{coerce: func(c *call, arg *node) *node { return c.ordered(c.value(arg)) }}
 	aSingle    = need{coerce: (*call).single}
 	aText      = need{coerce: (*call).text}
 	aNumber    = need{coerce: (*call).number}
@@ -111,7 +112,7 @@ func (c *call) single(arg *node) *node {
 }
 
 func (c *call) text(arg *node) *node {
-	text := *c.widen(c.single(arg), table.Text)
+	text := *c.canonical(c.single(arg))
 	text.literal = arg.literal
 	return &text
 }
@@ -138,7 +139,7 @@ func (c *call) number(arg *node) *node {
 		return c.widen(arg, table.Int)
 	case arg.typ == table.JSON:
 		return c.fromJSON(arg, table.Decimal, "a number")
-	case isTime(arg.typ):
+	case arg.typ.IsTime():
 		return c.mismatch(arg, "a number", "use addDays or dateDiff on dates")
 	}
 	return c.mismatch(arg, "a number", "convert it with toNumber")
@@ -149,49 +150,6 @@ func (c *call) wholeNumber(arg *node) *node {
 		return arg
 	}
 	return c.on(arg).mapsValue(table.Int, func(v table.Value) (table.Value, error) { return convert.To(v, table.Int) })
-}
-
-func isTime(typ table.Type) bool { return typ == table.Date || typ == table.Timestamp }
-
-// moment gives a date, a timestamp, or a text for momentOf to read. Only of a literal is it known which that is.
-func (c *call) moment(arg *node) *node {
-	if known := convert.Moment(arg.literal.Text()); arg.typ == table.Text && !known.IsNull() {
-		parsed := literal(known)
-		parsed.span = arg.span
-		return parsed
-	}
-	switch {
-	case arg.rowsOf != nil:
-	case isTime(arg.typ):
-		return arg
-	case arg.typ == table.Null:
-		return c.widen(arg, table.Date)
-	case arg.typ == table.Text, arg.typ == table.JSON:
-		return c.text(arg)
-	}
-	return c.mismatch(arg, "a date", "read it with parseDate")
-}
-
-func momentOf(v table.Value) (table.Value, error) {
-	if v.Type() != table.Text {
-		return v, nil
-	}
-	moment := convert.Moment(v.Text())
-	if moment.IsNull() {
-		return moment, fmt.Errorf("%s is not a date such as 2026-03-01; read other spellings with parseDate", convert.Show(v))
-	}
-	return moment, nil
-}
-
-// instant gives a timestamp, which for a date is its midnight in UTC.
-func (c *call) instant(arg *node) *node {
-	if arg = c.moment(arg); arg.typ != table.Text {
-		return c.widen(arg, table.Timestamp)
-	}
-	return c.on(arg).mapsValue(table.Timestamp, func(v table.Value) (table.Value, error) {
-		v, err := momentOf(v)
-		return table.TimestampValue(v.Time()), err
-	})
 }
 
 func (c *call) test(arg *node) *node {
@@ -235,13 +193,21 @@ func (c *call) keepsStyle(typ table.Type, compute kernel) *node {
 
 // widen converts to a type that table.Widen or unify gave.
 func (c *call) widen(arg *node, to table.Type) *node {
+	return c.widenBy(table.Value.AppendWritten, arg, to)
+}
+
+// canonical gives any value's canonical text.
+func (c *call) canonical(arg *node) *node {
+	return c.widenBy(table.Value.AppendCanonical, arg, table.Text)
+}
+
+func (c *call) widenBy(write func(table.Value, []byte) []byte, arg *node, to table.Type) *node {
 	switch {
 	case arg.typ == to:
 		return arg
 	case arg.typ.IsList() && to.IsList():
 		return c.onElements(arg, func(element *node) *node { return c.widen(element, to.Elem()) })
 	case arg.typ != table.Null && (to == table.Text || to == table.JSON):
-		write := table.Value.AppendCanonical
 		if to == table.JSON {
 			write = table.Value.AppendJSON
 		}
@@ -280,6 +246,12 @@ func (c *call) unify(args []*node) (kind, []*node) {
 		k = kind{}
 		for i, arg := range args {
 			unified[i] = c.value(arg)
+			if err := table.Clash(k.typ, unified[i].typ); err != nil {
+				c.reject(arg.span, "%v", err)
+			}
+			if arg.literal.Type() != table.Text || k.traits.StrayWord == "" {
+				k.traits = stacking.Field(k.field(""), unified[i].field("")).Traits
+			}
 			k.typ = widest(k.typ, unified[i].typ)
 		}
 	}

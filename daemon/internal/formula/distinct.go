@@ -3,6 +3,7 @@ package formula
 import (
 	"encoding/binary"
 
+	"github.com/weft/weft/internal/nfc"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -90,7 +91,9 @@ func (c *call) wholeRow() *node {
 func appendIdentity(dst []byte, v table.Value) []byte {
 	start := len(dst)
 	if !v.IsNull() {
-		dst = v.AppendCanonical(append(dst, 1))
+		if dst = v.AppendCanonical(append(dst, 1)); !nfc.Holds(dst[start:]) {
+			dst = nfc.Append(dst[:start], string(dst[start:]))
+		}
 	}
 	return binary.LittleEndian.AppendUint32(dst, uint32(len(dst)-start))
 }

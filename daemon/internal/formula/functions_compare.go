@@ -8,6 +8,8 @@ import (
 
 	"github.com/weft/weft/daemon/internal/formula/arith"
 	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/internal/nfc"
+	"github.com/weft/weft/internal/stray"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -62,8 +64,8 @@ func sameness(a, b *table.Column) func(i, j int) bool {
 	same := func(i, j int) bool { return equal(a.Value(i), b.Value(j)) }
 	switch typ := a.Type(); {
 	case typ == table.Text && b.Type() == table.Text:
-		same = func(i, j int) bool { return a.Text(i) == b.Text(j) }
-	case isExact(typ) && isExact(b.Type()), typ == b.Type() && (isTime(typ) || typ == table.Bool):
+		same = func(i, j int) bool { return nfc.Equal(a.Text(i), b.Text(j)) }
+	case isExact(typ) && isExact(b.Type()), typ == b.Type() && (typ.IsTime() || typ == table.Bool):
 		order := orderOf(a, b)
 		same = func(i, j int) bool { return order(i, j) == 0 }
 	}
@@ -80,6 +82,8 @@ func sameness(a, b *table.Column) func(i, j int) bool {
 
 func equality(wanted bool) func(*call) *node {
 	return func(c *call) *node {
+		c.refuseClash(c.args[0], c.args[1].typ)
+		c.refuseClash(c.args[1], c.args[0].typ)
 		return c.computes(table.Bool, func(in *operands) *table.Column {
 			a, b := in.args[0], in.args[1]
 			results, same, aMask, bMask := make([]bool, in.n), sameness(a, b), mask(a), mask(b)
@@ -93,6 +97,19 @@ func equality(wanted bool) func(*call) *node {
 	}
 }
 
+// ordered refuses to put in order a column that is text only for a few words, since 1200 would come before 987.
+func (c *call) ordered(arg *node) *node {
+	if word := arg.traits.StrayWord; word != "" {
+		cause := fmt.Sprintf("words such as %q", word)
+		if word == stray.OfAnotherDay {
+			cause = "the words that the column had in an earlier run"
+		}
+		c.reject(arg.span, "these are numbers or dates, kept as text by %s, so their order would be wrong; "+
+			"list the words in the source's nulls, convert with toNumber or toDate, or ask for the order of texts with toText or types", cause)
+	}
+	return arg
+}
+
 // comparable reads each argument as what the others need: all numbers, all dates, all texts or all json.
 func (c *call) comparable(args []*node) []*node {
 	var numbers, texts, dates, json bool
@@ -102,7 +119,7 @@ func (c *call) comparable(args []*node) []*node {
 			numbers = true
 		case typ == table.Text:
 			texts = true
-		case isTime(typ):
+		case typ.IsTime():
 			dates = true
 		case typ == table.JSON:
 			json = true
@@ -118,7 +135,7 @@ func (c *call) comparable(args []*node) []*node {
 		case dates:
 			read[i] = c.moment(arg)
 		case texts:
-			read[i] = c.text(arg)
+			read[i] = c.ordered(c.text(arg))
 		case json:
 			read[i] = c.widen(arg, table.JSON)
 		default:
@@ -132,7 +149,7 @@ func (c *call) comparable(args []*node) []*node {
 func ordering(results [3]bool) func(*call) *node {
 	return func(c *call) *node {
 		if c.args = c.comparable(c.args); c.args[0].typ != c.args[1].typ && !c.args[0].typ.IsNumber() {
-			c.args = []*node{c.instant(c.args[0]), c.instant(c.args[1])}
+			c.args = c.onOneClock(c.args)
 		}
 		return c.computes(table.Bool, func(in *operands) *table.Column {
 			a, b := in.args[0], in.args[1]
@@ -206,7 +223,7 @@ func compareBools(a, b bool) int {
 // The columns are both numbers, or have one type.
 func orderOf(a, b *table.Column) func(i, j int) int {
 	switch typ := a.Type(); {
-	case typ == table.Int && b.Type() == table.Int, isTime(typ):
+	case typ == table.Int && b.Type() == table.Int, typ.IsTime():
 		x, y := a.Ints(), b.Ints()
 		return func(i, j int) int { return cmp.Compare(x[i], y[j]) }
 	case typ.IsNumber():

@@ -10,7 +10,7 @@ var conversions = []*function{
 		signature: "toText(value)", takes: []need{aValue},
 		help: "The canonical text of any value.", example: `toText(2.50)`, result: `"2.5"`,
 		bind: func(c *call) *node {
-			return c.on(c.widen(c.args[0], table.Text)).computes(table.Text, func(in *operands) *table.Column { return unstyled(in.args[0]) })
+			return c.on(c.canonical(c.args[0])).computes(table.Text, func(in *operands) *table.Column { return unstyled(in.args[0]) })
 		},
 	},
 	{
@@ -19,11 +19,17 @@ var conversions = []*function{
 	},
 	{
 		signature: "toDate(value)", takes: []need{aSingle}, bind: converts(table.Date),
-		help: "A date, from ISO 8601 text or a timestamp, whose day is taken in UTC. For other spellings, use parseDate.", example: `toDate("2026-03-02T23:30:00-05:00")`, result: `"2026-03-03"`,
+		help: "A date, from ISO 8601 text, a datetime or a timestamp, whose day is taken in UTC. For other spellings, use parseDate.", example: `toDate("2026-03-02T23:30:00-05:00")`, result: `"2026-03-03"`,
 	},
 	{
-		signature: "toTimestamp(value)", takes: []need{aSingle}, bind: converts(table.Timestamp),
-		help: "A timestamp, from ISO 8601 text or a date. Text without a zone is in UTC.", example: `toTimestamp("2026-03-02 08:15")`, result: `"2026-03-02T08:15:00Z"`,
+		signature: "toDatetime(value)", takes: []need{aSingle}, bind: converts(table.Datetime),
+		help: "A datetime, from a date or ISO 8601 text without a zone. For a timestamp, use inZone.", example: `toDatetime("2026-03-02T08:15")`, result: `"2026-03-02 08:15:00"`,
+	},
+	{
+		signature: "toTimestamp(value[, zone, repeatedTime])", takes: []need{aSingle, zones.need(), repeatedTimes.need()}, bind: toTimestamp,
+		help: "A timestamp, from ISO 8601 text, a date or a datetime. One without a zone is read in the zone, or in UTC. " +
+			`A time that the clocks skipped is an error, and so is one that they showed twice, unless repeatedTime is "earlier" or "later".`,
+		example: `toTimestamp("2026-03-02 08:15", "Asia/Tokyo")`, result: `"2026-03-01T23:15:00Z"`,
 	},
 	{
 		signature: "toBool(value)", takes: []need{aSingle}, bind: converts(table.Bool),

@@ -2,6 +2,7 @@ package formula
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -13,12 +14,12 @@ import (
 	"github.com/weft/weft/sdk/table"
 )
 
-var anInstant = need{coerce: (*call).instant}
+var aTimeOfDay = need{coerce: (*call).timeOfDay}
 
 var dateFunctions = []*function{
 	{
 		signature: "addDays(date, n)", takes: []need{aMoment, aWhole}, bind: shifts(func(t time.Time, n int) time.Time { return t.AddDate(0, 0, n) }),
-		help: "The date or timestamp n days later, or earlier for a negative n.", example: `addDays("2026-12-30", 3)`, result: `"2027-01-02"`,
+		help: "The date or time n days later, or earlier for a negative n.", example: `addDays("2026-12-30", 3)`, result: `"2027-01-02"`,
 	},
 	{
 		signature: "addMonths(date, n)", takes: []need{aMoment, aWhole}, bind: shifts(addMonths),
@@ -29,39 +30,44 @@ var dateFunctions = []*function{
 		help: "The same day n years later; 29 February becomes the 28th where it must.", example: `addYears("2028-02-29", 1)`, result: `"2029-02-28"`,
 	},
 	{
-		signature: "addHours(date, n)", takes: []need{anInstant, aNumber}, bind: addHours,
-		help: "The timestamp n hours later; n may have a fraction. A date counts as its midnight in UTC.", example: `addHours("2026-03-02", 9.5)`, result: `"2026-03-02T09:30:00Z"`,
+		signature: "addHours(date, n)", takes: []need{aTimeOfDay, aNumber}, bind: addHours,
+		help: "The time n hours later; n may have a fraction. A datetime gives a datetime, and a date counts as its midnight in UTC.", example: `addHours("2026-03-02", 9.5)`, result: `"2026-03-02T09:30:00Z"`,
 	},
 	{
-		signature: "dateDiff(later, earlier, unit)", takes: []need{anInstant, anInstant, units.need()}, bind: dateDiff,
+		signature: "dateDiff(later, earlier, unit)", takes: []need{aMoment, aMoment, units.need()}, bind: dateDiff,
 		help:    "How many whole years, quarters, months, weeks, days, hours, minutes, seconds or milliseconds lie between the two. It is negative if later is the earlier.",
 		example: `dateDiff("2026-03-02", "2025-12-25", "weeks")`, result: `9`,
 	},
 	{
-		signature: "year(date)", takes: []need{anInstant}, bind: datePart(time.Time.Year),
-		help: "The year. Here and below, a timestamp is read in UTC.", example: `year("2026-03-02")`, result: `2026`,
+		signature: "year(date)", takes: []need{aTimeOfDay}, bind: datePart(time.Time.Year),
+		help: "The year. Here and below, a timestamp is read in UTC; inZone gives it in another zone.", example: `year("2026-03-02")`, result: `2026`,
 	},
 	{
-		signature: "month(date)", takes: []need{anInstant}, bind: datePart(func(t time.Time) int { return int(t.Month()) }),
+		signature: "month(date)", takes: []need{aTimeOfDay}, bind: datePart(func(t time.Time) int { return int(t.Month()) }),
 		help: "The month, from 1 to 12.", example: `month("2026-03-02")`, result: `3`,
 	},
 	{
-		signature: "day(date)", takes: []need{anInstant}, bind: datePart(time.Time.Day),
+		signature: "day(date)", takes: []need{aTimeOfDay}, bind: datePart(time.Time.Day),
 		help: "The day of the month.", example: `day("2026-03-02")`, result: `2`,
 	},
 	{
-		signature: "weekday(date)", takes: []need{anInstant}, bind: datePart(func(t time.Time) int { return (int(t.Weekday())+6)%7 + 1 }),
+		signature: "weekday(date)", takes: []need{aTimeOfDay}, bind: datePart(func(t time.Time) int { return (int(t.Weekday())+6)%7 + 1 }),
 		help: "The day of the week, from 1 for Monday to 7 for Sunday.", example: `weekday("2026-03-02")`, result: `1`,
 	},
 	{
-		signature: "formatDate(date, pattern[, zone])", takes: []need{aMoment, layouts.need(), zones.need()}, bind: givesText(formatDate),
-		help:    "Writes a date or timestamp by a strftime pattern. A timestamp is shown in the zone, or in UTC; a date is the same day in every zone.",
+		signature: "formatDate(date, pattern[, zone])", takes: []need{aMoment, layouts.need(), zones.need()}, bind: formatDate,
+		help:    "Writes a date or time by a strftime pattern. A timestamp is shown in the zone, or in UTC. A date is the same day in every zone, and a datetime takes none.",
 		example: `formatDate(scheduledAt(), "%a %-d %b, %H:%M", "Asia/Kolkata")`, result: `"Mon 2 Mar, 11:30"`,
 	},
 	{
-		signature: "parseDate(text, pattern)", takes: []need{aText, readableLayouts.need()}, bind: parseDate,
-		help:    "Reads text by a strftime pattern. It gives a timestamp if the pattern has a time of day, in UTC unless it has %z, and otherwise a date.",
+		signature: "parseDate(text, pattern[, zone, repeatedTime])", takes: []need{aText, readableLayouts.need(), zones.need(), repeatedTimes.need()}, bind: parseDate,
+		help:    "Reads text by a strftime pattern. It gives a timestamp if the pattern has %z or a zone is given, as for toTimestamp; otherwise a datetime if the pattern has a time of day, or else a date.",
 		example: `parseDate("2.3.2026", "%d.%m.%Y")`, result: `"2026-03-02"`,
+	},
+	{
+		signature: "inZone(timestamp, zone)", takes: []need{aMoment, zones.need()}, bind: inZone,
+		help:    "The datetime that the zone's clocks showed at that instant.",
+		example: `inZone(scheduledAt(), "America/Lima")`, result: `"2026-03-02 01:00:00"`,
 	},
 	{
 		signature: "now()",
@@ -94,13 +100,6 @@ var (
 		}
 		return layout, layout.CanParse()
 	}}
-	zones = compiled[*time.Location]{compile: func(name string) (*time.Location, error) {
-		// Local would make the result depend on the machine.
-		if zone, err := time.LoadLocation(name); err == nil && name != "" && name != "Local" {
-			return zone, nil
-		}
-		return nil, fmt.Errorf(`unknown time zone %.60q; write it like "Europe/Paris" or "UTC"`, name)
-	}}
 	units = compiled[unit]{compile: func(name string) (unit, error) {
 		var names []string
 		for _, u := range timeUnits {
@@ -132,11 +131,11 @@ func addMonths(t time.Time, n int) time.Time {
 	return later
 }
 
-func momentAs(typ table.Type, t time.Time) table.Value {
+func timeValue(typ table.Type, t time.Time) table.Value {
 	if typ == table.Date {
 		return table.DateValue(t)
 	}
-	return table.TimestampValue(t)
+	return convert.Time(typ, t.UnixMicro())
 }
 
 func inCalendar(t time.Time) bool { return t.Year() >= 0 && t.Year() <= 9999 }
@@ -149,8 +148,8 @@ func shifts(shift func(t time.Time, n int) time.Time) func(*call) *node {
 	const beyondCalendar = 4_000_000 // days
 	return func(c *call) *node {
 		typ := table.Date
-		if c.args[0].typ == table.Timestamp {
-			typ = table.Timestamp
+		if c.args[0].typ.IsTime() {
+			typ = c.args[0].typ
 		}
 		return c.computes(typ, func(in *operands) *table.Column {
 			return in.values(typ, func(i int) (table.Value, error) {
@@ -159,13 +158,13 @@ func shifts(shift func(t time.Time, n int) time.Time) func(*call) *node {
 					return v, err
 				}
 				if v.Type() != typ {
-					return v, fmt.Errorf("the text %s has a time of day; read it with toTimestamp or toDate first", convert.Show(in.value(0, i)))
+					return v, fmt.Errorf("the text %s has a time of day; read it with toTimestamp, toDatetime or toDate first", convert.Show(in.value(0, i)))
 				}
 				t := shift(v.Time(), int(max(-beyondCalendar, min(in.whole(1, i), beyondCalendar))))
 				if !inCalendar(t) {
 					return v, outsideCalendar(in, i)
 				}
-				return momentAs(typ, t), nil
+				return timeValue(typ, t), nil
 			})
 		})
 	}
@@ -173,8 +172,9 @@ func shifts(shift func(t time.Time, n int) time.Time) func(*call) *node {
 
 func addHours(c *call) *node {
 	const beyondCalendar = 100_000_000 // hours
-	return c.computes(table.Timestamp, func(in *operands) *table.Column {
-		return in.values(table.Timestamp, func(i int) (table.Value, error) {
+	typ := c.args[0].typ
+	return c.computes(typ, func(in *operands) *table.Column {
+		return in.values(typ, func(i int) (table.Value, error) {
 			hours := in.value(1, i)
 			if size := max(hours.Float(), -hours.Float()); size < beyondCalendar {
 				// Nothing overflows within those bounds.
@@ -182,7 +182,7 @@ func addHours(c *call) *node {
 				micros, _ = arith.Round(micros, 0, arith.HalfAway)
 				micros, _ = convert.To(micros, table.Int)
 				if t := time.UnixMicro(in.whole(0, i) + micros.Int()).UTC(); inCalendar(t) {
-					return table.TimestampValue(t), nil
+					return timeValue(typ, t), nil
 				}
 			}
 			return table.Value{}, outsideCalendar(in, i)
@@ -191,6 +191,7 @@ func addHours(c *call) *node {
 }
 
 func dateDiff(c *call) *node {
+	copy(c.args, c.onOneClock(c.args[:2]))
 	return c.computes(table.Int, func(in *operands) *table.Column {
 		unitAt := units.of(in, 2)
 		return in.values(table.Int, func(i int) (table.Value, error) {
@@ -226,7 +227,15 @@ func datePart(part func(time.Time) int) func(*call) *node {
 	}
 }
 
-func formatDate(in *operands) *table.Column {
+var errNoZone = errors.New("a datetime has no zone to show or to convert from; give it one with toTimestamp(x, zone), or with timezone on its source")
+
+func formatDate(c *call) *node {
+	// A text without a zone is in UTC, as it is for toTimestamp.
+	isZoneless := c.args[0].typ == table.Datetime && !c.args[0].fromText
+	return c.computes(table.Text, func(in *operands) *table.Column { return formatDates(in, isZoneless) })
+}
+
+func formatDates(in *operands, isZoneless bool) *table.Column {
 	layoutAt, zoneAt := layouts.of(in, 1), func(int) (*time.Location, error) { return time.UTC, nil }
 	if len(in.args) > 2 {
 		zoneAt = zones.of(in, 2)
@@ -238,6 +247,9 @@ func formatDate(in *operands) *table.Column {
 		if err := cmp.Or(valueErr, layoutErr, zoneErr); err != nil {
 			return nil, err
 		}
+		if isZoneless && (len(in.args) > 2 || layout.HasZone()) {
+			return nil, errNoZone
+		}
 		if v.Type() == table.Date {
 			zone = time.UTC
 		}
@@ -245,26 +257,41 @@ func formatDate(in *operands) *table.Column {
 	})
 }
 
+func parsedType(layout *strftime.Layout) table.Type {
+	switch {
+	case layout.HasZone():
+		return table.Timestamp
+	case layout.HasTime():
+		return table.Datetime
+	}
+	return table.Date
+}
+
 func parseDate(c *call) *node {
 	typ := table.Date
-	if layout, err := readableLayouts.get(c.args[1].literal.Text()); err == nil && layout.HasTime() {
+	if len(c.args) > 2 {
 		typ = table.Timestamp
+	} else if layout, err := readableLayouts.get(c.args[1].literal.Text()); err == nil {
+		typ = parsedType(layout)
 	}
 	return c.computes(typ, func(in *operands) *table.Column {
-		layoutAt := readableLayouts.of(in, 1)
+		layoutAt, instant := readableLayouts.of(in, 1), instants(in, 2)
 		return in.values(typ, func(i int) (table.Value, error) {
 			layout, err := layoutAt(i)
 			if err != nil {
 				return table.Value{}, err
 			}
-			if layout.HasTime() && typ == table.Date {
+			if parsedType(layout) != table.Date && typ == table.Date {
 				return table.Value{}, fmt.Errorf("the pattern %q has a time of day, so it must be a text in quotes or a parameter", in.text(1, i))
 			}
 			t, ok := layout.Parse(in.text(0, i), time.UTC)
-			if !ok {
+			switch {
+			case !ok:
 				return table.Value{}, fmt.Errorf("%s is not a real date in the pattern %q", convert.Show(in.value(0, i)), in.text(1, i))
+			case len(in.args) > 2:
+				return instant(timeValue(parsedType(layout), t), i)
 			}
-			return momentAs(typ, t), nil
+			return timeValue(typ, t), nil
 		})
 	})
 }

@@ -25,11 +25,11 @@ var perElementFunctions = []*function{
 		help: "True if the test is true for every element, and for an empty list.", example: `[1, 2, 3].every(current > 2)`, result: `false`,
 	},
 	{
-		signature: "minBy(list, key)", takes: []need{aList, aValue.as(perElementRole)}, bind: extremeBy(-1),
+		signature: "minBy(list, key)", takes: []need{aList, anOrdered.as(perElementRole)}, bind: extremeBy(-1),
 		help: "The first element with the least key. Elements whose key is null are skipped.", example: `["pear", "fig", "yam"].minBy(current.length())`, result: `"fig"`,
 	},
 	{
-		signature: "maxBy(list, key)", takes: []need{aList, aValue.as(perElementRole)}, bind: extremeBy(1),
+		signature: "maxBy(list, key)", takes: []need{aList, anOrdered.as(perElementRole)}, bind: extremeBy(1),
 		help: "The first element with the greatest key.", example: `inputs().prop("prices").rows().maxBy(current.prop("cost")).prop("sku")`, result: `"B"`,
 	},
 }
@@ -88,7 +88,7 @@ func (c *call) overElements(k kind, finish func(f *frame, lists, results *table.
 
 func mapElements(c *call) *node {
 	body := c.args[1]
-	return c.overElements(kind{typ: table.ListOf(body.typ), rowsOf: body.rowsOf}, func(_ *frame, lists, results *table.Column) *table.Column {
+	return c.overElements(kind{typ: table.ListOf(body.typ), rowsOf: body.rowsOf, traits: body.traits}, func(_ *frame, lists, results *table.Column) *table.Column {
 		return table.NewLists(lists.Offsets(), results, lists.Nulls())
 	})
 }

@@ -59,7 +59,7 @@ func (c *call) listOf(items []*node) *node {
 	k, items := c.unify(items)
 	all := *c
 	all.args = items
-	return all.handsOn(kind{typ: table.ListOf(k.typ), rowsOf: k.rowsOf}, func(in *operands) *table.Column {
+	return all.handsOn(kind{typ: table.ListOf(k.typ), rowsOf: k.rowsOf, traits: k.traits}, func(in *operands) *table.Column {
 		in.reserve(4 * in.n * len(items))
 		offsets, places, at := make([]int32, in.n+1), make([]int32, in.n*len(items)), 0
 		for item, cells := range in.args {
@@ -180,7 +180,8 @@ func unique(in *operands) arrangement {
 func includes(c *call) *node {
 	// A list that is the same for every row, such as a column of a named table, is indexed once.
 	const short, perKey = 16, 48
-	var index atomic.Pointer[table.KeySet]
+	c.refuseClash(c.args[1], c.args[0].typ.Elem())
+	var index atomic.Pointer[table.Index]
 	isConstant, cached := c.args[0].level == constantLevel, &c.cached
 	return c.computes(table.Bool, func(in *operands) *table.Column {
 		lists, values, results := in.args[0], in.args[1], make([]bool, in.n)
@@ -188,8 +189,7 @@ func includes(c *call) *node {
 		if start, end := in.span(0); isConstant && end-start > short {
 			x, elements := index.Load(), lists.Elems().Slice(start, end)
 			if x == nil && cached.Add(int64(elements.Size()+perKey*elements.Len())) <= maxCachedBytes {
-				x = table.NewKeySet(elements.Type())
-				x.Add(elements)
+				x = table.NewIndex(elements)
 				index.Store(x)
 			}
 			if x != nil {

@@ -98,13 +98,22 @@ var numberFunctions = []*function{
 func applies(operator *arith.Operator) func(*call) *node {
 	return func(c *call) *node {
 		typ := operator.Type(c.args[0].typ, c.args[1].typ)
-		return c.computes(typ, func(in *operands) *table.Column {
+		a, b := placesOf(c.args[0]), placesOf(c.args[1])
+		places := map[*arith.Operator]uint8{arith.Add: max(a, b), arith.Subtract: max(a, b), arith.Multiply: a + b}[operator]
+		return c.handsOn(scaled(typ, places), func(in *operands) *table.Column {
 			if results := operator.Columns(in.args[0], in.args[1], in.nulls); results != nil {
 				return results
 			}
 			return in.values(typ, func(i int) (table.Value, error) { return operator.Apply(in.value(0, i), in.value(1, i)) })
 		})
 	}
+}
+
+func placesOf(number *node) uint8 {
+	if number.literal.Type() == table.Decimal {
+		return uint8(number.literal.Decimal().Scale())
+	}
+	return number.traits.Scale
 }
 
 func plus(c *call) *node {

@@ -1,6 +1,8 @@
 package formula
 
 import (
+	"slices"
+
 	"github.com/weft/weft/daemon/internal/formula/arith"
 	"github.com/weft/weft/sdk/table"
 )
@@ -25,7 +27,7 @@ var summaryFunctions = []*function{
 		help: "The total, which is 0 for no numbers.", example: `[0.10, null, 0.25].sum()`, result: `0.35`,
 		bind: func(c *call) *node {
 			typ := c.args[0].typ.Elem()
-			return c.computes(typ, func(in *operands) *table.Column {
+			return c.handsOn(scaled(typ, c.args[0].traits.Scale), func(in *operands) *table.Column {
 				return in.values(typ, func(i int) (table.Value, error) {
 					start, end := in.span(i)
 					sum, _, err := arith.Sum(in.args[0].Elems(), start, end, typ)
@@ -123,30 +125,19 @@ func extreme(sign int) func(*call) *node {
 	return func(c *call) *node {
 		list := c.args[0]
 		if len(c.args) == 1 && (list.typ.IsList() || list.typ == table.JSON || list.typ == table.Null) {
-			list = c.list(list)
+			list = c.ordered(c.list(list))
 		} else {
 			values := c.comparable(c.args)
-			for _, value := range values {
-				if isTime(value.typ) {
-					values = c.moments(values)
-					break
-				}
+			// A list would turn dates beside a text into texts.
+			isTime := func(value *node) bool { return value.typ.IsTime() }
+			if slices.ContainsFunc(values, isTime) && slices.ContainsFunc(values, func(value *node) bool { return value.typ != values[0].typ }) {
+				values = c.onOneClock(values)
 			}
 			list = c.listOf(values)
 		}
-		return c.on(list).computes(list.typ.Elem(), func(in *operands) *table.Column {
+		return c.on(list).handsOn(list.element(), func(in *operands) *table.Column {
 			lists := in.compact(in.args[0])
 			return unstyled(in.take(lists.Elems(), extremes(lists.Offsets(), lists.Elems(), sign)))
 		})
 	}
-}
-
-// moments reads the texts among dates, which a list would otherwise turn the dates into.
-func (c *call) moments(values []*node) []*node {
-	for i, value := range values {
-		if value.typ == table.Text {
-			values[i] = c.instant(value)
-		}
-	}
-	return values
 }

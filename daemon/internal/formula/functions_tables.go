@@ -60,7 +60,7 @@ func (c *call) lookup() (*source, *index, *call) {
 	keys.args = nil
 	var columns []int
 	for arg := 1; arg < len(c.args); arg += 2 {
-		columns, keys.args = append(columns, c.want(s, c.args[arg])), append(keys.args, c.args[arg+1])
+		columns, keys.args = append(columns, c.wantKey(s, c.args[arg], c.args[arg+1])), append(keys.args, c.args[arg+1])
 	}
 	return s, s.index(columns), &keys
 }
@@ -119,11 +119,11 @@ func field(c *call) *node {
 		return c.mismatch(of, "a row or a JSON record before .prop", "for text that holds JSON, use parseJson first")
 	}
 	s := c.args[0].rowsOf
-	position, typ := c.want(s, c.args[1]), table.Null
+	position, k := c.want(s, c.args[1]), kind{}
 	if position >= 0 {
-		typ = s.schema[position].Type
+		k = kindOf(s.schema[position])
 	}
-	return c.computes(typ, func(in *operands) *table.Column {
+	return c.handsOn(k, func(in *operands) *table.Column {
 		if position < 0 {
 			return table.NewNulls(table.Null, in.n)
 		}

@@ -23,7 +23,8 @@ var textFunctions = []*function{
 		help: "The text in capitals.", example: `upper(note)`, result: `"RUSH"`,
 	},
 	{
-		signature: "trim(text)", takes: []need{aText}, bind: givesText(trim),
+		signature: "trim(text)", takes: []need{aText},
+		bind: func(c *call) *node { return c.handsOn(c.args[0].kind, trim) },
 		help: "The text without the spaces around it, of any kind: tabs, line ends and no-break spaces too.", example: `trim(" a b\t")`, result: `"a b"`,
 	},
 	{

@@ -64,6 +64,15 @@ func (c *call) want(s *source, name *node) int {
 	return position
 }
 
+// wantKey is want for a column in which value is to be found.
+func (c *call) wantKey(s *source, name, value *node) int {
+	position := c.want(s, name)
+	if position >= 0 {
+		c.refuseClash(value, s.schema[position].Type)
+	}
+	return position
+}
+
 func (b *binder) loadTables() {
 	whole := b.whole
 	for _, s := range b.tables {
@@ -234,7 +243,7 @@ func sameCells(a, b *table.Column) bool {
 	case a.Type() == table.Text:
 		return slices.Equal(a.Offsets(), b.Offsets()) && bytes.Equal(textBytes(a), textBytes(b))
 	}
-	return (a.Type() == table.Int || isTime(a.Type())) && slices.Equal(a.Ints(), b.Ints())
+	return (a.Type() == table.Int || a.Type().IsTime()) && slices.Equal(a.Ints(), b.Ints())
 }
 
 func textBytes(texts *table.Column) []byte {

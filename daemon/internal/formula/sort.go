@@ -106,7 +106,7 @@ func ranksOf(cells *table.Column, descending bool) []uint64 {
 		case cells.IsNull(i):
 			ranks[i] = math.MaxUint64
 			continue
-		case typ == table.Int || isTime(typ):
+		case typ == table.Int || typ.IsTime():
 			ranks[i] = uint64(cells.Ints()[i]) ^ signBit
 		case typ.IsNumber():
 			// NaN sorts first, and -0 with 0.

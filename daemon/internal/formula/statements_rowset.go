@@ -38,7 +38,7 @@ var rowSetStatements = []*function{
 		result:  `sku, qty, note | ["A","A"], [2,5], ["rush",null] | ["B"], [1], [null]`,
 	},
 	{
-		signature: "sortBy(key…)", takes: []need{aValue.as(sortKeyRole)}, stage: sortBy,
+		signature: "sortBy(key…)", takes: []need{anOrdered.as(sortKeyRole)}, stage: sortBy,
 		help:    "Sorts the rows, with nulls last. Rows with equal keys keep their order. Wrap a key in desc to reverse it.",
 		example: `sortBy(sku, desc(qty))`,
 		result:  `sku, qty, note | "A", 5, null | "A", 2, "rush" | "B", 1, null`,
@@ -61,6 +61,9 @@ func appendRows(c *call, in *cursor) step {
 		c.addWork()
 	}
 	stack := stacking.New(schemas...)
+	if err := stack.Err(); err != nil {
+		c.reject(c.Span, "%v", err)
+	}
 	for _, name := range stack.AsText() {
 		c.log().Info("appendRows: a column becomes text, since its types differ", "line", c.line, "column", name)
 	}

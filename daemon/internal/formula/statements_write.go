@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/weft/weft/daemon/internal/formula/syntax"
+	"github.com/weft/weft/internal/stacking"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -105,9 +106,9 @@ func sortedSet(slots []int) []int { return slices.Compact(slices.Sorted(slices.V
 func (b *binder) retype(slot int, field table.Field) {
 	if slot == len(b.schema) {
 		b.schema = append(slices.Clip(b.schema), field)
-	} else if b.schema[slot].Type != field.Type {
+	} else if b.schema[slot].Type != field.Type || b.schema[slot].Traits != field.Traits {
 		b.schema = slices.Clone(b.schema)
-		b.schema[slot].Type = field.Type
+		b.schema[slot].Type, b.schema[slot].Traits = field.Type, field.Traits
 	}
 	b.written = append(b.written, slot)
 }
@@ -118,7 +119,7 @@ func setProp(c *call) action {
 	if slot < 0 {
 		slot = len(c.schema)
 	}
-	c.retype(slot, table.Field{Name: name, Type: value.typ})
+	c.retype(slot, value.field(name))
 	return func(f *frame) { f.write(slot, f.eval(value)) }
 }
 
@@ -164,12 +165,16 @@ func ifStatement(c *call) action {
 	var outcomes []outcome
 	merged := slices.Clone(c.schema)
 	for _, slot := range sortedSet(c.written[firstWritten:]) {
-		types := [2]table.Type{table.Null, schemas[1][slot].Type}
+		var first table.Field
 		if slot < len(schemas[0]) {
-			types[0] = schemas[0][slot].Type
+			first = schemas[0][slot]
+		}
+		types := [2]table.Type{first.Type, schemas[1][slot].Type}
+		if err := table.Clash(types[0], types[1]); err != nil {
+			c.reject(c.Span, "column %q: %v", merged[slot].Name, err)
 		}
 		o := outcome{slot: slot}
-		merged[slot].Type = table.Widen(types[0], types[1])
+		merged[slot] = stacking.Field(schemas[1][slot], first)
 		for branch, typ := range types {
 			cells := reading(slot, kind{typ: typ})
 			cells.span = c.Span

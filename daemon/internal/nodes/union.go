@@ -83,6 +83,9 @@ func (u *union) Run(ctx context.Context, op sdk.Op) error {
 		}
 	}
 	stack := stackOf(parts)
+	if err := stack.Err(); err != nil {
+		return sdk.Failf(codeColumns, "%v", err)
+	}
 	logAsText(op, stack.AsText())
 	out, err := op.Output(sdk.Out, stack.Schema())
 	if err != nil {

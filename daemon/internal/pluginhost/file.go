@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/weft/weft/daemon/internal/source"
 	"github.com/weft/weft/internal/proto"
 	"github.com/weft/weft/internal/stage"
 	"github.com/weft/weft/sdk"
@@ -28,7 +29,7 @@ type Plugin struct {
 func (p Plugin) Types() (types []sdk.NodeType) {
 	for _, spec := range p.Specs {
 		if p.Refusal == nil {
-			types = append(types, Command{Path: p.Path}.Remote(spec))
+			types = append(types, source.Guard(Command{Path: p.Path}.Remote(spec)))
 		}
 	}
 	return types

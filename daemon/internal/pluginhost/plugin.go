@@ -24,7 +24,7 @@ type Command struct {
 // Remote returns a node type whose nodes are checked and run by processes of the command.
 func (c Command) Remote(spec sdk.Spec) sdk.NodeType {
 	return sdk.NodeType{Spec: spec, New: func(settings []byte) (sdk.Node, error) {
-		return &remoteNode{command: c, typ: spec.Type, settings: settings, checks: spec.Checks}, nil
+		return &remoteNode{command: c, typ: spec.Type, settings: settings, checks: spec.Checks, knowsDatetime: spec.KnowsDatetime}, nil
 	}}
 }
 
@@ -33,7 +33,7 @@ func (c Command) Remote(spec sdk.Spec) sdk.NodeType {
 func (c Command) RunRemotely(typ sdk.NodeType) sdk.NodeType {
 	return sdk.NodeType{Spec: typ.Spec, New: func(settings []byte) (sdk.Node, error) {
 		local, err := typ.New(settings)
-		return &remoteNode{command: c, typ: typ.Spec.Type, settings: settings, local: local}, err
+		return &remoteNode{command: c, typ: typ.Spec.Type, settings: settings, local: local, knowsDatetime: typ.Spec.KnowsDatetime}, err
 	}}
 }
 
@@ -64,11 +64,12 @@ func ask[T any](ctx context.Context, command Command, call func(context.Context,
 }
 
 type remoteNode struct {
-	command  Command
-	typ      string
-	settings []byte
-	checks   bool     // a process has to be asked
-	local    sdk.Node // checks the settings, if it is not nil
+	command       Command
+	typ           string
+	settings      []byte
+	checks        bool // a process has to be asked
+	knowsDatetime bool
+	local         sdk.Node // checks the settings, if it is not nil
 }
 
 func (n *remoteNode) Check(info sdk.Info) []sdk.Problem {
@@ -99,17 +100,24 @@ func (n *remoteNode) Run(ctx context.Context, op sdk.Op) error {
 		return err
 	}
 	defer p.end()
+	if !n.knowsDatetime {
+		op = withoutDatetimes{op}
+	}
 	return runSession(ctx, p, op, n.operation(op.Info()))
 }
 
 func (n *remoteNode) operation(info sdk.Info) *proto.Operation {
+	if !n.knowsDatetime {
+		info.Params = asInstants(info.Params)
+	}
 	operation := &proto.Operation{
 		Type: n.typ, Settings: string(n.settings), Node: info.Node, Dir: info.Dir,
 		Params: string(tagged.AppendRecord(nil, info.Params)), Traced: info.Traced, HasRows: info.HasRows, RowsHandle: info.RowsHandle,
 		TimeoutMs: info.Timeout.Milliseconds(), RunId: info.Run.ID, Workflow: info.Run.Workflow,
 		ScheduledAt: info.Run.ScheduledAt.Format(time.RFC3339Nano), StartedAt: info.Run.StartedAt.Format(time.RFC3339Nano),
 		Zone: info.Run.ScheduledAt.Location().String(), LastSuccessAt: info.Run.LastSuccessAt.Format(time.RFC3339Nano),
-		Trigger: info.Trigger, State: string(tagged.AppendRecord(nil, info.State)),
+		Trigger: info.Trigger, State: string(tagged.AppendRecord(nil, info.State)), Notes: info.Notes,
+		Shape: proto.FromSchema(info.Shape), Timezone: info.Timezone, RepeatedTime: info.RepeatedTime, NewerThanMs: info.NewerThan.Milliseconds(),
 	}
 	for _, wire := range info.Wires {
 		operation.Wires = append(operation.Wires, &proto.Wire{Handle: wire.Handle, Node: wire.Node, Control: wire.Control, Skipped: wire.Skipped})

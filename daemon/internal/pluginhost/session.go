@@ -124,6 +124,8 @@ func (s *session) serve() error {
 			s.permit(message.GetId(), body.Permit)
 		case *proto.PluginMessage_SaveState:
 			s.saveState(message.GetId(), body.SaveState)
+		case *proto.PluginMessage_SaveNotes:
+			s.answer(message.GetId(), s.op.SaveNotes(body.SaveNotes.GetNotes()))
 		case *proto.PluginMessage_ReleaseTables:
 			s.op.ReleaseTables()
 		case *proto.PluginMessage_Raised:
@@ -252,11 +254,7 @@ func (s *session) permit(id uint32, permit *proto.Permit) {
 		effect = sdk.Repeatable
 	}
 	s.inputs.Go(func() {
-		if err := cmp.Or(s.op.Permit(s.ctx, effect), context.Cause(s.ctx)); err != nil {
-			s.refuse(id, err)
-		} else {
-			s.reply(&proto.Reply{Id: id})
-		}
+		s.answer(id, cmp.Or(s.op.Permit(s.ctx, effect), context.Cause(s.ctx)))
 	})
 }
 
@@ -264,7 +262,13 @@ func (s *session) saveState(id uint32, save *proto.SaveState) {
 	state, err := tagged.ParseRecord([]byte(save.GetState()))
 	if err != nil {
 		s.refuse(id, sdk.Failf(codeCrashed, "the plugin sent a malformed state: %v", err))
-	} else if err := s.op.SaveState(state); err != nil {
+	} else {
+		s.answer(id, s.op.SaveState(state))
+	}
+}
+
+func (s *session) answer(id uint32, err error) {
+	if err != nil {
 		s.refuse(id, err)
 	} else {
 		s.reply(&proto.Reply{Id: id})

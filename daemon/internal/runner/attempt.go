@@ -13,6 +13,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/weft/weft/daemon/internal/audit"
+	"github.com/weft/weft/daemon/internal/carry"
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/daemon/internal/workflow"
@@ -128,8 +129,24 @@ func (a *attempt) permit(ctx context.Context, node string, effect sdk.Effect) er
 	return err
 }
 
+func (a *attempt) handOver(ctx context.Context, handover carry.Handover) error {
+	if !a.Input.Since.IsZero() {
+		return nil // a backfill moves nothing
+	}
+	err := insist(ctx, a.log, "record which rows are handed over", func(ctx context.Context) error {
+		return a.runner.Store.HandOver(ctx, a.Attempt, handover)
+	})
+	if errors.Is(err, store.ErrLeaseLost) {
+		a.stop(err)
+	}
+	return err
+}
+
 func (a *attempt) execute(ctx context.Context) store.Outcome {
 	r, run := a.runner, a.Run
+	if a.Handover != nil {
+		return store.Outcome{Status: store.Failed, Code: carry.CodeHeld, Message: a.Handover.Reason(run.Workflow)}
+	}
 	options := r.loadOptions()
 	options.RunID, options.ScheduledAt, options.StartedAt, options.LastSuccessAt = run.ID, run.ScheduledAt, run.StartedAt, a.LastSuccessAt
 	options.Params, options.Untrusted, options.TriggerRows = a.Input.Params, a.Input.Untrusted, a.Input.Rows
@@ -138,13 +155,13 @@ func (a *attempt) execute(ctx context.Context) store.Outcome {
 		return store.Outcome{Status: store.Failed, Code: "invalid", Message: shorten(findings.String())}
 	}
 	report, err := audit.RunAsAsked(ctx, w, r.config.Audit, engine.Options{
-		Log: a.log, Memory: r.config.Memory, State: a.State, Permit: a.permit,
+		Log: a.log, Memory: r.config.Memory, Progress: a.Progress, Shapes: a.Shapes, Permit: a.permit, Handover: a.handOver,
 		Watch: func(begun []engine.Progress) { a.progress.Store(&begun) },
 	})
 	if err != nil {
 		return store.Outcome{Status: store.Failed, Code: "io", Message: err.Error()}
 	}
-	outcome := store.Outcome{Status: string(report.Status), State: report.State, Params: map[string]string{}}
+	outcome := store.Outcome{Status: string(report.Status), Progress: report.Progress, Shapes: report.Shapes, Params: map[string]string{}}
 	for _, param := range w.Params {
 		outcome.Params[param.Name] = w.Redact(param.Value.String())
 	}

@@ -19,9 +19,13 @@ func (r *Runner) Vet(ctx context.Context, request store.Request) (err error) {
 	return err
 }
 
-// Preview runs a workflow with every effect off, no state, and no entry in the history.
+// Preview runs a workflow with every effect off and no entry in the history. It reads the state, and keeps none.
 func (r *Runner) Preview(ctx context.Context, w *workflow.Workflow) (_ *explain.Run, done func(), _ error) {
-	return explain.Live(ctx, w, engine.Options{Memory: r.config.Memory})
+	over, err := r.Store.Carried(ctx, w.Name)
+	if err != nil {
+		return nil, nil, err
+	}
+	return explain.Live(ctx, w, engine.Options{Memory: r.config.Memory, Progress: over.Progress, Shapes: over.Shapes})
 }
 
 // Types returns every node type, those of plugins too.

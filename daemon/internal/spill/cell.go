@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -81,8 +82,8 @@ func (c *cellCodec) read(into *table.Builder, typ table.Type, encoded []byte) []
 		into.Append(table.IntValue(bits))
 	case typ == table.Date:
 		into.Append(table.DateValue(time.Unix(bits*24*60*60, 0).UTC()))
-	case typ == table.Timestamp:
-		into.Append(table.TimestampValue(time.UnixMicro(bits)))
+	case typ.IsTime():
+		into.Append(convert.Time(typ, bits))
 	default:
 		into.AppendColumn(table.NewTexts(typ, []int32{0, int32(len(content))}, content, nil))
 	}

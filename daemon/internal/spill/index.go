@@ -95,13 +95,16 @@ func (x *Index) keysOf(rows []int32) (keys []*table.Column, err error) {
 // Matches returns, for each probing row, the rows that match it, in order: all of them, or only the first.
 // Probes with one key share a list. Several goroutines may call it at once.
 func (x *Index) Matches(ctx context.Context, probes []*table.Column, onlyFirst bool) ([][]int32, error) {
-	types := make([]table.Type, len(probes))
+	types, spelled := make([]table.Type, len(probes)), slices.Clone(probes)
 	for i, part := range probes {
-		types[i] = part.Type()
+		if part.Type() == table.Decimal {
+			spelled[i], _ = part.Widen(table.Text) // 2.5 and 2.50 match different texts
+		}
+		types[i] = spelled[i].Type()
 	}
 	hashes, matches := x.hasher.Hash(probes...), make([][]int32, probes[0].Len())
 	var byKey [][]int32
-	for probe, key := range table.NewKeySet(types...).Add(probes...) {
+	for probe, key := range table.NewKeySet(types...).Add(spelled...) {
 		if int(key) == len(byKey) {
 			rows, err := x.search(hashes[probe], probes, probe, onlyFirst)
 			if err = cmp.Or(err, ctx.Err()); err != nil {

@@ -2,10 +2,11 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"time"
+
+	"github.com/weft/weft/daemon/internal/carry"
 )
 
 // lease is how long a worker may be silent before another takes its run.
@@ -16,11 +17,10 @@ var ErrLeaseLost = errors.New("this worker was silent for too long, so the run w
 
 // Attempt is one worker's try at a run. The run's count of attempts tells it from any other.
 type Attempt struct {
-	Run           Run
-	Input         Input
-	Source        string
-	State         map[string]json.RawMessage
-	LastSuccessAt time.Time
+	Run    Run
+	Input  Input
+	Source string
+	carry.Over
 }
 
 // Start begins the attempt that a job asks for. It returns nil if the run no longer waits for that job.
@@ -35,15 +35,16 @@ func (s *Store) Start(ctx context.Context, id string, job int64, worker string) 
 			[]any{id, job, time.Now(), lease.Milliseconds(), worker}, append(a.Run.fields(), &source, decoded{&a.Input}, &a.Input.Rows)...); !started {
 			return err
 		}
-		_, err = tx.get(ctx, `SELECT text, state, last_success_at FROM sources, workflows WHERE hash = $1 AND name = $2`,
-			[]any{source, a.Run.Workflow}, &a.Source, decoded{&a.State}, instant{&a.LastSuccessAt})
+		if _, err = tx.get(ctx, `SELECT text FROM sources WHERE hash = $1`, []any{source}, &a.Source); err == nil {
+			a.Over, err = tx.Carried(ctx, a.Run.Workflow)
+		}
 		return err
 	})
 	if err != nil || !started {
 		return nil, err
 	}
 	if !a.Input.Since.IsZero() {
-		a.State, a.LastSuccessAt = nil, a.Input.Since
+		a.Over = carry.Over{LastSuccessAt: a.Input.Since}
 	}
 	return a, nil
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weft/weft/daemon/internal/carry"
 	"github.com/weft/weft/daemon/internal/workflow"
 )
 
@@ -178,7 +179,7 @@ func TestStateMovesOnlyWithASuccessThatIsNoBackfill(t *testing.T) {
 			if string(attempt.State["node"]) != wantState || !attempt.LastSuccessAt.Equal(wantSince) {
 				f.t.Fatalf("it has %s since %s", attempt.State, attempt.LastSuccessAt)
 			}
-			must(f.Finish(ctx, attempt, Outcome{Status: status, State: map[string]json.RawMessage{"node": []byte(state)}}, nil))
+			must(f.Finish(ctx, attempt, Outcome{Status: status, Progress: carry.Progress{State: map[string]json.RawMessage{"node": []byte(state)}}}, nil))
 		}
 		f.adopt("w", everySecond("all", "queue"))
 		f.fire(0, 3)

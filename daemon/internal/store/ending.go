@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/weft/weft/daemon/internal/carry"
 	"github.com/weft/weft/internal/suggest"
 )
 
@@ -23,7 +24,8 @@ type Outcome struct {
 	Code, Message string
 	Params        map[string]string
 	Nodes         json.RawMessage
-	State         map[string]json.RawMessage // kept only on success
+	Progress      carry.Progress // kept only on success
+	Shapes        carry.Shapes
 }
 
 // heldRun is a run that nothing else can change, along with its workflow.
@@ -35,6 +37,7 @@ type heldRun struct {
 	leaseExpired  bool
 	interruptions int
 	cancelAsked   bool
+	holds         bool // its end has put the workflow on hold
 }
 
 func (tx *transaction) lockRun(ctx context.Context, id string) (held heldRun, _ error) {
@@ -61,7 +64,7 @@ func (tx *transaction) settle(ctx context.Context, run heldRun, outcome Outcome)
 		outcome.Params = run.Params
 	}
 	switch interrupted := outcome.Status == Interrupted; {
-	case outcome.Status == Succeeded:
+	case outcome.Status == Succeeded, outcome.Code == carry.CodeHeld:
 	case interrupted && len(run.Acted) > 0:
 		outcome.Status, outcome.Code = Failed, "outcomeUnknown"
 		outcome.Message = "the run was interrupted after " + suggest.List(run.Acted) + " had begun what cannot safely be repeated; check what was done"
@@ -108,6 +111,12 @@ func (o Outcome) nodes() sql.NullString {
 
 // end makes an outcome final, and with it does all that follows: the state, the next in line, followers and the alert.
 func (tx *transaction) end(ctx context.Context, run heldRun, outcome Outcome) error {
+	if run.input.Since.IsZero() {
+		var err error
+		if run.holds, err = tx.carryOver(ctx, run, &outcome); err != nil {
+			return err
+		}
+	}
 	run.Status, run.Code, run.Message, run.EndedAt = outcome.Status, outcome.Code, outcome.Message, time.Now()
 	if err := tx.dropJob(ctx, run); err != nil {
 		return err
@@ -122,11 +131,6 @@ func (tx *transaction) end(ctx context.Context, run heldRun, outcome Outcome) er
 	level, verdict := run.Verdict()
 	if err := tx.note(ctx, run.Run, level, verdict); err != nil {
 		return err
-	}
-	if run.Status == Succeeded && run.input.Since.IsZero() {
-		if err := tx.keepSuccess(ctx, run, outcome.State); err != nil {
-			return err
-		}
 	}
 	if err := tx.advance(ctx, run.Workflow); err != nil {
 		return err
@@ -144,32 +148,4 @@ func (r Run) Verdict() (slog.Level, string) {
 	default:
 		return slog.LevelWarn, r.Message
 	}
-}
-
-func (tx *transaction) keepSuccess(ctx context.Context, run heldRun, state map[string]json.RawMessage) error {
-	// A run that was given a time in the future has not seen what happens until then, and one that was given a time
-	// long past undoes no later success.
-	last := run.ScheduledAt
-	if last.After(run.StartedAt) {
-		last = run.StartedAt.Truncate(time.Second)
-	}
-	if last.Before(run.owner.LastSuccessAt) {
-		last = run.owner.LastSuccessAt
-	}
-	return tx.exec(ctx, `UPDATE workflows SET state = $2, last_success_at = $3 WHERE name = $1`, run.Workflow, []byte(encode(state)), last)
-}
-
-// ResetState makes a workflow's next run start as its first did, with no state and no last success.
-func (s *Store) ResetState(ctx context.Context, name string) error {
-	return s.transact(ctx, func(ctx context.Context, tx *transaction) error {
-		if _, err := tx.lockRunnable(ctx, name); err != nil {
-			return err
-		}
-		if count, err := tx.waiting(ctx, name, 1); err != nil {
-			return err
-		} else if count > 0 {
-			return Refuse(ErrConflict, "workflow %q has an unfinished run, which would put its state back; wait for it, or cancel it", name)
-		}
-		return tx.exec(ctx, `UPDATE workflows SET state = NULL, last_success_at = NULL WHERE name = $1`, name)
-	})
 }

@@ -35,7 +35,7 @@ func (tx *transaction) startFollowers(ctx context.Context, run heldRun) error {
 		return err
 	}
 	alert := ""
-	if run.Status == Failed && run.owner.Alert != "" {
+	if (run.Status == Failed || run.holds) && run.owner.Alert != "" {
 		alert = run.owner.Alert
 		if err := tx.follow(ctx, run, alert, ByAlert); err != nil {
 			return err

@@ -132,6 +132,9 @@ func (s *Store) Retry(ctx context.Context, id string, force bool) (run Run, _ er
 			return err
 		}
 		input, err := tx.input(ctx, old)
+		if err == nil && force && w.Hold != "" {
+			err = tx.releaseFor(ctx, old)
+		}
 		if err == nil {
 			run, err = tx.add(ctx, w, entry{Run: Run{StartedBy: ByRetry, Cause: id, ScheduledAt: old.ScheduledAt}, input: input})
 		}

@@ -90,7 +90,12 @@ CREATE TABLE workers (
 	name     TEXT PRIMARY KEY,
 	up_since BIGINT NOT NULL,
 	seen_at  BIGINT NOT NULL
-)`}
+)`, `
+ALTER TABLE workflows ADD COLUMN notes {bytes};
+ALTER TABLE workflows ADD COLUMN shapes {bytes};
+ALTER TABLE workflows ADD COLUMN handover {bytes};
+ALTER TABLE workflows ADD COLUMN hold TEXT NOT NULL DEFAULT '';
+ALTER TABLE workflows ADD COLUMN has_offers BOOLEAN NOT NULL DEFAULT FALSE`}
 
 // NewerFormatError refuses a store that a later weft has written.
 type NewerFormatError struct{ format int }

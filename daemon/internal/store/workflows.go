@@ -17,6 +17,8 @@ type Workflow struct {
 	Runnable      bool      `json:"runnable" doc:"A valid version has been seen."`
 	Problem       string    `json:"problem,omitempty" doc:"What is wrong with the file as it is now."`
 	Paused        bool      `json:"paused"`
+	Hold          string    `json:"hold,omitempty" doc:"Why its runs fail until it is released."`
+	HasNewShape   bool      `json:"hasNewShape,omitempty" doc:"A source has a new shape that may be accepted."`
 	NextAt        time.Time `json:"nextAt,omitzero"`
 	LastSuccessAt time.Time `json:"lastSuccessAt,omitzero" doc:"The scheduled time of the latest run that succeeded."`
 
@@ -24,10 +26,10 @@ type Workflow struct {
 	removedAt time.Time
 }
 
-const workflowColumns = `name, outline, source <> '', problem, paused, due_at, last_success_at, source, removed_at`
+const workflowColumns = `name, outline, source <> '', problem, paused, hold, has_offers, due_at, last_success_at, source, removed_at`
 
 func (w *Workflow) fields() []any {
-	return []any{&w.Name, decoded{&w.Outline}, &w.Runnable, &w.Problem, &w.Paused, instant{&w.NextAt}, instant{&w.LastSuccessAt}, &w.source, instant{&w.removedAt}}
+	return []any{&w.Name, decoded{&w.Outline}, &w.Runnable, &w.Problem, &w.Paused, &w.Hold, &w.HasNewShape, instant{&w.NextAt}, instant{&w.LastSuccessAt}, &w.source, instant{&w.removedAt}}
 }
 
 // Has reports whether a text is the version in force.

@@ -46,16 +46,17 @@ func NewOptions(types []sdk.NodeType) Options {
 func NewRunID() string { return strings.ToLower(rand.Text()[:16]) }
 
 type loader struct {
-	source   *source
-	root     *item // nil unless the text is TOML
-	options  Options
-	dir      string
-	workflow *Workflow
-	findings Findings
-	mistakes int
-	computed []string          // the parameters that a formula gives
-	params   []string          // all that the file declares, settled or not
-	patterns map[string]string // of the parameters whose defaults expand untrusted values
+	source                *source
+	root                  *item // nil unless the text is TOML
+	options               Options
+	dir                   string
+	workflow              *Workflow
+	findings              Findings
+	mistakes              int
+	computed              []string // the parameters that a formula gives
+	params                []string // all that the file declares, settled or not
+	paramsReadLastSuccess bool
+	patterns              map[string]string // of the parameters whose defaults expand untrusted values
 }
 
 // Load checks the text of the workflow file at path. The workflow is nil unless every finding is a warning.
@@ -72,7 +73,7 @@ func Load(path string, text []byte, options Options) (*Workflow, Findings) {
 
 func read(path string, text []byte, options Options) *loader {
 	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
-	l := &loader{source: &source{path, string(text)}, options: options, workflow: &Workflow{Name: Name(path)}, patterns: map[string]string{}}
+	l := &loader{source: &source{path, string(text)}, options: options, workflow: &Workflow{Name: Name(path), Path: path}, patterns: map[string]string{}}
 	var err error
 	switch l.dir, err = filepath.Abs(filepath.Dir(path)); {
 	case err != nil:
@@ -104,6 +105,7 @@ func (l *loader) load(root *item) {
 	if w.Run.StartedAt.IsZero() {
 		w.Run.StartedAt = w.Run.ScheduledAt
 	}
+	l.paramsReadLastSuccess = readsLastSuccess(root.child("params"))
 	l.loadParams(root.child("params"))
 	l.loadTriggers(root.child("triggers"))
 	w.Timeout = l.duration(root.child("timeout"), "timeout", time.Millisecond, 0)

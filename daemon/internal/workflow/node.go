@@ -56,6 +56,7 @@ func (l *loader) declare(nodes *item) (drafts []*draft, byID map[string]*draft) 
 		if err := CheckID(e.key); err != nil {
 			l.reject(e.at, "", "%v", err)
 		}
+		d.ReadsLastSuccess = l.paramsReadLastSuccess || readsLastSuccess(d.table)
 		d.Title = l.text(d.table.child("title"), "title", d.ID)
 		if d.typ = l.nodeType(d.table, d.owner); d.typ != nil {
 			d.Spec = d.typ.Spec

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/sdk/table"
 )
@@ -104,11 +105,11 @@ func (l *loader) cell(value *item) table.Value {
 		day, _ := time.Parse(time.DateOnly, value.text)
 		return table.DateValue(day)
 	case unstable.LocalDateTime, unstable.DateTime:
-		micros, ok := table.ParseTimestamp(value.text)
-		if !ok {
-			l.reject(value.at, "", "a timestamp is exact to the microsecond, and has no leap second")
+		micros, typ := table.ParseTime(value.text)
+		if typ == table.Null {
+			l.reject(value.at, "", "a time is exact to the microsecond, and has no leap second")
 		}
-		return table.TimestampValue(time.UnixMicro(micros))
+		return convert.Time(typ, micros)
 	case listItem:
 		return l.listCell(value)
 	case tableItem:

@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/daemon/internal/formula"
 	"github.com/weft/weft/internal/setting"
 	"github.com/weft/weft/internal/tagged"
+	"github.com/weft/weft/internal/zone"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -70,6 +71,9 @@ func (e *settingsEncoder) value(dst []byte, value *item, spec *setting.Setting, 
 			e.reject(value.at, "", "%s: %v", name, err)
 		}
 		return table.TextValue(value.text).AppendJSON(dst)
+	case kind == setting.Value && !e.operation.Spec.KnowsDatetime:
+		instant, _ := zone.UTC.Value(e.cell(value))
+		return tagged.AppendValue(dst, instant)
 	case kind == setting.Value:
 		return tagged.AppendValue(dst, e.cell(value))
 	case kind == setting.List && e.is(value, listItem, name):

@@ -19,6 +19,7 @@ const (
 type Workflow struct {
 	Outline
 	Name    string
+	Path    string        // of its file, as it was given
 	Audit   bool          // its runs are recorded
 	Timeout time.Duration // of the whole run; 0 for none
 	Params  table.Record
@@ -43,7 +44,9 @@ type Node struct {
 	Attempts   int
 	RetryDelay time.Duration
 	Timeout    time.Duration // 0 for none
-	Info       sdk.Info      // as it is before the first operation
+	// ReadsLastSuccess means that its rows may depend on the time of the last successful run.
+	ReadsLastSuccess bool
+	Info             sdk.Info // as it is before the first operation
 }
 
 // DataPorts returns the names of the node's data ports.
@@ -86,6 +89,8 @@ type Operation struct {
 	New func() (sdk.Node, error)
 	// StateKey names its state between runs, so its form is part of the store's format. The merge slot has none.
 	StateKey string
+	// Digest changes when the settings are edited, but not with what they expand to.
+	Digest string
 	// Timeout is that of an entry in the operations list, or 0.
 	Timeout time.Duration
 	// Expressions are the formula expressions among its settings, by their text.

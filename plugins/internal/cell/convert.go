@@ -2,6 +2,7 @@ package cell
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"unicode/utf8"
 
@@ -19,12 +20,41 @@ func (r Rules) Parse(text string, typ table.Type) (table.Value, bool) {
 		}
 		return table.Value{}, false
 	}
-	if r.dates != nil && (typ == table.Date || typ == table.Timestamp) {
-		if value, ok := r.dates.Parse(text, typ); ok {
+	if r.dates != nil && typ.IsTime() {
+		if value, ok := r.ParseIn(r.dates, text, typ); ok {
 			return value, true
 		}
 	}
-	return Parse(text, typ)
+	return r.ParseIn(Plain, text, typ)
+}
+
+// ParseIn is [Spelling.Parse], but a timestamp that is written without a zone is in that of [Rules.Clock].
+func (r Rules) ParseIn(s *Spelling, text string, typ table.Type) (table.Value, bool) {
+	if typ == table.Text {
+		return table.TextValue(text), true
+	}
+	if typ == table.Timestamp && r.Clock.Zone != nil {
+		if shown, ok := s.Parse(text, table.Datetime); ok {
+			instant, err := r.Clock.Instant(shown)
+			return instant, err == nil
+		}
+	}
+	return s.Parse(text, typ)
+}
+
+// Misfit words the mistake of a cell that [Rules.Parse] refused, or [Rules.ParseIn] in the spelling s, which may be nil.
+func (r Rules) Misfit(s *Spelling, text, column string, typ table.Type) string {
+	for _, s := range []*Spelling{s, r.dates, Plain} {
+		if s == nil || typ != table.Timestamp || r.Clock.Zone == nil {
+			continue
+		}
+		if shown, ok := s.Parse(text, table.Datetime); ok {
+			if _, err := r.Clock.Instant(shown); err != nil {
+				return fmt.Sprintf("column %q: %v", column, err)
+			}
+		}
+	}
+	return Misfit(text, column, typ)
 }
 
 // Convert applies the rules to a value of a format that has types of its own. The type is Null unless the user gave one.
@@ -38,15 +68,17 @@ func (r Rules) Convert(v table.Value, column string, typ table.Type) (table.Valu
 		converted, ok = r.Parse(v.Text(), typ)
 	case v.Type() == table.Bytes && typ == table.Text:
 		converted, ok = table.TextValue(v.Text()), utf8.ValidString(v.Text())
-	case v.Type() == table.Int && r.dates != nil && (typ == table.Date || typ == table.Timestamp):
+	case v.Type() == table.Int && r.dates != nil && typ.IsTime():
 		converted, ok = r.Parse(v.String(), typ)
+	case v.Type().IsTime() && typ == table.Timestamp && r.Clock.Zone != nil:
+		return r.Clock.Instant(v)
 	default:
 		var err error
 		converted, err = convert.To(v, typ)
 		ok = err == nil
 	}
 	if !ok {
-		return v, errors.New(Misfit(v.String(), column, typ))
+		return v, errors.New(r.Misfit(nil, v.String(), column, typ))
 	}
 	return converted, nil
 }

@@ -25,6 +25,7 @@ const (
 	Float    // a number with an exponent that no decimal holds
 	HugeCode // a float such as 1E99
 	Date
+	Datetime
 	Timestamp
 	Text
 	Long // goes with a number that has more digits than a float is sure to keep
@@ -35,7 +36,8 @@ const (
 // FloatDigits is how many digits a float is sure to keep.
 const FloatDigits = 15
 
-// Type returns the type that holds every cell. It does not check that [Long] numbers survive in a float column.
+// Type returns the type that holds every cell. It does not check that [Long] numbers survive in a float column,
+// or that datetimes beside timestamps have a zone.
 func (k Kinds) Type() table.Type {
 	switch values := k &^ (Empty | Long); {
 	case k == 0:
@@ -52,7 +54,9 @@ func (k Kinds) Type() table.Type {
 		return table.Decimal
 	case values == Date:
 		return table.Date
-	case values&^Date == Timestamp:
+	case values&^Date == Datetime:
+		return table.Datetime
+	case values&^(Date|Datetime) == Timestamp:
 		return table.Timestamp
 	}
 	return table.Text
@@ -66,13 +70,25 @@ func Classify(text string) Kinds {
 	if _, ok := table.ParseDate(text); ok {
 		return Date
 	}
-	if _, ok := table.ParseTimestamp(text); ok {
-		return Timestamp
+	if kind := TimeKind(text); kind != 0 {
+		return kind
 	}
 	if spells(text, "true") || spells(text, "false") {
 		return Bool
 	}
 	return classifyNumber(text)
+}
+
+// TimeKind returns [Datetime] or [Timestamp], or 0 for a text that is neither.
+func TimeKind(text string) Kinds {
+	switch _, typ := table.ParseTime(text); typ {
+	case table.Datetime:
+		return Datetime
+	case table.Timestamp:
+		return Timestamp
+	default:
+		return 0
+	}
 }
 
 // LooksLikeValue reports whether a text has digits but no letters, as do $5, (7), 007 and 01/02/26.

@@ -3,10 +3,8 @@ package cell
 import (
 	"encoding/base64"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/sdk/table"
@@ -40,12 +38,9 @@ func Parse(text string, typ table.Type) (table.Value, bool) {
 	case table.Date:
 		days, ok := table.ParseDate(text)
 		return convert.Date(days), ok
-	case table.Timestamp:
-		if micros, ok := table.ParseTimestamp(text); ok {
-			return table.TimestampValue(time.UnixMicro(micros)), true
-		}
-		days, ok := table.ParseDate(text)
-		return table.TimestampValue(convert.Date(days).Time()), ok
+	case table.Datetime, table.Timestamp:
+		moment := convert.Moment(text)
+		return convert.Time(typ, moment.Time().UnixMicro()), !moment.IsNull() && (typ == table.Timestamp || moment.Type() != table.Timestamp)
 	case table.Bytes:
 		data, err := base64.StdEncoding.DecodeString(text)
 		return table.BytesValue(data), err == nil
@@ -63,14 +58,4 @@ func Misfit(text, column string, typ table.Type) string {
 		text = strings.ToValidUTF8(text[:shown], "") + "…"
 	}
 	return fmt.Sprintf("%q in column %q is not of type %s; correct it, list it in nulls, or change types", text, column, typ)
-}
-
-// AppendFloat writes a float so that it reads back as a number: as canonical text where a decimal could hold that,
-// and otherwise with an exponent.
-func AppendFloat(dst []byte, f float64) []byte {
-	written := table.FloatValue(f).AppendCanonical(dst)
-	if len(written)-len(dst) <= table.MaxDigits || math.IsInf(f, 0) {
-		return written
-	}
-	return strconv.AppendFloat(dst, f, 'e', -1, 64)
 }

@@ -70,8 +70,15 @@ func (r *Reading) Add(later Reading) {
 	r.sure = r.sure || later.sure
 }
 
-// Fitting returns the readings that fit every cell and differ in some. Two are a doubt that the user must settle.
-func (r Rules) Fitting(readings []Reading) (fitting []Reading) {
+// Fitting returns the readings that fit every cell and differ in some. Two are a doubt that the user must settle,
+// unless one is known, from what [Proven] gave on an earlier day.
+func (r Rules) Fitting(readings []Reading, known string) (fitting []Reading) {
+	for _, reading := range readings {
+		if reading.Misfits == 0 && reading.Spelling != Plain && reading.Example != "" && reading.String() == known {
+			reading.sure = true
+			return []Reading{reading}
+		}
+	}
 	for _, reading := range readings {
 		switch {
 		case reading.Misfits > 0:
@@ -84,6 +91,20 @@ func (r Rules) Fitting(readings []Reading) (fitting []Reading) {
 		}
 	}
 	return fitting
+}
+
+// Proven names the spelling that the cells leave no doubt of, if there is one. 03/03/2026 proves none.
+func Proven(readings []Reading) (name string) {
+	for _, reading := range readings {
+		switch {
+		case reading.Misfits > 0:
+		case reading.Spelling == Plain, name != "" && name != reading.String():
+			return ""
+		default:
+			name = reading.String()
+		}
+	}
+	return name
 }
 
 // Convinces reports whether the only fitting reading is reason enough not to leave the column as text.

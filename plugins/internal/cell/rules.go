@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/weft/weft/internal/zone"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -12,6 +13,11 @@ import (
 type Rules struct {
 	Types map[string]table.Type // by column name
 	Nulls []string              // the texts that mean null
+	Clock zone.Clock            // for times without a zone, if it has one
+	// Shape is the columns of the last successful run, which settle what the cells leave open.
+	Shape table.Schema
+	// NullFill lets each of two files have a column that the other lacks.
+	NullFill bool
 
 	// From a [Notation]; nil where the spelling is left to be detected.
 	numbers []*Spelling
@@ -50,4 +56,15 @@ func Combine(before, columns table.Schema) (all table.Schema, positions []int) {
 		}
 	}
 	return all, positions
+}
+
+// Known returns each of the columns as the last successful run had it, or else a zero field.
+func (r Rules) Known(columns table.Schema) table.Schema {
+	known := make(table.Schema, len(columns))
+	for i, at := range r.Shape.Match(columns) {
+		if at >= 0 {
+			known[i] = r.Shape[at]
+		}
+	}
+	return known
 }

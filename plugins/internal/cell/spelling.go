@@ -128,8 +128,11 @@ func (s *Spelling) rewriteDate(text string) (string, bool) {
 		t, ok := layout.Parse(text, time.UTC)
 		// Unless the user has said so, 10-12-0345 is likelier a code than a date.
 		if ok && t.Nanosecond()%1000 == 0 && (s.given || t.Year() == 9999 || (t.Year() >= 1600 && t.Year() < 2400)) {
-			if layout.HasTime() {
+			switch {
+			case layout.HasZone():
 				return t.UTC().Format(time.RFC3339Nano), true
+			case layout.HasTime():
+				return table.DatetimeValue(t).String(), true
 			}
 			return t.Format(time.DateOnly), true
 		}
@@ -164,7 +167,7 @@ func (r Rules) Spellings(typ table.Type, signs Signs) []*Spelling {
 		return numbers
 	case typ.IsNumber():
 		return slices.Concat(plain, numbers)
-	case typ == table.Date || typ == table.Timestamp:
+	case typ.IsTime():
 		return slices.Concat(plain, dates)
 	}
 	return nil

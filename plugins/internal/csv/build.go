@@ -38,13 +38,13 @@ func (b *builder) Work() error {
 		field, cells := b.schema[target], b.column(at, b.rules.Nulls)
 		var misfit int
 		if spelling := b.file.spellings[at]; spelling != nil {
-			columns[target], misfit = b.respelled(cells, field.Type, spelling)
+			columns[target], misfit = b.respelled(cells, field.Type, spelling, b.rules)
 		} else {
-			columns[target], misfit = b.build(cells, field.Type)
+			columns[target], misfit = b.build(cells, field.Type, b.rules)
 		}
 		if columns[target] == nil {
 			s := cells[misfit]
-			fault = earlier(fault, input.Faultf(b.offset+int64(s.start), "%s", cell.Misfit(b.cell(s), field.Name, field.Type)))
+			fault = earlier(fault, input.Faultf(b.offset+int64(s.start), "%s", b.rules.Misfit(b.file.spellings[at], b.cell(s), field.Name, field.Type)))
 		}
 	}
 	if fault != nil {
@@ -76,19 +76,19 @@ func (b *builder) Hand() error {
 }
 
 // build returns the cells as a column, or nil and the row of a cell that does not fit the type.
-func (ch *chunk) build(cells []span, typ table.Type) (column *table.Column, misfit int) {
+func (ch *chunk) build(cells []span, typ table.Type, rules *cell.Rules) (column *table.Column, misfit int) {
 	switch typ {
 	case table.Text:
 		column = ch.texts(cells)
 	case table.Int, table.Decimal:
 		column = ch.numbers(cells, typ)
-	case table.Date, table.Timestamp:
-		column = ch.times(cells, typ)
+	case table.Date, table.Datetime, table.Timestamp:
+		column = ch.times(cells, typ, rules)
 	}
 	if column != nil {
 		return column, 0
 	}
-	return ch.respelled(cells, typ, cell.Plain)
+	return ch.respelled(cells, typ, cell.Plain, rules)
 }
 
 func (ch *chunk) texts(cells []span) *table.Column {
@@ -162,7 +162,7 @@ func (ch *chunk) numbers(cells []span, typ table.Type) *table.Column {
 }
 
 // times returns nil if a cell is not of that type.
-func (ch *chunk) times(cells []span, typ table.Type) *table.Column {
+func (ch *chunk) times(cells []span, typ table.Type, rules *cell.Rules) *table.Column {
 	text, values := ch.text[:len(ch.text)+slack], arena.Make[int64](ch.lender, len(cells))
 	var nulls []bool
 	for row, s := range cells {
@@ -170,12 +170,14 @@ func (ch *chunk) times(cells []span, typ table.Type) *table.Column {
 		if typ == table.Date {
 			values[row], ok = plainDate(text, s)
 		} else {
-			values[row], ok = table.ParseTimestamp(ch.cell(s))
+			var found table.Type
+			values[row], found = table.ParseTime(ch.cell(s))
+			ok = found == typ
 		}
 		if ok {
 			continue
 		}
-		value, ok := cell.Parse(ch.cell(s), typ)
+		value, ok := rules.ParseIn(cell.Plain, ch.cell(s), typ)
 		if !ok {
 			return nil
 		}

@@ -6,10 +6,13 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/sdk"
 )
 
 const (
@@ -22,6 +25,9 @@ func (f *file) detect(ctx context.Context, log *slog.Logger) (header int64, err 
 	head, start, whole, err := f.head(0)
 	if err != nil {
 		return 0, err
+	}
+	if isHTML(head) {
+		return 0, sdk.Failf("badInput", "%s is an HTML page, not a table; a download has probably saved an error or a sign-in page in its place", f.Name)
 	}
 	header = start
 	if named, size := sepLine(head); size > 0 {
@@ -120,4 +126,13 @@ func (f *file) bestSample(head []byte, whole bool, offset int64) (*sample, error
 		return nil, input.Faultf(offset, "the fields could be separated by %q or by %q; set delimiter", string(best.delimiter), string(likely[1].delimiter))
 	}
 	return best, nil
+}
+
+// webPage does not take a header such as <b>id</b>,name for one, as http.DetectContentType would.
+var webPage = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?is)^\s*(<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype\s+html|(html|head|body|title|meta|script|h1|table|div|center)[\s>])`)
+})
+
+func isHTML(head []byte) bool {
+	return bytes.HasPrefix(bytes.TrimSpace(head), []byte("<")) && webPage().Match(head)
 }

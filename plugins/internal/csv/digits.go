@@ -81,13 +81,13 @@ func putDate(out []byte, at int, days int64) int {
 	return at + 10
 }
 
-// putTimestamp takes an instant on a day from firstDay to lastDay.
-func putTimestamp(out []byte, at int, micros int64) int {
+// putTime takes a time on a day from firstDay to lastDay.
+func putTime(out []byte, at int, micros int64, separator byte) int {
 	since := uint64(micros - firstDay*microsPerDay)
 	at = putDate(out, at, int64(since/microsPerDay)+firstDay)
 	seconds, fraction := since%microsPerDay/1e6, since%1e6
 	digits := eightDigits(seconds/3600*1e6+seconds/60%60*1e3+seconds%60) | '0'*everyByte
-	out[at] = 'T'
+	out[at] = separator
 	binary.LittleEndian.PutUint64(out[at+1:], digits|':'<<16|':'<<40)
 	if at += len("T15:04:05"); fraction != 0 {
 		out[at] = '.'
@@ -95,6 +95,5 @@ func putTimestamp(out []byte, at int, micros int64) int {
 			at--
 		}
 	}
-	out[at] = 'Z'
-	return at + 1
+	return at
 }

@@ -115,7 +115,7 @@ func FuzzShortCuts(f *testing.F) {
 			t.Fatalf("it does not fit its own type, %s", want.Type())
 		}
 		for _, typ := range []table.Type{table.Int, table.Decimal, table.Date, table.Timestamp} {
-			column, _ := ch.build([]span{own}, typ)
+			column, _ := ch.build([]span{own}, typ, &cell.Rules{})
 			if value, fits := cell.Parse(text, typ); fits != (column != nil) || (fits && column.Value(0) != value) {
 				t.Fatalf("as %s it is %v, want %v", typ, column, value)
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/sdk"
 )
 
 // headerBytes is the size of the chunks in which the first lines are read.
@@ -36,7 +37,7 @@ func (f *file) readHeader(ctx context.Context, ch *chunk, log *slog.Logger) erro
 	case errors.Is(err, io.EOF) && f.footer > 0 && !f.NoHeader:
 		return f.footerTooLong()
 	case errors.Is(err, io.EOF):
-		return nil
+		return sdk.Failf("badInput", "%s is empty, so it is not a table; one with no rows still has its header", f.Name)
 	case err != nil:
 		return err
 	}

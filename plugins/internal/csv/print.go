@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -33,7 +32,7 @@ type printer struct {
 
 // printed is a column, laid out for the loop over rows.
 type printed struct {
-	typ     table.Type // Int, Decimal, Date, Timestamp or Text
+	typ     table.Type // Int, Decimal, Date, Datetime, Timestamp or Text
 	nulls   []bool
 	ints    []int64
 	scales  []uint8
@@ -78,8 +77,11 @@ func (p *printer) print(batch *table.Batch) []byte {
 				at = putDecimal(out, at, c.ints[row], int(c.scales[row]))
 			case c.typ == table.Date:
 				at = putDate(out, at, c.ints[row])
+			case c.typ == table.Datetime:
+				at = putTime(out, at, c.ints[row], ' ')
 			default:
-				at = putTimestamp(out, at, c.ints[row])
+				at = putTime(out, at, c.ints[row], 'T') + 1
+				out[at-1] = 'Z'
 			}
 			out[at] = delimiter
 			at++
@@ -151,8 +153,8 @@ func (p *printer) prepare(c *printed, column *table.Column) int {
 		direct = direct && small
 	case table.Date:
 		direct = direct && allWithin(c.ints, firstDay, lastDay)
-	case table.Timestamp:
-		direct = direct && allWithin(c.ints, firstDay*microsPerDay, lastDay*microsPerDay)
+	case table.Datetime, table.Timestamp:
+		direct = direct && p.Delimiter != ' ' && allWithin(c.ints, firstDay*microsPerDay, lastDay*microsPerDay)
 	default:
 		direct = false
 	}
@@ -177,14 +179,7 @@ func (c *printed) spell(column *table.Column) {
 	offsets, data := c.ownOffsets[:0], c.ownData[:0]
 	offsets = append(offsets, 0)
 	for row := range column.Len() {
-		switch value := column.Value(row); value.Type() {
-		case table.Decimal:
-			data = value.Decimal().Append(data)
-		case table.Float:
-			data = cell.AppendFloat(data, value.Float())
-		default:
-			data = value.AppendCanonical(data)
-		}
+		data = column.Value(row).AppendWritten(data)
 		offsets = append(offsets, int32(len(data)))
 	}
 	c.typ, c.offsets, c.data, c.ownOffsets, c.ownData = table.Text, offsets, data, offsets, data

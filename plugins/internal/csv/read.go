@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/internal/inorder"
 	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -38,6 +39,7 @@ type file struct {
 	targets []int        // each column's position in the table
 
 	words     []string // for each column, a cell that is no number or date in any spelling, if one was met
+	glimpses  []glimpse
 	readings  [][]cell.Reading
 	spellings []*cell.Spelling // nil for a plain column
 
@@ -57,6 +59,7 @@ type Table struct {
 
 	files      []*file
 	schema     table.Schema
+	known      table.Schema // each column as the last run had it
 	rules      cell.Rules
 	batchBytes int      // if not 0, in place of the usual size
 	chunks     []*chunk // one for each worker, kept from pass to pass
@@ -106,6 +109,7 @@ func (t *Table) Read(ctx context.Context, emit func(file int, batch *table.Batch
 }
 
 func (t *Table) survey(ctx context.Context, files []File, log *slog.Logger) error {
+	var headers cell.Headers
 	for _, given := range files {
 		f, err := t.firstPass(ctx, given, log)
 		if err != nil {
@@ -118,6 +122,9 @@ func (t *Table) survey(ctx context.Context, files []File, log *slog.Logger) erro
 		for len(f.columns) > max(f.named, 1) && f.kinds[len(f.columns)-1]&^cell.Empty == 0 {
 			f.columns = f.columns[:len(f.columns)-1]
 		}
+		if err := headers.Add(t.rules, f.Name, f.columns); err != nil {
+			return err
+		}
 		if t.schema, f.targets = cell.Combine(t.schema, f.columns); len(t.schema) > input.MaxColumns {
 			return f.Locate(input.ManyColumns(0))
 		}
@@ -127,20 +134,38 @@ func (t *Table) survey(ctx context.Context, files []File, log *slog.Logger) erro
 	if err != nil {
 		return err
 	}
-	if err := t.checkFloats(ctx, given); err != nil {
+	t.known = t.rules.Known(t.schema)
+	settled := t.settle(given)
+	if err := t.checkFloats(ctx, settled); err != nil {
 		return err
 	}
 	kinds := t.kinds()
-	if err := t.findSpellings(ctx, kinds, given, log); err != nil {
+	if err := t.findSpellings(ctx, kinds, settled, log); err != nil {
 		return err
 	}
-	for at := range t.schema {
-		t.schema[at].Type = cmp.Or(given[at], kinds[at].Type())
+	for at, field := range t.schema {
+		t.schema[at].Type = cmp.Or(settled[at], kinds[at].Type())
+		if both := cell.Datetime | cell.Timestamp; settled[at] == table.Null && kinds[at]&both == both && kinds[at].Type().IsTime() && t.rules.Clock.Zone == nil {
+			return sdk.Failf("badInput", `column %q has times with a zone and without; say whose clocks those are from with timezone, or set types = { %[1]q = "text" }`, field.Name)
+		}
 	}
 	for _, f := range t.files {
-		f.logSurprises(given, log)
+		f.logSurprises(settled, log)
 	}
-	return nil
+	return t.findStrayWords(ctx, given)
+}
+
+// settle adds to the given types those of the last run, where today's cells would be read as others only by chance.
+func (t *Table) settle(given []table.Type) []table.Type {
+	settled := slices.Clone(given)
+	for at, kinds := range t.kinds() {
+		switch known := t.known[at].Type; {
+		case given[at] != table.Null:
+		case known == table.Text, kinds == cell.Empty, known == table.Decimal && kinds&^cell.Empty == cell.Code:
+			settled[at] = known
+		}
+	}
+	return settled
 }
 
 // logSurprises says why columns that look like numbers or dates are text, and which have no name.
@@ -212,9 +237,9 @@ func (t *Table) firstPass(ctx context.Context, given File, log *slog.Logger) (*f
 
 func (t *Table) classify(ctx context.Context, f *file, checkFloats []bool) (err error) {
 	f.kinds, f.rows, f.blankTail, f.hollow = make([]cell.Kinds, f.width), 0, 0, 0
-	f.words = make([]string, f.width)
+	f.words, f.glimpses = make([]string, f.width), make([]glimpse, f.width)
 	f.checksum, err = t.run(ctx, f, func(p pass) inorder.Worker {
-		return &surveyor{pass: p, kinds: make([]cell.Kinds, f.width), words: make([]string, f.width), checkFloats: checkFloats}
+		return &surveyor{pass: p, kinds: make([]cell.Kinds, f.width), words: make([]string, f.width), samples: make([]glimpse, f.width), checkFloats: checkFloats}
 	})
 	return err
 }

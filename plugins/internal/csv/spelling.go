@@ -47,15 +47,19 @@ func (t *Table) findSpellings(ctx context.Context, kinds []cell.Kinds, given []t
 	for target, parts := range shares {
 		if parts != nil {
 			var err error
-			if kinds[target], err = t.choose(parts, t.schema[target].Name, given[target]); err != nil {
+			if kinds[target], err = t.choose(parts, target, given[target]); err != nil {
 				return err
 			}
 		}
 	}
 	t.logSpellings(log)
-	hasDates := slices.ContainsFunc(kinds, func(k cell.Kinds) bool { return k.Type() == table.Date || k.Type() == table.Timestamp })
-	if t.rules.HasDateFormat() && !hasDates && t.Rows() > 0 {
-		log.Warn("dateFormat fits no column; to see the first cell that it does not fit, give its column the type date in types")
+	hasDates := slices.ContainsFunc(kinds, func(k cell.Kinds) bool { return k.Type().IsTime() })
+	// A column with no cells today may be the one that it is for.
+	isOpen := slices.ContainsFunc(kinds, func(k cell.Kinds) bool { return k&^cell.Empty == 0 })
+	if t.rules.HasDateFormat() && !hasDates && !isOpen && !slices.ContainsFunc(given, table.Type.IsTime) {
+		failure := sdk.Failf("badInput", "dateFormat fits no column; to see the first cell that it does not fit, give its column the type date in types")
+		failure.Place = sdk.At("dateFormat")
+		return failure
 	}
 	return nil
 }
@@ -75,14 +79,15 @@ func (t *Table) doubtful(kinds []cell.Kinds, given []table.Type) []bool {
 		}
 	}
 	for target, typ := range given {
-		spelled := typ.IsNumber() || typ == table.Date || typ == table.Timestamp || (typ == table.Null && !words[target])
+		spelled := typ.IsNumber() || typ.IsTime() || (typ == table.Null && !words[target])
 		doubtful[target] = doubtful[target] && spelled
 	}
 	return doubtful
 }
 
 // choose settles the spelling of a column in each file, and returns the kinds of its cells.
-func (t *Table) choose(parts []share, name string, given table.Type) (kinds cell.Kinds, _ error) {
+func (t *Table) choose(parts []share, target int, given table.Type) (kinds cell.Kinds, _ error) {
+	name, known := t.schema[target].Name, t.known[target].Spelling
 	// Where one spelling fits every file, one file's 25/03/2026 explains another's 01/03/2026.
 	var joint []cell.Reading
 	for _, reading := range parts[0].readings[parts[0].at] {
@@ -96,11 +101,12 @@ func (t *Table) choose(parts []share, name string, given table.Type) (kinds cell
 		}
 		joint = append(joint, reading)
 	}
-	joint = t.rules.Fitting(joint)
+	t.schema[target].Spelling = cell.Proven(joint)
+	joint = t.rules.Fitting(joint, known)
 	fitting := make([][]cell.Reading, len(parts))
 	for i, part := range parts {
 		if fitting[i] = joint; len(joint) == 0 {
-			fitting[i] = t.rules.Fitting(part.readings[part.at])
+			fitting[i] = t.rules.Fitting(part.readings[part.at], known)
 		}
 		switch {
 		case given != table.Null && len(fitting[i]) == 0:
@@ -207,10 +213,10 @@ func (s *speller) Hand() error {
 }
 
 // respelled is [chunk.build] for cells in a spelling.
-func (ch *chunk) respelled(cells []span, typ table.Type, spelling *cell.Spelling) (column *table.Column, misfit int) {
+func (ch *chunk) respelled(cells []span, typ table.Type, spelling *cell.Spelling, rules *cell.Rules) (column *table.Column, misfit int) {
 	values := table.NewBuilder(typ, len(cells))
 	for row, s := range cells {
-		value, ok := spelling.Parse(ch.cell(s), typ)
+		value, ok := rules.ParseIn(spelling, ch.cell(s), typ)
 		if !ok {
 			return nil, row
 		}

@@ -15,6 +15,8 @@ type surveyor struct {
 	pass
 	kinds []cell.Kinds
 	words []string
+	// samples are of the latest chunk.
+	samples []glimpse
 	// checkFloats has long numbers tried as floats, in the columns for which it is set.
 	checkFloats []bool
 }
@@ -24,7 +26,7 @@ func (s *surveyor) Work() error {
 		return fault
 	}
 	for at, known := range s.kinds {
-		if known&cell.Text != 0 {
+		if s.sample(at); known&cell.Text != 0 {
 			continue
 		}
 		cells := s.column(at, s.rules.Nulls)
@@ -61,6 +63,7 @@ func (s *surveyor) Hand() error {
 	for at, kinds := range s.kinds {
 		f.kinds[at] |= kinds
 		f.words[at] = cmp.Or(f.words[at], s.words[at])
+		f.glimpses[at].add(s.samples[at])
 	}
 	return nil
 }
@@ -95,8 +98,9 @@ func (ch *chunk) classify(cells []span) (kinds cell.Kinds) {
 			if pairs, ok := dateDigits(text, s.start); ok && everyYearHas(pairs) {
 				continue
 			}
-		case kinds&cell.Timestamp != 0:
-			if _, ok := table.ParseTimestamp(ch.cell(s)); ok {
+		case kinds&(cell.Datetime|cell.Timestamp) != 0:
+			if kind := cell.TimeKind(ch.cell(s)); kind != 0 {
+				kinds |= kind
 				continue
 			}
 		}

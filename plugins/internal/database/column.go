@@ -63,6 +63,10 @@ func exactly(v table.Value, typ table.Type) (table.Value, error) {
 		return v, fmt.Errorf("it holds bytes, but %s is of type %s", convert.Show(v), v.Type())
 	case typ.IsList():
 		return exactList(v, typ)
+	case typ == table.Datetime && (v.Type() == table.Timestamp || v.Type() == table.Text):
+		// A column without a zone takes an instant in UTC.
+		instant, err := exactly(v, table.Timestamp)
+		return convert.Time(typ, instant.Int()), err
 	}
 	converted, err := convert.To(v, typ)
 	if err != nil {
@@ -76,7 +80,7 @@ func exactly(v table.Value, typ table.Type) (table.Value, error) {
 		if !cell.SurvivesAsFloat(strings.TrimSpace(v.String())) {
 			return v, fmt.Errorf("%s would lose digits as a float", convert.Show(v))
 		}
-	case table.Date, table.Timestamp:
+	case table.Date, table.Datetime, table.Timestamp:
 		moment := v
 		if v.Type() == table.Text {
 			moment = convert.Moment(strings.TrimSpace(v.Text()))
@@ -126,7 +130,7 @@ var secondsFraction = regexp.MustCompile(`\.(\d*[1-9])`)
 func secondPlaces(most int) limit {
 	unit := int64(math.Pow10(6 - most))
 	return func(v table.Value) error {
-		if v.Type() == table.Timestamp {
+		if v.Type().IsTime() {
 			if v.Int()%unit == 0 {
 				return nil
 			}
@@ -172,7 +176,7 @@ func driverValue(v table.Value) any {
 		return v.Float()
 	case table.Decimal:
 		return v.Decimal().String()
-	case table.Timestamp:
+	case table.Datetime, table.Timestamp:
 		return v.Time().Format(time.DateTime + ".999999")
 	case table.Bytes:
 		return append([]byte{}, v.Text()...)

@@ -69,7 +69,7 @@ func pointers[T any](values []T) []any {
 // A decoder turns what a driver gives for one column, other than null, into values.
 type decoder func(any) (table.Value, error)
 
-func (c conn) read(ctx context.Context, query string, args []any, out *result, choose func(declared string) (table.Type, decoder)) error {
+func (c conn) read(ctx context.Context, query string, args []any, out *result, choose func(declared string) (table.Type, decoder), adjust func(*sql.Rows)) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	// Only a prepared statement gets MySQL's floats in binary, with all their digits.
@@ -92,6 +92,7 @@ func (c conn) read(ctx context.Context, query string, args []any, out *result, c
 		schema[i].Name = typ.Name()
 		schema[i].Type, decoders[i] = choose(typ.DatabaseTypeName())
 	}
+	adjust(rows)
 	into := pointers(cells)
 	for err = out.begin(schema); err == nil && rows.Next(); {
 		if err = refused(rows.Scan(into...)); err == nil {

@@ -106,7 +106,7 @@ func (a Address) readMySQL(ctx context.Context, s *Statement, out *result) error
 	for i, v := range s.args {
 		args[i] = driverValue(v)
 	}
-	if err := m.read(ctx, s.text, args, out, mysqlDecoder); err != nil {
+	if err := m.read(ctx, s.text, args, out, mysqlDecoder, func(*sql.Rows) {}); err != nil {
 		return err
 	}
 	warnings, err := m.texts(ctx, "SHOW WARNINGS")
@@ -132,7 +132,9 @@ func mysqlDecoder(declared string) (table.Type, decoder) {
 		typ = table.Float
 	case declared == "DATE":
 		typ = table.Date
-	case declared == "DATETIME", declared == "TIMESTAMP":
+	case declared == "DATETIME":
+		typ = table.Datetime
+	case declared == "TIMESTAMP":
 		typ = table.Timestamp
 	case declared == "JSON":
 		typ = table.JSON

@@ -45,7 +45,9 @@ func mysqlColumn(kind, declared, maxLength, maxScale string) column {
 		return c
 	case "date":
 		return of(table.Date)
-	case "datetime", "timestamp":
+	case "datetime":
+		return of(table.Datetime, secondPlaces(scale))
+	case "timestamp":
 		return of(table.Timestamp, secondPlaces(scale))
 	case "time":
 		return of(table.Text, secondPlaces(scale), only(func(v table.Value) bool { return clock.MatchString(v.Text()) }, "is not a time such as 09:30:00"))

@@ -83,7 +83,10 @@ func (m *mysqlConn) create(ctx context.Context, l *Load) (Target, error) {
 	m.draft, m.final = Target{l.Schema, "weft_draft_" + strings.ToLower(rand.Text())}, l.Target
 	return m.draft, m.exec(ctx, mysql.createTable(m.draft, l, func(i int) string {
 		switch typ, isKey := schema[i].Type, slices.Contains(l.Keys, i); {
+		case typ == table.Decimal && schema[i].Precision > 0:
+			return fmt.Sprintf("DECIMAL(%d, %d)", schema[i].Precision, schema[i].Scale)
 		case typ == table.Decimal:
+			scales[i] = max(scales[i], int(schema[i].Scale))
 			return fmt.Sprintf("DECIMAL(%d, %d)", min(table.MaxDigits+scales[i], 65), min(scales[i], 30))
 		case isKey && (typ == table.Text || typ == table.Null):
 			return fmt.Sprintf("VARCHAR(%d)", min(255, 750/len(l.Keys))) // a key has at most 3,072 bytes
@@ -94,7 +97,7 @@ func (m *mysqlConn) create(ctx context.Context, l *Load) (Target, error) {
 		default:
 			return [...]string{
 				table.Null: "LONGTEXT", table.Bool: "BOOLEAN", table.Int: "BIGINT", table.Float: "DOUBLE", table.Text: "LONGTEXT",
-				table.Date: "DATE", table.Timestamp: "DATETIME(6)", table.Bytes: "LONGBLOB", table.JSON: "JSON",
+				table.Date: "DATE", table.Datetime: "DATETIME(6)", table.Timestamp: "DATETIME(6)", table.Bytes: "LONGBLOB", table.JSON: "JSON",
 			}[typ]
 		}
 	})+" ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE "+collation)

@@ -49,6 +49,9 @@ func (p *postgresConn) columnOf(ctx context.Context, oid uint32, modifier int) (
 		if c.typ = table.Timestamp; precision < 6 {
 			c.limits = []limit{secondPlaces(precision)}
 		}
+		if oid == pgtype.TimestampOID {
+			c.typ = table.Datetime
+		}
 	case pgtype.ByteaOID:
 		c.typ = table.Bytes
 	case pgtype.JSONOID, pgtype.JSONBOID:
@@ -111,7 +114,8 @@ func parameterType(v table.Value) uint32 {
 	}
 	return map[table.Type]uint32{
 		table.Bool: pgtype.BoolOID, table.Int: pgtype.Int8OID, table.Decimal: pgtype.NumericOID, table.Float: pgtype.Float8OID,
-		table.Date: pgtype.DateOID, table.Timestamp: pgtype.TimestamptzOID, table.Bytes: pgtype.ByteaOID, table.JSON: pgtype.JSONBOID,
+		table.Date: pgtype.DateOID, table.Datetime: pgtype.TimestampOID, table.Timestamp: pgtype.TimestamptzOID,
+		table.Bytes: pgtype.ByteaOID, table.JSON: pgtype.JSONBOID,
 	}[v.Type()]
 }
 
@@ -120,7 +124,7 @@ func postgresType(typ table.Type) string {
 	case 0:
 		return [...]string{
 			table.Null: "text", table.Bool: "boolean", table.Int: "bigint", table.Decimal: "numeric", table.Float: "double precision",
-			table.Text: "text", table.Date: "date", table.Timestamp: "timestamptz", table.Bytes: "bytea", table.JSON: "json",
+			table.Text: "text", table.Date: "date", table.Datetime: "timestamp", table.Timestamp: "timestamptz", table.Bytes: "bytea", table.JSON: "json",
 		}[typ]
 	case 1:
 		return postgresType(typ.Elem()) + "[]"

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
 )
 
 func checkNames(names ...string) error {
@@ -49,7 +50,12 @@ func (p *postgresConn) create(ctx context.Context, l *Load) (Target, error) {
 	if err := checkNames(l.Rows.Schema().Names()...); err != nil {
 		return l.Target, err
 	}
-	return l.Target, p.exec(ctx, postgres.createTable(l.Target, l, func(i int) string { return postgresType(l.Rows.Schema()[i].Type) }))
+	return l.Target, p.exec(ctx, postgres.createTable(l.Target, l, func(i int) string {
+		if field := l.Rows.Schema()[i]; field.Type == table.Decimal && field.Precision > 0 {
+			return fmt.Sprintf("numeric(%d, %d)", field.Precision, field.Scale)
+		}
+		return postgresType(l.Rows.Schema()[i].Type)
+	}))
 }
 
 func (p *postgresConn) stage(ctx context.Context, t Target, columns []string, key []keyPart) error {

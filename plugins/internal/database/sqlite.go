@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unsafe"
 
 	_ "modernc.org/sqlite" // the driver
 	lib "modernc.org/sqlite/lib"
@@ -60,7 +61,7 @@ func (a Address) readSQLite(ctx context.Context, s *Statement, out *result) erro
 		}
 	}
 	defer interruptOnCancel(ctx, c)()
-	return c.read(ctx, s.text, args, out, sqliteDecoder)
+	return c.read(ctx, s.text, args, out, sqliteDecoder, leaveTimesAsText)
 }
 
 // interruptOnCancel makes up for the driver, which interrupts a query only until its first row, and keeps the handle
@@ -112,8 +113,10 @@ func sqliteType(declared string) (_ table.Type, numeric bool) {
 		return table.Bool, numeric
 	case first == "DATE":
 		return table.Date, numeric
-	case first == "DATETIME", first == "TIMESTAMP", first == "TIMESTAMPTZ":
+	case first == "TIMESTAMPTZ", first == "TIMESTAMP" && has("WITH TIME ZONE"):
 		return table.Timestamp, numeric
+	case first == "DATETIME", first == "TIMESTAMP":
+		return table.Datetime, numeric
 	case first == "DECIMAL", first == "NUMERIC":
 		return table.Decimal, numeric
 	case first == "JSON":
@@ -138,8 +141,17 @@ func sqliteDecoder(declared string) (table.Type, decoder) {
 	if found := declaredScale.FindStringSubmatch(declared); found != nil {
 		scale, _ = strconv.Atoi(found[1])
 	}
-	return typ, func(cell any) (table.Value, error) {
+	announced := typ
+	if typ == table.Datetime {
+		announced = table.Null // its values say whether they have a zone
+	}
+	return announced, func(cell any) (table.Value, error) {
 		v, err := sqliteValue(cell)
+		if err == nil && typ.IsTime() {
+			if v, err = sqliteTime(v); typ == table.Datetime {
+				return v, err
+			}
+		}
 		switch from := v.Type(); {
 		case err != nil || from == typ:
 			return v, err
@@ -161,6 +173,28 @@ func sqliteDecoder(declared string) (table.Type, decoder) {
 	}
 }
 
+// leaveTimesAsText keeps the driver from parsing them, after which a time in UTC looks like one without a zone.
+// It has no option for that, and goes by its own list of the declared types.
+func leaveTimesAsText(rows *sql.Rows) {
+	list := reflect.ValueOf(rows).Elem().FieldByName("rowsi").Elem().Elem().FieldByName("decltypes")
+	clear(unsafe.Slice((*string)(list.UnsafePointer()), list.Len()))
+}
+
+// asGoPrintsIt is how Go's drivers store a time unless told otherwise.
+const asGoPrintsIt = "2006-01-02 15:04:05.999999999 -0700 MST"
+
+// sqliteTime reads a time with a zone or without.
+func sqliteTime(v table.Value) (table.Value, error) {
+	if moment := convert.Moment(strings.TrimSpace(v.Text())); !moment.IsNull() {
+		return moment, nil
+	}
+	printed, _, _ := strings.Cut(v.Text(), " m=")
+	if t, err := time.Parse(asGoPrintsIt, printed); err == nil {
+		v = table.TextValue(t.Format(time.RFC3339Nano))
+	}
+	return exactly(v, table.Timestamp)
+}
+
 func sqliteValue(cell any) (table.Value, error) {
 	switch cell := cell.(type) {
 	case int64:
@@ -169,11 +203,6 @@ func sqliteValue(cell any) (table.Value, error) {
 		return table.FloatValue(cell), nil
 	case []byte:
 		return table.BytesValue(cell), nil
-	case time.Time: // the driver parses the text of a DATE, DATETIME or TIMESTAMP
-		if cell.Nanosecond()%1000 != 0 {
-			return table.Value{}, fmt.Errorf("%s is finer than a microsecond", cell.Format(time.RFC3339Nano))
-		}
-		return table.TimestampValue(cell), nil
 	}
 	return parseCell(fmt.Sprint(cell), table.Text)
 }

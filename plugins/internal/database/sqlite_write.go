@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -123,12 +124,13 @@ func (w *sqliteWriter) create(ctx context.Context, l *Load) (Target, error) {
 		if typ.IsList() {
 			typ = table.JSON
 		} else if typ == table.Decimal && !tooLong[i] {
-			return fmt.Sprintf("DECIMAL(%d, %d)", table.MaxDigits, scales[i]) // as text, 8 would sort after 10
+			return fmt.Sprintf("DECIMAL(%d, %d)", cmp.Or(schema[i].Precision, table.MaxDigits), max(scales[i], int(schema[i].Scale))) // as text, 8 would sort after 10
 		}
 		// The word TEXT keeps SQLite from making floats of them.
 		return [...]string{
 			table.Null: "", table.Bool: "BOOLEAN", table.Int: "INTEGER", table.Decimal: "DECIMAL TEXT", table.Float: "REAL",
-			table.Text: "TEXT", table.Date: "DATE", table.Timestamp: "TIMESTAMP", table.Bytes: "BLOB", table.JSON: "JSON TEXT",
+			table.Text: "TEXT", table.Date: "DATE", table.Datetime: "DATETIME", table.Timestamp: "TIMESTAMPTZ",
+			table.Bytes: "BLOB", table.JSON: "JSON TEXT",
 		}[typ]
 	}))
 }

@@ -17,6 +17,8 @@ type Statement struct {
 	dialect dialect
 	text    string
 	args    []table.Value
+	words   []string // of the query, without its comments
+	values  table.Record
 	marks   map[string]string // the placeholders of each name that it uses
 }
 
@@ -40,7 +42,7 @@ func (a Address) Bind(query string, values table.Record) (*Statement, []sdk.Prob
 		report(wrong.span, wrong.message, "")
 		return nil, problems
 	}
-	s := &Statement{dialect: a.dialect, marks: map[string]string{}}
+	s := &Statement{dialect: a.dialect, marks: map[string]string{}, words: a.dialect.words(query[:end]), values: values}
 	var text strings.Builder
 	done := 0
 	for _, at := range names {
@@ -114,7 +116,7 @@ func (s *Statement) placeholder(v table.Value) string {
 		return fmt.Sprintf("CAST(? AS DECIMAL(65, %d))", v.Decimal().Scale())
 	case v.Type() == table.Date:
 		return "CAST(? AS DATE)"
-	case v.Type() == table.Timestamp:
+	case v.Type().IsTime():
 		return "CAST(? AS DATETIME(6))"
 	}
 	return "?"

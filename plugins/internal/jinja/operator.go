@@ -48,7 +48,10 @@ func like(original value, text string) value {
 
 // order compares two single values, if they have an order. A text beside a date is read as one.
 func order(a, b table.Value) (int, bool) {
-	isTime := func(v table.Value) bool { return v.Type() == table.Date || v.Type() == table.Timestamp }
+	isTime := func(v table.Value) bool { return v.Type().IsTime() }
+	if err := table.Clash(a.Type(), b.Type()); err != nil {
+		fail("%v", err)
+	}
 	if isTime(a) && b.Type() == table.Text {
 		b = convert.Moment(b.Text())
 	} else if isTime(b) && a.Type() == table.Text {

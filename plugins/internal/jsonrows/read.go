@@ -25,6 +25,8 @@ type File struct {
 	Records []string
 	// Notation reads the texts in a column that is given a type.
 	Notation cell.Rules
+	// Retyped, if set, is told of each value whose type is not that of its key's last one.
+	Retyped func(column string, typ table.Type, offset int64)
 
 	readSize int // if not 0, in place of the usual size
 }
@@ -60,6 +62,7 @@ func (f File) Read(ctx context.Context, nulls []string, columnOf func(key string
 	type keyed struct {
 		key string
 		Column
+		latest table.Type
 	}
 	known := map[string]*keyed{}
 	var latest []*keyed // by position in the latest record
@@ -77,13 +80,17 @@ func (f File) Read(ctx context.Context, nulls []string, columnOf func(key string
 						return input.ManyColumns(m.offset)
 					}
 					key := strings.Clone(m.key)
-					latest[i] = &keyed{key, columnOf(key)}
+					latest[i] = &keyed{key: key, Column: columnOf(key)}
 					known[key] = latest[i]
 				}
 			}
 			value, err := m.value(latest[i].Type, nulls, &f.Notation)
 			if err != nil {
 				return err
+			}
+			if f.Retyped != nil && !value.IsNull() && value.Type() != latest[i].latest {
+				latest[i].latest = value.Type()
+				f.Retyped(latest[i].Name, value.Type(), m.offset)
 			}
 			row = append(row, table.Named{Name: latest[i].Name, Value: value})
 		}
@@ -120,7 +127,7 @@ func (m *member) value(typ table.Type, nulls []string, notation *cell.Rules) (ta
 	}
 	value, ok := parse(m.content, typ)
 	if !ok {
-		return value, input.Faultf(m.offset, "%s", cell.Misfit(m.content, m.key, typ))
+		return value, input.Faultf(m.offset, "%s", notation.Misfit(nil, m.content, m.key, typ))
 	}
 	return value, nil
 }

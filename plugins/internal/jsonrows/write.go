@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/weft/weft/internal/inorder"
-	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -76,7 +75,7 @@ func appendCell(out []byte, column *table.Column, row int) []byte {
 	case typ == table.Int:
 		return strconv.AppendInt(out, column.Ints()[row], 10)
 	case typ == table.Float && math.Abs(column.Floats()[row]) <= math.MaxFloat64:
-		return cell.AppendFloat(out, column.Floats()[row])
+		return column.Value(row).AppendWritten(out)
 	}
 	return column.Value(row).AppendJSON(out)
 }

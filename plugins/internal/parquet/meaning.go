@@ -52,13 +52,16 @@ func (l *leaf) intMeaning() (table.Type, func(int64) (table.Value, error)) {
 			return table.TextValue(time.Unix(0, n*nanosIn(logical.TimeUnit())).UTC().Format("15:04:05.999999999")), nil
 		}
 	case schema.TimestampLogicalType:
-		nanos := nanosIn(logical.TimeUnit())
-		return table.Timestamp, func(n int64) (table.Value, error) {
+		nanos, typ := nanosIn(logical.TimeUnit()), table.Datetime
+		if logical.IsAdjustedToUTC() {
+			typ = table.Timestamp
+		}
+		return typ, func(n int64) (table.Value, error) {
 			if nanos == 1e6 && (n > math.MaxInt64/1000 || n < math.MinInt64/1000) {
 				return table.Value{}, errors.New("the timestamp is out of range")
 			}
 			l.cut = l.cut || (nanos == 1 && n%1000 != 0)
-			return table.TimestampValue(time.Unix(n/(1e9/nanos), n%(1e9/nanos)*nanos)), nil
+			return convert.Time(typ, time.Unix(n/(1e9/nanos), n%(1e9/nanos)*nanos).UnixMicro()), nil
 		}
 	case schema.IntLogicalType:
 		if !logical.IsSigned() && logical.BitWidth() == 64 {

@@ -34,6 +34,12 @@ func measure(ctx context.Context, rows table.Reader, kept *spool.Table) ([]int, 
 		}
 		return cmp.Or(kept.Add(batch), ctx.Err())
 	})
+	for i, field := range schema {
+		scales[i] = max(scales[i], min(int(field.Scale), table.MaxDigits-wholes[i]))
+		if err == nil && field.Precision > 0 && wholes[i]+scales[i] > int(field.Precision) {
+			err = sdk.Failf("badInput", "column %q was given as decimal(%d,%d), but has a value that does not fit that", field.Name, field.Precision, field.Scale)
+		}
+	}
 	return scales, err
 }
 

@@ -100,16 +100,16 @@ func describe(columns table.Schema, scales []int) (*schema.GroupNode, error) {
 	fields := make(schema.FieldList, len(columns))
 	for i, column := range columns {
 		var err error
-		if fields[i], err = describeField(column.Name, column.Type, scales[i]); err != nil {
+		if fields[i], err = describeField(column.Name, column.Type, cmp.Or(int(column.Precision), table.MaxDigits), scales[i]); err != nil {
 			return nil, err
 		}
 	}
 	return schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1)
 }
 
-func describeField(name string, typ table.Type, scale int) (schema.Node, error) {
+func describeField(name string, typ table.Type, precision, scale int) (schema.Node, error) {
 	if typ.IsList() {
-		element, err := describeField("element", typ.Elem(), scale)
+		element, err := describeField("element", typ.Elem(), precision, scale)
 		if err != nil {
 			return nil, err
 		}
@@ -129,15 +129,15 @@ func describeField(name string, typ table.Type, scale int) (schema.Node, error) 
 	case table.Int:
 		physical = parquet.Types.Int64
 	case table.Decimal:
-		physical, logical, length = parquet.Types.FixedLenByteArray, schema.NewDecimalLogicalType(table.MaxDigits, int32(scale)), decimalBytes
+		physical, logical, length = parquet.Types.FixedLenByteArray, schema.NewDecimalLogicalType(int32(precision), int32(scale)), decimalBytes
 	case table.Float:
 		physical = parquet.Types.Double
 	case table.Text:
 		logical = schema.StringLogicalType{}
 	case table.Date:
 		physical, logical = parquet.Types.Int32, schema.DateLogicalType{}
-	case table.Timestamp:
-		physical, logical = parquet.Types.Int64, schema.NewTimestampLogicalType(true, schema.TimeUnitMicros)
+	case table.Datetime, table.Timestamp:
+		physical, logical = parquet.Types.Int64, schema.NewTimestampLogicalType(typ == table.Timestamp, schema.TimeUnitMicros)
 	case table.JSON:
 		logical = schema.JSONLogicalType{}
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/minio/minio-go/v7"
 
@@ -14,9 +15,10 @@ import (
 
 // Object is one that has been fetched.
 type Object struct {
-	Path string // from s3://
-	Name string // from the glob's last fixed folder
-	Size int64
+	Path     string // from s3://
+	Name     string // from the glob's last fixed folder
+	Size     int64
+	Modified time.Time
 }
 
 // Fetch writes the object at a path, or all that it matches as a glob, to out, one after another in name order.
@@ -37,8 +39,9 @@ func (s *Settings) Fetch(ctx context.Context, glob string, out io.Writer) ([]Obj
 	objects := make([]Object, len(keys))
 	for i, key := range keys {
 		objects[i] = Object{Path: scheme + bucket + "/" + key, Name: strings.TrimPrefix(key, folder)}
-		body, _, _, err := minio.Core{Client: client}.GetObject(ctx, bucket, key, minio.GetObjectOptions{})
+		body, about, _, err := minio.Core{Client: client}.GetObject(ctx, bucket, key, minio.GetObjectOptions{})
 		if err == nil {
+			objects[i].Modified = about.LastModified
 			objects[i].Size, err = io.Copy(out, body)
 			body.Close()
 		}

@@ -50,7 +50,7 @@ func encode(v table.Value) (content any, format string) {
 		if serial, ok := serialOf(v.Time()); ok {
 			return serial, dateFormat
 		}
-	case table.Timestamp:
+	case table.Datetime, table.Timestamp:
 		if serial, ok := serialOf(v.Time()); ok {
 			return serial, timestampFormat
 		}

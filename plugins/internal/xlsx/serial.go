@@ -42,7 +42,7 @@ func timeOf(serial float64, format shows, from1904 bool) (table.Value, bool) {
 	case day == falseLeapDay && millis%millisPerDay == 0:
 		return table.TextValue("1900-02-29"), true
 	case day == falseLeapDay:
-		return table.TextValue("1900-02-29T" + clockText(millis%millisPerDay) + "Z"), true
+		return table.TextValue("1900-02-29 " + clockText(millis%millisPerDay)), true
 	case day < falseLeapDay:
 		epoch--
 	}
@@ -53,7 +53,7 @@ func timeOf(serial float64, format shows, from1904 bool) (table.Value, bool) {
 	if format&clock == 0 && millis%millisPerDay == 0 {
 		return table.DateValue(t), true
 	}
-	return table.TimestampValue(t), true
+	return table.DatetimeValue(t), true
 }
 
 func clockText(millis int64) string {

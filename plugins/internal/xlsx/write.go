@@ -112,7 +112,7 @@ func (w *sheetWriter) writeHeader() error {
 	// Excel shows #### for a date that is wider than its column. Neighbours share a width, as each call is slow.
 	width := 14
 	for _, field := range w.schema {
-		if width = max(width, min(utf8.RuneCountInString(field.Name)+2, 24)); field.Type == table.Timestamp {
+		if width = max(width, min(utf8.RuneCountInString(field.Name)+2, 24)); field.Type == table.Timestamp || field.Type == table.Datetime {
 			width = max(width, len(timestampFormat)+1)
 		}
 	}

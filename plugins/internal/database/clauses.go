@@ -1,0 +1,89 @@
+package database
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// words returns the tokens of a query that lex has passed.
+func (d dialect) words(query string) (words []string) {
+	for query != "" {
+		n, _ := d.blank(query)
+		if n == 0 {
+			n, _ = d.token(query)
+			words = append(words, query[:n])
+		}
+		query = query[n:]
+	}
+	return words
+}
+
+// word returns the token at a position in small letters, or nothing.
+func (s *Statement) word(at int) string {
+	if at >= len(s.words) {
+		return ""
+	}
+	return strings.ToLower(s.words[at])
+}
+
+// Aggregates reports whether a row of the result may be made of several of the rows that the query selects.
+func (s *Statement) Aggregates() bool {
+	for at := range s.words {
+		switch word, next := s.word(at), s.word(at+1); {
+		case word == "group" && next == "by", word == "over" && next == "(":
+			return true
+		case next == "(" && slices.Contains([]string{"max", "min", "count", "sum", "avg"}, word) && !s.isInScalarQuery(at):
+			return true
+		}
+	}
+	return false
+}
+
+// isInScalarQuery is true within brackets that hold no :cursor, such as a subquery that counts an order's lines.
+func (s *Statement) isInScalarQuery(at int) bool {
+	start, end := at, at
+	for depth := 0; depth >= 0; {
+		if start--; start < 0 {
+			return false
+		}
+		depth += map[string]int{")": 1, "(": -1}[s.words[start]]
+	}
+	for depth := 0; depth >= 0 && end < len(s.words); end++ {
+		depth += map[string]int{"(": 1, ")": -1}[s.words[end]]
+	}
+	isTable := start == 0 || slices.Contains([]string{"as", "from", "join", "materialized"}, s.word(start-1))
+	return s.word(start+1) == "select" && !isTable && !slices.Contains(s.words[start:end], "cursor")
+}
+
+// IsLimitedTo reports whether the query has a LIMIT or FETCH FIRST of that many rows.
+// One of a single row counts only outside brackets, since within them it usually picks a value.
+func (s *Statement) IsLimitedTo(rows int64) bool {
+	depth := 0
+	for at := range s.words {
+		count := at + 1
+		switch word := s.word(at); {
+		case word == "(":
+			depth++
+			continue
+		case word == ")":
+			depth--
+			continue
+		case word == "fetch":
+			count++
+		case word != "limit":
+			continue
+		case s.word(count+1) == ",": // after an offset
+			count += 2
+		}
+		written := s.word(count)
+		if written == ":" && count+1 < len(s.words) {
+			value, _ := s.values.Get(s.words[count+1])
+			written = value.String()
+		}
+		if written == strconv.FormatInt(rows, 10) && (rows > 1 || (rows == 1 && depth == 0)) {
+			return true
+		}
+	}
+	return false
+}
