@@ -33,7 +33,7 @@ func (p *plan) loadJSON(ctx context.Context, op sdk.Op, files []*file) error {
 			return err
 		}
 		if rows.Declare(schema); p.FileColumn != "" {
-			rows.Declare(table.Schema{{Name: p.FileColumn, Type: table.Text}})
+			rows.Declare(table.Schema{{Name: p.FileColumn, Type: table.Text, Traits: table.Traits{Optional: true}}})
 		}
 	}
 	var done int64

@@ -27,7 +27,7 @@ func folder(t *testing.T, files map[string]string) string {
 
 func TestRun(t *testing.T) {
 	dir := folder(t, map[string]string{
-		"in/2.csv": "B,a,c\n4.50,x,1E5\n", "in/1.csv": "a,b\n1.50,2\n", "in/.hidden.csv": "a\n9\n", "in/~$1.csv": "owner", "in/0.csv": "", "in/folder.csv/3.tsv": "a\tb\n5\t6\n",
+		"in/2.csv": "B,a,c\n4.50,x,1E5\n", "in/1.csv": "a,b\n1.50,2\n", "in/.hidden.csv": "a\n9\n", "in/~$1.csv": "owner", "in/0.csv": "a\n", "in/folder.csv/3.tsv": "a\tb\n5\t6\n",
 		"odd[1].csv": "v\n1\n", "odd1.csv": "v\n2\n", "inbox/a [1].csv": "v\n3\n", "inbox/a 1.csv": "v\n4\n",
 		"data.txt": "a;b\nNA;1\n", "UPPER.NDJSON": `{"a":1}`,
 		"j/1.json": `[{"id":1,"day":"2026-03-01"},{"id":"NA"}]`, "j/2.jsonl": `{"ID":2.5,"tags":[1]}`,

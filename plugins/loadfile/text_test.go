@@ -101,7 +101,7 @@ func TestSpellingsAreDetected(t *testing.T) {
 		{text: "1,5 2,5 NA", settings: `"types": {"v": "float"}`, want: `fails: line 5: "NA" in column "v"`},
 
 		{text: "01/02/2026 25/02/2026", want: `v:date | "2026-02-01" | "2026-02-25"`, log: "%d/%m/%Y"},
-		{text: "1/2/2026 2/25/2026_1:30_PM", want: `v:timestamp | "2026-01-02T00:00:00Z" | "2026-02-25T13:30:00Z"`},
+		{text: "1/2/2026 2/25/2026_1:30_PM", want: `v:datetime | "2026-01-02 00:00:00" | "2026-02-25 13:30:00"`},
 		{text: "01/01/2026", want: `v:date | "2026-01-01"`},
 		{text: "01.02.2026", want: `v:date | "2026-02-01"`},
 		{text: "2026/02/01", want: `v:date | "2026-02-01"`},
@@ -114,7 +114,7 @@ func TestSpellingsAreDetected(t *testing.T) {
 		{text: "01/02/26", settings: `"dateFormat": "%m/%d/%y"`, want: `v:date | "2026-01-02"`},
 		{text: "20260301", settings: `"dateFormat": "%Y%m%d"`, want: `v:date | "2026-03-01"`},
 		{text: "2026-03-01", settings: `"dateFormat": "%d/%m/%Y"`, want: `v:date | "2026-03-01"`},
-		{text: "03/25/2026", settings: `"dateFormat": "%d/%m/%Y"`, want: `v:text | "03/25/2026"`, log: "fits no column"},
+		{text: "03/25/2026", settings: `"dateFormat": "%d/%m/%Y"`, want: "fails: dateFormat fits no column"},
 		{text: "12\u00a0000", want: "v:int | 12000"},
 		{text: "7 Total", want: `v:text | "7" | "Total"`, log: "kept as text"},
 		{text: "(7)", want: `v:text | "(7)"`, log: "(it has"},

@@ -135,6 +135,21 @@ func isAfterTime(v table.Value, t time.Time) bool {
 
 func isOrdered(typ table.Type) bool { return typ.IsNumber() || typ.IsTime() || typ == table.Text }
 
+// like reads start, which may be a text where the column is not or the other way round, as the column's values are.
+func like(start, value table.Value) table.Value {
+	switch typ := value.Type(); {
+	case typ == table.Text && start.Type() == table.Timestamp:
+		return table.TextValue(table.DatetimeValue(start.Time()).String())
+	case typ == table.Text:
+		return table.TextValue(start.String())
+	case start.Type() == table.Text && typ.IsTime():
+		return convert.Moment(start.Text())
+	case start.Type() == table.Text && typ.IsNumber():
+		start, _ = convert.To(start, table.Decimal)
+	}
+	return start
+}
+
 // isAfter is false for values that cannot be compared.
 func isAfter(a, b table.Value) bool {
 	switch x, y := a.Type(), b.Type(); {

@@ -26,13 +26,13 @@ type tracker struct {
 	earlier   window
 
 	hasher
-	at            int
-	identity, all []int
-	returned      int64
-	greatest      table.Value
-	prints        []imprint
-	pruneAt       int
-	forgotten     []mark // the greatest of each lot of prints that there was no room for
+	at               int
+	identity, all    []int
+	returned         int64
+	latest, greatest table.Value
+	prints           []imprint
+	pruneAt          int
+	forgotten        []mark // the greatest of each lot of prints that there was no room for
 }
 
 func newTracker(op sdk.Op, c *cursor, statement *database.Statement, isSQLite bool, out output) (*tracker, error) {
@@ -98,6 +98,7 @@ func (t *tracker) Row(values []table.Value) error {
 	if t.sieve == nil {
 		return t.output.Row(values)
 	}
+	t.latest = v
 	p := imprint{mark: markOf(v), identity: t.sum(values, t.identity), content: t.sum(values, t.all)}
 	if t.prints = append(t.prints, p); len(t.prints) > t.pruneAt {
 		t.prune()
@@ -111,7 +112,7 @@ func (t *tracker) nextBound() table.Value {
 	if t.greatest.IsNull() {
 		return bound
 	}
-	if lower := t.cursor.below(t.greatest); !isAfter(bound, lower) {
+	if lower := t.cursor.below(t.greatest); !isAfter(like(bound, lower), lower) {
 		return lower
 	}
 	return bound
@@ -119,14 +120,11 @@ func (t *tracker) nextBound() table.Value {
 
 // keptFrom returns the least value that the next run's query may return.
 func (t *tracker) keptFrom() mark {
-	bound := t.nextBound()
+	bound := like(t.nextBound(), t.latest)
 	if t.isSQLite && bound.Type().IsTime() {
 		// It compares times as texts, in which a T or an offset can put an earlier one later.
 		const mostOffset = 14 * time.Hour
 		bound = table.DateValue(bound.Time().Add(-mostOffset))
-	}
-	if !t.greatest.IsNull() && (bound.Type() == table.Text) != (t.greatest.Type() == table.Text) {
-		bound = t.cursor.below(t.greatest)
 	}
 	return markOf(bound)
 }
@@ -152,7 +150,7 @@ func (t *tracker) finish(ctx context.Context) error {
 		}
 	}
 	// A query that itself looks back from the cursor must not move it back.
-	if err := t.output.finish(ctx); err != nil || t.greatest.IsNull() || isAfter(t.cursor.position(t.info.State), t.greatest) {
+	if err := t.output.finish(ctx); err != nil || t.greatest.IsNull() || isAfter(like(t.cursor.position(t.info.State), t.greatest), t.greatest) {
 		return err
 	}
 	if t.sieve == nil && len(t.info.Notes) > 0 {

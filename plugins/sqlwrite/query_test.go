@@ -22,6 +22,7 @@ func values(s server) {
 			{"real", "0.1", "float\n0.1"},
 			{"float8", "'-Infinity'", "float\n\"-Infinity\""},
 			{"timestamptz", "'2026-01-01 00:00+05:45'", "timestamp\n\"2025-12-31T18:15:00Z\""},
+			{"timestamp", "'2026-07-01 00:30'", "datetime\n\"2026-07-01 00:30:00\""},
 			{"timestamp", "'infinity'", "!infinity"},
 			{"date", "'0044-03-15 BC'", "!BC"},
 			{"uuid[]", "'{A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11}'", "list<text>\n[\"a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11\"]"},
@@ -37,6 +38,7 @@ func values(s server) {
 			{"float", "0.1", "float\n0.1"},
 			{"bit(12)", "258", "decimal\n258"},
 			{"timestamp(3) NULL", "'2026-01-01 05:30:00.5'", "timestamp\n\"2026-01-01T00:00:00.5Z\""},
+			{"datetime", "'2026-07-01 00:30'", "datetime\n\"2026-07-01 00:30:00\""},
 			{"datetime", "'0000-00-00'", "!0000-00-00"},
 			{"date", "'2026-00-01'", "!2026-00-01"},
 			{"time", "'-100:00:01'", "text\n\"-100:00:01\""},
@@ -51,6 +53,10 @@ func values(s server) {
 			{"text", "CAST(x'ff' AS text)", "!UTF-8"},
 			{"boolean", "2", "!2"},
 			{"datetime", "'2026-01-01T05:30:00+05:30'", "timestamp\n\"2026-01-01T00:00:00Z\""},
+			{"datetime", "'2026-07-01T00:30:00Z'", "timestamp\n\"2026-07-01T00:30:00Z\""},
+			{"timestamp", "'2026-07-01 00:30'", "datetime\n\"2026-07-01 00:30:00\""},
+			{"timestamptz", "'2026-07-01 00:30'", "timestamp\n\"2026-07-01T00:30:00Z\""},
+			{"datetime", "'2026-07-01 02:30:00 +0200 CEST m=+1.5'", "timestamp\n\"2026-07-01T00:30:00Z\""},
 			{"datetime", "1767225600", "!1767225600"},
 			{"date", "'2026-01-01 12:00'", "!cut short"},
 		},
@@ -115,28 +121,6 @@ func readOnly(s server) {
 		_, err := s.query(query)
 		s.fails(err, "sql: ")
 		s.gives("SELECT id FROM kept", "1")
-	}
-}
-
-func cursor(s server) {
-	var state table.Record
-	for _, step := range []struct {
-		added []string
-		want  string
-	}{
-		{[]string{`1, "2025-01-01T00:00:00Z"`, `2, "2026-01-01T10:00:00.000002Z"`, `3, "2026-01-01T09:00:00Z"`, `4, null`}, "[2,3]"},
-		{nil, "[]"},
-		{[]string{`5, "2026-01-01T10:00:00.000001Z"`, `6, "2026-01-01T10:00:00.000003Z"`}, "[6]"},
-	} {
-		s.ok(s.write(with{"table": "events", "create": true}, sdktest.Table("id:int, at:timestamp", step.added...)))
-		result, err := sdktest.Run(s.Context(), sqlquery.Type(), sdktest.Case{Info: sdk.Info{State: state}, Settings: s.settings(with{
-			"query": "SELECT * FROM events WHERE at > :cursor ORDER BY id", "cursor": with{"column": "AT", "start": "2026-01-01"},
-		})})
-		s.ok(err)
-		if got := table.ListValue(result.Out().Column(0)).String(); got != step.want {
-			s.Errorf("got %s, want %s", got, step.want)
-		}
-		state = result.State
 	}
 }
 

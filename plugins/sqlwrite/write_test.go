@@ -43,7 +43,7 @@ func roundTrip(s server) {
 		want = strings.Replace(want, "list<text>", "json", 1)
 	case "mysql":
 		quoted = "`odd \"``' ?.name`"
-		want = strings.NewReplacer("b:bool", "b:int", "true", "1", "false", "0", "j:json, l:list<text>", "j:text, l:text", "[]", `"[]"`, `"007"`, `"\"007\""`,
+		want = strings.NewReplacer("t:timestamp", "t:datetime", "31T", "31 ", "29T", "29 ", `Z"`, `"`, "b:bool", "b:int", "true", "1", "false", "0", "j:json, l:list<text>", "j:text, l:text", "[]", `"[]"`, `"007"`, `"\"007\""`,
 			`{"b":1.50,"a":"\""}`, `"{\"b\":1.50,\"a\":\"\\\"\"}"`, `["a,\"b\\","NULL",null,""]`, `"[\"a,\\\"b\\\\\",\"NULL\",null,\"\"]"`).Replace(want)
 	}
 	if got, err := s.query("SELECT * FROM " + quoted + " ORDER BY id"); err != nil || got != want {

@@ -58,6 +58,9 @@ func TestGlobsOfTypedFormats(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
+		if got := loaded(t, info, `{"path": "*`+extension+`"}`); !strings.Contains(got, `has "zip" instead`) {
+			t.Errorf("%s with other headers gave %s", extension, got)
+		}
 		for settings, want := range map[string]string{
 			`"fileColumn": "f", "types": {"zip": "text", "on": "date"}, "nulls": ["NA"], "dateFormat": "%d/%m/%Y"`: `n:decimal, on:date, zip:text, f:text | ` +
 				`1, "2026-02-01", null, "1" | 2, null, null, "1" | 2.5, null, "10115", "2"`,
@@ -65,7 +68,7 @@ func TestGlobsOfTypedFormats(t *testing.T) {
 			`"types": {"zp": "int"}`: `did you mean "zip"?`,
 			`"fileColumn": "zip"`:    "already has a column",
 		} {
-			if got := loaded(t, info, `{"path": "*`+extension+`", `+settings+`}`); !strings.Contains(strings.ReplaceAll(got, extension, ""), want) {
+			if got := loaded(t, info, `{"path": "*`+extension+`", "columnPolicy": "nullFill", `+settings+`}`); !strings.Contains(strings.ReplaceAll(got, extension, ""), want) {
 				t.Errorf("%s with %s gave %s", extension, settings, got)
 			}
 		}

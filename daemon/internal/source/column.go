@@ -63,7 +63,9 @@ func newColumn(given table.Field, known carry.Column) *column {
 // fit returns the cells, whose first is that row of the table, as the settled type. It returns nil if they misfit.
 func (c *column) fit(cells *table.Column, firstRow int64) *table.Column {
 	hasValues := cells.Len() > 0 && (cells.Nulls() == nil || slices.Contains(cells.Nulls(), false))
-	c.hasValues = c.hasValues || hasValues
+	// An export that quotes every field has empty texts where another would have nulls.
+	isBlank := cells.Type() == table.Text && cells.Offsets()[0] == cells.Offsets()[cells.Len()]
+	c.hasValues = c.hasValues || (hasValues && (!isBlank || c.misfits))
 	if !hasValues && cells.Type() != c.settled.Type {
 		return table.NewNulls(c.settled.Type, cells.Len()).WithStyles(cells.Styles())
 	}
@@ -138,7 +140,9 @@ func (c *column) hasChanged() bool { return c.witness.rank > 0 }
 // remembered returns the column as the next run is to know it, after a table of that many rows.
 func (c *column) remembered(rows int64) carry.Column {
 	if c.misfits && c.hasValues {
-		c.settled, c.known = c.given, carry.Column{}
+		retyped := *c
+		retyped.settled, retyped.known, retyped.misfits = c.given, carry.Column{}, false
+		return retyped.remembered(rows)
 	}
 	next := carry.Column{Name: c.given.Name, Type: c.settled.Type.String(), Traits: c.settled.Traits}
 	next.Blank = !c.hasValues && (c.known.Blank || c.known.Name == "")

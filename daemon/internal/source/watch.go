@@ -30,6 +30,9 @@ type watch struct {
 	schema      table.Schema
 	out         table.Writer // nil while it is open whether the table has rows
 	rows        int64
+	// badTime is reported at the end, since a plugin's citations may arrive after their rows.
+	badTime error
+	badRow  int64
 }
 
 func (w *watch) Info() sdk.Info {
@@ -89,7 +92,7 @@ func (w *watch) open() (err error) {
 		return nil // the rows are still wanted, for the shape to offer
 	}
 	if len(w.earlier.Columns) > 0 && len(w.added) > 0 {
-		w.Log().Info("new since the last successful run: the column " + suggest.List(w.added))
+		w.Log().Info("new since the last successful run: " + theColumns(w.added))
 	}
 	w.schema = make(table.Schema, len(w.columns))
 	for i, c := range w.columns {
@@ -100,7 +103,7 @@ func (w *watch) open() (err error) {
 }
 
 func (w *watch) Write(batch *table.Batch) error {
-	if batch.Len() == 0 {
+	if batch.Len() == 0 || w.badTime != nil {
 		return nil
 	}
 	if w.out == nil {
@@ -117,7 +120,8 @@ func (w *watch) Write(batch *table.Batch) error {
 			var row int
 			var err error
 			if columns[i], row, err = w.clock.Column(columns[i]); err != nil {
-				return sdk.Failf("badInput", "%s: column %q: %v", w.places.Of(w.rows+int64(row)), c.given.Name, err)
+				w.badTime, w.badRow = fmt.Errorf("column %q: %w", c.given.Name, err), w.rows+int64(row)
+				return nil
 			}
 		}
 		columns[i] = c.fit(columns[i], w.rows)
@@ -130,6 +134,9 @@ func (w *watch) Write(batch *table.Batch) error {
 
 // finish is called once the source has succeeded.
 func (w *watch) finish() error {
+	if w.badTime != nil {
+		return sdk.Failf("badInput", "%s: %v", w.places.Of(w.badRow), w.badTime)
+	}
 	if w.out == nil && w.rows == 0 && !slices.ContainsFunc(w.columns, func(c *column) bool { return !c.given.Optional }) {
 		if err := w.keepColumns(); err != nil {
 			return err
@@ -174,7 +181,7 @@ func (w *watch) keepColumns() error {
 func (w *watch) changes() (changes []string) {
 	const mostShown = 5
 	if len(w.gone) > 0 {
-		change := "it has lost the column " + suggest.List(w.gone)
+		change := "it has lost " + theColumns(w.gone)
 		if len(w.added) > 0 {
 			change += ", and gained " + suggest.List(w.added)
 		}
@@ -190,4 +197,11 @@ func (w *watch) changes() (changes []string) {
 		changes = append(changes, fmt.Sprintf("it has %d rows after %d, and expect.maxShrink is %s", w.rows, w.earlier.Rows, w.Expect.MaxShrink))
 	}
 	return changes
+}
+
+func theColumns(names []string) string {
+	if len(names) == 1 {
+		return "the column " + suggest.List(names)
+	}
+	return "the columns " + suggest.List(names)
 }

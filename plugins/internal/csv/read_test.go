@@ -90,8 +90,11 @@ func TestTypes(t *testing.T) {
 
 func TestLayout(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                  ``,
-		"\n\r\n":                            ``,
+		"":                                  `t.csv is empty`,
+		"\n\r\n":                            `t.csv is empty`,
+		"\n<!DOCTYPE html>\n<p>Sign in":     `t.csv is an HTML page`,
+		"<?xml?><!-- a -->\n<HTML lang=en>": `t.csv is an HTML page`,
+		"<b>id</b>,n\n1,2":                  `<b>id</b>:int, n:int | 1, 2`,
 		"a,b":                               `a:null, b:null`,
 		"\uFEFF\"a\",b\r\n1,\r\n\r\n2,\"\"": `a:int, b:text | 1, null | 2, ""`,
 		"a,b\r1,x\r2,y\r":                   `a:int, b:text | 1, "x" | 2, "y"`,

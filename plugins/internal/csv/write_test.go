@@ -79,7 +79,7 @@ func TestDigitsAgreeWithTheTablePackage(t *testing.T) {
 
 		micros := firstDay*microsPerDay + random.Int64N((lastDay-firstDay+1)*microsPerDay)
 		micros -= (micros - firstDay*microsPerDay) % int64(powersOfTen[random.IntN(8)])
-		check(putTime(out, 0, micros, ' '), table.TimestampValue(time.UnixMicro(micros)).String())
+		check(putTime(out, 0, micros, ' '), table.DatetimeValue(time.UnixMicro(micros).UTC()).String())
 	}
 	for _, start := range []int64{firstDay, -30_000, lastDay - 80_000} {
 		for days := start; days <= start+80_000; days++ {

@@ -25,9 +25,9 @@ func written(t *testing.T, rows *table.Batch) []byte {
 }
 
 func TestValuesReadBack(t *testing.T) {
-	rows := sdktest.Table("b:bool, n:int, d:decimal, t:text, on:date, at:timestamp, none:null",
-		`true, 123456789012345, 1.50, " <a> & \"b\"\r\n_x0041_😀 ", "1900-03-01", "2026-03-01T00:00:00Z", null`,
-		`null, -1, -0.000001, "007", "9999-12-31", "1969-12-31T23:59:59.999Z", null`)
+	rows := sdktest.Table("b:bool, n:int, d:decimal, t:text, on:date, at:datetime, none:null",
+		`true, 123456789012345, 1.50, " <a> & \"b\"\r\n_x0041_😀 ", "1900-03-01", "2026-03-01 00:00:00", null`,
+		`null, -1, -0.000001, "007", "9999-12-31", "1969-12-31 23:59:59.999", null`)
 	collecting{workbook: written(t, rows)}.expect(t, strings.ReplaceAll(sdktest.Format(rows), "\n", " | "))
 }
 
