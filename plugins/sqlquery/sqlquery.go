@@ -68,7 +68,7 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	if s.Cursor != nil {
 		out = &tracker{output: out, op: op, cursor: s.Cursor}
 	}
-	if err := address.Read(ctx, statement, out, op.Log()); err != nil {
+	if err := address.Read(ctx, statement, out); err != nil {
 		return err
 	}
 	return out.finish(ctx)

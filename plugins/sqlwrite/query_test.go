@@ -78,6 +78,10 @@ func values(s server) {
 		_, err := s.query("SELECT 1 / (50000 - n) FROM generate_series(1, 50000) n")
 		s.fails(err, "division by zero")
 	case "mysql":
+		for _, query := range []string{"SELECT CAST('12 kg' AS SIGNED)", "SELECT STR_TO_DATE('x', '%Y')", "SELECT CAST(1000 AS DECIMAL(3, 1))"} {
+			_, err := s.query(query)
+			s.fails(err, "sql: the server cut a value short, changed it or made it null")
+		}
 		_, err := s.query("SELECT group_concat(repeat('a', 999)) FROM seq_1_to_2000")
 		s.fails(err, "cut a value short")
 		s.exec("CREATE PROCEDURE one() SELECT 1", "CREATE PROCEDURE two() BEGIN SELECT 1; SELECT 2; END")

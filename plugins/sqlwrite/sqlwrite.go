@@ -29,6 +29,8 @@ type settings struct {
 	Mode   string   `help:"Whether to add the rows, put them in place of all others, or update those whose keys match and add the rest." enum:"append,replace,upsert" default:"append"`
 	Keys   []string `help:"The columns that tell rows apart. An upsert needs them. A null, empty or repeated key is an error."`
 	Create bool     `help:"Make the table if it is missing, with the keys as its primary key."`
+
+	AllowEmpty bool `help:"Let a replace with no rows empty the table. By default that fails."`
 }
 
 func (s *settings) Check(info sdk.Info) (problems []sdk.Problem) {
@@ -88,7 +90,7 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	}
 	target := database.Target{Schema: s.Schema, Table: s.Table}
 	err = address.Write(ctx, &database.Load{
-		Target: target, Mode: s.Mode, Create: s.Create, Rows: staged, Keys: keys.columns,
+		Target: target, Mode: s.Mode, Create: s.Create, AllowEmpty: s.AllowEmpty, Rows: staged, Keys: keys.columns,
 		Permit: func() error { return op.Permit(ctx, effect) },
 	})
 	if err != nil {

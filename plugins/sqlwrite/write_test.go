@@ -97,8 +97,13 @@ func modes(s server) {
 	s.gives("SELECT * FROM modes ORDER BY id", "1, \"z\", \"old\"\n2, \"b\", \"new\"\n3, \"c\", \"new\"")
 	s.ok(s.write(with{"table": "modes", "mode": "replace"}, numbered(1, "only")))
 	s.gives("SELECT name FROM modes", `"only"`)
-	s.ok(s.write(with{"table": "modes", "mode": "replace"}, nil))
+	for _, none := range []*table.Batch{nil, numbered(0, "")} {
+		s.fails(s.write(with{"table": "modes", "mode": "replace"}, none), "empty: ", "allowEmpty = true")
+	}
+	s.gives("SELECT name FROM modes", `"only"`)
+	s.ok(s.write(with{"table": "modes", "mode": "replace", "allowEmpty": true}, nil))
 	s.gives("SELECT name FROM modes", "")
+	s.ok(s.write(with{"table": "modes", "mode": "replace"}, nil)) // it has no rows to lose
 	if s.kind != "sqlite" {
 		s.ok(s.write(with{"table": "MODES", "create": true}, sdktest.Table("id:decimal", "1.5")))
 		s.gives("SELECT name FROM modes", "")
@@ -140,6 +145,14 @@ func nothingLost(s server) {
 		{servers, "varchar(2)", "text", `"éé"`, `"ab "`},
 		{servers, "float(10)", "float", "0.1", "0.123456789"},
 		{all, "integer", "decimal", "1.0", "1.5"},
+		{all, "integer", "text", `"123"`, `"0123"`},
+		{all, "integer", "text", `"-5"`, `"+5"`},
+		{all, "integer", "text", `"0"`, `" 5"`},
+		{all, "bigint", "text", `"12000"`, `"12E3"`},
+		{all, "bigint", "json", `"7"`, `"7.0"`},
+		{all, "numeric(10,2)", "text", `"1.50"`, `"01.50"`},
+		{all, "double precision", "text", `"1.50"`, `"007"`},
+		{"postgres", "integer[]", "list<text>", `["1"]`, `["01"]`},
 		{all, "double precision", "int", "9007199254740992", "9007199254740993"},
 		{all, "double precision", "decimal", "0.1", "0.12345678901234567891"},
 		{all, "double precision", "text", `"1e-300"`, `"1e-400"`},

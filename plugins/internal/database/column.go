@@ -31,7 +31,7 @@ func (c *column) fit(v table.Value) (_ table.Value, err error) {
 		return v, nil
 	}
 	if v.Type() != c.typ && c.typ != table.Null {
-		if v, err = exactly(v, c.typ); err != nil || v.IsNull() {
+		if v, err = forWriting(v, c.typ); err != nil || v.IsNull() {
 			return v, err
 		}
 	}
@@ -97,7 +97,7 @@ func exactList(v table.Value, typ table.Type) (_ table.Value, err error) {
 	}
 	elems := table.NewBuilder(typ.Elem(), v.List().Len())
 	for i := range v.List().Len() {
-		elem, err := exactly(v.List().Value(i), typ.Elem())
+		elem, err := forWriting(v.List().Value(i), typ.Elem())
 		if err != nil {
 			return v, err
 		}

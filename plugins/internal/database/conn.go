@@ -112,3 +112,8 @@ func (c conn) read(ctx context.Context, query string, args []any, out *result, c
 	}
 	return refused(rows.Err())
 }
+
+func (c conn) hasRows(ctx context.Context, quotedTable string) (bool, error) {
+	found, err := c.texts(ctx, "SELECT 1 FROM "+quotedTable+" LIMIT 1")
+	return len(found) > 0, err
+}

@@ -64,7 +64,7 @@ func (a Address) openMySQL(ctx context.Context) (*mysqlConn, error) {
 		return nil, err
 	}
 	// The server would hang up on a source that waits a minute for its readers.
-	err = c.exec(ctx, "SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 0, net_write_timeout = 604800, sql_select_limit = 18446744073709551615")
+	err = c.exec(ctx, "SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 0, max_error_count = 1024, net_write_timeout = 604800, sql_select_limit = 18446744073709551615")
 	var about [][]string
 	if err == nil {
 		about, err = c.texts(ctx, "SELECT CONNECTION_ID(), VERSION()")
@@ -109,14 +109,9 @@ func (a Address) readMySQL(ctx context.Context, s *Statement, out *result) error
 	if err := m.read(ctx, s.text, args, out, mysqlDecoder); err != nil {
 		return err
 	}
-	warnings, err := m.texts(ctx, "SHOW WARNINGS")
-	for i, warning := range warnings {
-		const cutByGroupConcat, overMaxPacket = "1260", "1301"
-		if warning[1] == cutByGroupConcat || warning[1] == overMaxPacket {
-			return sdk.Failf("sql", "the server cut a value short: %s", warning[2])
-		} else if i < 5 {
-			out.log.Warn("the server warns: " + warning[2])
-		}
+	warning, err := m.changedValue(ctx)
+	if warning != "" {
+		return sdk.Failf("sql", "the server cut a value short, changed it or made it null: %s; keep such values out with WHERE, CASE or NULLIF, or raise the server's limit", warning)
 	}
 	return refused(err)
 }

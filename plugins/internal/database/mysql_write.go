@@ -116,13 +116,10 @@ func (m *mysqlConn) insert(ctx context.Context, t Target, columns []column, rows
 			said, ok := errors.AsType[*driver.MySQLError](err)
 			return ok && said.Number != lockTimeout && said.Number != deadlock
 		},
-		// Even in strict mode, some losses get only a note.
 		after: func() error {
-			warnings, err := m.texts(ctx, "SHOW WARNINGS")
-			for _, warning := range warnings {
-				if strings.Contains(warning[2], "for column") {
-					return errors.New(warning[2] + " of these")
-				}
+			warning, err := m.changedValue(ctx)
+			if warning != "" {
+				return errors.New(warning + " of these")
 			}
 			return err
 		},

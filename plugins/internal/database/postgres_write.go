@@ -73,4 +73,9 @@ func (p *postgresConn) insert(ctx context.Context, t Target, columns []column, r
 	return explain(err)
 }
 
+func (p *postgresConn) hasRows(ctx context.Context, quotedTable string) (bool, error) {
+	found, err := p.texts(ctx, "SELECT $1::text FROM "+quotedTable+" LIMIT 1", "found")
+	return len(found) > 0, err
+}
+
 func (p *postgresConn) commit(ctx context.Context) error { return p.exec(ctx, "COMMIT") }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"strconv"
 	"unicode/utf8"
 
@@ -23,8 +22,8 @@ type Receiver interface {
 }
 
 // Read runs a query in a read-only transaction.
-func (a Address) Read(ctx context.Context, s *Statement, to Receiver, log *slog.Logger) error {
-	out := &result{to: to, log: log}
+func (a Address) Read(ctx context.Context, s *Statement, to Receiver) error {
+	out := &result{to: to}
 	switch a.dialect {
 	case postgres:
 		return a.readPostgres(ctx, s, out)
@@ -37,7 +36,6 @@ func (a Address) Read(ctx context.Context, s *Statement, to Receiver, log *slog.
 // result hands decoded rows to a receiver.
 type result struct {
 	to     Receiver
-	log    *slog.Logger
 	schema table.Schema
 	values []table.Value
 	rows   int64

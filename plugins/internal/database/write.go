@@ -21,6 +21,7 @@ const (
 // Rows is a whole table, which can be read several times.
 type Rows interface {
 	Schema() table.Schema
+	Len() int64
 	Each(func(*table.Batch) error) error
 }
 
@@ -42,9 +43,11 @@ type Load struct {
 	Target
 	Mode   string
 	Create bool
-	Rows   Rows
-	Keys   []int        // positions in the rows' schema
-	Permit func() error // is asked just before the commit
+	// AllowEmpty lets a replace leave a table that has rows with none.
+	AllowEmpty bool
+	Rows       Rows
+	Keys       []int        // positions in the rows' schema
+	Permit     func() error // is asked just before the commit
 }
 
 // writer is a connection that writes one table in one transaction. Closing it undoes whatever is not committed.
@@ -61,6 +64,7 @@ type writer interface {
 	// insert adds rows, whose columns go to these in order.
 	insert(context.Context, Target, []column, Rows) error
 	exec(ctx context.Context, statement string) error
+	hasRows(ctx context.Context, quotedTable string) (bool, error)
 	commit(context.Context) error
 	close()
 }
@@ -123,6 +127,9 @@ func (d dialect) change(ctx context.Context, w writer, l *Load) error {
 		return err
 	}
 	if mode == Replace {
+		if err := d.refuseToEmpty(ctx, w, l); err != nil {
+			return err
+		}
 		// TRUNCATE would wait for every reader, and in MySQL it commits.
 		if err := w.exec(ctx, "DELETE FROM "+d.name(target)); err != nil {
 			return err
@@ -135,6 +142,17 @@ func (d dialect) change(ctx context.Context, w writer, l *Load) error {
 		return d.upsert(ctx, w, l, columns)
 	}
 	return w.insert(ctx, target, columns, l.Rows)
+}
+
+func (d dialect) refuseToEmpty(ctx context.Context, w writer, l *Load) error {
+	if l.Rows.Len() > 0 || l.AllowEmpty {
+		return nil
+	}
+	if found, err := w.hasRows(ctx, d.name(l.Target)); err != nil || !found {
+		return err
+	}
+	message := fmt.Sprintf("there are no rows to put in place of those in %q, so it is left as it was; if it may be emptied, set allowEmpty = true", l.Target)
+	return &sdk.Failure{Place: sdk.At("mode"), Code: "empty", Message: message}
 }
 
 // match returns the table's column for each of the rows'.

@@ -1,0 +1,30 @@
+package database
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// harmlessWarnings are the codes that speak of a statement's form or speed, and not of its values.
+var harmlessWarnings = []string{
+	"1287", "1681", "3719", "3778", // deprecated syntax and character sets
+	"1592", "1739", "3126", "3128", "3170", // replication, indexes and hints to the optimizer
+}
+
+// changedValue returns the first warning of the last statement by which a value may have been changed, cut or made null.
+// It returns an empty text if there is none.
+func (m *mysqlConn) changedValue(ctx context.Context) (string, error) {
+	warnings, err := m.texts(ctx, "SHOW WARNINGS")
+	for _, warning := range warnings {
+		level, code, message := warning[0], warning[1], warning[2]
+		if slices.Contains(harmlessWarnings, code) || strings.Contains(message, " is deprecated") {
+			continue
+		}
+		// Even in strict mode, some losses get only a note.
+		if level != "Note" || strings.Contains(message, "for column") {
+			return message, nil
+		}
+	}
+	return "", err
+}
