@@ -84,7 +84,7 @@ func TestATableIsWholeOrFails(t *testing.T) {
 		`{"by": "offset", "param": "skip"}`:                         "page 2: it has the records of an earlier page",
 		`{"by": "link", "total": "wrong"}`:                          "the server counts 6",
 		`{"by": "link", "maxPages": 2}`:                             "more pages than page.maxPages",
-		``:                                                          "links to a next page",
+		``:                                                          "so the table would be short",
 	} {
 		if page != "" {
 			page = `, "page": ` + page
@@ -130,6 +130,62 @@ func TestABadPageFailsTheNode(t *testing.T) {
 		if expect(t, got, want); !strings.HasPrefix(got, "page 2: ") || strings.Contains(got, "hush") {
 			t.Error(got)
 		}
+	}
+}
+
+func TestASignOfMoreRecordsFailsTheNode(t *testing.T) {
+	const byCursor, whole = `, "page": {"by": "cursor", "next": "paging.after", "param": "after"}`, "n:int|1"
+	for _, c := range []struct{ beside, header, page, want string }{
+		{`"has_more": true`, "", "", "has has_more = true, so the table would be short"},
+		{`"has_more": true`, "", `, "page": {"by": "link"}`, "has_more"},
+		{`"has_more": true, "paging": {"after": null}`, "", byCursor, "has_more"},
+		{`"info": {"pageInfo": {"hasNextPage": true}}`, "", "", "info.pageInfo.hasNextPage"},
+		{`"isLast": false`, "", "", "isLast"},
+		{`"links": {"next": "/2"}`, "", "", "links.next"},
+		{`"@odata.nextLink": "/2"`, "", "", "@odata.nextLink"},
+		{`"total_count": 2`, "", "", "total_count = 2"},
+		{`"total": 2, "limit": 1`, "", "", "total = 2"},
+		{`"total_pages": 2`, "", "", "total_pages"},
+		{`"meta": {"marker": "x"}`, "", byCursor, `the answer has no "paging.after"`},
+		{`"ok": true`, "X-Total-Count: 2", "", "its headers count 2"},
+		{`"ok": true`, "X-Next-Page: 2", "", "X-Next-Page"},
+		{`"ok": true`, "Link: </2>; rel=next", "", "links to a next page"},
+		{`"ok": true`, "Link: </2>; rel=next", byCursor, "links to a next page"},
+		{`"ok": true`, "Content-Range: 0-0/9", "", "its headers count 9"},
+		{`"ok": true`, "Content-Range: 0-0/*", "", "206 Partial Content"},
+		{`"ok": true`, "Content-Range: 0-0/1", "", whole},
+		{`"has_more": true`, "", `, "page": {"by": "none"}`, whole},
+		{`"has_more": false, "next": "/2"`, "", "", whole},
+		{`"total": 250, "next_run": "today", "total_count": 1, "next": null`, "", "", whole},
+		{`"kind": "list", "nextSyncToken": "x"`, "", byCursor, whole},
+	} {
+		a := serve(t, func(w http.ResponseWriter, _ *http.Request, _ int) {
+			if name, value, given := strings.Cut(c.header, ": "); given {
+				if w.Header().Set(name, value); name == "Content-Range" {
+					w.WriteHeader(http.StatusPartialContent)
+				}
+			}
+			fmt.Fprintf(w, `{"data": [{"n": 1}], %s}`, c.beside)
+		})
+		got, _ := a.run(t, `"url": "URL", "records": "data"`+c.page, nil)
+		expect(t, got, c.want)
+	}
+}
+
+func TestARowGetsAWholeAnswer(t *testing.T) {
+	long := strings.Repeat("accepted  ", 99) + "all"
+	for _, c := range []struct {
+		status               int
+		body, settings, want string
+	}{
+		{http.StatusPartialContent, "[1]", "", "206 Partial Content"},
+		{http.StatusPartialContent, "[1]", `, "headers": {"range": "0-0"}`, "1, [1]"},
+		{http.StatusAccepted, "{}", "", "not ready"},
+		{http.StatusAccepted, long, `, "method": "POST"`, long},
+	} {
+		a := serve(t, func(w http.ResponseWriter, _ *http.Request, _ int) { w.WriteHeader(c.status); fmt.Fprint(w, c.body) })
+		got, _ := a.run(t, `"url": "URL", "per": "row"`+c.settings, sdktest.Table("n:int", "1"))
+		expect(t, got, c.want)
 	}
 }
 

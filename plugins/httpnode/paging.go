@@ -3,7 +3,7 @@ package httpnode
 import (
 	"cmp"
 	"crypto/sha256"
-	"log/slog"
+	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -36,14 +36,13 @@ func (p *paging) check() []sdk.Problem {
 type pager struct {
 	paging
 	base        *url.URL
-	log         *slog.Logger
 	done        int
 	rows, total int64 // total is -1 while it is unknown
 	seen        map[[sha256.Size]byte]bool
 }
 
-func newPager(settings *paging, base *url.URL, log *slog.Logger) *pager {
-	return &pager{paging: *cmp.Or(settings, &paging{}), base: base, log: log, total: -1, seen: map[[sha256.Size]byte]bool{}}
+func newPager(settings *paging, base *url.URL) *pager {
+	return &pager{paging: *cmp.Or(settings, &paging{}), base: base, total: -1, seen: map[[sha256.Size]byte]bool{}}
 }
 
 // counted returns the address of the first page, and of any other that goes by an offset or a number.
@@ -75,6 +74,10 @@ func (p *pager) next(current page) (*url.URL, error) {
 		return nil, err
 	case address == nil && p.total >= 0 && after.rows != p.total:
 		return nil, sdk.Failf(web.Code, "the pages have %d records, but the server counts %d", after.rows, p.total)
+	case address == nil && p.total < 0 && p.By != "none":
+		if sign := after.signOfMore(current); sign != "" {
+			return nil, p.cutShort(sign, current)
+		}
 	case address != nil && !web.SameOrigin(p.base, address):
 		return nil, sdk.Failf(web.Code, "the next page is at %s://%s, where the credentials are not sent", address.Scheme, address.Host)
 	case address != nil && after.done >= p.MaxPages:
@@ -82,6 +85,17 @@ func (p *pager) next(current page) (*url.URL, error) {
 	}
 	*p = after
 	return address, nil
+}
+
+func (p *pager) cutShort(sign string, last page) error {
+	fix := `set page to follow the pages, such as { by = "link" }`
+	if _, missing := web.Pick(last.document, p.Next); missing != nil {
+		fix = missing.Error() + "; correct page.next"
+	} else if p.By != "" {
+		fix = "correct page"
+	}
+	message := fmt.Sprintf(`the answer %s, so the table would be short; %s, or set page = { by = "none" } to take only the first`, sign, fix)
+	return &sdk.Failure{Place: sdk.At("page"), Code: web.Code, Message: message}
 }
 
 func (p *pager) readTotal(current page) error {
@@ -102,14 +116,9 @@ func (p *pager) readTotal(current page) error {
 }
 
 func (p *pager) following(current page) (*url.URL, error) {
-	link := nextLink(current.Header)
 	switch p.By {
-	case "":
-		if link != "" {
-			return nil, sdk.Failf(web.Code, `the answer links to a next page; set page = { by = "link" }, or by = "none" to take only this one`)
-		}
 	case "link":
-		return resolve(current.URL, link)
+		return resolve(current.URL, nextLink(current.Header))
 	case "cursor":
 		return p.followCursor(current)
 	case "offset", "number":
@@ -123,11 +132,8 @@ func (p *pager) following(current page) (*url.URL, error) {
 
 func (p *pager) followCursor(current page) (*url.URL, error) {
 	cursor, missing := web.Pick(current.document, p.Next)
-	if missing != nil && p.done == 1 {
-		if suggest.IsSlipFor(missing.Step, missing.Beside) {
-			return nil, &sdk.Failure{Place: sdk.At("page", "next"), Code: web.Code, Message: missing.Error()}
-		}
-		p.log.Warn("the first page is taken for the last, since " + missing.Error())
+	if missing != nil && p.done == 1 && suggest.IsSlipFor(missing.Step, missing.Beside) {
+		return nil, &sdk.Failure{Place: sdk.At("page", "next"), Code: web.Code, Message: missing.Error()}
 	}
 	if missing != nil || slices.Contains([]string{"null", "false", `""`}, string(cursor)) {
 		return nil, nil //nolint:nilerr // the last page may have no cursor

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync/atomic"
 
 	"github.com/weft/weft/plugins/internal/web"
@@ -92,9 +93,15 @@ func (s *settings) ask(ctx context.Context, client *web.Client, address pattern,
 }
 
 func (s *settings) read(response *web.Response, added table.Schema) ([]table.Value, error) {
+	if response.Status == http.StatusPartialContent && !s.asksForRange() {
+		return nil, sdk.Failf(web.Code, "the answer is 206 Partial Content, so the row would get only a part of it; ask for less, or say which part with a Range header")
+	}
+	if response.Status == http.StatusAccepted && s.effect() == "none" {
+		return nil, sdk.Failf(web.Code, "the answer is 202 Accepted, so it is not ready; set retry to ask again")
+	}
 	answer, err := web.JSON(response.Body)
 	if err != nil && s.Columns == nil && s.effect() != "none" { // such a request is often answered with a bare "ok"
-		answer, err = table.TextValue(web.Excerpt(string(response.Body))).AppendJSON(nil), nil
+		answer, err = table.TextValue(strings.ToValidUTF8(strings.TrimSpace(string(response.Body)), "\uFFFD")).AppendJSON(nil), nil
 	}
 	if err != nil {
 		return nil, err
@@ -104,4 +111,13 @@ func (s *settings) read(response *web.Response, added table.Schema) ([]table.Val
 		return nil, sdk.Failf(web.Code, "%v", err)
 	}
 	return cells, nil
+}
+
+func (s *settings) asksForRange() bool {
+	for name := range s.Headers {
+		if strings.EqualFold(name, "Range") {
+			return true
+		}
+	}
+	return false
 }

@@ -34,9 +34,9 @@ func (s *settings) readTable(ctx context.Context, op sdk.Op, client *web.Client)
 	}
 	var rows sdk.Collector
 	defer rows.Close()
-	pages := newPager(s.Page, request.URL, op.Log())
+	pages := newPager(s.Page, request.URL)
 	for request.URL = pages.counted(); request.URL != nil; {
-		page := page{}
+		page := page{recordsPath: s.Records}
 		if page.Response, err = client.Do(ctx, request); err == nil {
 			op.Cite(sdk.Citation{Row: pages.rows, Source: fmt.Sprintf("%s %s%s, page %d", request.Method, request.URL.Host, request.URL.Path, pages.done+1), Unit: "record", Number: 1})
 			err = s.collect(ctx, &page, &rows)
@@ -78,6 +78,7 @@ type page struct {
 	*web.Response
 	document, records json.RawMessage
 	rows              int64
+	recordsPath       string
 }
 
 func (s *settings) collect(ctx context.Context, p *page, rows *sdk.Collector) (err error) {

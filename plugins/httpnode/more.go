@@ -1,0 +1,122 @@
+package httpnode
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/weft/weft/plugins/internal/web"
+)
+
+// These match the keys by which APIs speak of their paging, in lower case and with only their letters.
+var (
+	moreKey        = regexp.MustCompile(`^(has|is)?(more|next|truncated)(page|pages|results|records|items|data)?$`)
+	lastKey        = regexp.MustCompile(`^(islast(page)?|lastpage)$`)
+	nextKey        = regexp.MustCompile(`^((odata)?next(page|records)?(cursor|token|url|uri|link|href|offset|key|marker|number)?|continuationtoken)$`)
+	cursorKey      = regexp.MustCompile(`^next|(cursor|token|after|marker|scrollid|bookmark|offset)$|^continu`)
+	backwardKey    = regexp.MustCompile(`prev|before|startcursor|sync`)
+	recordCountKey = regexp.MustCompile(`^(total(count|results|size|items|records|elements|entries)|odatacount)$`)
+	pageCountKey   = regexp.MustCompile(`^(totalpages|pagecount|lastpage)$`)
+	pageSizeKey    = regexp.MustCompile(`^(limit|offset|skip|page|perpage|pagesize|startat|maxresults)$`)
+	notLetter      = regexp.MustCompile(`[^a-z]`)
+	contentRange   = regexp.MustCompile(`/(\d+)$`)
+)
+
+// member is a value beside an answer's records.
+type member struct {
+	path, key string // the key is folded
+	value     json.RawMessage
+	inPaging  bool // a page's size or place is beside it
+}
+
+func (m member) String() string {
+	return fmt.Sprintf("has %s = %s", m.path, web.Excerpt(string(m.value)))
+}
+
+// envelope returns the members of an answer's objects, other than lists and the records.
+func envelope(document json.RawMessage, prefix, records string) (members []member) {
+	const deepest = 8
+	var object map[string]json.RawMessage
+	if strings.Count(prefix, ".") > deepest || json.Unmarshal(document, &object) != nil {
+		return nil
+	}
+	fold := func(key string) string { return notLetter.ReplaceAllString(strings.ToLower(key), "") }
+	keys := slices.Sorted(maps.Keys(object))
+	inPaging := prefix == "meta." || slices.ContainsFunc(keys, func(key string) bool { return pageSizeKey.MatchString(fold(key)) })
+	for _, key := range keys {
+		if value, path := object[key], prefix+key; path != records && value[0] != '[' {
+			members = append(append(members, member{path, fold(key), value, inPaging}), envelope(value, path+".", records)...)
+		}
+	}
+	return members
+}
+
+// signOfMore words whatever shows that a page, which the settings take for the last, is not. It is empty if nothing does.
+func (p *pager) signOfMore(last page) string {
+	var members []member
+	if last.recordsPath != "" || holdsList(last.document) { // any other answer is one record, whose keys are data
+		members = envelope(last.document, "", last.recordsPath)
+	}
+	saysSo := func(more, isLast string) int {
+		return slices.IndexFunc(members, func(m member) bool {
+			return (string(m.value) == more && moreKey.MatchString(m.key)) || (string(m.value) == isLast && lastKey.MatchString(m.key))
+		})
+	}
+	if at := saysSo("true", "false"); at >= 0 {
+		return members[at].String()
+	}
+	// Settings that have led to a second page, or that count pages, know the API better than a key's name does.
+	if p.done > 1 || p.By == "offset" || p.By == "number" || saysSo("false", "true") >= 0 {
+		return ""
+	}
+	_, lacksCursor := web.Pick(last.document, p.Next)
+	for _, m := range members {
+		if p.promisesMore(m, lacksCursor != nil) {
+			return m.String()
+		}
+	}
+	return p.signInHeaders(last.Response)
+}
+
+func holdsList(document json.RawMessage) bool {
+	var object map[string]json.RawMessage
+	return json.Unmarshal(document, &object) == nil &&
+		slices.ContainsFunc(slices.Collect(maps.Values(object)), func(value json.RawMessage) bool { return value[0] == '[' })
+}
+
+func (p *pager) promisesMore(m member, lacksCursor bool) bool {
+	count, _ := strconv.ParseInt(web.Text(m.value), 10, 64)
+	switch {
+	case blank.Match(m.value) || m.path == p.Next:
+		return false
+	case recordCountKey.MatchString(m.key), m.inPaging && (m.key == "total" || m.key == "count"):
+		return count > p.rows
+	case pageCountKey.MatchString(m.key):
+		return count > 1
+	}
+	return nextKey.MatchString(m.key) || (lacksCursor && m.value[0] == '"' && cursorKey.MatchString(m.key) && !backwardKey.MatchString(m.key))
+}
+
+func (p *pager) signInHeaders(response *web.Response) string {
+	header := response.Header
+	total := header.Get("X-Total-Count")
+	if found := contentRange.FindStringSubmatch(header.Get("Content-Range")); found != nil && !strings.HasPrefix(header.Get("Content-Range"), "bytes") {
+		total = found[1]
+	}
+	switch count, err := strconv.ParseInt(total, 10, 64); {
+	case nextLink(header) != "":
+		return "links to a next page"
+	case header.Get("X-Next-Page") != "":
+		return "has the header X-Next-Page"
+	case count > p.rows:
+		return fmt.Sprintf("has %d records, and its headers count %d", p.rows, count)
+	case response.Status == http.StatusPartialContent && err != nil:
+		return "is 206 Partial Content"
+	}
+	return ""
+}
