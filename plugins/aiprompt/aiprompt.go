@@ -56,7 +56,7 @@ type column struct {
 func (s *settings) perRow() bool { return s.Per == "row" }
 
 func (s *settings) source() jinja.Source {
-	return jinja.Source{Setting: "prompt", Text: s.Prompt, PerRow: s.perRow(), EscapeHTML: s.Escape == "html"}
+	return jinja.Source{Setting: []string{"prompt"}, Text: s.Prompt, PerRow: s.perRow(), EscapeHTML: s.Escape == "html"}
 }
 
 func (s *settings) columns() (columns []web.Column) {

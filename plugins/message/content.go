@@ -4,13 +4,16 @@ import (
 	"context"
 	"fmt"
 	"html"
-	"strings"
+	"unicode/utf8"
 
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
 
-const rowsListed, cellCharacters = 20, 1000
+const (
+	rowsListed, cellCharacters = 20, 1000
+	listingBytes               = mostCharacters - 100 // leaves room for the count of the rest
+)
 
 // content is what a message is about.
 type content struct {
@@ -53,22 +56,35 @@ func (s *settings) listing(run sdk.Run, c content, row int) string {
 	if s.perRow() {
 		c.tables = []*table.Batch{c.rows.Slice(row, row+1)}
 	}
-	var text strings.Builder
-	fmt.Fprintf(&text, "%s, run %s\n", run.Workflow, run.ID)
-	listed := 0
+	escape := html.EscapeString
+	if s.Email != nil {
+		escape = func(text string) string { return text }
+	}
+	text, listed := escape(fmt.Sprintf("%s, run %s\n", run.Workflow, run.ID)), 0
 	for _, t := range c.tables {
 		for row := 0; row < t.Len() && listed < rowsListed; row, listed = row+1, listed+1 {
-			text.WriteByte('\n')
-			for i, field := range t.Schema() {
-				fmt.Fprintf(&text, "%s: %.*s\n", field.Name, cellCharacters, t.Column(i).Value(row).String())
+			// An alert must not fail for its length.
+			entry := escape(listRow(t, row))
+			if s.Email == nil && len(text)+len(entry) > listingBytes {
+				break
 			}
+			text += entry
 		}
 	}
 	if more := c.count() - listed; more > 0 {
-		fmt.Fprintf(&text, "\nand %d more rows\n", more)
+		text += fmt.Sprintf("\nand %d more rows\n", more)
 	}
-	if s.Email == nil {
-		return html.EscapeString(text.String())
+	return text
+}
+
+func listRow(t *table.Batch, row int) string {
+	text := []byte("\n")
+	for i, field := range t.Schema() {
+		cell := t.Column(i).Value(row).String()
+		if utf8.RuneCountInString(cell) > cellCharacters {
+			cell = fmt.Sprintf("%.*s…", cellCharacters, cell)
+		}
+		text = fmt.Appendf(text, "%s: %s\n", field.Name, cell)
 	}
-	return text.String()
+	return string(text)
 }

@@ -86,10 +86,10 @@ type mailer struct {
 }
 
 // open connects before the permit, so that a server which is down leaves the node free to be tried again.
-func (e *email) open(ctx context.Context, letters []letter, files []file, timeout time.Duration) (_ channel, err error) {
+func (e *email) open(ctx context.Context, letters []letter, timeout time.Duration) (_ channel, err error) {
 	out := &mailer{}
 	for i, l := range letters {
-		m, err := e.compose(l, files)
+		m, err := e.compose(l)
 		if err != nil {
 			return nil, sdk.Failf("badInput", "message %d: %v", i+1, err)
 		}
@@ -104,7 +104,7 @@ func (e *email) open(ctx context.Context, letters []letter, files []file, timeou
 	return out, nil
 }
 
-func (e *email) compose(l letter, files []file) (*mail.Msg, error) {
+func (e *email) compose(l letter) (*mail.Msg, error) {
 	m, err := e.envelope()
 	if err != nil {
 		return nil, err
@@ -122,7 +122,7 @@ func (e *email) compose(l letter, files []file) (*mail.Msg, error) {
 		m.SetBodyString(mail.TypeTextPlain, l.text)
 		m.AddAlternativeString(mail.TypeTextHTML, l.html)
 	}
-	for _, f := range files {
+	for _, f := range l.files {
 		m.AttachReadSeeker(f.name, bytes.NewReader(f.content), mail.WithFileContentType(mail.ContentType(f.mediaType)))
 	}
 	return m, nil

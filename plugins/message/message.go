@@ -41,6 +41,7 @@ type settings struct {
 type letter struct {
 	subject, text, html string
 	to                  string // from the row
+	files               []file
 }
 
 // channel has done all that could fail without an effect.
@@ -53,9 +54,9 @@ func (s *settings) perRow() bool { return s.Per == "row" }
 
 func (s *settings) sources() []jinja.Source {
 	return []jinja.Source{
-		{Setting: "subject", Text: cmp.Or(s.Subject, "{{ run.workflow }}, {{ run.date }}"), PerRow: s.perRow()},
-		{Setting: "text", Text: s.Text, PerRow: s.perRow(), EscapeHTML: s.Email == nil},
-		{Setting: "html", Text: s.HTML, PerRow: s.perRow(), EscapeHTML: true},
+		{Setting: []string{"subject"}, Text: cmp.Or(s.Subject, "{{ run.workflow }}, {{ run.date }}"), PerRow: s.perRow()},
+		{Setting: []string{"text"}, Text: s.Text, PerRow: s.perRow(), EscapeHTML: s.Email == nil},
+		{Setting: []string{"html"}, Text: s.HTML, PerRow: s.perRow(), EscapeHTML: true},
 	}
 }
 
@@ -64,9 +65,9 @@ func (s *settings) Check(info sdk.Info) (problems []sdk.Problem) {
 	case (s.Email == nil) == (s.Webhook == ""):
 		problems = []sdk.Problem{{Message: "a message needs either email or webhook", Hint: "for both, use two nodes"}}
 	case s.Email != nil:
-		problems = append(s.Email.check(s.perRow()), checkAttachments(s.Attach, info)...)
+		problems = append(s.Email.check(s.perRow()), s.checkAttachments(info)...)
 		if s.Headers != nil || s.RatePerSecond > 0 {
-			problems = append(problems, sdk.Problem{Place: sdk.At("email"), Message: "headers and ratePerSecond are for a webhook, and an email ignores them", Warning: true})
+			problems = append(problems, sdk.Problem{Place: sdk.At("email"), Message: "headers and ratePerSecond are only for a webhook", Hint: "remove them"})
 		}
 	case s.Subject != "" || s.HTML != "" || s.Attach != nil:
 		problems = []sdk.Problem{{Place: sdk.At("webhook"), Message: "a webhook takes only text, so no subject, html or attach"}}
@@ -121,11 +122,10 @@ func (s *settings) open(ctx context.Context, op sdk.Op, content content, letters
 	if s.Email == nil {
 		return s.openWebhook(op, letters)
 	}
-	files, err := makeAttachments(ctx, op, s.Attach, content.rows)
-	if err != nil {
+	if err := s.attach(ctx, op, content.rows, letters); err != nil {
 		return nil, err
 	}
-	return s.Email.open(ctx, letters, files, s.RequestTimeout)
+	return s.Email.open(ctx, letters, s.RequestTimeout)
 }
 
 func (s *settings) target() string {
@@ -138,28 +138,41 @@ func (s *settings) target() string {
 	return ""
 }
 
-func (s *settings) write(ctx context.Context, op sdk.Op, content content) ([]letter, error) {
-	letters := make([]letter, 1)
+func (s *settings) messageCount(rows *table.Batch) int {
 	if s.perRow() {
-		letters = make([]letter, content.rows.Len())
+		return rows.Len()
 	}
+	return 1
+}
+
+// render returns a template's text for each message.
+func (s *settings) render(ctx context.Context, op sdk.Op, source jinja.Source, rows *table.Batch) ([]string, error) {
+	template, err := source.Open(ctx, op)
+	if err != nil {
+		return nil, err
+	}
+	template.SetRows(rows)
+	texts := make([]string, s.messageCount(rows))
+	for i := 0; i < len(texts) && err == nil; i++ {
+		if s.perRow() {
+			texts[i], err = template.RenderRow(rows, i)
+		} else {
+			texts[i], err = template.Render()
+		}
+	}
+	return texts, err
+}
+
+func (s *settings) write(ctx context.Context, op sdk.Op, content content) ([]letter, error) {
+	letters := make([]letter, s.messageCount(content.rows))
 	for part, source := range s.sources() {
-		template, err := source.Open(ctx, op)
+		texts, err := s.render(ctx, op, source, content.rows)
 		if err != nil {
 			return nil, err
 		}
-		template.SetRows(content.rows)
-		for i := range letters {
+		for i, text := range texts {
 			l := &letters[i]
-			into := []*string{&l.subject, &l.text, &l.html}[part]
-			if s.perRow() {
-				*into, err = template.RenderRow(content.rows, i)
-			} else {
-				*into, err = template.Render()
-			}
-			if err != nil {
-				return nil, err
-			}
+			*[]*string{&l.subject, &l.text, &l.html}[part] = text
 		}
 	}
 	for i := range letters {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,6 +48,51 @@ func TestAnEmailKeepsDataAsTextAndCarriesItsTables(t *testing.T) {
 	}
 }
 
+func TestEachRecipientGetsOnlyTheirOwnRows(t *testing.T) {
+	const everyBill = "id,due\n2,5\n1,6\n2,7\n"
+	for attach, want := range map[string]string{
+		`"name": "{{ row.id }}.csv"`:                                          "1.csv id,to\n1,a@example.com\n|2.csv id,to\n2,b@example.com\n|",
+		`"name": "b.csv", "table": "bills", "keys": ["id"]`:                   "b.csv id,due\n1,6\n|b.csv id,due\n2,5\n2,7\n|",
+		`"name": "{{ row.id ~ '.csv' }}", "table": "bills", "allRows": true`:  "1.csv " + everyBill + "|2.csv " + everyBill + "|",
+		`"name": "../{{ row.id }}\r\n.csv", "table": "bills", "keys": ["id"]`: ".._1_.csv id,due",
+		`"name": "b.csv", "table": "bills"`:                                   "those of the others too",
+		`"name": "b.csv", "table": "bills", "keys": ["due"]`:                  `the row set has no column "due"`,
+		`"name": "{{ row.id }}"`:                                              `message 1 has "1"`,
+		`"name": "{{ rwo.id }}.csv"`:                                          `"rwo" is undefined`,
+	} {
+		server := standin.NewSMTP(t)
+		given := sdktest.Case{
+			Rows:     sdktest.Table("id:int, to:text", `1, "a@example.com"`, `2, "b@example.com"`),
+			Tables:   map[string]*table.Batch{"bills": sdktest.Table("id:int, due:int", "2, 5", "1, 6", "2, 7")},
+			Settings: byEmail(server, `"security": "none", "toColumn": "to"`, `, "per": "row", "attach": [{`+attach+`}]`),
+		}
+		problems, err := sdktest.Check(Type(), given)
+		if err == nil && len(problems) == 0 {
+			_, err = sdktest.Run(t.Context(), Type(), given)
+		}
+		got := fmt.Sprint(problems, err)
+		for _, mail := range server.Mails() {
+			for name, content := range mail.Parts {
+				if name != "text/plain" {
+					got += name + " " + content + "|"
+				}
+			}
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%s: got %q", attach, got)
+		}
+	}
+}
+
+func TestRowsThatCannotBeThereAreRefused(t *testing.T) {
+	for text, want := range map[string]int{"{{ rows | length }}": 1, "{% set rows = [1] %}{{ rows }}": 0} {
+		problems, err := sdktest.Check(Type(), sdktest.Case{Settings: `{"webhook": "http://localhost/", "sendEmpty": true, "text": "` + text + `"}`})
+		if err != nil || len(problems) != want || (want > 0 && problems[0].Warning) {
+			t.Error(text, problems, err)
+		}
+	}
+}
+
 func TestTLSChecksTheServersName(t *testing.T) {
 	for _, security := range []string{"tls", "starttls"} {
 		server := standin.NewSecureSMTP(t, security)
@@ -62,10 +108,10 @@ func TestTLSChecksTheServersName(t *testing.T) {
 	}
 }
 
-func TestAnEmailWarnsOfAWebhooksSettings(t *testing.T) {
+func TestAnEmailRefusesAWebhooksSettings(t *testing.T) {
 	for more, want := range map[string]int{``: 0, `, "ratePerSecond": 1`: 1, `, "headers": {"X-Tag": "a"}`: 1} {
 		settings := byEmail(&standin.SMTP{Address: "127.0.0.1:25"}, toOps, `, "sendEmpty": true`+more)
-		if problems, err := sdktest.Check(Type(), sdktest.Case{Settings: settings}); err != nil || len(problems) != want || (want > 0 && !problems[0].Warning) {
+		if problems, err := sdktest.Check(Type(), sdktest.Case{Settings: settings}); err != nil || len(problems) != want || (want > 0 && problems[0].Warning) {
 			t.Error(more, problems, err)
 		}
 	}
@@ -121,6 +167,13 @@ func TestAWebhookEscapesValuesAndHidesItsAddress(t *testing.T) {
 	err := send(`, "per": "row", "text": "{% if row.message %}<!here> {{ row.message }}{% endif %}"`, tricky, "null")
 	if texts[1] != "<!here> "+escaped || !strings.HasSuffix(fmt.Sprint(err), "no_text; the 1 before it were sent") || strings.Contains(err.Error(), "hush") {
 		t.Error(err, texts)
+	}
+	long := `"` + strings.Repeat("&", 9000) + `"`
+	if err := send(`, "per": "row", "text": "{{ row.message }}"`, tricky, long); len(texts) != 2 || !strings.Contains(fmt.Sprint(err), "message 2 has 45000 characters") {
+		t.Error(err, len(texts))
+	}
+	if err := send("", slices.Repeat([]string{long}, 20)...); err != nil || !strings.HasSuffix(texts[2], "&amp;…\n\nand 13 more rows\n") {
+		t.Error(err, len(texts))
 	}
 }
 

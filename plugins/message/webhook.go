@@ -2,8 +2,10 @@ package message
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/weft/weft/plugins/internal/web"
 	"github.com/weft/weft/sdk"
@@ -28,14 +30,13 @@ func (s *settings) openWebhook(op sdk.Op, letters []letter) (channel, error) {
 	}
 	w := &webhook{client: s.NewClient(op.Log())}
 	w.client.SecretPath = true
-	for _, l := range letters {
-		text := []rune(quotes.Replace(l.text))
-		if len(text) > mostCharacters {
-			const mark = "… (cut short)"
-			text = append(text[:mostCharacters-len(mark)], []rune(mark)...)
-			op.Log().Warn("the text has over 40,000 characters, and is cut short")
+	for i, l := range letters {
+		text := quotes.Replace(l.text)
+		if length := utf8.RuneCountInString(text); length > mostCharacters {
+			message := fmt.Sprintf("message %d has %d characters, and Slack cuts a text at 40,000, so none was sent; list fewer rows, as with rows[:50], or attach them to an email", i+1, length)
+			return nil, &sdk.Failure{Place: sdk.At("text"), Code: "tooLarge", Message: message}
 		}
-		body := append(table.TextValue(string(text)).AppendJSON([]byte(`{"text":`)), '}')
+		body := append(table.TextValue(text).AppendJSON([]byte(`{"text":`)), '}')
 		w.requests = append(w.requests, web.Request{Method: http.MethodPost, URL: address, Body: body, Once: true})
 	}
 	return w, nil

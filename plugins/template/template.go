@@ -30,7 +30,7 @@ type settings struct {
 func (s *settings) perRow() bool { return s.Per == "row" }
 
 func (s *settings) source() jinja.Source {
-	return jinja.Source{Setting: "template", Text: s.Template, PerRow: s.perRow(), EscapeHTML: s.Escape == "html"}
+	return jinja.Source{Setting: []string{"template"}, Text: s.Template, PerRow: s.perRow(), EscapeHTML: s.Escape == "html"}
 }
 
 func (s *settings) Check(info sdk.Info) []sdk.Problem {

@@ -20,11 +20,12 @@ const maxSourceBytes = 1 << 20
 
 // program is a template that is ready to render.
 type program struct {
-	setting string
+	setting []string
 	source  string
 	body    statement
 	escape  bool
 	reads   map[string]bool // every name that it reads
+	bound   map[string]bool // every name that it sets, anywhere
 }
 
 // place finds a token in the setting. A token's offset counts each line break as one byte.
@@ -37,7 +38,7 @@ func (p *program) place(token *tokens.Token) sdk.Place {
 		offset = min(offset+1, len(p.source))
 	}
 	offset = max(min(offset, len(p.source)-1), 0)
-	return sdk.Place{Setting: []string{p.setting}, Offset: offset, Length: max(min(len(token.Val), len(p.source)-offset), 1)}
+	return sdk.Place{Setting: p.setting, Offset: offset, Length: max(min(len(token.Val), len(p.source)-offset), 1)}
 }
 
 // compiler turns gonja's tree into functions, and gathers the mistakes that can be seen without any rows.
@@ -51,7 +52,6 @@ type compiler struct {
 	nesting       int
 	loops         int
 
-	bound   map[string]bool // every name that the template sets, anywhere
 	guarded map[string]bool // names that it somewhere allows to be undefined
 	used    []*tokens.Token
 	members []member
@@ -67,11 +67,11 @@ type member struct {
 // compile returns nil if there are problems.
 func compile(s Source, info sdk.Info) (*program, []sdk.Problem) {
 	if len(s.Text) > maxSourceBytes {
-		return nil, []sdk.Problem{{Place: sdk.At(s.Setting), Message: fmt.Sprintf("the template is larger than %s", sdk.ByteSize(maxSourceBytes))}}
+		return nil, []sdk.Problem{{Place: sdk.At(s.Setting...), Message: fmt.Sprintf("the template is larger than %s", sdk.ByteSize(maxSourceBytes))}}
 	}
 	c := &compiler{
-		program: program{source: s.Text, escape: s.EscapeHTML, setting: s.Setting, reads: map[string]bool{}},
-		info:    info, bracketDepths: map[*tokens.Token]int{}, bound: map[string]bool{}, guarded: map[string]bool{}, tag: &tokens.Token{},
+		program: program{source: s.Text, escape: s.EscapeHTML, setting: s.Setting, reads: map[string]bool{}, bound: map[string]bool{}},
+		info:    info, bracketDepths: map[*tokens.Token]int{}, guarded: map[string]bool{}, tag: &tokens.Token{},
 	}
 	if all := c.lex(); c.problems == nil {
 		if tree := c.parse(all); tree != nil {

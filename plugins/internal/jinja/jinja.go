@@ -22,16 +22,17 @@ const (
 
 // Source is a setting that holds a template.
 type Source struct {
-	Setting, Text string
-	PerRow        bool // it also sees row
-	EscapeHTML    bool
+	Setting    []string // its path
+	Text       string
+	PerRow     bool // it also sees row
+	EscapeHTML bool
 }
 
 // Check returns the mistakes that can be seen without any rows.
 func (s Source) Check(info sdk.Info) []sdk.Problem {
 	p, problems := compile(s, info)
-	if p != nil && p.reads["rows"] && !info.HasRows && !s.PerRow {
-		problems = append(problems, sdk.Problem{Place: sdk.At(s.Setting), Message: "rows is always empty here", Hint: "read inputs.HANDLE, " + rowsHint, Warning: true})
+	if p != nil && p.reads["rows"] && !p.bound["rows"] && !info.HasRows && !s.PerRow {
+		problems = append(problems, sdk.Problem{Place: sdk.At(s.Setting...), Message: "rows is always empty here", Hint: "read inputs.HANDLE, " + rowsHint})
 	}
 	return problems
 }
