@@ -53,8 +53,7 @@ func (r *run) holdsSecret(value table.Value) bool {
 		}
 		return false
 	}
-	shown := value.String()
-	return r.workflow.Redact(shown) != shown || r.workflow.Redact(value.Text()) != value.Text()
+	return r.workflow.HoldsSecret(value.String()) || r.workflow.HoldsSecret(value.Text())
 }
 
 // nextState returns what a successful run leaves. It has nothing for an operation that the workflow no longer has.

@@ -34,7 +34,7 @@ func (o *outputTail) Write(output []byte) (int, error) {
 		o.tail = append(o.tail, line...)
 	}
 	if extra := len(o.tail) - outputKept; extra > 0 {
-		o.tail = append(o.tail[:0], o.tail[extra:]...)
+		o.tail = append([]byte("…"), o.tail[extra:]...) // by that mark the rest of a secret is recognised
 	}
 	return len(output), nil
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/daemon/internal/formula"
+	"github.com/weft/weft/daemon/internal/redact"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -25,7 +26,7 @@ type Workflow struct {
 	Run     sdk.Run
 	Nodes   []*Node // each after the nodes that feed it
 
-	secrets []string
+	secrets redact.Secrets
 }
 
 // Node is one node of the graph.
