@@ -10,6 +10,8 @@ var bytesPerElement = map[string]float64{
 	"Int32Array": 4, "Uint32Array": 4, "Float32Array": 4, "Float64Array": 8, "BigInt64Array": 8, "BigUint64Array": 8,
 }
 
+const bytesPerValue = 16
+
 // refuseGiantAllocations checks the size that a built-in is asked for before it runs. The watch on memory sees an
 // allocation only once it is made, and one that the system refuses ends the process.
 func (s *session) refuseGiantAllocations(memory *memoryWatch) {
@@ -18,26 +20,27 @@ func (s *session) refuseGiantAllocations(memory *memoryWatch) {
 			s.abort(memory.exceeded())
 		}
 	}
-	guardMethod := func(class, name string, size func(goja.FunctionCall) float64) {
-		prototype := s.vm.Get(class).ToObject(s.vm).Get("prototype").ToObject(s.vm)
-		original := prototype.Get(name).Export().(func(goja.FunctionCall) goja.Value)
-		s.hide(prototype, name, func(call goja.FunctionCall) goja.Value {
-			reserve(size(call))
-			return original(call)
-		})
+	guard := func(holder *goja.Object, size func(goja.FunctionCall) float64, names ...string) {
+		for _, name := range names {
+			s.vet(holder, name, func(call goja.FunctionCall) { reserve(size(call)) })
+		}
 	}
-	guardMethod("String", "repeat", func(call goja.FunctionCall) float64 {
-		return float64(len(call.This.String())) * call.Argument(0).ToFloat()
-	})
-	for _, name := range []string{"padStart", "padEnd"} {
-		guardMethod("String", name, func(call goja.FunctionCall) float64 { return call.Argument(0).ToFloat() })
+	listAt := func(i int) func(goja.FunctionCall) float64 {
+		return func(call goja.FunctionCall) float64 { return bytesPerValue * listLength(call.Argument(i)) }
 	}
-	const bytesPerValue = 16
-	for _, name := range []string{"fill", "toSorted", "toReversed", "toSpliced", "with"} {
-		guardMethod("Array", name, func(call goja.FunctionCall) float64 { return bytesPerValue * lengthOf(call.This.ToObject(s.vm)) })
-	}
+	text, array := s.prototypeOf("String"), s.prototypeOf("Array")
+	guard(text, func(call goja.FunctionCall) float64 { return textLength(call.This) * call.Argument(0).ToFloat() }, "repeat")
+	guard(text, func(call goja.FunctionCall) float64 { return call.Argument(0).ToFloat() }, "padStart", "padEnd")
+	guard(array, func(call goja.FunctionCall) float64 { return bytesPerValue * listLength(call.This) },
+		"fill", "toSorted", "toReversed", "toSpliced", "with", "sort", "map", "slice", "concat", "keys", "entries")
+	guard(array, func(call goja.FunctionCall) float64 { return listLength(call.This) * textLength(call.Argument(0)) }, "join")
+	guard(s.global("Array"), listAt(0), "from")
+	guard(s.global("Uint8Array").Prototype(), listAt(0), "from")
+	guard(s.prototypeOf("Function"), listAt(1), "apply")
+	guard(s.global("Reflect"), listAt(1), "construct")
+	guard(s.global("Reflect"), listAt(2), "apply")
 	for name, width := range bytesPerElement {
-		original := s.vm.Get(name).ToObject(s.vm)
+		original := s.global(name)
 		construct, _ := goja.AssertConstructor(original)
 		guarded := s.vm.NewProxy(original, &goja.ProxyTrapConfig{Construct: func(_ *goja.Object, arguments []goja.Value, class *goja.Object) *goja.Object {
 			if len(arguments) > 0 {
@@ -74,4 +77,19 @@ func lengthOf(value goja.Value) float64 {
 		}
 	}
 	return value.ToFloat()
+}
+
+func listLength(value goja.Value) float64 {
+	if _, ok := value.(*goja.Object); ok {
+		return lengthOf(value)
+	}
+	return textLength(value)
+}
+
+// textLength counts any other value as one character, since to convert it could run the script's code.
+func textLength(value goja.Value) float64 {
+	if text, ok := value.(goja.String); ok {
+		return float64(text.Length())
+	}
+	return 1
 }

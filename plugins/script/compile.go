@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dop251/goja"
+	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/parser"
 	"github.com/evanw/esbuild/pkg/api"
 	"github.com/go-sourcemap/sourcemap"
@@ -33,6 +34,9 @@ type program struct {
 	sourceMap *sourcemap.Consumer
 	files     *files
 	mayExport bool
+
+	reads       *reads
+	conversions map[file.Position]*conversion
 }
 
 func (s *settings) compile(info sdk.Info, onlyToCheck bool) (*program, []sdk.Problem) {
@@ -74,7 +78,7 @@ func build(files *files, footer string, onlyToCheck bool) api.BuildResult {
 	return api.Build(api.BuildOptions{
 		EntryPoints: []string{files.entry}, Outfile: bundleName + ".js", Plugins: []api.Plugin{files.plugin(footer)},
 		Bundle: true, Format: api.FormatIIFE, GlobalName: exportsName, Platform: api.PlatformNeutral, Define: define,
-		Target: api.ES2022, Supported: map[string]bool{"async-generator": false, "for-await": false, "dynamic-import": false},
+		Target: api.ES2022, Supported: map[string]bool{"async-generator": false, "for-await": false, "dynamic-import": false, "exponent-operator": false},
 		Sourcemap: api.SourceMapExternal, SourcesContent: api.SourcesContentExclude,
 		LegalComments: api.LegalCommentsNone, LogLevel: api.LogLevelSilent, TsconfigRaw: "{}",
 	})
@@ -84,6 +88,11 @@ func build(files *files, footer string, onlyToCheck bool) api.BuildResult {
 func (p *program) load() *sdk.Failure {
 	tree, err := parser.ParseFile(nil, bundleName, p.bundle, 0, parser.WithDisableSourceMaps)
 	if err == nil {
+		p.reads, p.conversions = findReads(tree), findConversions(tree)
+		if constant := guardGrowth(tree); constant != nil {
+			at := positionIn(tree.File, constant.Idx0())
+			return p.failure(codeScript, bigIntTooLarge, p.locate(at.Line, at.Column))
+		}
 		p.Program, err = goja.CompileAST(tree, false)
 	}
 	if err == nil {

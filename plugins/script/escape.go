@@ -40,8 +40,7 @@ func onlyUsesCells(source string, inherited func(name string) bool) bool {
 	return u.safe(reflect.ValueOf(body)) && u.safe(reflect.ValueOf(parameters.List[1:]))
 }
 
-// uses walks a syntax tree by reflection, since goja has no walker. Any mention of the row that it does not know
-// to be harmless counts against it.
+// uses walks a syntax tree. Any mention of the row that it does not know to be harmless counts against it.
 type uses struct {
 	row       string
 	inherited func(string) bool
@@ -93,18 +92,6 @@ func (u uses) safe(tree reflect.Value) bool {
 		u.inClosure = true
 	}
 	safe := true
-	switch tree.Kind() {
-	case reflect.Pointer, reflect.Interface:
-		return u.safe(tree.Elem())
-	case reflect.Slice:
-		for i := 0; safe && i < tree.Len(); i++ {
-			safe = u.safe(tree.Index(i))
-		}
-	case reflect.Struct:
-		for i := 0; safe && i < tree.NumField(); i++ {
-			// That list repeats declarations that are also in the body.
-			safe = tree.Type().Field(i).Name == "DeclarationList" || u.safe(tree.Field(i))
-		}
-	}
+	eachChild(tree, func(child reflect.Value) { safe = safe && u.safe(child) })
 	return safe
 }

@@ -25,15 +25,10 @@ func (s *session) installGlobals() *goja.Object {
 		"log": s.logger(slog.LevelInfo), "info": s.logger(slog.LevelInfo), "debug": s.logger(slog.LevelInfo),
 		"warn": s.logger(slog.LevelWarn), "error": s.logger(slog.LevelError),
 	}))
-	s.hide(s.vm.Get("BigInt").ToObject(s.vm).Get("prototype").ToObject(s.vm), "toJSON", s.bigIntToJSON)
-	// goja would take the locale for a radix.
-	s.hide(s.vm.Get("Number").ToObject(s.vm).Get("prototype").ToObject(s.vm), "toLocaleString", func(goja.FunctionCall) goja.Value {
-		s.throw("a script has no locales; use toFixed, or formatNumber in a formula")
-		return nil
-	})
+	s.hide(s.prototypeOf("BigInt"), "toJSON", func(call goja.FunctionCall) goja.Value { return s.digitsToJSON(call.This.String()) })
 	params := s.vm.NewObject()
 	for _, param := range info.Params {
-		s.set(params, param.Name, s.toJS(param.Value))
+		s.set(params, param.Name, s.give(param.Value, false))
 	}
 	return s.object(map[string]any{
 		"rows": s.rowSet.object, "params": params, "raise": s.raise, "state": s.stateToJS(info.State),
@@ -61,6 +56,21 @@ func (s *session) set(object *goja.Object, name string, value any) {
 // hide is set for a property that for…in does not list, as a built-in's are.
 func (s *session) hide(object *goja.Object, name string, value any) {
 	_ = object.DefineDataProperty(name, s.vm.ToValue(value), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)
+}
+
+func (s *session) global(name string) *goja.Object { return s.vm.Get(name).ToObject(s.vm) }
+
+func (s *session) prototypeOf(class string) *goja.Object {
+	return s.global(class).Get("prototype").ToObject(s.vm)
+}
+
+// vet puts a check, which may throw, before a built-in method.
+func (s *session) vet(holder *goja.Object, name string, check func(goja.FunctionCall)) {
+	original := holder.Get(name).Export().(func(goja.FunctionCall) goja.Value)
+	s.hide(holder, name, func(call goja.FunctionCall) goja.Value {
+		check(call)
+		return original(call)
+	})
 }
 
 func (s *session) raise(call goja.FunctionCall) goja.Value {

@@ -28,11 +28,10 @@ func (s *session) jsonToJS(text string) goja.Value {
 
 // hasLongNumber is false only if every number in the text survives as a float.
 func hasLongNumber(text string) bool {
-	const safeDigits = 15
 	digits := 0
 	for i := range len(text) {
 		if c := text[i]; c >= '0' && c <= '9' {
-			if digits++; digits > safeDigits {
+			if digits++; digits > sureDigits {
 				return true
 			}
 		} else if c != '.' {
@@ -56,7 +55,7 @@ func (s *session) parseExactly(tokens *json.Decoder) goja.Value {
 		if nearest, err := number.Float64(); err == nil && table.FloatValue(nearest).String() == string(number) {
 			return s.vm.ToValue(nearest)
 		}
-		return s.vm.ToValue(string(number))
+		return s.longDecimalToJS(string(number))
 	}
 	switch token {
 	case json.Delim('['):
@@ -89,12 +88,18 @@ func (s *session) jsonFromJS(object *goja.Object) (table.Value, error) {
 			return table.Value{}, fmt.Errorf("a list or object that holds %w", err)
 		}
 	}
+	if hasLongNumber(text) {
+		var err error
+		if text, err = s.jsonWithoutNoise(object); err != nil {
+			return table.Value{}, fmt.Errorf("a list or object that holds %w", err)
+		}
+	}
 	return table.JSONValue([]byte(text))
 }
 
-// bigIntToJSON lets JSON.stringify take a row with a large int. The script gets a string, which JSON.parse cannot round.
-func (s *session) bigIntToJSON(call goja.FunctionCall) goja.Value {
-	digits := s.vm.ToValue(call.This.String())
+// digitsToJSON lets JSON.stringify take a BigInt or a long decimal. The script gets a string, which JSON.parse cannot round.
+func (s *session) digitsToJSON(text string) goja.Value {
+	digits := s.vm.ToValue(text)
 	if !s.writesCell {
 		return digits
 	}

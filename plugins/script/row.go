@@ -1,14 +1,12 @@
 package script
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/dop251/goja"
 
-	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -24,7 +22,6 @@ type columnSet struct {
 		name string
 		*property
 	}
-	warned map[string]bool
 }
 
 // property is what a name means on a table's rows.
@@ -32,13 +29,16 @@ type property struct {
 	name   string
 	column int // -1 if it is none of the table's
 	output *outputColumn
+
+	written bool     // the script has set it on some row
+	needs   *caution // to read it where it is no column; nil until it is first read
 }
 
 func (s *session) newColumnSet(schema table.Schema) *columnSet {
-	c := &columnSet{s: s, schema: schema, properties: map[string]*property{}, warned: map[string]bool{}}
+	c := &columnSet{s: s, schema: schema, properties: map[string]*property{}}
 	s.output.schemas = append(s.output.schemas, schema)
 	for i, field := range schema {
-		c.columns = append(c.columns, &property{field.Name, i, s.output.column(field.Name)})
+		c.columns = append(c.columns, &property{name: field.Name, column: i, output: s.output.column(field.Name)})
 		c.properties[field.Name] = c.columns[i]
 		c.columns[i].output.declare(field.Type)
 		if isScalar(field.Type) {
@@ -137,7 +137,7 @@ func (r *row) Get(name string) goja.Value {
 		return changed.value
 	}
 	if p.column < 0 {
-		r.warnOfSlip(p.name)
+		r.source.vetAbsent(p)
 		return nil
 	}
 	// These convert back as they were, so they need not be remembered.
@@ -153,7 +153,10 @@ func (r *row) Get(name string) goja.Value {
 		return s.vm.ToValue(cells.Bools()[r.index])
 	}
 	cell := cells.Value(r.index)
-	value := s.toJS(cell)
+	value := s.give(cell, r.source.columnSet == s.columns)
+	if asLongDecimal(value) != nil {
+		return value // it holds its digits, and cannot be altered
+	}
 	s.remember(r, &p.output.history, cell, value)
 	if _, isObject := value.(*goja.Object); isObject {
 		r.changes = append(r.changes, change{p, value})
@@ -161,20 +164,9 @@ func (r *row) Get(name string) goja.Value {
 	return value
 }
 
-// warnOfSlip only warns, because JavaScript reads a property to learn whether it is there.
-func (r *row) warnOfSlip(name string) {
-	const mostWarnings = 100
-	if r.source.warned[name] || len(r.source.warned) >= mostWarnings {
-		return
-	}
-	r.source.warned[name] = true
-	if nearest, ok := suggest.Nearest(name, r.source.schema.Names()); ok && !r.source.s.isProbe(name) {
-		r.source.s.op.Log().Warn(fmt.Sprintf("the script read the column %q, which is not there, and got undefined; did you mean %q?", name, nearest))
-	}
-}
-
 func (r *row) Set(name string, value goja.Value) bool {
 	p := r.source.property(name)
+	p.written = true
 	if changed := r.changeOf(p); changed != nil {
 		changed.value = value
 	} else {

@@ -32,9 +32,14 @@ type session struct {
 	rejected                  []*goja.Promise // those that nothing has handled
 	aborted                   error
 
-	converted conversions
-	output    *output
-	rowSet    *jsTable
+	sites  map[goja.StackFrame]site
+	frames [3]goja.StackFrame // room for the top of the call stack
+
+	converted    commonValues
+	given        givenNumbers
+	longDecimals longDecimals
+	output       *output
+	rowSet       *jsTable
 
 	// While row() is running: its input, and what it has raised.
 	current   *row
@@ -46,11 +51,17 @@ type session struct {
 
 // newSession runs the script's top level.
 func (j *job) newSession() (*session, error) {
-	s := &session{job: j, vm: goja.New(), raisedOn: map[*goja.Object][]table.Exception{}}
+	s := &session{job: j, vm: goja.New(), raisedOn: map[*goja.Object][]table.Exception{}, sites: map[goja.StackFrame]site{}}
+	s.given = givenNumbers{map[float64]bool{}, map[float64]bool{}, map[float64]bool{}}
 	s.vm.SetParserOptions(parser.WithDisableSourceMaps) // or eval could read a file
 	s.vm.SetMaxCallStackSize(maxCallDepth)
 	s.vm.SetPromiseRejectionTracker(s.trackRejection)
 	s.refuseGiantAllocations(j.memory)
+	if err := s.refuseGiantBigInts(); err != nil {
+		return nil, err
+	}
+	s.refuseLocales()
+	s.installLongDecimals()
 	json := s.vm.Get("JSON").ToObject(s.vm)
 	s.stringify, _ = goja.AssertFunction(json.Get("stringify"))
 	s.parse, _ = goja.AssertFunction(json.Get("parse"))

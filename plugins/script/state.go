@@ -45,7 +45,7 @@ func (j *job) saveState() error {
 func (s *session) stateToJS(state table.Record) *goja.Object {
 	object := s.vm.NewObject()
 	for _, field := range state {
-		s.set(object, field.Name, s.toJS(field.Value))
+		s.set(object, field.Name, s.give(field.Value, false))
 	}
 	return object
 }
@@ -83,8 +83,11 @@ func (s *session) stateCell(value goja.Value) (table.Value, error) {
 		}
 		return table.JSONValue(text)
 	}
-	cell, err := s.fromJS(value, table.Null)
-	if err == nil && !cell.IsNull() && goja.IsNumber(value) && math.Abs(value.ToFloat()) > maxSafeInteger {
+	if !goja.IsNumber(value) {
+		return s.fromJS(value, table.Null)
+	}
+	cell, err := fromNumber(value.ToFloat()) // it is not rounded, so that the next run goes on from the same number
+	if err == nil && math.Abs(value.ToFloat()) > maxSafeInteger {
 		return table.FloatValue(value.ToFloat()), nil // an int would come back as a BigInt
 	}
 	return cell, err

@@ -43,7 +43,7 @@ func (s *session) toJS(cell table.Value) goja.Value {
 		return s.vm.ToValue(cell.Float())
 	case table.Decimal:
 		if !fitsNumber(cell.Decimal()) {
-			return s.vm.ToValue(cell.Decimal().String())
+			return s.longDecimalToJS(cell.Decimal().String())
 		}
 		return s.vm.ToValue(cell.Float())
 	case table.JSON:
@@ -59,8 +59,8 @@ func (s *session) toJS(cell table.Value) goja.Value {
 	return s.vm.NewArray(items...)
 }
 
-// conversions keeps the values that columns tend to repeat, since goja allocates twice to make one.
-type conversions struct {
+// commonValues keeps the values that columns tend to repeat, since goja allocates twice to make one.
+type commonValues struct {
 	ints  [1 << 13]goja.Value
 	texts [256]struct {
 		text  [16]byte
@@ -93,12 +93,14 @@ func (s *session) textToJS(text string) goja.Value {
 	return slot.value
 }
 
+func isShort(d table.Dec) bool {
+	small, ok := d.Coefficient()
+	return ok && small < 1e15 && small > -1e15
+}
+
 // fitsNumber reports whether the float nearest to d prints as d.
 func fitsNumber(d table.Dec) bool {
-	if small, ok := d.Coefficient(); ok && small < 1e15 && small > -1e15 {
-		return true
-	}
-	return table.FloatValue(d.Float()).String() == d.Normalize().String()
+	return isShort(d) || table.FloatValue(d.Float()).String() == d.Normalize().String()
 }
 
 // fromJS converts a value of no known origin. Where its column was a date, timestamp, decimal or list on the way in,
@@ -112,7 +114,11 @@ func (s *session) fromJS(value goja.Value, hint table.Type) (table.Value, error)
 	case goja.IsString(value):
 		return fromText(value.String(), hint), nil
 	case goja.IsNumber(value):
-		return fromNumber(value.ToFloat())
+		number, err := s.withoutNoise(value.ToFloat())
+		if err != nil {
+			return table.Value{}, err
+		}
+		return fromNumber(number)
 	}
 	switch exported := value.Export().(type) {
 	case bool:
@@ -182,6 +188,9 @@ func (s *session) fromObject(object *goja.Object, hint table.Type) (table.Value,
 		if d, ok := table.ParseDec(text.String()); ok {
 			return table.DecimalValue(d), nil
 		}
+		if asLongDecimal(object) != nil { // a number of a json cell that no decimal holds
+			return table.TextValue(text.String()), nil
+		}
 		return table.Value{}, fmt.Errorf("%s, which is no decimal of up to %d digits", text, table.MaxDigits)
 	}
 	switch {
@@ -229,7 +238,10 @@ func (s *session) fromArray(array *goja.Object, elem table.Type) (table.Value, b
 
 // probe converts a value to look up in a column. Dates reach a script as text, so there text may be either kind.
 func (s *session) probe(value goja.Value, column table.Type) table.Value {
-	probe, _ := s.fromJS(value, table.Null) // what no cell can hold matches nothing
+	probe, err := s.fromJS(value, table.Null) // what no cell can hold matches nothing
+	if err != nil && goja.IsNumber(value) {
+		probe, _ = fromNumber(value.ToFloat())
+	}
 	if probe.Type() != table.Text {
 		return probe
 	}
