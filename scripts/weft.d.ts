@@ -1,14 +1,21 @@
 /** The types that a script node sees. Reference this file from a script to get completion and checks in an editor. */
 declare namespace weft {
   /**
-   * A cell. An int past 2^53 is a bigint, and a decimal that a number would change is a string.
+   * A cell. An int past 2^53 is a bigint, and a decimal that a number would change is a LongDecimal.
    * Dates and timestamps are ISO 8601 strings, and bytes are base64.
    */
-  type Cell = null | boolean | number | bigint | string | Cell[] | { [key: string]: Cell };
+  type Cell = null | boolean | number | bigint | LongDecimal | string | Cell[] | { [key: string]: Cell };
 
   /** An object that is written as an exact decimal, such as a `Money` of "weft/money". */
   interface Exact {
     toDecimalText(): string;
+  }
+
+  /** It keeps its digits. Arithmetic on one of 10^13 or more throws, since it would lose cents: use "weft/money". */
+  interface LongDecimal extends Exact {
+    toFixed(places?: number): string;
+    toString(): string;
+    valueOf(): number;
   }
 
   /** What may be written to a cell. A Date becomes a timestamp, and undefined becomes null. */

@@ -43,11 +43,11 @@ func (c *columnSet) cautionNeeded(name string) caution {
 
 // cautionOfRead judges the read that is under way. Built-in functions read a property to learn whether it is there.
 func (s *session) cautionOfRead(name string) caution {
-	frames := s.vm.CaptureCallStack(1, s.frames[:0])
-	if len(frames) == 0 || frames[0].SrcName() != bundleName {
+	frame := s.topFrame()
+	if frame.SrcName() != bundleName {
 		return guarded
 	}
-	at := s.siteOf(frames[0]).read
+	at := s.siteOf(frame).read
 	unplaced, isUnplaced := s.program.reads.byName[name]
 	switch {
 	case at != nil && at.name == name:

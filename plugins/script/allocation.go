@@ -1,7 +1,11 @@
 package script
 
 import (
+	"strings"
+
 	"github.com/dop251/goja"
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/unistring"
 )
 
 // bytesPerElement lists the constructors that take their whole size at once.
@@ -11,6 +15,28 @@ var bytesPerElement = map[string]float64{
 }
 
 const bytesPerValue = 16
+
+const lengthName unistring.String = "__weftLength"
+
+// guardArrayLengths has the n of each Array(n) checked. Such an array is empty, and grows or takes minutes only when
+// it is used, in any of many ways. A wrapper around Array itself would slow every map and filter.
+func guardArrayLengths(tree *ast.Program) {
+	guard := func(callee ast.Expression, arguments []ast.Expression) {
+		if name, ok := callee.(*ast.Identifier); ok && name.Name == "Array" && len(arguments) == 1 {
+			if _, spreads := arguments[0].(*ast.SpreadElement); !spreads {
+				arguments[0] = callOf(ast.Identifier{Name: lengthName}, arguments[0])
+			}
+		}
+	}
+	walk(tree.Body, func(node any) {
+		switch node := node.(type) {
+		case *ast.CallExpression:
+			guard(node.Callee, node.ArgumentList)
+		case *ast.NewExpression:
+			guard(node.Callee, node.ArgumentList)
+		}
+	})
+}
 
 // refuseGiantAllocations checks the size that a built-in is asked for before it runs. The watch on memory sees an
 // allocation only once it is made, and one that the system refuses ends the process.
@@ -28,12 +54,22 @@ func (s *session) refuseGiantAllocations(memory *memoryWatch) {
 	listAt := func(i int) func(goja.FunctionCall) float64 {
 		return func(call goja.FunctionCall) float64 { return bytesPerValue * listLength(call.Argument(i)) }
 	}
+	s.hide(s.vm.GlobalObject(), lengthName.String(), func(call goja.FunctionCall) goja.Value {
+		if goja.IsNumber(call.Argument(0)) {
+			reserve(bytesPerValue * call.Argument(0).ToFloat())
+		}
+		return call.Argument(0)
+	})
 	text, array := s.prototypeOf("String"), s.prototypeOf("Array")
 	guard(text, func(call goja.FunctionCall) float64 { return textLength(call.This) * call.Argument(0).ToFloat() }, "repeat")
 	guard(text, func(call goja.FunctionCall) float64 { return call.Argument(0).ToFloat() }, "padStart", "padEnd")
 	guard(array, func(call goja.FunctionCall) float64 { return bytesPerValue * listLength(call.This) },
-		"fill", "toSorted", "toReversed", "toSpliced", "with", "sort", "map", "slice", "concat", "keys", "entries")
+		"fill", "toSorted", "toReversed", "toSpliced", "with")
 	guard(array, func(call goja.FunctionCall) float64 { return listLength(call.This) * textLength(call.Argument(0)) }, "join")
+	guard(array, func(call goja.FunctionCall) float64 { return bytesPerValue * total(call, arrayLength) }, "concat")
+	guard(text, func(call goja.FunctionCall) float64 { return total(call, textLength) }, "concat")
+	guard(text, splitSize, "split")
+	guard(text, replacedSize, "replaceAll")
 	guard(s.global("Array"), listAt(0), "from")
 	guard(s.global("Uint8Array").Prototype(), listAt(0), "from")
 	guard(s.prototypeOf("Function"), listAt(1), "apply")
@@ -92,4 +128,39 @@ func textLength(value goja.Value) float64 {
 		return float64(text.Length())
 	}
 	return 1
+}
+
+func arrayLength(value goja.Value) float64 {
+	if isArray(value) {
+		return lengthOf(value)
+	}
+	return 1
+}
+
+func total(call goja.FunctionCall, length func(goja.Value) float64) float64 {
+	sum := length(call.This)
+	for _, argument := range call.Arguments {
+		sum += length(argument)
+	}
+	return sum
+}
+
+// occurrences counts the first argument in the text that a method is called on. A short text is not worth the search.
+func occurrences(call goja.FunctionCall) float64 {
+	const short = 1 << 10
+	if !goja.IsString(call.Argument(0)) || textLength(call.This) < short {
+		return 0
+	}
+	return float64(strings.Count(call.This.String(), call.Argument(0).String()))
+}
+
+func splitSize(call goja.FunctionCall) float64 {
+	if !goja.IsUndefined(call.Argument(1)) { // a limit
+		return 0
+	}
+	return bytesPerValue * occurrences(call)
+}
+
+func replacedSize(call goja.FunctionCall) float64 {
+	return occurrences(call) * textLength(call.Argument(1))
 }

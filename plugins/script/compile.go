@@ -89,6 +89,7 @@ func (p *program) load() *sdk.Failure {
 	tree, err := parser.ParseFile(nil, bundleName, p.bundle, 0, parser.WithDisableSourceMaps)
 	if err == nil {
 		p.reads, p.conversions = findReads(tree), findConversions(tree)
+		guardArrayLengths(tree)
 		if constant := guardGrowth(tree); constant != nil {
 			at := positionIn(tree.File, constant.Idx0())
 			return p.failure(codeScript, bigIntTooLarge, p.locate(at.Line, at.Column))

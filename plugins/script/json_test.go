@@ -12,7 +12,7 @@ func TestNumbersInsideJSONKeepTheirDigits(t *testing.T) {
 	const forty = "1234567890123456789012345678901234567891"
 	posts := sdktest.Table("j:json", `{"id":9007199254740993,"rate":0.1234567890123456789,"long":`+forty+`,"near":0.30000000000000004,"n":2}`)
 	assertGives(t, newCase("function row(r) { return { ...r.j, n: r.j.n + 1 } }", posts),
-		"id:int, rate:decimal, long:text, near:decimal, n:int\n"+`9007199254740993, "0.1234567890123456789", "`+forty+`", 0.30000000000000004, 3`)
+		"id:int, rate:decimal, long:text, near:decimal, n:int\n"+`9007199254740993, 0.1234567890123456789, "`+forty+`", 0.30000000000000004, 3`)
 	assertGives(t, newCase("function row(r) { r.j.seen = null; r.text = JSON.stringify(r.j.ids) }", sdktest.Table("j:json", `{"ids":[9007199254740993,1]}`)),
 		"j:json, text:text\n"+`{"ids":[9007199254740993,1],"seen":null}, "[\"9007199254740993\",1]"`)
 }

@@ -98,14 +98,12 @@ func (d *longDecimal) toPrimitive(hint goja.Value) goja.Value {
 	if hint.String() == "string" {
 		return s.vm.ToValue(d.digits)
 	}
-	// The first frame is this method's.
-	if frames := s.vm.CaptureCallStack(len(s.frames), s.frames[:0]); len(frames) > 1 {
-		switch wanted := s.siteOf(frames[1]).conversion; {
-		case wanted != nil && wanted.joinsText, frames[1].FuncName() == "BigInt":
-			return s.vm.ToValue(d.digits)
-		case wanted != nil && wanted.compares && math.Abs(d.nearest()) != wanted.bound: // rounding keeps the order
-			return s.vm.ToValue(d.nearest())
-		}
+	frame := s.topFrame()
+	switch wanted := s.siteOf(frame).conversion; {
+	case wanted != nil && wanted.joinsText, frame.FuncName() == "BigInt":
+		return s.vm.ToValue(d.digits)
+	case wanted != nil && wanted.compares && math.Abs(d.nearest()) != wanted.bound: // rounding keeps the order
+		return s.vm.ToValue(d.nearest())
 	}
 	return d.toNumber()
 }

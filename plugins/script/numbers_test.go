@@ -74,7 +74,8 @@ func TestGiantValuesAreRefusedBeforeTheyAreMade(t *testing.T) {
 	}
 	for _, expression := range []string{
 		"Array.from({ length: 2e9 })", "Array.from(Array(2e9))", "Float64Array.from({ length: 2e9 })", "Array.apply(null, { length: 2e9 })", "Reflect.construct(Array, { length: 2e9 })",
-		"Array(2e9).join('ab')", "[...Array(2e9).keys()]", "Array(2e9).fill(0)", "'x'.padEnd(2e9)",
+		"Array(2e6).join('ab'.repeat(1000))", "[...Array(2e9).keys()]", "Array(2e9).fill(0)", "'x'.padEnd(2e9)", "[...new Array(2e9)]", "JSON.stringify(Array(2e9))",
+		"''.concat(...Array(2000).fill('x'.repeat(1e6)))", "[].concat(...Array(2000).fill(Array(1e5)))", "'x'.repeat(7e7).split('')", "'x'.repeat(1e5).replaceAll('x', 'y'.repeat(1e5))",
 	} {
 		assertFails(t, giving(expression), "memoryLimit of 1GiB (at code:1)")
 	}
@@ -92,4 +93,11 @@ func FuzzCheckSurvivesAnyScript(f *testing.F) {
 			t.Error(err)
 		}
 	})
+}
+
+func TestLongNumbersOfEarlierRowsAndOtherTablesStayExact(t *testing.T) {
+	given := newCase("let first, last = null; function row(r, ctx) { first ??= ctx.tables.rates[0].rate; const before = last; last = r.f; return { first, before } }",
+		sdktest.Table("f:float", "0.7999999999999999", "0.1"))
+	given.Tables["rates"] = sdktest.Table("rate:float", "0.30000000000000004")
+	assertGives(t, given, "first:decimal, before:decimal\n0.30000000000000004, null\n0.30000000000000004, 0.7999999999999999")
 }

@@ -33,7 +33,7 @@ type session struct {
 	aborted                   error
 
 	sites  map[goja.StackFrame]site
-	frames [3]goja.StackFrame // room for the top of the call stack
+	frames [1]goja.StackFrame // room for the top of the call stack
 
 	converted    commonValues
 	given        givenNumbers

@@ -56,7 +56,7 @@ func TestStateThatCannotBeKeptIsAnError(t *testing.T) {
 		`ctx.state.a = { seen: new Set() }`:      "ctx.state.a holds a set",
 		`ctx.state.a = [NaN]`:                    "ctx.state.a holds NaN",
 		`ctx.state.a = ctx.state`:                "contains itself",
-		`ctx.state.a = new Array(1e9)`:           "that state may take",
+		`ctx.state.a = new Array(1e7)`:           "that state may take",
 		`ctx.state = 3`:                          "must stay a plain object",
 		`delete ctx.state`:                       "must stay a plain object",
 		`ctx.state.sum = 1; throw Error("late")`: "late",

@@ -51,6 +51,13 @@ type site struct {
 	conversion *conversion
 }
 
+func (s *session) topFrame() goja.StackFrame {
+	if frames := s.vm.CaptureCallStack(1, s.frames[:0]); len(frames) > 0 {
+		return frames[0]
+	}
+	return goja.StackFrame{}
+}
+
 // siteOf gives the zero site for a built-in function.
 func (s *session) siteOf(frame goja.StackFrame) site {
 	found, known := s.sites[frame]
