@@ -76,7 +76,7 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 			return err
 		}
 	}
-	if err := address.Read(ctx, statement, out, op.Log()); err != nil {
+	if err := address.Read(ctx, statement, out); err != nil {
 		return err
 	}
 	return out.finish(ctx)
