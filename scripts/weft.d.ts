@@ -2,7 +2,7 @@
 declare namespace weft {
   /**
    * A cell. An int past 2^53 is a bigint, and a decimal that a number would change is a LongDecimal.
-   * Dates and timestamps are ISO 8601 strings, and bytes are base64.
+   * Dates and timestamps are ISO 8601 strings, a datetime is one with a space and no zone, and bytes are base64.
    */
   type Cell = null | boolean | number | bigint | LongDecimal | string | Cell[] | { [key: string]: Cell };
 

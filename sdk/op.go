@@ -18,6 +18,10 @@ const MaxStateBytes = 64 << 10
 // MaxNotesBytes is the most that one operation's notes may take.
 const MaxNotesBytes = 64 << 20
 
+// ReadsLastSuccess is what a node gives [Op.SaveNotes] to say that it chose its rows by [Run.LastSuccessAt], where its
+// settings do not name that. weft then keeps a failed run's rows from reaching an [Unrepeatable] effect twice.
+const ReadsLastSuccess = "lastSuccessAt"
+
 // Op is a running operation's view of its run. Its methods may be called from several goroutines.
 // weft implements it, and may add methods.
 type Op interface {

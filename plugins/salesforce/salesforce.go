@@ -95,7 +95,7 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	}
 	for _, field := range selected {
 		if count == 0 && fieldPath.MatchString(field) {
-			rows.Declare(table.Schema{{Name: field}})
+			rows.Declare(table.Schema{{Name: field, Traits: table.Traits{Optional: true}}})
 		}
 	}
 	return rows.Emit(ctx, op, sdk.Out)

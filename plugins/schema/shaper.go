@@ -53,7 +53,11 @@ func (s *shaper) add(from *settings, p *property, source table.Schema) error {
 	if p.Type == "" && column.typ == table.Text && sourceType != table.Text && sourceType != table.Null {
 		s.op.Log().Warn(fmt.Sprintf("the column %q becomes text, since its values are of type %s and its default is of type %s", p.Name, sourceType, p.Default.Type()))
 	}
-	s.schema, s.columns = append(s.schema, table.Field{Name: p.Name, Type: column.typ}), append(s.columns, column)
+	field := table.Field{Name: p.Name, Type: column.typ}
+	if p.Type == "" && column.at >= 0 {
+		field.Scale, field.StrayWord = source[column.at].Scale, source[column.at].StrayWord
+	}
+	s.schema, s.columns = append(s.schema, field), append(s.columns, column)
 	return nil
 }
 

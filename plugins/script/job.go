@@ -148,6 +148,11 @@ func (j *job) emit(rowSet table.Schema) error {
 	if j.hadValue == nil {
 		j.collector.Declare(rowSet)
 	}
+	for _, field := range rowSet {
+		if j.hadValue[field.Name] {
+			j.collector.Declare(table.Schema{{Name: field.Name, Traits: table.Traits{Scale: field.Scale, StrayWord: field.StrayWord}}})
+		}
+	}
 	for _, s := range j.enrolled() {
 		for _, c := range s.output.listed {
 			if !j.hadValue[c.name] {

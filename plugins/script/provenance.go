@@ -57,7 +57,7 @@ func identify(value goja.Value) identity {
 func (s *session) remember(r *row, history *columnHistory, cell table.Value, value goja.Value) {
 	typ, keepsAll := cell.Type(), s.runAll != nil
 	switch {
-	case typ == history.typ && (typ == table.Date || typ == table.Timestamp):
+	case typ == history.typ && typ.IsTime():
 		return // the column's type is enough to restore it
 	case !keepsAll && typ.IsNumber() && goja.IsNumber(value):
 		const generation = generationBytes / entrySize

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/dop251/goja"
 
@@ -18,6 +19,11 @@ const maxStateDepth = 100
 
 // saveState saves ctx.state if the script changed it. It is looked at only here, so rows pay nothing for it.
 func (j *job) saveState() error {
+	if strings.Contains(j.program.bundle, sdk.ReadsLastSuccess) {
+		if err := j.op.SaveNotes([]byte(sdk.ReadsLastSuccess)); err != nil {
+			return err
+		}
+	}
 	for _, s := range j.enrolled() {
 		var before, after table.Record
 		err := s.protect(func() (err error) {

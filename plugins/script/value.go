@@ -142,9 +142,9 @@ func fromText(text string, hint table.Type) table.Value {
 		if days, ok := table.ParseDate(text); ok {
 			typed = convert.Date(days)
 		}
-	case table.Timestamp:
+	case table.Datetime, table.Timestamp:
 		if micros, ok := table.ParseTimestamp(text); ok {
-			typed = table.TimestampValue(time.UnixMicro(micros))
+			typed = convert.Time(hint, micros)
 		}
 	case table.Decimal:
 		if d, ok := table.ParseDec(text); ok && !fitsNumber(d) && d.String() == text {
@@ -247,8 +247,8 @@ func (s *session) probe(value goja.Value, column table.Type) table.Value {
 	}
 	switch column {
 	case table.Date:
-		return fromText(probe.Text(), table.Timestamp)
-	case table.Timestamp:
+		return fromText(probe.Text(), convert.Moment(probe.Text()).Type())
+	case table.Datetime, table.Timestamp:
 		return fromText(probe.Text(), table.Date)
 	default:
 		return fromText(probe.Text(), column)

@@ -114,7 +114,8 @@ nodes.save = { type = "write-file", from = "ids", path = "ids.csv" }`)
 
 	d.weft(0, "run", "fill.toml", "--param", "id=3")
 	d.weft(1, "trigger", "copy", "--wait", "--param", nowhere)
-	d.weft(1, "retry", d.runs("copy")[0].ID, "--force", "--wait")
+	runs := d.runs("copy")
+	d.weft(1, "retry", runs[len(runs)-1].ID, "--force", "--wait")
 	copied("1 2 3 3")
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/daemon/internal/carry"
+	"github.com/weft/weft/sdk"
 )
 
 // handOver records, before an effect that cannot be undone, the progress that stands for the rows that it is about.
@@ -29,6 +30,9 @@ func (o *operation) handOver(ctx context.Context) error {
 			saved = saved.With(*own)
 		}
 		readsLastSuccess = readsLastSuccess || upstream.ReadsLastSuccess
+	}
+	for _, notes := range saved.Notes {
+		readsLastSuccess = readsLastSuccess || string(notes) == sdk.ReadsLastSuccess
 	}
 	run := r.workflow.Run
 	handover := carry.Handover{Run: run.ID, Sinks: []string{n.ID}, Moved: saved}

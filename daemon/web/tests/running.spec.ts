@@ -127,3 +127,30 @@ test("a cell's story lights only its own path", async ({ canvas, page }) => {
   await expect(canvas.node("zurich")).toHaveClass(/dim/);
   await canvas.picture("canvas");
 });
+
+test("a new shape is accepted, and a hold released, on the failed run", async ({ canvas, page }) => {
+  await canvas.open("load", {
+    "load.toml": `nodes.rows = { type = "load-file", path = "rows.csv" }
+nodes.new = { type = "script", from = "rows", code = "function run(ctx) { ctx.state.seen = ctx.rows.length; return ctx.rows }" }
+nodes.log = { type = "sql-write", from = "new", url = "sqlite:log.db", table = "t", create = true, merge = 'select("n")' }
+nodes.few = { type = "formula", from = "log", formula = 'if(rows > 1, raise("error", "too many"))' }
+nodes.out = { type = "write-file", from = "few", path = "out.csv" }`,
+    "rows.csv": "n,note\n1,a\n",
+  });
+  await canvas.button("Run").click();
+  await expect(canvas.runStatus()).toHaveText("succeeded");
+  canvas.daemon.write({ "rows.csv": "n\n1\n2\n" });
+  await canvas.button("Run").click();
+  await expect(canvas.button("Accept the new shape")).toBeVisible();
+  await canvas.picture("new-shape");
+  await canvas.button("Accept the new shape").click();
+  await expect(canvas.button("Accept the new shape")).toBeHidden();
+  await canvas.button("Retry").click();
+  await expect(canvas.button("Go on after those rows")).toBeVisible();
+  expect(canvas.daemon.weft("status")).toMatch(/load +held/);
+  await canvas.picture("held");
+  page.once("dialog", (dialog) => dialog.accept());
+  await canvas.button("Go on after those rows").click();
+  await expect(page.getByText("The workflow is released.")).toBeVisible();
+  expect(canvas.daemon.weft("status")).toMatch(/load +active/);
+});

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/weft/weft/internal/convert"
-	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -28,5 +27,5 @@ func spells(text string, number table.Value) bool {
 	if d, ok := table.ParseDec(text); ok && d.String() == text {
 		return true
 	}
-	return number.Type() == table.Float && text == string(cell.AppendFloat(nil, number.Float()))
+	return number.Type() == table.Float && text == string(number.AppendWritten(nil))
 }

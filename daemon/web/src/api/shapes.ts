@@ -89,6 +89,8 @@ export interface Workflow {
   runnable: boolean;
   problem?: string;
   paused: boolean;
+  hold?: string;
+  hasNewShape?: boolean;
   nextAt?: string;
   lastRun?: Run;
 }

@@ -55,10 +55,14 @@ export function WorkflowRow({ workflow, onChange }: { workflow: Workflow; onChan
   );
 }
 
-function NextRun({ workflow: { paused, nextAt, schedule, triggers } }: { workflow: Workflow }) {
+function NextRun({ workflow: { hold, paused, nextAt, schedule, triggers } }: { workflow: Workflow }) {
   return (
     <div>
-      {paused ? (
+      {hold ? (
+        <span className="status failed" title={hold}>
+          held
+        </span>
+      ) : paused ? (
         <span className="status skipped">paused</span>
       ) : nextAt ? (
         <span title={moment(nextAt)}>Next {fromNow(nextAt)}</span>

@@ -7,6 +7,7 @@ import { duration, moment } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
 import { Notice } from "../ui/Notice";
 import { useAction } from "../ui/useAction";
+import { Decisions } from "./Decisions";
 import { RunStrip, runTime, useRecentRuns } from "./RunStrip";
 import { Timeline } from "./Timeline";
 import type { WatchedRun } from "./useRun";
@@ -56,6 +57,14 @@ export function RunPanel({ workflow, text, runId, watched, onPick, onHide }: Pro
         <IconButton icon={X} label="Take the run off the canvas" onClick={onHide} />
       </div>
       <Notice tone="error">{error ?? watched.error ?? (reports.size === 0 && run.message)}</Notice>
+      {(run.status === "failed" || run.status === "cancelled") && (
+        <Decisions
+          key={run.id}
+          workflow={workflow}
+          run={run}
+          isOverShape={[...reports.values()].some((report) => report.error?.code === "shape")}
+        />
+      )}
       <div className="halves">
         <Timeline reports={reports} onPick={onPick} />
         <Log lines={log} />
