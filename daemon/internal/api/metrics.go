@@ -57,10 +57,12 @@ func (m ledgerMetrics) Collect(metrics chan<- prometheus.Metric) {
 	gauge("weft_runs_queued", "Runs that wait for their turn, a worker or a retry.")(float64(status.Queued))
 	gauge("weft_runs_running", "Runs in progress.")(float64(status.Running))
 	paused := gauge("weft_workflow_paused", "Whether the workflow is paused.", "workflow")
+	held := gauge("weft_workflow_held", "Whether the workflow is held, so that its runs fail until it is released.", "workflow")
 	invalid := gauge("weft_workflow_invalid", "Whether the workflow's file is invalid.", "workflow")
 	lastSuccess := gauge("weft_workflow_last_success_timestamp_seconds", "The scheduled time of the latest run that succeeded, or 0.", "workflow")
 	for _, w := range status.Workflows {
 		paused(oneIf(w.Paused), w.Name)
+		held(oneIf(w.Hold != ""), w.Name)
 		invalid(oneIf(w.Problem != ""), w.Name)
 		lastSuccess(float64(max(w.LastSuccessAt.Unix(), 0)), w.Name)
 	}
