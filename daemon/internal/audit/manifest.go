@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	format       = 1
+	format       = 2
 	manifestFile = "manifest.json"
 )
 
@@ -112,10 +112,32 @@ func Open(id string, folders ...string) (*Recording, error) {
 		if err == nil {
 			err = json.Unmarshal(text, r)
 		}
+		if err == nil && r.Format == 1 {
+			err = r.upgradeJoins()
+		}
 		if err != nil {
 			return nil, fmt.Errorf("the recording of run %s cannot be read: %w", id, err)
 		}
 		return r, nil
 	}
 	return nil, fmt.Errorf("there is %w of run %q; its workflow needs audit = true, and old recordings are pruned", ErrNotRecorded, id)
+}
+
+// upgradeJoins spells out what a join of format 1 did with the columns that both its sides had.
+func (r *Recording) upgradeJoins() (err error) {
+	for _, node := range r.Nodes {
+		for _, op := range node.Operations {
+			if op.Type != "join" || op.Settings == nil {
+				continue
+			}
+			settings := map[string]json.RawMessage{"sharedColumns": json.RawMessage(`"right"`)}
+			if err := json.Unmarshal(op.Settings, &settings); err != nil {
+				return err
+			}
+			if op.Settings, err = json.Marshal(settings); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

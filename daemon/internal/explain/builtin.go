@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/daemon/internal/audit"
+	"github.com/weft/weft/daemon/internal/nodes"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -69,11 +70,9 @@ func (k *joinKey) UnmarshalJSON(text []byte) error {
 var sideNames = [2]string{"left", "right"}
 
 func (s *step) join() *stage {
-	var settings struct {
-		Keys         []joinKey
-		OutputFields []struct{ Side, Field string }
-	}
+	var settings struct{ Keys []joinKey }
 	s.decode(&settings)
+	columns := must(nodes.JoinColumns(s.Settings, s.named("left").Schema(), s.named("right").Schema()))
 	out := s.newStage(fmt.Sprintf("join %q", s.node.ID), s.Line)
 	out.links, out.keys = make([]link, 2), &[2]keys{}
 	for side, name := range sideNames {
@@ -82,11 +81,9 @@ func (s *step) join() *stage {
 		tables := s.tablesFor(string(s.Settings))
 		tables[sideNames[1-side]], tables[name] = s.named(sideNames[1-side]).Batch, audit.Number(l.from.Batch, 1, 0)
 		rows := must(s.replay(s.Type, s.Settings, nil, tables)).Out()
-		l.rows, l.columns = rowsFrom(rows, 1), columnsFrom(rows.Schema(), l.from.Schema())
-		for i, field := range settings.OutputFields {
-			if l.columns[i] = -1; field.Side == name {
-				l.columns[i] = l.from.Schema().Find(field.Field)
-			}
+		l.rows = rowsFrom(rows, 1)
+		for _, c := range columns {
+			l.columns = append(l.columns, [2]int{c.Left, c.Right}[side])
 		}
 		k := keys{table: l.name}
 		for _, key := range settings.Keys {

@@ -73,7 +73,7 @@ func (s *step) build(port string) *stage {
 
 // replay runs a built-in type.
 func (s *step) replay(typeName string, settings []byte, rows *table.Batch, tables map[string]*table.Batch) (sdktest.Result, error) {
-	typ, _ := nodes.Find(typeName)
+	typ, _ := nodes.FindForReplay(typeName)
 	return sdktest.Run(s.run.ctx, typ, sdktest.Case{Settings: string(settings), Rows: rows, Tables: tables, Info: s.info, BatchRows: 1 << 14})
 }
 

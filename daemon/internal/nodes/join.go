@@ -13,17 +13,21 @@ import (
 	"github.com/weft/weft/sdk/table"
 )
 
-const leftSide, rightSide = "left", "right"
+const leftSide, rightSide, eitherSide = "left", "right", "either"
 
 type join struct {
 	JoinType          string        `default:"inner" enum:"inner,left,right,full" help:"Which rows without a match are kept."`
 	Keys              []joinKey     `required:"true" help:"What must match: a column that both sides have, or { left, right }."`
 	OutputFields      []outputField `help:"The columns to give, in order. Without it: the left's, then the right's new ones."`
+	SharedColumns     string        `default:"both" enum:"both,right" help:"A column that both sides have takes the right's cell. both also keeps the left's, as a last column NAME_left; right drops it."`
 	BuildSide         string        `default:"auto" enum:"auto,left,right" help:"The side held in the hash table. auto takes the smaller."`
 	BuildSideRowLimit int64         `default:"1000000" min:"0" help:"The most rows that the build side may have; 0 for no limit."`
+	OutputRowLimit    int64         `default:"100000000" min:"0" help:"The most rows that repeated keys may multiply to; 0 for no limit."`
 	Unique            string        `enum:"left,right,both" help:"The side on which no key may repeat."`
 	MustMatch         string        `enum:"left,right,both" help:"The side on which every row must have a match."`
 	Order             string        `default:"stable" enum:"stable,any" help:"stable keeps the left's order and then the right's; any gives that up for speed."`
+
+	replayed bool
 }
 
 type joinKey struct {
@@ -44,7 +48,7 @@ func (k joinKey) on(side string) string {
 }
 
 type outputField struct {
-	Side   string `required:"true" enum:"left,right" help:"The side that the column is read from."`
+	Side   string `required:"true" enum:"left,right,either" help:"The side that the column is read from. either reads the right's row, or the left's where there is none."`
 	Field  string `required:"true" help:"The column."`
 	Rename string `help:"Its name in the output."`
 }
@@ -80,6 +84,9 @@ func (j *join) Run(ctx context.Context, op sdk.Op) error {
 	}
 	defer left.close()
 	defer right.close()
+	if err := j.refuseConstantKeys(left, right); err != nil {
+		return err
+	}
 	out, err := j.newOutput(op, left, right)
 	if err != nil {
 		return err
@@ -91,7 +98,6 @@ func (j *join) Run(ctx context.Context, op sdk.Op) error {
 	if err != nil {
 		return err
 	}
-	out.logChanges(op.Log())
 	logMatches(op.Log(), left, right)
 	return cmp.Or(left.guardFailure(), right.guardFailure())
 }
@@ -112,7 +118,11 @@ func (j *join) joinInMemory(ctx context.Context, left, right *side, out *joinOut
 		build, probe = right, left
 	}
 	built := newHashTable(build, build.whole(), out)
-	if err := inorder.Run(ctx, func() inorder.Worker { return &prober{side: probe, table: built} }); err != nil {
+	count := newMemoryPairCount(j.OutputRowLimit, built)
+	if err := count.lookAhead(probe); err != nil {
+		return err
+	}
+	if err := inorder.Run(ctx, func() inorder.Worker { return &prober{side: probe, table: built, count: count} }); err != nil {
 		return err
 	}
 	return built.finish(table.Concat(probe.source.Schema()), out.port)

@@ -15,6 +15,7 @@ import (
 type diskJoin struct {
 	left, right shuffledSide
 	out         *joinOutput
+	bound       *pairBound
 	beginRun    func() table.Writer
 }
 
@@ -27,8 +28,8 @@ type shuffledSide struct {
 }
 
 func (j *join) joinOnDisk(ctx context.Context, left, right *side, out *joinOutput) error {
-	hasher := right.newKeySet()
-	d := &diskJoin{left: newShuffledSide(ctx, left, hasher), right: newShuffledSide(ctx, right, hasher), out: out}
+	hasher, bound := right.newKeySet(), newPairBound()
+	d := &diskJoin{left: newShuffledSide(ctx, left, hasher, bound), right: newShuffledSide(ctx, right, hasher, bound), out: out, bound: bound}
 	defer d.left.Close()
 	defer d.right.Close()
 	for _, s := range []shuffledSide{d.right, d.left} {
@@ -38,6 +39,9 @@ func (j *join) joinOnDisk(ctx context.Context, left, right *side, out *joinOutpu
 	}
 	if build, _ := j.buildSideSoFar(left, right); j.overLimit(build) {
 		return build.limitFailure(j.BuildSideRowLimit)
+	}
+	if err := d.countPairs(j.OutputRowLimit); err != nil {
+		return err
 	}
 	if j.Order == "any" {
 		d.beginRun = func() table.Writer { return out.port }
@@ -61,7 +65,7 @@ func (j *join) joinOnDisk(ctx context.Context, left, right *side, out *joinOutpu
 	})
 }
 
-func newShuffledSide(ctx context.Context, from *side, hasher *table.KeySet) shuffledSide {
+func newShuffledSide(ctx context.Context, from *side, hasher *table.KeySet, bound *pairBound) shuffledSide {
 	s := shuffledSide{side: from, schema: slices.Clone(from.source.Schema())}
 	for _, part := range from.parts {
 		if part.column < 0 {
@@ -69,7 +73,11 @@ func newShuffledSide(ctx context.Context, from *side, hasher *table.KeySet) shuf
 		}
 		s.keyColumns = append(s.keyColumns, part.column)
 	}
-	s.Shuffle = spill.NewShuffle(ctx, from.budget, s.schema, func(batch *table.Batch) []int32 { return hasher.Hash(s.keyed(batch).keys...) })
+	s.Shuffle = spill.NewShuffle(ctx, from.budget, s.schema, func(batch *table.Batch) []int32 {
+		hashes := hasher.Hash(s.keyed(batch).keys...)
+		bound.add(from.name, hashes)
+		return hashes
+	})
 	return s
 }
 
@@ -93,21 +101,24 @@ func (s shuffledSide) keyed(batch *table.Batch) keyed {
 
 func (d *diskJoin) joinParts() error {
 	for part := range spill.Parts {
-		if err := d.joinPart(part); err != nil {
+		var matched []bool // for each of the left's rows in this part, in any block so far
+		if err := d.eachBlock(part, func(built *hashTable, last bool) (err error) {
+			matched, err = d.joinBlock(part, built, matched, last)
+			return err
+		}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// joinPart builds the right's part a block at a time, and reads the left's once for each. That bounds memory even
+// eachBlock builds the right's part a block at a time, so the left's is read once for each. That bounds memory even
 // where one key has more rows than fit.
-func (d *diskJoin) joinPart(part int) error {
+func (d *diskJoin) eachBlock(part int, do func(built *hashTable, last bool) error) error {
 	rights, err := d.right.Part(part)
 	if err != nil {
 		return err
 	}
-	var matched []bool // for each of the left's rows in this part, in any block so far
 	var next *table.Batch
 	for last := false; !last; {
 		var block []*table.Batch
@@ -122,7 +133,7 @@ func (d *diskJoin) joinPart(part int) error {
 			}
 		}
 		built := newHashTable(d.right.side, d.right.keyed(table.Concat(rights.Schema(), block...)), d.out)
-		if matched, err = d.joinBlock(part, built, matched, last); err != nil {
+		if err := do(built, last); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package nodes
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/sdk/table"
@@ -20,6 +21,9 @@ func newHashTable(build *side, built keyed, out *joinOutput) *hashTable {
 	index := table.NewIndex(built.keys...)
 	return &hashTable{build, built, rowSizeOf(built.rows), index, make([]bool, index.Len()), out}
 }
+
+// hasUniqueKeys reports whether every built row has a key of its own.
+func (h *hashTable) hasUniqueKeys() bool { return h.index.Len() == h.built.rows.Len() }
 
 // pairs is the output for one batch of the probing side: each of its rows with its matches, in the build side's order.
 type pairs struct {
@@ -57,8 +61,8 @@ func (h *hashTable) batchLimit(probed *table.Batch) int {
 func (p *pairs) next() (*table.Batch, error) {
 	room := min(p.limit, len(p.found)-p.row)
 	probeRows, buildRows := make([]int32, 0, room), make([]int32, 0, room)
-	if p.table.index.Len() == p.table.built.rows.Len() {
-		// Every built row has a key of its own, so a key's number is its row.
+	if p.table.hasUniqueKeys() {
+		// A key's number is then its row.
 		for ; p.row < len(p.found) && len(probeRows) < p.limit; p.row++ {
 			if key := p.found[p.row]; key != dropped {
 				probeRows, buildRows = append(probeRows, int32(p.row)), append(buildRows, key)
@@ -137,6 +141,7 @@ func (h *hashTable) finish(noRows *table.Batch, out table.Writer) error {
 type prober struct {
 	side  *side
 	table *hashTable
+	count *memoryPairCount
 
 	keyed    keyed
 	firstRow int64
@@ -169,7 +174,7 @@ func (p *prober) Work() (err error) {
 
 func (p *prober) Hand() error {
 	if p.fresh {
-		if err := p.side.repeats.note(p.keyed.keys); err != nil {
+		if err := cmp.Or(p.side.repeats.note(p.keyed.keys), p.count.note(p.keyed, p.pairs.found)); err != nil {
 			return err
 		}
 	}

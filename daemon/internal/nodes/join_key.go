@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/weft/weft/daemon/internal/formula"
 	"github.com/weft/weft/daemon/internal/formula/syntax"
@@ -44,6 +46,7 @@ type keyPart struct {
 	typ        table.Type
 	column     int            // -1 for an expression, or in a table with no columns
 	expression *formula.Bound // nil for a column
+	constant   bool           // the expression reads no column
 	setting    []string
 }
 
@@ -61,16 +64,43 @@ func bindKey(ctx context.Context, op sdk.Op, key joinKey, position int, side str
 		_, missing := schema.Lookup(text)
 		return part, failureIn(sdk.Failf(codeColumns, "the %s side has %v\nnor is it a formula: %s", side, missing, problems[0].Message), part.setting...)
 	}
-	// A header such as 2026 or 2026-03 is also a formula, and would pair every row with every other.
-	if constant, _ := formula.CheckConstant(text, op.Info()); constant != nil && key.Left == key.Right {
-		op.Log().Warn(fmt.Sprintf("the %s side has no column %q, so that key is read as a formula, which is the same for every row", side, text))
-	}
+	constant, _ := formula.CheckConstant(text, op.Info())
+	part.constant = constant != nil
 	var err error
 	if part.expression, err = expression.Bind(ctx, op, schema); err != nil {
 		return part, failureIn(err, part.setting...)
 	}
 	part.typ = part.expression.Type()
 	return part, nil
+}
+
+// refuseConstantKeys finds a header that is not there, such as 2026 or 2026-03, which is also a formula and would pair
+// every row with every other. A constant that picks rows by a column of the other side is allowed, if it is in
+// quotes, calls a function, or stands beside a key that reads a column.
+func (j *join) refuseConstantKeys(left, right *side) error {
+	if j.replayed {
+		return nil
+	}
+	for _, s := range []*side{left, right} {
+		readsNoColumn := !slices.ContainsFunc(s.parts, func(part keyPart) bool { return !part.constant })
+		for i, key := range j.Keys {
+			text, fix := key.on(s.name), ""
+			switch {
+			case !s.parts[i].constant:
+				continue
+			case key.Left == key.Right, left.parts[i].constant && right.parts[i].constant:
+				fix = `to pair every row with every other, give both sides a column with setProp("all", 1), and join on that`
+			case readsNoColumn && !strings.ContainsAny(text, `"'(`):
+				fix = fmt.Sprintf("for the value itself, write (%s)", text)
+			default:
+				continue
+			}
+			_, missing := s.source.Schema().Lookup(text)
+			failure := sdk.Failf(codeColumns, "the %s side has %v\nas a formula, that key would be the same for every row; %s", s.name, missing, fix)
+			return failureIn(failure, s.parts[i].setting...)
+		}
+	}
+	return nil
 }
 
 func (k keyPart) values(batch *table.Batch, firstRow int64) (*table.Column, error) {

@@ -2,13 +2,8 @@ package nodes
 
 import (
 	"cmp"
-	"fmt"
-	"log/slog"
 	"slices"
-	"strconv"
-	"sync/atomic"
 
-	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/stacking"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
@@ -17,64 +12,29 @@ import (
 // joinOutput makes output rows from pairs of input rows.
 type joinOutput struct {
 	schema  table.Schema
-	columns []joinColumn
+	columns []JoinColumn
 	port    table.Writer
 	// ordered is set while the inputs end with their rows' positions, from which the output then gets its own.
 	ordered table.Schema
 }
 
-// joinColumn says where an output column comes from: a column of one side, or of both.
-type joinColumn struct {
-	left, right int  // -1 for none
-	isKey       bool // both are the same part of the key, so matched rows agree in it
-	changed     *atomic.Int64
-}
-
 func (j *join) newOutput(op sdk.Op, left, right *side) (*joinOutput, error) {
-	o := &joinOutput{}
-	if len(j.OutputFields) == 0 {
-		o.combine(op, left, right)
+	columns, err := j.layOut(left.source.Schema(), right.source.Schema())
+	if err != nil {
+		return nil, err
 	}
-	for i, field := range j.OutputFields {
-		column := joinColumn{left: -1, right: -1}
-		from, at := left, &column.left
-		if field.Side == rightSide {
-			from, at = right, &column.right
+	o := &joinOutput{schema: table.Schema{}, columns: columns}
+	for _, c := range columns {
+		o.schema = append(o.schema, c.Field)
+		if c.Left >= 0 && c.Right >= 0 {
+			typed := func(s *side, at int) table.Schema {
+				return table.Schema{{Name: c.Name, Type: s.source.Schema()[at].Type}}
+			}
+			logAsText(op, stacking.New(typed(left, c.Left), typed(right, c.Right)).AsText())
 		}
-		var err error
-		if *at, err = from.source.Schema().Lookup(field.Field); err != nil {
-			return nil, failureIn(sdk.Failf(codeColumns, "the %s side has %v", from.name, err), "outputFields", strconv.Itoa(i), "field")
-		}
-		out := table.Field{Name: field.Field}
-		if *at >= 0 {
-			out = from.source.Schema()[*at]
-		}
-		out.Name = cmp.Or(field.Rename, out.Name)
-		o.schema, o.columns = append(o.schema, out), append(o.columns, column)
 	}
-	var err error
 	o.port, err = op.Output(sdk.Out, o.schema)
 	return o, err
-}
-
-// combine lays out the left's columns, and then the right's new ones.
-func (o *joinOutput) combine(op sdk.Op, left, right *side) {
-	stack := stacking.New(left.source.Schema(), right.source.Schema())
-	logAsText(op, stack.AsText())
-	o.schema = stack.Schema()
-	for at := range left.source.Schema() {
-		o.columns = append(o.columns, joinColumn{left: at, right: -1})
-	}
-	for own, at := range left.source.Schema().Match(right.source.Schema()) {
-		if at < 0 {
-			o.columns = append(o.columns, joinColumn{left: -1, right: own})
-			continue
-		}
-		o.columns[at].right, o.columns[at].changed = own, new(atomic.Int64)
-		for i := range left.parts {
-			o.columns[at].isKey = o.columns[at].isKey || (left.parts[i].column == at && right.parts[i].column == own)
-		}
-	}
 }
 
 // selection is some rows of a batch, where -1 is no row.
@@ -100,12 +60,12 @@ func (o *joinOutput) rows(left, right selection) (*table.Batch, error) {
 	columns := make([]*table.Column, len(o.columns))
 	for i := range o.columns {
 		switch c := &o.columns[i]; {
-		case c.left < 0 && c.right < 0:
+		case c.Left < 0 && c.Right < 0:
 			columns[i] = table.NewNulls(table.Null, len(left.rows))
-		case c.left < 0:
-			columns[i] = pickRight(c.right)
-		case c.right < 0, c.leftServes(left, right):
-			columns[i] = pickLeft(c.left)
+		case c.Left < 0:
+			columns[i] = pickRight(c.Right)
+		case c.Right < 0, c.leftServes(left, right):
+			columns[i] = pickLeft(c.Left)
 		default:
 			var err error
 			if columns[i], err = c.overlay(left, right, o.schema[i].Type); err != nil {
@@ -121,27 +81,23 @@ func (o *joinOutput) rows(left, right selection) (*table.Batch, error) {
 }
 
 // leftServes reports whether the right's cells are sure to be the left's over again.
-func (c *joinColumn) leftServes(left, right selection) bool {
-	l, r := left.batch.Column(c.left), right.batch.Column(c.right)
+func (c *JoinColumn) leftServes(left, right selection) bool {
+	l, r := left.batch.Column(c.Left), right.batch.Column(c.Right)
 	spelledOneWay := l.Type() == table.Text || l.Type() == table.Int || l.Type() == table.Date || l.Type() == table.Timestamp
 	return c.isKey && l.Type() == r.Type() && spelledOneWay && l.Styles() == nil && r.Styles() == nil && !slices.Contains(left.rows, -1)
 }
 
 // overlay gives the right's cell where there is a right row, and else the left's.
-func (c *joinColumn) overlay(left, right selection, typ table.Type) (*table.Column, error) {
-	l, r := left.batch.Column(c.left), right.batch.Column(c.right)
+func (c *JoinColumn) overlay(left, right selection, typ table.Type) (*table.Column, error) {
+	l, r := left.batch.Column(c.Left), right.batch.Column(c.Right)
 	var ownRows []int32
-	var changed int64
 	choices := make([]int32, len(left.rows))
 	for i, leftRow := range left.rows {
 		rightRow := right.rows[i]
 		if choices[i] = int32(i); rightRow < 0 {
 			choices[i], ownRows = int32(len(choices)+len(ownRows)), append(ownRows, leftRow)
-		} else if leftRow >= 0 && !c.isKey && !convert.Same(l.Value(int(leftRow)), r.Value(int(rightRow))) {
-			changed++
 		}
 	}
-	c.changed.Add(changed)
 	fromRight, err := r.Take(right.rows).Widen(typ)
 	if err != nil || len(ownRows) == 0 {
 		return fromRight, err
@@ -178,12 +134,4 @@ func withSidecars(batch *table.Batch, left, right selection) *table.Batch {
 		}
 	}
 	return batch.WithExceptions(exceptions).WithOrigins(origins)
-}
-
-func (o *joinOutput) logChanges(log *slog.Logger) {
-	for i, c := range o.columns {
-		if c.changed != nil && c.changed.Load() > 0 {
-			log.Warn(fmt.Sprintf("both sides have the column %q, and the right's value replaced a different one in %d rows; outputFields can keep both", o.schema[i].Name, c.changed.Load()))
-		}
-	}
 }

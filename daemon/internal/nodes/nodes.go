@@ -40,3 +40,19 @@ func Find(name string) (sdk.NodeType, bool) {
 	}
 	return sdk.NodeType{}, false
 }
+
+// FindForReplay is [Find] for making a recorded run's rows again. That run has happened, perhaps under the rules of an
+// earlier weft, so nothing is refused for being a likely mistake.
+func FindForReplay(name string) (sdk.NodeType, bool) {
+	typ, found := Find(name)
+	newNode := typ.New
+	typ.New = func(settings []byte) (sdk.Node, error) {
+		node, err := newNode(settings)
+		switch node := node.(type) {
+		case *join:
+			node.replayed, node.OutputRowLimit = true, 0
+		}
+		return node, err
+	}
+	return typ, found
+}

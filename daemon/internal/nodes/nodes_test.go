@@ -32,14 +32,39 @@ func TestSettings(t *testing.T) {
 			settings: byTeam + "joinType = 'full'\noutputFields = [{ side = 'right', field = 'ID', rename = 'team' }, { side = 'left', field = 'id' }]",
 			want:     "team:int, id:int\n8, 1\n9, 1\n7, 2\nnull, 3\n2, null", log: "matched 2 of 3 left rows and 3 of 4 right rows",
 		},
-		"a shared column that the right side changes is logged": {settings: byTeam, log: `column "id", and the right's value replaced a different one in 3 rows`},
+		"the left's cells of a shared column come last": {
+			settings: byTeam + "joinType = 'full'\noperations = [{ type = 'formula', formula = 'removeProp(\"Full Name\", \"team\", \"Cost(EUR)\")' }]",
+			want:     "id:int, code:text, id_left:int\n8, \"ops\", 1\n9, \"ops\", 1\n7, \"dev\", 2\n3, null, 3\n2, \"hr\", null",
+		},
+		"a copy takes a name that is free, and keeps its type": {
+			settings: "type = 'join'\nfrom = ['joined', 'labels']\nkeys = ['k']",
+			want:     "k:int, v:text, V_LEFT:int, v_left_2:int\n1, \"x\", 6, 5",
+		},
+		"sharedColumns drops the copies": {
+			settings: "type = 'join'\nfrom = ['joined', 'labels']\nkeys = ['k']\nsharedColumns = 'right'", want: "k:int, v:text, V_LEFT:int\n1, \"x\", 6",
+		},
+		"a computed key is kept from both sides": {
+			settings: "type = 'join'\nfrom = ['labels', 'labels']\nkeys = [{ left = 'k * 1', right = 'k' }, 'v']", want: "k:int, v:text, k_left:int\n1, \"x\", 1",
+		},
+		"either keeps every key": {
+			settings: join + "keys = ['id']\njoinType = 'full'\noutputFields = [{ side = 'either', field = 'id' }]", want: "id:int\n1\n2\n3\n7\n8\n9",
+		},
+		"either follows a pair of keys with two names": {
+			settings: join + "keys = [{ left = 'team', right = 'code' }]\njoinType = 'full'\noutputFields = [{ side = 'either', field = 'code' }]",
+			want:     "code:text\n\"OPS \"\n\"dev\"\nnull\n\"ops\"\n\"ops\"\n\"hr\"",
+		},
+		"either needs both sides":    {settings: byTeam + "outputFields = [{ side = 'either', field = 'code' }]", code: "columns", log: `the left side has no column "code"`},
+		"a missing key on one side":  {settings: join + "keys = [{ left = '2026-03', right = 'id' }]", code: "columns", log: "for the value itself, write (2026-03)"},
+		"a constant in brackets":     {settings: join + "keys = [{ left = '(7)', right = 'id' }]", log: "matched 3 of 3 left rows and 1 of 4 right rows"},
+		"a constant beside a column": {settings: join + "keys = [{ left = 'team', right = 'code' }, { left = '7', right = 'id' }]", log: "matched 1 of 3 left rows"},
+		"two constants":              {settings: join + `keys = [{ left = "'id'", right = '"id"' }]`, code: "columns", log: "the same for every row"},
 		"a key may be any column's name": {
 			settings: join + "keys = [{ left = 'id', right = 'Cost(EUR)' }]\noutputFields = [{ side = 'left', field = 'full name' }]",
 			want:     "Full Name:text\n\"Jon\"\n\"Kai\"",
 		},
 		"no match shows keys of both sides": {settings: join + "keys = [{ left = 'Full Name', right = 'code' }]", log: `left keys: "Ines", "Jon", "Kai"; right keys: "dev", "hr", "ops"`},
 		"a missing key names the nearest":   {settings: join + "keys = [{ left = 'Ful Name', right = 'code' }]", code: "columns", log: `did you mean "Full Name"?`},
-		"a missing key that is a number":    {settings: join + "keys = ['2026']", log: `the right side has no column "2026", so that key is read as a formula`},
+		"a missing key that is a number":    {settings: join + "keys = ['2026']", code: "columns", log: `the left side has no column "2026"`},
 		"a missing output field":            {settings: byTeam + "outputFields = [{ side = 'right', field = 'team' }]", code: "columns", log: `the right side has no column "team"`},
 		"auto counts the smaller side":      {settings: byTeam + "buildSideRowLimit = 1", code: "buildSideRowLimit", log: "the left side has 3 rows"},
 		"a named side is counted whole":     {settings: byTeam + "buildSideRowLimit = 3\nbuildSide = 'right'", code: "buildSideRowLimit", log: "the right side has 4 rows"},
@@ -62,6 +87,7 @@ func TestSettings(t *testing.T) {
 			t.Run(fmt.Sprint(name, " with memory ", memory), func(t *testing.T) {
 				result := run(t, c.settings, map[string]*table.Batch{
 					"staff": staff, "teams": teams, "nothing": table.NewBatch(nil, nil, 0),
+					"joined": sdktest.Table("k:int, v:int, V_LEFT:int", "1, 5, 6"), "labels": sdktest.Table("k:int, v:text", `1, "x"`),
 					"floats": sdktest.Table("n:float", "0.5"), "big": sdktest.Table("n:int", "9007199254740993"),
 				}, memory)
 				code := ""

@@ -165,9 +165,14 @@ func naiveJoin(left, right naiveTable, keys int, joinType string) naiveTable {
 			out.names, out.types = append(out.names, name), append(out.types, right.types[i])
 		}
 	}
+	// Of the columns that both sides have, only this one is no key.
+	both := slices.Index(left.names, "both")
+	out.names, out.types = append(out.names, "both_left"), append(out.types, left.types[both])
 	emit := func(l, r []cell) {
 		row := make([]cell, len(out.names))
-		copy(row, l)
+		if copy(row, l) > 0 {
+			row[len(row)-1] = l[both]
+		}
 		for i, c := range r {
 			row[slices.Index(out.names, right.names[i])] = c
 		}
