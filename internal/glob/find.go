@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 )
 
@@ -17,7 +16,7 @@ type Found struct {
 	Root      string   // the start of the pattern that is a folder as it is written
 	Folder    string   // where that is
 	Names     []string // from there, with slashes, in order
-	OtherCase string   // the first name that would match but for its letter case
+	OtherCase []string // likewise, those that would match but for the case of letters outside brackets
 }
 
 // Find starts a relative pattern from folder. Unlike filepath.Glob it reports a folder that cannot be read, beside what
@@ -34,9 +33,14 @@ func Find(ctx context.Context, folder, pattern string) (Found, error) {
 			break
 		}
 	}
-	w.walk(".", stepsOf(steps))
+	w.walk(".", stepsOf(steps), true)
 	slices.Sort(w.Names)
+	slices.Sort(w.OtherCase)
 	w.Names = slices.Compact(w.Names)
+	w.OtherCase = slices.DeleteFunc(slices.Compact(w.OtherCase), func(name string) bool {
+		_, matched := slices.BinarySearch(w.Names, name)
+		return matched || !IsPattern(pattern)
+	})
 	return w.Found, cmp.Or(w.err, ctx.Err())
 }
 
@@ -51,44 +55,56 @@ type walker struct {
 	err error // the first
 }
 
-func (w *walker) walk(at string, steps []string) {
+// walk takes the steps that are left. exact says that those so far matched in their letter case too.
+func (w *walker) walk(at string, steps []string, exact bool) {
 	switch stat, err := os.Stat(filepath.Join(w.Folder, at)); {
 	case IsAbsent(err), w.ctx.Err() != nil:
 	case err != nil:
-		w.err = cmp.Or(w.err, err)
-	case len(steps) == 0 && stat.Mode().IsRegular():
+		w.fail(err, exact)
+	case len(steps) == 0 && stat.Mode().IsRegular() && exact:
 		w.Names = append(w.Names, filepath.ToSlash(at))
-	case len(steps) == 0 || !stat.IsDir():
-	case !IsPattern(steps[0]):
-		w.walk(filepath.Join(at, steps[0]), steps[1:])
-	default:
-		w.list(at, steps)
+	case len(steps) == 0 && stat.Mode().IsRegular():
+		w.OtherCase = append(w.OtherCase, filepath.ToSlash(at))
+	case len(steps) > 0 && stat.IsDir():
+		w.list(at, steps, exact)
 	}
 }
 
-func (w *walker) list(at string, steps []string) {
-	step := steps[0]
+func (w *walker) fail(err error, counts bool) {
+	if counts {
+		w.err = cmp.Or(w.err, err)
+	}
+}
+
+func (w *walker) list(at string, steps []string, exact bool) {
+	step, loose := steps[0], inAnyCase(steps[0])
 	if step == anyFolders {
-		w.walk(at, steps[1:])
+		w.walk(at, steps[1:], exact)
 	}
 	entries, err := os.ReadDir(filepath.Join(w.Folder, at))
-	w.err = cmp.Or(w.err, err)
+	if err != nil && !IsPattern(step) {
+		w.walk(filepath.Join(at, step), steps[1:], exact) // a folder that cannot be listed may still be entered
+		return
+	}
+	w.fail(err, exact)
 	for _, entry := range entries {
-		matches, err := matchStep(step, entry.Name())
+		fits, err := matchStep(step, entry.Name())
 		switch next := filepath.Join(at, entry.Name()); {
+		case !IsPattern(step) && step == entry.Name():
+			w.walk(next, steps[1:], exact)
 		case hides(step, entry.Name()):
 		case step == anyFolders:
 			// Links to folders are not followed here, since they may form a loop.
 			if entry.IsDir() {
-				w.walk(next, steps)
+				w.walk(next, steps, exact)
 			}
 		case err != nil:
-			w.err = cmp.Or(w.err, err)
-		case matches:
-			w.walk(next, steps[1:])
-		case w.OtherCase == "":
-			if nearly, _ := matchStep(strings.ToLower(step), strings.ToLower(entry.Name())); nearly {
-				w.OtherCase = filepath.ToSlash(next)
+			w.fail(err, IsPattern(step))
+		case fits:
+			w.walk(next, steps[1:], exact)
+		default:
+			if nearly, _ := matchStep(loose, entry.Name()); nearly {
+				w.walk(next, steps[1:], false)
 			}
 		}
 	}

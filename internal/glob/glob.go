@@ -3,8 +3,10 @@
 package glob
 
 import (
+	"fmt"
 	"path"
 	"strings"
+	"unicode"
 )
 
 const anyFolders = "**"
@@ -17,6 +19,36 @@ func IsPattern(name string) bool { return strings.ContainsAny(name, "*?[") }
 
 // Matches goes by the names alone, which have slashes.
 func Matches(pattern, name string) bool {
+	return matches(pattern, name, func(step string) string { return step })
+}
+
+// MatchesInAnyCase is [Matches], where letter case counts only inside brackets.
+func MatchesInAnyCase(pattern, name string) bool { return matches(pattern, name, inAnyCase) }
+
+// inAnyCase puts each letter of a step in a set with its other case. One that is in a set already says which is meant.
+func inAnyCase(step string) string {
+	var loose strings.Builder
+	inSet, escaped := false, false
+	for _, r := range step {
+		if upper, lower := unicode.ToUpper(r), unicode.ToLower(r); upper != lower && !inSet && !escaped {
+			loose.WriteString(string([]rune{'[', r, upper, lower, ']'}))
+		} else {
+			loose.WriteRune(r)
+		}
+		if !escaped && (r == '[' || r == ']') {
+			inSet = r == '['
+		}
+		escaped = r == '\\' && !escaped
+	}
+	return loose.String()
+}
+
+// OtherCaseMessage says that a pattern leaves a name out, and how to settle that.
+func OtherCaseMessage(pattern, name string) string {
+	return fmt.Sprintf("%s leaves out %q only for its letter case; rename that file, or write each letter that differs as a set: [cC] takes either case, and [c] only that one", pattern, name)
+}
+
+func matches(pattern, name string, loosen func(step string) string) bool {
 	steps, names := stepsOf(strings.Split(pattern, "/")), strings.Split(name, "/")
 	// ends[i] says whether the steps so far can take the first i names.
 	ends := make([]bool, len(names)+1)
@@ -27,8 +59,8 @@ func Matches(pattern, name string) bool {
 			if step == anyFolders {
 				next[i] = ends[i] || (i > 0 && next[i-1] && !hides(step, names[i-1]))
 			} else if i > 0 && ends[i-1] {
-				matches, _ := matchStep(step, names[i-1])
-				next[i] = step == names[i-1] || (matches && names[i-1] != "" && !hides(step, names[i-1]))
+				fits, _ := matchStep(loosen(step), names[i-1])
+				next[i] = step == names[i-1] || (fits && names[i-1] != "" && !hides(step, names[i-1]))
 			}
 		}
 		ends = next

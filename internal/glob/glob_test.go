@@ -1,6 +1,7 @@
 package glob_test
 
 import (
+	"errors"
 	"os"
 	"path"
 	"path/filepath"
@@ -33,6 +34,26 @@ func TestNamesAloneMatchAsFilesDo(t *testing.T) {
 		matched := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return !glob.Matches(pattern, name) })
 		if err != nil || strings.Join(found.Names, " ") != want || strings.Join(matched, " ") != want {
 			t.Errorf("%s found %v and matched %v: %v", pattern, found.Names, matched, err)
+		}
+	}
+}
+
+func TestNamesThatDifferOnlyInLetterCaseAreSetApart(t *testing.T) {
+	folder := t.TempDir()
+	files := strings.Fields("a/sales.csv b/Sales.csv b/ÉTÉ.CSV Old/notes.txt")
+	for _, name := range files {
+		if err := errors.Join(os.MkdirAll(filepath.Join(folder, path.Dir(name)), 0o700), os.WriteFile(filepath.Join(folder, name), nil, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for pattern, want := range map[string]string{
+		"*/sales.csv": "b/Sales.csv", "**/*.csv": "b/ÉTÉ.CSV", "*/été.*": "b/ÉTÉ.CSV", "o*/*.txt": "Old/notes.txt",
+		"o*/*.csv": "", "*/[s]ales.csv": "", "*/[A-Z]*.[c]sv": "", "*/[sS]ales.csv": "",
+	} {
+		found, err := glob.Find(t.Context(), folder, pattern)
+		byName := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return glob.Matches(pattern, name) || !glob.MatchesInAnyCase(pattern, name) })
+		if err != nil || strings.Join(found.OtherCase, " ") != want || strings.Join(byName, " ") != want {
+			t.Errorf("%s set apart %v, and by name %v: %v", pattern, found.OtherCase, byName, err)
 		}
 	}
 }

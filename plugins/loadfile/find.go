@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,7 +15,7 @@ import (
 )
 
 // find returns the file at path, or else the files that it matches as a glob, in name order. There is at least one.
-func find(ctx context.Context, info sdk.Info, log *slog.Logger, path string) ([]*file, error) {
+func find(ctx context.Context, info sdk.Info, path string) ([]*file, error) {
 	switch stat, err := os.Stat(info.Path(path)); {
 	case err == nil && stat.IsDir():
 		return nil, pathFailure("io", "%s is a folder; to load the files in it, use a glob such as %q", path, filepath.Join(path, "*.csv"))
@@ -38,8 +37,8 @@ func find(ctx context.Context, info sdk.Info, log *slog.Logger, path string) ([]
 	} else if err != nil {
 		return nil, err
 	}
-	if found.OtherCase != "" {
-		log.Warn(fmt.Sprintf("%s leaves out names such as %q, since letter case counts; to match either case, write a letter as [cC]", path, found.OtherCase))
+	if len(found.OtherCase) > 0 {
+		return nil, pathFailure("badInput", "%s", glob.OtherCaseMessage(path, found.OtherCase[0]))
 	}
 	if len(found.Names) == 0 {
 		return nil, pathFailure("fileNotFound", "no file matches %s (looked in %s)", path, found.Folder)

@@ -31,7 +31,7 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	if s3.IsPath(s.Path) {
 		return p.loadObjects(ctx, op)
 	}
-	files, err := find(ctx, op.Info(), op.Log(), s.Path)
+	files, err := find(ctx, op.Info(), s.Path)
 	if err != nil {
 		return err
 	}

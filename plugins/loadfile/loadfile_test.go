@@ -3,7 +3,6 @@ package loadfile
 import (
 	"errors"
 	"io"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -119,11 +118,14 @@ func TestAFileThatShrinksDoesNotEndClean(t *testing.T) {
 	}
 }
 
-func TestAGlobSaysWhatItLeavesOutForItsLetterCase(t *testing.T) {
-	var logged strings.Builder
+func TestAGlobFailsRatherThanLeaveAFileOutForItsLetterCase(t *testing.T) {
 	dir := folder(t, map[string]string{"jan.csv": "", "FEB.CSV": "", "notes.txt": ""})
-	files, err := find(t.Context(), sdk.Info{Dir: dir}, slog.New(slog.NewTextHandler(&logged, nil)), "*.csv")
-	if err != nil || len(files) != 1 || !strings.Contains(logged.String(), `*.csv leaves out names such as \"FEB.CSV\", since`) {
-		t.Error(files, err, logged.String())
+	if _, err := find(t.Context(), sdk.Info{Dir: dir}, "*.csv"); err == nil || !strings.Contains(err.Error(), `*.csv leaves out "FEB.CSV" only for its letter case`) {
+		t.Error(err)
+	}
+	for pattern, want := range map[string]int{"*.[cC][sS][vV]": 2, "*.[c]sv": 1} {
+		if files, err := find(t.Context(), sdk.Info{Dir: dir}, pattern); err != nil || len(files) != want {
+			t.Error(pattern, files, err)
+		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/glob"
 	"github.com/weft/weft/plugins/internal/s3/s3test"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/sdktest"
@@ -47,6 +48,14 @@ func TestS3(t *testing.T) {
 	expect(settings("in/*.csv", key, `, "fileColumn": "f"`), `f:text | 1, "a.csv" | 1, "b.csv"`)
 	expect(settings("in/**/[!a].csv", key, `, "fileColumn": "f"`), `f:text | 1, "2026/c.csv" | 1, "b.csv"`)
 	expect(settings("in/*.tsv", key, ""), "no object matches s3://data/in/*.tsv")
+
+	for _, path := range []string{"cased/jan-1.csv", "cased/jAn-2.csv", "cased/feb-1.csv", "cased/feb-2.CSV"} {
+		put(path, one, nil)
+	}
+	for pattern, name := range map[string]string{"cased/jan-*.csv": "jAn-2.csv", "cased/feb-*.csv": "feb-2.CSV"} {
+		expect(settings(pattern, key, ""), glob.OtherCaseMessage("s3://data/"+pattern, name))
+	}
+	expect(settings("cased/j[a]n-*.csv", key, `, "fileColumn": "f"`), `f:text | 1, "jan-1.csv"`)
 
 	// This one is uploaded in parts.
 	large := table.Record{{Name: "v", Value: table.TextValue(strings.Repeat("x", 17<<20))}}.Batch()

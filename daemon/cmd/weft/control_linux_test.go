@@ -82,7 +82,7 @@ func TestCancelTimeoutAndDrain(t *testing.T) {
 func TestEachVersionOfAFileMakesOneRun(t *testing.T) {
 	t.Parallel()
 	d := newDaemon(t)
-	d.workflow("inbox", `triggers.file = { path = "inbox/*", param = "file", settle = "0s" }
+	d.workflow("inbox", `triggers.file = { path = "inbox/*.csv", param = "file", settle = "0s" }
 params.file = "sample.csv"
 nodes.read = { type = "load-file", path = "${params.file}" }
 nodes.save = { type = "write-file", from = "read", path = "latest.csv" }`)
@@ -93,7 +93,7 @@ nodes.save = { type = "write-file", from = "read", path = "latest.csv" }`)
 	if err := d.stop(syscall.SIGTERM); err != nil {
 		t.Fatal(err)
 	}
-	write(t, d.path("examples/inbox/b.csv"), "n\n2\n")
+	write(t, d.path("examples/inbox/B.CSV"), "n\n2\n")
 	d.start()
 	d.awaitFile("latest.csv", "n\n2\n")
 	write(t, d.path("examples/inbox/a [1].csv"), "n\n33\n")

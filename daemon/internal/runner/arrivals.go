@@ -79,10 +79,11 @@ func (r *Runner) offer(ctx context.Context, name, param string, file arrival) er
 	return r.Store.Arrive(ctx, request, fmt.Sprintln(file.Size, file.ModifiedAt.UnixMicro(), file.Path))
 }
 
-// findArrivals returns the files that match a pattern, the oldest first.
+// findArrivals returns the files that match a pattern, the oldest first. One that differs only in letter case has
+// its run too, since nothing else would tell of it.
 func findArrivals(ctx context.Context, folder, pattern string) (found []arrival) {
 	matched, _ := glob.Find(ctx, folder, pattern) // a folder that cannot be read now is looked at again
-	for _, name := range matched.Names {
+	for _, name := range slices.Concat(matched.Names, matched.OtherCase) {
 		stat, err := os.Stat(filepath.Join(matched.Folder, name))
 		if err != nil {
 			continue

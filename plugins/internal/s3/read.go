@@ -2,9 +2,11 @@ package s3
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/minio/minio-go/v7"
 
@@ -28,7 +30,9 @@ func (s *Settings) Fetch(ctx context.Context, glob string, out io.Writer) ([]Obj
 	}
 	bucket, pattern := split(glob)
 	folder, keys, err := list(ctx, client, bucket, pattern)
-	if err != nil {
+	if _, worded := errors.AsType[*sdk.Failure](err); worded {
+		return nil, err
+	} else if err != nil {
 		return nil, failure(ctx, "read", glob, err)
 	}
 	if len(keys) == 0 {
@@ -59,17 +63,48 @@ func list(ctx context.Context, client *minio.Client, bucket, pattern string) (fo
 	folder = folderOf(pattern[:fixed])
 	rest := strings.TrimPrefix(pattern, folder)
 	options := minio.ListObjectsOptions{Prefix: pattern[:fixed], Recursive: strings.Contains(rest, "/") || rest == "**"}
+	var leftOut string
 	for object := range client.ListObjectsIter(ctx, bucket, options) {
-		switch {
+		switch name := strings.TrimPrefix(object.Key, folder); {
 		case object.Err != nil:
 			return "", nil, object.Err
 		case object.Key == pattern:
 			return folderOf(pattern), []string{pattern}, nil
-		case !strings.HasSuffix(object.Key, "/") && glob.Matches(rest, strings.TrimPrefix(object.Key, folder)):
+		case strings.HasSuffix(name, "/"):
+		case glob.Matches(rest, name):
 			keys = append(keys, object.Key)
+		case leftOut == "" && glob.MatchesInAnyCase(rest, name):
+			leftOut = name
 		}
+	}
+	// The other cases of the name's fixed start are asked for one by one, as the whole folder may be vast.
+	for _, start := range otherStarts(pattern[len(folder):fixed]) {
+		options.Prefix = folder + start
+		for object := range client.ListObjectsIter(ctx, bucket, options) {
+			if leftOut != "" || object.Err != nil { // a key may be allowed to list only its own prefix
+				break
+			}
+			if name := strings.TrimPrefix(object.Key, folder); !strings.HasSuffix(name, "/") && glob.MatchesInAnyCase(rest, name) {
+				leftOut = name
+			}
+		}
+	}
+	if leftOut != "" {
+		return "", nil, &sdk.Failure{Place: sdk.At("path"), Code: "badInput", Message: glob.OtherCaseMessage(scheme+bucket+"/"+pattern, leftOut)}
 	}
 	slices.Sort(keys)
 	// A listing that is cancelled just ends.
 	return folder, keys, ctx.Err()
+}
+
+// otherStarts returns, for each letter of a text, the text up to there with that letter in its other case.
+func otherStarts(text string) (starts []string) {
+	for at, r := range text {
+		for _, other := range []rune{unicode.ToUpper(r), unicode.ToLower(r)} {
+			if other != r {
+				starts = append(starts, text[:at]+string(other))
+			}
+		}
+	}
+	return starts
 }
