@@ -8,6 +8,9 @@ type Style struct {
 	Italic       bool   `json:"italic,omitempty"`
 	NumberFormat string `json:"numberFormat,omitempty"`
 	Note         string `json:"note,omitempty"`
+	// KeptApart is not shown. It marks a list that groupBy made of one row, of several that have the same empty key,
+	// so that no formula takes its sum for theirs.
+	KeptApart bool `json:"keptApart,omitempty"`
 }
 
 // Level is how serious an exception is.

@@ -95,6 +95,12 @@ func (r *run) connect() []*node {
 		}
 		nodes[i], byID[n.ID] = n, n
 	}
+	for _, n := range nodes {
+		n.intent.known = make(chan struct{})
+		for _, id := range n.Rivals {
+			n.rivals = append(n.rivals, byID[id])
+		}
+	}
 	return nodes
 }
 

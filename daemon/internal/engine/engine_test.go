@@ -222,7 +222,8 @@ func TestASlowReaderHoldsItsSourceBackEvenWithAnAlertWiredUp(t *testing.T) {
 }
 
 func TestTheBarrierLineNeedsSeveralSources(t *testing.T) {
-	result := flow(`one = { type = "union", from = ["three", "three"] }
+	result := flow(`again = { type = "operation", from = "three" }
+one = { type = "union", from = ["three", "again"] }
 two = { type = "union", from = ["one", "many"] }
 after = { type = "operation", from = "two" }`).Run(t.Context(), t)
 	if want := "MULTI-SOURCE DRAIN node=two sources=2 rowsOut=206\n"; result.Log != want {

@@ -22,6 +22,8 @@ type node struct {
 	inputs  []*input
 	ports   map[string]*spool
 	readers []*node
+	rivals  []*node
+	intent  intent
 
 	decided chan struct{} // closed once skipped is settled
 	skipped bool
@@ -59,6 +61,7 @@ func (n *node) run(ctx context.Context) {
 		n.report.Duration = Duration(time.Since(started))
 	}
 	n.unpin()
+	n.intent.settle(false)
 	n.settle(ctx, result)
 	n.meter.phase.Store(&Progress{Status: n.report.Status, Start: n.report.Start, Duration: n.report.Duration})
 }

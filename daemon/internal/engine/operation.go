@@ -155,6 +155,9 @@ func (o *operation) Permit(ctx context.Context, effect sdk.Effect) error {
 	if v := raisedVerdict(o.attempt.node.ID, ledgers); v.stops(false) && !o.permitted.Load() {
 		return failClosed("it does not act over its own exceptions", v)
 	}
+	if err := o.attempt.node.claimTarget(ctx); err != nil {
+		return err
+	}
 	if permit := o.attempt.node.parent.permit; permit != nil {
 		if err := permit(ctx, o.attempt.node.ID, effect); err != nil {
 			return err

@@ -59,7 +59,11 @@ func drawSource(t *rapid.T, id string) *table.Batch {
 
 func drawNode(t *rapid.T, earlier []string) string {
 	first, second := earlier[len(earlier)-1], rapid.SampledFrom(earlier).Draw(t, "second")
-	switch rapid.IntRange(0, 5).Draw(t, "kind") {
+	kind := rapid.IntRange(0, 5).Draw(t, "kind")
+	if kind <= 1 && second == first {
+		second = earlier[0] // a union takes a port once
+	}
+	switch kind {
 	case 0:
 		return fmt.Sprintf("type = 'union'\nfrom = [%q, %q]", second, first)
 	case 1:
@@ -68,7 +72,12 @@ func drawNode(t *rapid.T, earlier []string) string {
 		return fmt.Sprintf("type = 'join'\nfrom = [%q, %q]\njoinType = %q\norder = 'any'\n%s", first, second,
 			rapid.SampledFrom([]string{"inner", "left", "right", "full"}).Draw(t, "joinType"),
 			rapid.SampledFrom([]string{
-				`keys = ["k"]`,
+				`keys = ["k"]
+sharedColumns = "right"`,
+				`keys = ["k"]
+operations = [{ type = "formula", formula = 'setProp("b", a_left) select("k", "a", "b")' }]`,
+				`keys = ["k"]
+outputFields = [{ side = "either", field = "k" }, { side = "either", field = "a" }, { side = "left", field = "b" }]`,
 				`keys = [{ left = "k + 1", right = "k" }]
 outputFields = [{ side = "right", field = "a", rename = "b" }, { side = "left", field = "k" }, { side = "left", field = "a" }]`,
 			}).Draw(t, "keys"))

@@ -71,6 +71,8 @@ type binder struct {
 	env    Env
 	op     sdk.Op  // nil for a lone expression
 	tracer *tracer // nil unless one row is being explained
+	text   string  // of the statements
+	strict bool    // likely mistakes are refused; not in a lone expression, or for a recorded run
 	info   sdk.Info
 	tables []*source
 	held   holdings
@@ -86,7 +88,10 @@ type binder struct {
 	written   []int        // the columns that it has written so far
 	noted     string       // what the log has last been told becomes text
 	rowCount  *int64       // set once the statement asks for it
+	groupKeys []string     // of the last groupBy, as they are written
 }
+
+func (b *binder) textOf(n *syntax.Node) string { return b.text[n.Start:n.End] }
 
 func newBinder(ctx context.Context, env Env, schema table.Schema) *binder {
 	return &binder{ctx: ctx, env: env, info: env.Info(), held: holdings{budget: spill.BudgetOf(env)}, schema: schema, anyName: len(schema) == 0}
@@ -148,6 +153,7 @@ func (b *binder) expression(n *syntax.Node) *node {
 		fn, outer := calledBy(n, expressionFunctions), b.variables
 		bound = *fn.bind(b.bindCall(n, fn))
 		b.variables = outer
+		b.refuseQuotedColumn(n, &bound)
 	}
 	bound.span = n.Span
 	b.tracer.watch(b, n, &bound)

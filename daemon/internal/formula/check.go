@@ -21,6 +21,7 @@ type checker struct {
 	info      sdk.Info
 	problems  []sdk.Problem
 	failed    bool
+	replays   bool // the formula is that of a recorded run
 	variables []string
 	sees      sight
 	why       string // it sees no more than that
@@ -41,9 +42,10 @@ func (c *checker) reject(at syntax.Span, hint, format string, args ...any) {
 	c.failed = true
 }
 
-func (c *checker) warn(at syntax.Span, hint, format string, args ...any) {
-	if len(c.problems) < maxProblems {
-		c.problems = append(c.problems, sdk.Problem{Place: place(at), Message: fmt.Sprintf(format, args...), Hint: hint, Warning: true})
+// doubt rejects what could run, but would give a wrong table.
+func (c *checker) doubt(at syntax.Span, hint, format string, args ...any) {
+	if !c.replays {
+		c.reject(at, hint, format, args...)
 	}
 }
 
@@ -59,14 +61,18 @@ func appendsRows(n *syntax.Node) bool { return n.Calls("appendRows") }
 func (c *checker) program(statements []*syntax.Node) {
 	c.sees = theRow | theRowCount
 	hasRows := c.info.HasRows || c.failed // a statement that did not parse may have been an appendRows
+	ownRows := c.info.RowsHandle          // the wire whose rows the row set still has
 	for _, n := range statements {
 		fn := c.statement(n)
+		if fn != nil && replacesRows(n) {
+			ownRows = ""
+		}
 		switch {
 		case fn == nil:
 			hasRows = true
 		case appendsRows(n):
 			hasRows = true
-			c.appendedTable(n)
+			c.appendedTable(n, ownRows)
 		case !hasRows && !n.Calls("assert"):
 			hasRows = true
 			hint := "wire a table in with from; a merge runs before its node, so to change the rows that a node loads, use operations"
@@ -78,15 +84,23 @@ func (c *checker) program(statements []*syntax.Node) {
 	}
 }
 
-func (c *checker) appendedTable(n *syntax.Node) {
+// replacesRows reports whether a statement leaves none of the rows as they were, like totals that the rows are to follow.
+func replacesRows(n *syntax.Node) bool {
+	keepsNone := func(none string) bool {
+		return len(n.Args) == 1 && n.Args[0].Kind == syntax.Literal && n.Args[0].Value.String() == none
+	}
+	return n.Calls("groupBy") || (n.Calls("limit") && keepsNone("0")) || (n.Calls("filterRows") && keepsNone("false"))
+}
+
+func (c *checker) appendedTable(n *syntax.Node, ownRows string) {
 	if len(n.Args) != 1 {
 		return
 	}
 	if !namesTable(n.Args[0]) {
 		c.reject(n.Args[0].Span, "to add only some rows, append the whole table and then use filterRows",
 			`appendRows takes a named table, inputs().prop("handle"), and no list of rows or other value`)
-	} else if handle, known := knownText(n.Args[0].Args[1], c.info); known && handle == c.info.RowsHandle {
-		c.warn(n.Span, "a node with one wire starts with that wire's rows; remove this statement unless you want them twice",
+	} else if handle, known := knownText(n.Args[0].Args[1], c.info); known && handle == ownRows && ownRows != "" {
+		c.doubt(n.Span, "a node with one wire starts with that wire's rows, so remove this statement; to have them twice, wire them in twice and append each",
 			"appendRows doubles the rows of %q", handle)
 	}
 }
@@ -194,20 +208,6 @@ func (c *checker) call(n *syntax.Node) {
 		if fn.name == "param" && len(n.Args) == 1 {
 			c.parameter(n.Args[0])
 		}
-		c.quotedColumn(n, fn)
-	}
-}
-
-var tests = []string{"equal", "!=", "<", "<=", ">", ">=", "empty"}
-
-// quotedColumn warns of a statement's test such as "status" == "open", which in SQL would read a column.
-func (c *checker) quotedColumn(n *syntax.Node, fn *function) {
-	isComputed := func(arg *syntax.Node) bool { return arg.Kind != syntax.Literal }
-	if c.sees != theRow|theRowCount || !slices.Contains(tests, fn.name) || slices.ContainsFunc(n.Args, isComputed) {
-		return
-	}
-	if at := slices.IndexFunc(n.Args, isText); at >= 0 {
-		c.warn(n.Span, fmt.Sprintf("for the column, write prop(%.80q)", n.Args[at].Value.Text()), "this test reads no column, so it is the same for every row")
 	}
 }
 
@@ -228,6 +228,7 @@ func (c *checker) arguments(n *syntax.Node, fn *function) {
 		c.reject(n.Mark, fmt.Sprintf("it is written %s, as in %s", fn.signature, fn.example), "%s takes %s, but has %d", fn.name, fn.arity(), len(n.Args))
 		return
 	}
+	c.constantArguments(n, fn)
 	outer := c.variables
 	defer func() { c.variables = outer }()
 	for i, arg := range n.Args {
@@ -278,9 +279,6 @@ func (c *checker) argument(arg *syntax.Node, role role, of *function) {
 	case keyRole, sortKeyRole:
 		if role == sortKeyRole && descends(arg) {
 			arg = arg.Args[0]
-		}
-		if isText(arg) {
-			c.warn(arg.Span, fmt.Sprintf("for the column, write prop(%.80q)", arg.Value.Text()), "this key of %s is a text, so it is the same for every row", of.name)
 		}
 		c.expression(arg)
 	case onceRole:

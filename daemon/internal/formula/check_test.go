@@ -95,9 +95,12 @@ func TestStatementOrder(t *testing.T) {
 		{several, `assert(true, "m") appendRows(inputs().prop("trades")) limit(1)`, "", true},
 		{several, `limit(1) limit(2) appendRows(inputs().prop("trades"))`,
 			`«limit» limit has no rows to work on / a node with several wires starts with no rows; begin with appendRows(inputs().prop("trades")), or stack the wires in a Union first`, false},
-		{one, `appendRows(inputs().prop("trades"))`, `doubles the rows of "trades"`, true},
+		{one, `appendRows(inputs().prop("trades"))`, `doubles the rows of "trades"`, false},
+		{one, `filterRows(qty > 1) appendRows(inputs().prop("trades"))`, `doubles the rows of "trades"`, false},
+		{one, `groupBy(true) appendRows(inputs().prop("trades"))`, "", true},
+		{one, `limit(0) appendRows(inputs().prop("trades"))`, "", true},
 		{one, `appendRows(inputs().prop("quotes"))`, "", true},
-		{one, `sortBy(desc("k")) appendRows(inputs().prop("quotes"))`, `«"k"» this key of sortBy is a text, so it is the same for every row / for the column, write prop("k")`, true},
+		{one, `sortBy(desc("k")) appendRows(inputs().prop("quotes"))`, `«"k"» this key of sortBy is a text, so it is the same for every row / for the column, write prop("k")`, false},
 	} {
 		program, problems := Check(c.source, c.info)
 		got := listProblems(c.source, problems)
@@ -124,19 +127,35 @@ func TestWhatAnExpressionSees(t *testing.T) {
 	}
 }
 
-func TestATestOfAQuotedNameIsAWarning(t *testing.T) {
+func TestAConstantInPlaceOfAColumnIsAMistake(t *testing.T) {
 	for source, want := range map[string]string{
-		`filterRows("status" == "open")`:         `«"status" == "open"» this test reads no column, so it is the same for every row / for the column, write prop("status")`,
-		`setProp("p", if(0 != "Unit price", 1))`: `write prop("Unit price")`,
-		`if(empty("note"), setProp("note", 1))`:  `write prop("note")`,
-		`filterRows("due" < "2026-03-01")`:       `write prop("due")`,
-		`filterRows(status == "open")`:           "",
-		`filterRows(param("side") == "left")`:    "",
-		`filterRows(1 == 1)`:                     "",
+		`filterRows("status" == "open")`:                                     `«"status" == "open"» this test reads no column, so it is the same for every row / for the column, write prop("status")`,
+		`setProp("p", if(0 != "Unit price", 1))`:                             `write prop("Unit price")`,
+		`if(empty("note"), setProp("note", 1))`:                              `write prop("note")`,
+		`filterRows("due" < "2026-03-01")`:                                   `write prop("due")`,
+		`filterRows(status == "open")`:                                       "",
+		`filterRows(param("side") == "left")`:                                "",
+		`filterRows(2026 > -1)`:                                              "this test reads no column",
+		`filterRows(a > 1 and not("b" == "c"))`:                              `write prop("b")`,
+		`setProp("p", ifs(a, 1, "b" == "c", 2, 3))`:                          `write prop("b")`,
+		`setProp("p", 1 == "1")`:                                             "",
+		`filterRows(false)`:                                                  "",
+		`groupBy("shop")`:                                                    `write prop("shop"); for one group of all the rows, groupBy(true)`,
+		`groupBy(1)`:                                                         "",
+		`groupBy(1, 2)`:                                                      "this key of groupBy is a constant",
+		`sortBy(desc(2))`:                                                    "this key of sortBy is a constant",
+		`distinct(param("side"))`:                                            `write prop(param("side"))`,
+		`distinct(prop(param("side")))`:                                      "",
+		`setProp("p", inputs().prop("quotes").find("isin", "ISIN"))`:         `write prop("ISIN"); for the text, toText("ISIN")`,
+		`setProp("p", inputs().prop("quotes").find("isin", toText("ISIN")))`: "",
+		`setProp("p", inputs().prop("quotes").find("currency", "GBP"))`:      "",
 	} {
 		program, problems := Check(source, wired())
-		if got := listProblems(source, problems); program == nil || (got == "") != (want == "") || !strings.Contains(got, want) {
+		if got := listProblems(source, problems); (program != nil) != (want == "") || !strings.Contains(got, want) {
 			t.Errorf("%s\n got %s\nwant %s", source, got, want)
+		}
+		if recorded, problems := CheckRecorded(source, wired()); recorded == nil {
+			t.Errorf("%s cannot be replayed: %v", source, problems)
 		}
 	}
 }

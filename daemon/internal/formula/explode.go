@@ -68,7 +68,7 @@ func (e *explosion) next() *table.Batch {
 	if e.lists.Styles() != nil {
 		styles := make([]*table.Style, len(rows))
 		for i, row := range rows {
-			styles[i] = cmp.Or(cells.Style(i), e.lists.Style(int(row)))
+			styles[i] = cmp.Or(cells.Style(i), withoutMark(e.lists.Style(int(row))))
 		}
 		cells = cells.WithStyles(styles)
 	}

@@ -23,18 +23,31 @@ type Env interface {
 }
 
 // Program is a checked list of statements. It may be run any number of times, also at once.
-type Program struct{ statements []*syntax.Node }
+type Program struct {
+	source     string
+	statements []*syntax.Node
+	replays    bool
+}
 
 // Check parses statements, and finds every mistake that does not depend on the columns.
-// A problem's offset and length are bytes of source. The Program is nil unless every problem is a warning.
-func Check(source string, info sdk.Info) (*Program, []sdk.Problem) {
+// A problem's offset and length are bytes of source. The Program is nil if there is any.
+func Check(source string, info sdk.Info) (*Program, []sdk.Problem) { return check(source, info, false) }
+
+// CheckRecorded is [Check] for the statements of a run that has happened. Neither it nor its Program refuses anything
+// for being a likely mistake.
+func CheckRecorded(source string, info sdk.Info) (*Program, []sdk.Problem) {
+	return check(source, info, true)
+}
+
+func check(source string, info sdk.Info, replays bool) (*Program, []sdk.Problem) {
 	statements, mistakes := syntax.Statements(source)
 	c := newChecker(info, mistakes)
+	c.replays = replays
 	c.program(statements)
 	if c.failed {
 		return nil, c.sorted()
 	}
-	return &Program{statements}, c.sorted()
+	return &Program{source, statements, replays}, c.sorted()
 }
 
 // AppendsRows reports whether the program has an appendRows.
@@ -49,7 +62,7 @@ func (p *Program) Run(ctx context.Context, op sdk.Op) error {
 	}
 	b := newBinder(ctx, op, rows.Schema())
 	defer b.held.release()
-	b.op = op
+	b.op, b.text, b.strict = op, p.source, !p.replays
 	if err := b.catch(func() {
 		rows = b.pipeline(rows, p.statements)
 		op.ReleaseTables()

@@ -89,7 +89,7 @@ func (c *call) overElements(k kind, finish func(f *frame, lists, results *table.
 func mapElements(c *call) *node {
 	body := c.args[1]
 	return c.overElements(kind{typ: table.ListOf(body.typ), rowsOf: body.rowsOf}, func(_ *frame, lists, results *table.Column) *table.Column {
-		return table.NewLists(lists.Offsets(), results, lists.Nulls())
+		return withMarksOf(lists, table.NewLists(lists.Offsets(), results, lists.Nulls()))
 	})
 }
 

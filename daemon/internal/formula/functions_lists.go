@@ -121,7 +121,7 @@ func rearranges(prepare func(*operands) arrangement) func(*call) *node {
 				return nil
 			})
 			closeGaps(offsets)
-			return table.NewLists(offsets, in.take(in.args[0].Elems(), chosen), nulls)
+			return withMarksOf(in.args[0], table.NewLists(offsets, in.take(in.args[0].Elems(), chosen), nulls))
 		})
 	}
 }
@@ -228,7 +228,7 @@ func flat(c *call) *node {
 		})
 	}
 	if !lists.typ.Elem().IsList() {
-		return c.handsOn(lists.kind, func(in *operands) *table.Column { return unstyled(in.args[0]) })
+		return c.handsOn(lists.kind, func(in *operands) *table.Column { return withMarksOf(in.args[0], unstyled(in.args[0])) })
 	}
 	return c.on(lists).handsOn(lists.element(), func(in *operands) *table.Column {
 		outer := in.compact(in.args[0])
@@ -236,6 +236,6 @@ func flat(c *call) *node {
 		for i, at := range outer.Offsets() {
 			offsets[i] = inner.Offsets()[at]
 		}
-		return table.NewLists(offsets, inner.Elems(), in.nulls)
+		return withMarksOf(outer, table.NewLists(offsets, inner.Elems(), in.nulls))
 	})
 }

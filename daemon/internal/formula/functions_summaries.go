@@ -25,7 +25,7 @@ var summaryFunctions = []*function{
 		help: "The total, which is 0 for no numbers.", example: `[0.10, null, 0.25].sum()`, result: `0.35`,
 		bind: func(c *call) *node {
 			typ := c.args[0].typ.Elem()
-			return c.computes(typ, func(in *operands) *table.Column {
+			return c.totals(typ, func(in *operands) *table.Column {
 				return in.values(typ, func(i int) (table.Value, error) {
 					start, end := in.span(i)
 					sum, _, err := arith.Sum(in.args[0].Elems(), start, end, typ)
@@ -57,7 +57,7 @@ var summaryFunctions = []*function{
 		signature: "count(list)", takes: []need{aList},
 		help: "The number of elements that are not null.", example: `[3, null, 8].count()`, result: `2`,
 		bind: func(c *call) *node {
-			return c.computes(table.Int, func(in *operands) *table.Column {
+			return c.totals(table.Int, func(in *operands) *table.Column {
 				return in.ints(func(i int) (count int) {
 					for at, end := in.span(i); at < end; at++ {
 						if !in.args[0].Elems().IsNull(at) {
@@ -92,7 +92,7 @@ func join(in *operands) *table.Column {
 func averages(numbers func(in *operands, i int) (cells *table.Column, start, end int)) func(*call) *node {
 	return func(c *call) *node {
 		typ := table.Widen(c.args[0].typ.Elem(), table.Decimal)
-		return c.computes(typ, func(in *operands) *table.Column {
+		return c.totals(typ, func(in *operands) *table.Column {
 			return in.values(typ, func(i int) (table.Value, error) {
 				cells, start, end := numbers(in, i)
 				sum, count, err := arith.Sum(cells, start, end, typ)

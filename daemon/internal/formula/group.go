@@ -2,7 +2,6 @@ package formula
 
 import (
 	"slices"
-	"sync/atomic"
 
 	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/sdk/table"
@@ -15,14 +14,15 @@ func groupBy(c *call, in *cursor) step {
 			c.reject(c.Span, "the lists of column %q would be nested more than %d deep", field.Name, table.MaxListDepth)
 		}
 	}
-	c.schema = listsOf(c.schema)
-	return lazily(func() step {
-		next, alone := groupRows(c, rows, in)
-		if alone > 0 {
-			c.log().Warn("groupBy: rows with an empty key each stay alone; to group them, give them a key with coalesce", "line", c.line, "rows", alone)
+	if c.strict {
+		c.refuseColumnAsConstant()
+		c.groupKeys = nil
+		for _, key := range c.syntax.Args {
+			c.groupKeys = append(c.groupKeys, c.textOf(key))
 		}
-		return next
-	})
+	}
+	c.schema = listsOf(c.schema)
+	return lazily(func() step { return groupRows(c, rows, in) })
 }
 
 func listsOf(schema table.Schema) table.Schema {
@@ -33,40 +33,43 @@ func listsOf(schema table.Schema) table.Schema {
 	return lists
 }
 
-// groupRows takes in all the rows, and also returns how many have an empty key.
-func groupRows(c *call, rows keyedRows, in *cursor) (_ step, alone int) {
+// groupRows takes in all the rows.
+func groupRows(c *call, rows keyedRows, in *cursor) step {
 	const perRow = 16 // its group, and its place in the order
-	g, claim := &grouping{keys: rows.newKeySet()}, c.held.claim()
+	empty := &emptyKeys{}
+	g, claim := &grouping{keys: rows.newKeySet(), numberEmpty: empty.add}, c.held.claim()
 	var withKeys []*table.Batch
 	for batch := rows.next(in); batch != nil; batch = rows.next(in) {
 		g.add(rows.rowsOf(batch), rows.keysOf(batch))
 		if withKeys = append(withKeys, batch); !claim.Resize(g.footprint(perRow) + 2*int64(g.keys.Size())) {
-			return groupOnDisk(c, rows, func(shuffle table.Writer) {
+			return groupOnDisk(c, rows, empty, func(shuffle table.Writer) {
 				for i, held := range withKeys {
 					interrupt(shuffle.Write(held))
 					withKeys[i] = nil
 				}
 				*g = grouping{}
 				claim.Release()
-				rows.copyRest(in, shuffle)
+				for batch := rows.next(in); batch != nil; batch = rows.next(in) {
+					empty.addFrom(rows.keysOf(batch))
+					interrupt(shuffle.Write(batch))
+				}
 			})
 		}
 	}
 	clear(withKeys)
-	g.finish(rows.schema)
-	return releasing(claim, g.next), g.alone
+	g.finish(c, rows.schema, empty)
+	return releasing(claim, g.next)
 }
 
-func groupOnDisk(c *call, rows keyedRows, fill func(table.Writer)) (step, int) {
-	var alone atomic.Int64
+func groupOnDisk(c *call, rows keyedRows, empty *emptyKeys, fill func(table.Writer)) step {
 	output := listsOf(rows.schema)
-	next := rows.byKey(c, output, fill, func(part table.Reader, out table.Writer) error {
-		g := &grouping{keys: rows.newKeySet()}
+	return rows.byKey(c, output, fill, func(part table.Reader, out table.Writer) error {
+		g := &grouping{keys: rows.newKeySet(), numberEmpty: empty.find}
 		interrupt(table.Each(part, func(batch *table.Batch) error {
 			g.add(rows.positioned(batch), rows.keysOf(batch))
 			return nil
 		}))
-		g.finish(spill.WithPosition(rows.schema))
+		g.finish(c, spill.WithPosition(rows.schema), empty)
 		for groups := g.next(); groups != nil; groups = g.next() {
 			// A group stands where its first row did.
 			columns := groups.Columns()
@@ -74,10 +77,8 @@ func groupOnDisk(c *call, rows keyedRows, fill func(table.Writer)) (step, int) {
 			columns[len(output)] = positions.Elems().Take(positions.Offsets()[:groups.Len()])
 			interrupt(out.Write(groups.WithColumns(spill.WithPosition(output), columns)))
 		}
-		alone.Add(int64(g.alone))
 		return nil
 	})
-	return next, int(alone.Load())
 }
 
 // grouping sorts rows that are in memory into their groups.
@@ -89,7 +90,10 @@ type grouping struct {
 	early      int32
 	groupOfKey []int32
 	count      int32
-	alone      int
+	// alone has the groups of one row with an empty key, in order. After finish, it has only those to mark.
+	alone       []loneRow
+	numberEmpty func(keys []*table.Column, rows []int32) []int32
+	given       int32 // groups
 
 	rows   *table.Batch
 	lists  table.Schema
@@ -97,17 +101,20 @@ type grouping struct {
 	starts []int32 // where each group that is still to be given starts in order, and where the last ends
 }
 
+type loneRow struct{ group, emptyKey int32 }
+
 func (g *grouping) add(batch *table.Batch, keys []*table.Column) {
 	g.pile.add(batch)
 	numbers := g.keys.Add(keys...)
+	var emptyRows []int32
 	for row, key := range numbers {
 		switch {
 		case key < 0:
-			g.alone++
+			emptyRows = append(emptyRows, int32(row))
 			numbers[row] = g.count
 			g.count++
 		case key < g.early:
-		case g.alone == 0:
+		case g.early == g.count:
 			g.early++
 			g.count++
 		case int(key-g.early) == len(g.groupOfKey):
@@ -118,9 +125,15 @@ func (g *grouping) add(batch *table.Batch, keys []*table.Column) {
 		}
 	}
 	g.groups = append(g.groups, numbers)
+	if emptyRows != nil {
+		for i, key := range g.numberEmpty(keys, emptyRows) {
+			g.alone = append(g.alone, loneRow{numbers[emptyRows[i]], key})
+		}
+	}
 }
 
-func (g *grouping) finish(schema table.Schema) {
+func (g *grouping) finish(c *call, schema table.Schema, empty *emptyKeys) {
+	g.alone = slices.DeleteFunc(g.alone, func(row loneRow) bool { return !c.strict || !empty.isRepeated(row.emptyKey) })
 	g.keys, g.groupOfKey = nil, nil
 	g.sort(g.groups, g.count)
 	g.groups, g.rows, g.lists = nil, g.batch(schema), listsOf(schema)
@@ -148,6 +161,18 @@ func (g *grouping) sort(groups [][]int32, count int32) {
 	g.starts, g.order = starts[:count+1], order
 }
 
+// nextMarks returns the styles of the next n groups' lists, or nil if none has any.
+func (g *grouping) nextMarks(n int) (marks []*table.Style) {
+	for ; len(g.alone) > 0 && int(g.alone[0].group-g.given) < n; g.alone = g.alone[1:] {
+		if marks == nil {
+			marks = make([]*table.Style, n)
+		}
+		marks[g.alone[0].group-g.given] = keptApart
+	}
+	g.given += int32(n)
+	return marks
+}
+
 // next returns nil after the last group.
 func (g *grouping) next() *table.Batch {
 	if len(g.starts) == 1 {
@@ -162,9 +187,9 @@ func (g *grouping) next() *table.Batch {
 	members := g.rows.Take(g.order[first:g.starts[n]])
 	g.starts = g.starts[n:]
 
-	columns := make([]*table.Column, len(g.lists))
+	columns, marks := make([]*table.Column, len(g.lists)), g.nextMarks(n)
 	for i, cells := range members.Columns() {
-		columns[i] = table.NewLists(offsets, cells, nil)
+		columns[i] = table.NewLists(offsets, cells, nil).WithStyles(marks)
 	}
 	groups := table.NewBatch(g.lists, columns, n)
 	if members.Exceptions() != nil {

@@ -191,7 +191,7 @@ func agreesWithOracle(t *testing.T, seed uint64) (failed bool) {
 		statements = append(statements, g.statement())
 		source += statements[len(statements)-1].text + "\n"
 	}
-	got := runEveryWay(t, source, sdktest.Case{Rows: batch, Tables: map[string]*table.Batch{"t": named}})
+	got := runEveryWay(t, drawn+source, sdktest.Case{Rows: batch, Tables: map[string]*table.Batch{"t": named}})
 	want := runPlainly(statements, rows, namedRows)
 	if !agrees(got, want) {
 		t.Fatalf("seed %d:\n%son\n%s\nwith\n%s\ngives\n%s\nbut the oracle gives\n%s", seed, source, sdktest.Format(batch), sdktest.Format(named), got, want)

@@ -23,8 +23,12 @@ func runNode(ctx context.Context, c sdktest.Case, do nodeFunc) (sdktest.Result, 
 	return sdktest.Run(ctx, typ, c)
 }
 
+// drawn starts a random formula. It is run as a recorded one, since its constants stand anywhere.
+const drawn = "drawn: "
+
 func checkAndRun(ctx context.Context, op sdk.Op, source string) error {
-	program, problems := Check(source, op.Info())
+	source, isDrawn := strings.CutPrefix(source, drawn)
+	program, problems := check(source, op.Info(), isDrawn)
 	if program == nil {
 		return fmt.Errorf("invalid: %s", problems[0].Message)
 	}
@@ -50,7 +54,7 @@ func describe(result sdktest.Result, err error) string {
 	for row := range out.Len() {
 		for i, cells := range out.Columns() {
 			if style := cells.Style(row); style != nil {
-				lines = append(lines, fmt.Sprintf("row %d %s is %s", row+1, out.Schema()[i].Name, strings.Trim(strings.ReplaceAll(fmt.Sprint(*style), "false", ""), "{} ")))
+				lines = append(lines, fmt.Sprintf("row %d %s is %s", row+1, out.Schema()[i].Name, describeStyle(*style)))
 			}
 		}
 		for i := 0; out.Exceptions() != nil && i < len(out.Exceptions()[row]); i++ {
@@ -59,6 +63,13 @@ func describe(result sdktest.Result, err error) string {
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+func describeStyle(style table.Style) string {
+	if style.KeptApart {
+		return "kept apart"
+	}
+	return strings.Trim(strings.ReplaceAll(fmt.Sprint(style), "false", ""), "{} ")
 }
 
 // runEveryWay describes a run, which must be the same however its input is cut into batches, and when it spills.

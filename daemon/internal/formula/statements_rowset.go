@@ -33,7 +33,7 @@ var rowSetStatements = []*function{
 	},
 	{
 		signature: "groupBy(key…)", takes: []need{aPrintable.as(keyRole)}, stage: groupBy,
-		help:    "Gives one row for each key, in order of first appearance. Every column, the key's too, becomes the list of its group's cells. A row with an empty key stays alone.",
+		help:    "Gives one row for each key, in order of first appearance. Every column, the key's too, becomes the list of its group's cells. A row with an empty key stays alone, and where two or more would have been one group, sum, count, avg and median of them fail.",
 		example: `groupBy(sku)`,
 		result:  `sku, qty, note | ["A","A"], [2,5], ["rush",null] | ["B"], [1], [null]`,
 	},

@@ -35,8 +35,20 @@ func TestStatements(t *testing.T) {
 			`k:text, n:int, more:bool|"b", 1, null|"2026-01-02", null, true|"2026-01-02T03:00:00Z", null, null`},
 		{"appending loses no digits", `setProp("n", if(n == 4, 9007199254740993)) appendRows(inputs().prop("floats"))`,
 			`error: row 4: appendRows: column "n": 9007199254740993 would lose digits`},
-		{"an empty key stays alone", `groupBy(k)`,
-			`k:list<text>, n:list<int>|["b","b"], [1,4]|[null], [2]|["a"], [null]|[null], [2]|[""], [6]`},
+		{"an empty key stays alone", `groupBy(k) select("n")`,
+			`n:list<int>|[1,4]|[2]|[null]|[2]|[6]|row 2 n is kept apart|row 4 n is kept apart|row 5 n is kept apart`},
+		{"a total of rows kept apart", `groupBy(k) setProp("n", n.sum())`, `error: use summarize`},
+		{"the fix names the keys", `groupBy(k, n) setProp("n", n.count())`, `error: groupBy(k, n, if(empty(k) or empty(n), rowIndex(), -1))`},
+		{"the fix works", `groupBy(k, if(empty(k), rowIndex(), -1)) setProp("n", n.sum()) select("n")`, `n:int|5|2|0|2|6`},
+		{"a total of a list made from theirs", `groupBy(k) setProp("m", n.map(current * 2).sort().flat()) sortBy(k.first())
+			setProp("n", try(let(x, m.filter(current > 0), x.avg()), 0))`, `error: avg: groupBy kept two or more rows apart`},
+		{"empty keys that differ", `filterRows(rowIndex() != 4) groupBy(k, n) setProp("n", n.sum()) select("n")`, `n:int|1|2|0|4|6`},
+		{"rows kept apart and dropped", `groupBy(k) filterRows(not(empty(k.first()))) setProp("n", n.sum()) select("n")`, `n:int|5|0`},
+		{"rows kept apart and not totalled", `groupBy(k) setProp("n", if(empty(k.first()), [n.first(), 1].sum(), n.sum())) select("n")`, `n:int|5|3|0|3|7`},
+		{"rows kept apart and regrouped", `groupBy(k) explode("n") groupBy(true) setProp("n", n.sum()) select("n")`, `n:int|15`},
+		{"a column's name in a test", `setProp("x", lower("K") == "b")`, `error: for the column, write prop("K"); for the text, toText("K")`},
+		{"that text on purpose", `filterRows(toText("k") != "k")`, `k:text, n:int`},
+		{"a column's name as the only group", `renameProp("n", "2026") groupBy(2026)`, `error: write prop("2026")`},
 		{"a key in parts", `groupBy(coalesce(k, "-"), n) select("n")`, `n:list<int>|[1]|[2,2]|[null]|[4]|[6]`},
 		{"one group of everything", `groupBy(true) setProp("n", n.sum()) select("n")`, `n:int|15`},
 		{"no rows keep their columns", `filterRows(false) groupBy(k) sortBy(n) explode("n") distinct()`, `k:list<text>, n:int`},
@@ -146,8 +158,8 @@ func TestTheSameKeysAreProbedOnce(t *testing.T) {
 }
 
 func TestLog(t *testing.T) {
-	result, _ := run(t.Context(), "appendRows(inputs().prop('days'))\nif(n == 1, setProp('n', 'one'))\ngroupBy(k)", shop())
-	for _, want := range []string{"line=1 column=k", `column \"n\" become text`, `coalesce" line=3 rows=3`} {
+	result, _ := run(t.Context(), "appendRows(inputs().prop('days'))\nif(n == 1, setProp('n', 'one'))", shop())
+	for _, want := range []string{"line=1 column=k", `column \"n\" become text`} {
 		if !strings.Contains(result.Log, want) {
 			t.Errorf("no %s in the log:\n%s", want, result.Log)
 		}

@@ -11,20 +11,29 @@ import (
 
 type formulaNode struct {
 	Formula string `required:"true" code:"formula" help:"The statements to run."`
+
+	replayed bool
+}
+
+func (f *formulaNode) check(info sdk.Info) (*formula.Program, []sdk.Problem) {
+	if f.replayed {
+		return formula.CheckRecorded(f.Formula, info)
+	}
+	return formula.Check(f.Formula, info)
 }
 
 func (f *formulaNode) Check(info sdk.Info) []sdk.Problem {
-	_, problems := formula.Check(f.Formula, info)
+	_, problems := f.check(info)
 	return problemsIn(problems, "formula")
 }
 
 func (f *formulaNode) GivesRows(info sdk.Info) bool {
-	program, _ := formula.Check(f.Formula, info)
+	program, _ := f.check(info)
 	return info.HasRows || program.AppendsRows()
 }
 
 func (f *formulaNode) Run(ctx context.Context, op sdk.Op) error {
-	program, problems := formula.Check(f.Formula, op.Info())
+	program, problems := f.check(op.Info())
 	if program == nil {
 		return errors.New(problems[0].Message)
 	}

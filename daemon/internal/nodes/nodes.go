@@ -51,6 +51,8 @@ func FindForReplay(name string) (sdk.NodeType, bool) {
 		switch node := node.(type) {
 		case *join:
 			node.replayed, node.OutputRowLimit = true, 0
+		case *formulaNode:
+			node.replayed = true
 		}
 		return node, err
 	}

@@ -132,3 +132,19 @@ func TestStylesExceptionsAndOriginsSurviveEveryBuiltInNode(t *testing.T) {
 		}
 	}
 }
+
+func TestRowsKeptApartCannotBeTotalledInALaterNode(t *testing.T) {
+	sources := map[string]*table.Batch{"sales": sdktest.Table("shop:text, n:int", `"a", 1`, "null, 2", "null, 4")}
+	for _, memory := range []sdk.ByteSize{0, 1} {
+		result := run(t, `type = "formula"
+from = "groups"
+formula = 'setProp("n", n.sum())'
+[nodes.groups]
+type = "formula"
+from = "sales"
+formula = "groupBy(shop)"`, sources, memory)
+		if failed := result.Node("it").Error; failed == nil || !strings.Contains(failed.Message, "use summarize") || result.Captured["save"] != nil {
+			t.Errorf("with memory %d:\n%s", memory, result.Log)
+		}
+	}
+}

@@ -58,12 +58,12 @@ func (g *graph) renamed(r relation) (_ relation, setting string) {
 
 func (g *graph) join() {
 	left, right, joinType := g.wire(), g.wire(), pick(g, "inner", "left", "right", "full")
-	pairs, on, matches := g.joinKeys(left, right)
+	pairs, plain, on, matches := g.joinKeys(left, right)
 	// Most keys that are drawn blindly match nothing.
 	for tries := 0; matches.rows == 0 && tries < 4; tries++ {
-		pairs, on, matches = g.joinKeys(left, right)
+		pairs, plain, on, matches = g.joinKeys(left, right)
 	}
-	columns, cells, fields := g.joinColumns(left, right)
+	columns, cells, fields := g.joinColumns(left, right, plain)
 	out := g.store(columns, fmt.Sprintf("SELECT %s FROM %s l %s JOIN %s r ON %s ORDER BY l.rowid NULLS LAST, r.rowid", cells, left.table, joinType, right.table, on))
 	keys, order := strings.Join(pairs, ", "), pick(g, "stable", "stable", "stable", "any")
 	out.anyOrder = order == "any"
@@ -78,27 +78,49 @@ func (g *graph) join() {
 	}
 }
 
-// joinKeys returns keys in both languages, and a relation that has a row if any pair matches.
-func (g *graph) joinKeys(left, right relation) (pairs []string, on string, matches relation) {
+// joinKeys returns keys in both languages, the pairs of them that are columns, and a relation that has a row if any pair matches.
+func (g *graph) joinKeys(left, right relation) (pairs []string, plain [][2]string, on string, matches relation) {
 	var conditions []string
 	for _, l := range g.keys(left, "l") {
 		r := g.expression(right, "r")
 		pairs = append(pairs, fmt.Sprintf("{ left = %q, right = %q }", l.formula, r.formula))
+		if find(left.columns, l.formula) >= 0 && find(right.columns, r.formula) >= 0 {
+			plain = append(plain, [2]string{strings.ToLower(l.formula), strings.ToLower(r.formula)})
+		}
 		conditions = append(conditions, l.key()+" = "+r.key())
 	}
 	on = strings.Join(conditions, " AND ")
-	return pairs, on, g.keep(left, "WHERE rowid = (SELECT l.rowid FROM "+left.table+" l JOIN "+right.table+" r ON "+on+")")
+	return pairs, plain, on, g.keep(left, "WHERE rowid = (SELECT l.rowid FROM "+left.table+" l JOIN "+right.table+" r ON "+on+")")
 }
 
-func (g *graph) joinColumns(left, right relation) (columns []column, cells, setting string) {
+// allJoinColumns are those of a join with no outputFields.
+func (g *graph) allJoinColumns(left, right relation, plainKeys [][2]string) (columns []column, cells, setting string) {
+	columns = combine(left.columns, right.columns)
+	cells = list(columns, func(c column) string {
+		if find(right.columns, c.name) < 0 {
+			return left.cell("l", c)
+		}
+		return "iif(r.rowid IS NULL, " + left.cell("l", c) + ", " + right.cell("r", c) + ")"
+	})
+	if g.oneIn(4) {
+		return columns, cells, "sharedColumns = 'right'"
+	}
+	for _, c := range left.columns {
+		if name := strings.ToLower(c.name); find(right.columns, name) < 0 || slices.Contains(plainKeys, [2]string{name, name}) {
+			continue
+		}
+		name := c.name + "_left"
+		for n := 2; find(columns, name) >= 0; n++ {
+			name = fmt.Sprint(c.name, "_left_", n)
+		}
+		columns, cells = append(columns, column{name, c.typ}), cells+", "+c.in("l").sql
+	}
+	return columns, cells, ""
+}
+
+func (g *graph) joinColumns(left, right relation, plainKeys [][2]string) (columns []column, cells, setting string) {
 	if !g.oneIn(3) {
-		columns = combine(left.columns, right.columns)
-		return columns, list(columns, func(c column) string {
-			if find(right.columns, c.name) < 0 {
-				return left.cell("l", c)
-			}
-			return "iif(r.rowid IS NULL, " + left.cell("l", c) + ", " + right.cell("r", c) + ")"
-		}), ""
+		return g.allJoinColumns(left, right, plainKeys)
 	}
 	var fields []string
 	cells = list(some(g, 5, columnNames), func(name string) string {

@@ -79,13 +79,22 @@ func (g *graph) distinct(r relation) (relation, string) {
 
 func (g *graph) groupBy(r relation) (relation, string) {
 	keys := g.keys(r, "t")
-	text := "groupBy(" + formulas(keys) + ")"
+	text, totals := "", false
 	var columns []column
 	cells := list(r.columns, func(c column) string {
 		v := g.summary(c.in("t"))
 		columns, text = append(columns, column{c.name, v.typ}), text+fmt.Sprintf(" setProp(%q, %s)", c.name, v.formula)
+		totals = totals || strings.HasSuffix(v.formula, ".sum()") || strings.HasSuffix(v.formula, ".count()")
 		return v.sql
 	})
+	// Totals of rows that would have been one group need a key that says to keep them apart.
+	by := formulas(keys)
+	parts := list(keys, value.key)
+	apart := g.keep(r, "WHERE min("+parts+", '') IS NULL GROUP BY "+parts+" HAVING count(*) > 1")
+	if totals && apart.rows > 0 {
+		by += ", if(or(false, " + list(keys, func(v value) string { return "empty(" + v.formula + ")" }) + "), rowIndex(), -1)"
+	}
+	text = "groupBy(" + by + ")" + text
 	out := g.store(columns, "SELECT "+cells+" FROM "+r.table+" t GROUP BY "+grouping(keys)+" ORDER BY min(t.rowid)")
 	if out.rows < r.rows {
 		g.note(out, "a group of several rows")

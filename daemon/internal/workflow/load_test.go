@@ -167,18 +167,33 @@ row = { z = 0x10, a = 1_0.10, f = inf, day = 2026-03-01, at = 2026-03-01 10:00:0
 	}
 }
 
-func TestAppendingTheOnlyWireIsAWarning(t *testing.T) {
+func TestAppendingTheOnlyWireIsAMistake(t *testing.T) {
 	w, findings := load(`nodes.x = { type = "sink", from = "a", merge = 'appendRows(inputs().prop("input"))' }`+sources, nil)
-	if w == nil || len(findings) != 1 || !strings.Contains(findings.String(), "warning: ") {
+	if w != nil || len(findings) != 1 || !strings.Contains(findings.String(), "appendRows doubles the rows") {
 		t.Fatal(findings)
 	}
 }
 
-func TestAMergeThatASourceIgnoresIsAWarning(t *testing.T) {
-	for merge, warnings := range map[string]int{`setProp("n", 1)`: 1, `assert(rowCount() > 0, "none")`: 0, `if(n < 0, raise("error", "negative"))`: 0} {
+func TestAMergeThatASourceIgnoresIsAMistake(t *testing.T) {
+	for merge, mistakes := range map[string]int{`setProp("n", 1)`: 1, `assert(rowCount() > 0, "none")`: 0, `if(n < 0, raise("error", "negative"))`: 0} {
 		w, findings := load(`nodes.x = { type = "source", from = "a", merge = '`+merge+`' }`+sources, nil)
-		if w == nil || len(findings) != warnings || strings.Count(findings.String(), "the merge changes nothing") != warnings {
+		if (w == nil) != (mistakes > 0) || len(findings) != mistakes || strings.Count(findings.String(), "the merge changes nothing") != mistakes {
 			t.Error(merge, findings)
+		}
+	}
+}
+
+func TestAPortIsStackedOnlyOnce(t *testing.T) {
+	for node, valid := range map[string]bool{
+		`type = "union", from = ["a", "a"]`:               false,
+		`type = "union", from = ["a as x", "a.out as y"]`: false,
+		`type = "sink", from = ["a.error", "a.error"]`:    false,
+		`type = "union", from = ["a.error", "a.notify"]`:  true,
+		`type = "join", from = ["a", "a"], keys = ["n"]`:  true,
+	} {
+		w, findings := load("nodes.x = { "+node+" }"+sources, nil)
+		if (w != nil) != valid || strings.Contains(findings.String(), "each of those rows twice") == valid {
+			t.Error(node, findings)
 		}
 	}
 }

@@ -41,8 +41,10 @@ func (l *loader) loadNodes(nodes *item) {
 		l.checkPosition(d.table.child("position"))
 	}
 	l.workflow.Nodes = l.order(drafts, byID)
-	l.checkTargets()
+	guards := guardsOf(l.workflow.Nodes)
+	l.checkTargets(guards)
 	l.checkFeedback()
+	l.checkTriggerFeedback(guards)
 }
 
 // declare reads what other nodes need to know of each: its id, title and type.

@@ -42,10 +42,8 @@ func (l *loader) loadOperations(d *draft) {
 		before := l.mistakes
 		add(l.nodeType(settings, d.owner), settings, d.owner, []string{"type"})
 		if d.Spec.Role == sdk.Source && l.mistakes == before && !formula.Guards(merge.text) {
-			l.add(l.source.locate(merge.at), sdk.Problem{
-				Message: d.owner + " loads its own rows after its merge has run, so the merge changes nothing", Warning: true,
-				Hint: `to change the rows that it loads, use operations = [{ type = "formula", formula = "…" }]`,
-			})
+			l.reject(merge.at, `to change the rows that it loads, use operations = [{ type = "formula", formula = "…" }]`,
+				"%s loads its own rows after its merge has run, so the merge changes nothing", d.owner)
 		}
 	}
 	d.Native = add(d.typ, d.table, d.owner, NodeKeys)

@@ -53,6 +53,7 @@ func (l *loader) loadWires(d *draft, byID map[string]*draft, all []*draft) {
 	case len(data) == 1, d.Spec.FirstWireIsRows && d.table.child("merge") == nil:
 		d.RowWires = data[:1]
 	}
+	l.rejectRepeatedPorts(d)
 	// With no data wire, the first control wire is input. It also answers to its node's title, as it would beside one.
 	if unnamedGate && d.Spec.Role != sdk.Combiner {
 		alias := d.Wires[0]
@@ -60,6 +61,26 @@ func (l *loader) loadWires(d *draft, byID map[string]*draft, all []*draft) {
 		if alias.Handle = titleOf(alias, byID); !slices.ContainsFunc(d.Wires, func(other Wire) bool { return other.Handle == alias.Handle }) {
 			d.Wires = append(d.Wires, alias)
 		}
+	}
+}
+
+// rejectRepeatedPorts finds a port whose rows a node would stack on themselves.
+func (l *loader) rejectRepeatedPorts(d *draft) {
+	data := d.DataWires()
+	if len(data) > 0 && d.Spec.Type != "union" {
+		return
+	}
+	stacked := map[[2]string]bool{}
+	for _, wire := range d.Wires {
+		if len(data) > 0 && wire.IsControl() {
+			continue
+		}
+		port := [2]string{wire.From, wire.Port}
+		if stacked[port] {
+			l.reject(wire.at, "remove this wire; to have the rows twice, lead it through an operation node",
+				"%s has two wires from %s.%s, so it would have each of those rows twice", d.owner, wire.From, wire.Port)
+		}
+		stacked[port] = true
 	}
 }
 

@@ -44,6 +44,8 @@ type Node struct {
 	RetryDelay time.Duration
 	Timeout    time.Duration // 0 for none
 	Info       sdk.Info      // as it is before the first operation
+	// Rivals are the nodes that write the same file under other conditions. Only one of them all may do so in a run.
+	Rivals []string
 }
 
 // DataPorts returns the names of the node's data ports.
