@@ -3,6 +3,7 @@ package schema
 import (
 	"fmt"
 	"log/slog"
+	"strings"
 
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
@@ -40,6 +41,21 @@ func findLookup(lookups []*lookup, handle string) *lookup {
 	for _, l := range lookups {
 		if l.handle == handle {
 			return l
+		}
+	}
+	return nil
+}
+
+// checkKeys refuses an expression that is a constant where a column of the row set was meant: a header such as 2026, or
+// the key's own name in quotes.
+func (l *lookup) checkKeys(expressions match, rowSet table.Schema) error {
+	for _, key := range l.keys {
+		text := strings.TrimSpace(expressions[key])
+		name := strings.Trim(text, `"'`)
+		isNumber, isQuotedKey := strings.IndexAny(text, "0123456789") == 0, name != text && strings.EqualFold(name, key)
+		if (isNumber || isQuotedKey) && rowSet.Find(name) >= 0 {
+			return &sdk.Failure{Place: sdk.At("match", l.handle, key), Code: codeColumns, Message: fmt.Sprintf(
+				"as a formula, the key %s is the same for every row; for the column, write prop(%q), and for the value, (%[1]s)", text, name)}
 		}
 	}
 	return nil
@@ -87,10 +103,15 @@ func (l *lookup) find(keyValues []*table.Column, before int64, exceptions *rowEx
 	}
 }
 
-func (l *lookup) report(log *slog.Logger, rows int64) {
+// finish takes the number of the row set's rows.
+func (l *lookup) finish(log *slog.Logger, rows int64) error {
 	if l.index == nil && rows != int64(l.whole.Len()) {
-		log.Warn(fmt.Sprintf("%q is matched by position, but has %d rows for the row set's %d", l.handle, l.whole.Len(), rows))
-	} else if l.misses > 0 {
+		return &sdk.Failure{Place: sdk.At("match", l.handle), Code: codeBadInput, Message: fmt.Sprintf(
+			"%q is matched by position, but has %d rows for the row set's %d, so they may not line up; match by a key, "+
+				"or to pair as many as there are, take the cell in merge with inputs().prop(%[1]q).rows().at(rowIndex())", l.handle, l.whole.Len(), rows)}
+	}
+	if l.misses > 0 {
 		log.Info(fmt.Sprintf("%d of %d rows have no match in %q", l.misses, rows, l.handle))
 	}
+	return nil
 }

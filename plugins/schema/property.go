@@ -76,6 +76,10 @@ func (p *property) compile(source table.Type) (*rules, []sdk.Problem) {
 		if same, err := convert.To(p.Default, source); c.typ == table.Text && err == nil && !same.IsNull() && same.String() == p.Default.String() {
 			c.typ = source
 		}
+		// Nor does "0.00" make text of a column of numbers.
+		if number, ok := table.ParseDec(p.Default.Text()); c.typ == table.Text && source.IsNumber() && ok && number.String() == p.Default.Text() {
+			c.typ = table.Widen(source, table.Decimal)
+		}
 	case "list":
 		if c.typ, c.typeKnown = source, true; !source.IsList() {
 			c.typ = table.ListOf(table.JSON)

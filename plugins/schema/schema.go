@@ -77,7 +77,8 @@ func (s *settings) Check(info sdk.Info) (problems []sdk.Problem) {
 		case keys != nil && len(keys) == 0:
 			problem.Message, problem.Hint = fmt.Sprintf("the match for %q has no keys", handle), matchForms
 		case !used[handle]:
-			problem.Message, problem.Warning = fmt.Sprintf("no property's source is in %q, so that table is not read", handle), true
+			problem.Message = fmt.Sprintf("no property's source is in %q, so that table is not read", handle)
+			problem.Hint = fmt.Sprintf(`give a property source = "%s.COLUMN", or remove this match`, handle)
 		default:
 			continue
 		}
@@ -100,6 +101,9 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	own := rows.Schema()[:len(rows.Schema())-len(expressions)]
 	// Every table is opened before any is read, so that the row set is not held while they load.
 	for _, l := range lookups {
+		if err := l.checkKeys(s.Match[l.handle], own); err != nil {
+			return err
+		}
 		if l.reader, err = op.Table(ctx, l.handle); err != nil {
 			return err
 		}
@@ -130,7 +134,9 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 		return err
 	}
 	for _, l := range lookups {
-		l.report(op.Log(), shape.rows)
+		if err := l.finish(op.Log(), shape.rows); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ var stock = sdktest.Table("code:text, bay:int, price:decimal", `"A", 1, 1.50`, `
 func newCase(settings string, rows *table.Batch) sdktest.Case {
 	return sdktest.Case{
 		Settings: settings, Rows: rows, Info: sdk.Info{RowsHandle: "input"},
-		Tables: map[string]*table.Batch{"input": rows, "stock": stock, "stock.old": stock.Slice(1, 2), "none": table.NewBatch(nil, nil, 0)},
+		Tables: map[string]*table.Batch{"input": rows, "stock": stock, "stock.old": stock.Take([]int32{1, -1, -1, -1, 0}), "none": table.NewBatch(nil, nil, 0)},
 	}
 }
 
@@ -62,8 +62,12 @@ func TestShapes(t *testing.T) {
 		"matches several tables, by composite key and position": {
 			`{"match": {"stock": {"code": "sku", "bay": "at"}, "stock.old": "position", "none": {"k": "sku"}},
 			  "properties": [{"name": "n", "source": "none.x"}, {"name": "stock.price"}, {"name": "old", "source": "stock.old.bay"}]}`, orders,
-			"n:null, stock.price:decimal, old:int\nnull, 9, 2\nnull, null, null\nnull, null, null\nnull, null, null\nnull, 1.50, null"},
-		"matches by position across batches": {`{"match": {"stock": "position"}, "properties": [{"name": "b", "source": "stock.bay"}]}`, orders, "b:int\n1\n2\n1\n1\nnull"},
+			"n:null, stock.price:decimal, old:int\nnull, 9, 2\nnull, null, null\nnull, null, null\nnull, null, null\nnull, 1.50, 1"},
+		"matches by position across batches": {`{"match": {"stock": "position"}, "properties": [{"name": "b", "source": "stock.bay"}]}`, orders.Slice(0, 4), "b:int\n1\n2\n1\n1"},
+		"a default in quotes keeps numbers numbers": {
+			`{"properties": [{"name": "n", "default": "0.00"}, {"name": "zip", "source": "n", "default": "00000"}]}`, sdktest.Table("n:int", "7", "null"),
+			"n:decimal, zip:text\n7, \"7\"\n0.00, \"00000\"",
+		},
 		"looks up in its own wire": {
 			`{"match": {"input": {"a.b": "at"}}, "properties": [{"name": "sku"}, {"name": "parent", "source": "input.sku"}]}`, orders.Slice(0, 2),
 			"sku:text, parent:text\n\"A\", \"B\"\n\"B\", \"A\""},
@@ -126,7 +130,7 @@ func TestStylesExceptionsAndOriginsSurvive(t *testing.T) {
 			WithExceptions([][]table.Exception{nil, {{ID: id, Message: "noted"}}})
 	}
 	origins := []table.Origin{{Table: 1, Row: 4}, {Table: 1, Row: 5}}
-	given := newCase(`{"match": {"stock": {"k": "k"}, "none": "position"}, "properties": [{"name": "k", "type": "text"}, {"name": "stock.k", "type": "decimal"}]}`,
+	given := newCase(`{"match": {"stock": {"k": "k"}}, "properties": [{"name": "k", "type": "text"}, {"name": "stock.k", "type": "decimal"}]}`,
 		styled(sdktest.Table("k:int", "1", "2"), bold, 70).WithOrigins(origins))
 	given.Tables["stock"] = styled(sdktest.Table("k:int", "2", "1"), red, 80)
 	result, err := sdktest.Run(t.Context(), schema.Type(), given)
@@ -185,6 +189,25 @@ func TestMistakesThatNeedTheColumns(t *testing.T) {
 		result, err := sdktest.Run(t.Context(), schema.Type(), newCase("{"+settings+"}", stock))
 		if failure, ok := errors.AsType[*sdk.Failure](err); !ok || failure.Code != "columns" || !strings.Contains(failure.Message, want) || result.Out().Len() > 0 {
 			t.Errorf("%s: got %v, want %s", settings, err, want)
+		}
+	}
+}
+
+func TestTablesMatchedByPositionHaveOneLength(t *testing.T) {
+	for _, rows := range []*table.Batch{stock.Slice(0, 0), stock.Slice(0, 3), table.Concat(stock.Schema(), stock, stock)} {
+		_, err := sdktest.Run(t.Context(), schema.Type(), newCase(`{"match": {"stock": "position"}, "properties": [{"name": "stock.bay"}]}`, rows))
+		if want := fmt.Sprintf(`"stock" is matched by position, but has 4 rows for the row set's %d`, rows.Len()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestAKeyThatIsAConstantInPlaceOfAColumnFails(t *testing.T) {
+	rows := sdktest.Table("2026:text, code:text, 'code':text", `"A", "B", "code"`) // the last stands in for that expression
+	for key, name := range map[string]string{"2026": "2026", "'code'": "code"} {
+		given := newCase(`{"match": {"stock": {"code": "`+key+`"}}, "properties": [{"name": "stock.bay"}]}`, rows)
+		if _, err := sdktest.Run(t.Context(), schema.Type(), given); err == nil || !strings.Contains(err.Error(), fmt.Sprintf("write prop(%q)", name)) {
+			t.Errorf("%s gave %v", key, err)
 		}
 	}
 }

@@ -51,7 +51,7 @@ func (s *shaper) add(from *settings, p *property, source table.Schema) error {
 		return &sdk.Failure{Place: problems[0].Place, Code: codeColumns, Message: problems[0].Message}
 	}
 	if p.Type == "" && column.typ == table.Text && sourceType != table.Text && sourceType != table.Null {
-		s.op.Log().Warn(fmt.Sprintf("the column %q becomes text, since its values are of type %s and its default is of type %s", p.Name, sourceType, p.Default.Type()))
+		s.op.Log().Info(fmt.Sprintf("the column %q becomes text, since its values are of type %s and its default is of type %s", p.Name, sourceType, p.Default.Type()))
 	}
 	s.schema, s.columns = append(s.schema, table.Field{Name: p.Name, Type: column.typ}), append(s.columns, column)
 	return nil
