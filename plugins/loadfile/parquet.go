@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft/weft/internal/stacking"
 	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/plugins/internal/parquet"
 	"github.com/weft/weft/sdk"
@@ -17,7 +18,7 @@ import (
 func (p *plan) loadParquet(ctx context.Context, op sdk.Op, files []*file) error {
 	schemas, total := make([]table.Schema, len(files)), int64(0)
 	for i, f := range files {
-		err := f.withParquet(func(stored *parquet.File) error {
+		err := f.withParquet(p.rules, func(stored *parquet.File) error {
 			schemas[i], total = slices.Clone(stored.Schema()), total+stored.Rows()
 			for at, typ := range p.rules.TypesOf(schemas[i]) {
 				schemas[i][at].Type = cmp.Or(typ, schemas[i][at].Type)
@@ -57,15 +58,15 @@ func (p *plan) loadParquet(ctx context.Context, op sdk.Op, files []*file) error 
 			done += batch.Len()
 			return out.write(f, typed)
 		}
-		err = f.withParquet(func(stored *parquet.File) error { return stored.Read(ctx, op.Log(), emit) })
+		err = f.withParquet(p.rules, func(stored *parquet.File) error { return stored.Read(ctx, emit) })
 		earlier += int64(done)
 	}
 	return err
 }
 
-func (f *file) withParquet(do func(*parquet.File) error) error {
+func (f *file) withParquet(rules cell.Rules, do func(*parquet.File) error) error {
 	return f.withBlob(func(blob input.Blob) error {
-		stored, err := parquet.Open(blob)
+		stored, err := parquet.Open(blob, rules)
 		if err != nil {
 			return err
 		}

@@ -47,8 +47,8 @@ func randomValue(r *rand.Rand, typ table.Type) table.Value {
 	return table.TextValue(randomText(r))
 }
 
-// randomTable has nulls anywhere but where CSV has no way to write them: across a whole row of several columns,
-// and last in an only column of text. The types are those that the format cannot tell by itself.
+// randomTable has nulls anywhere but where CSV has no way to write them: across a whole row of several columns.
+// The types are those that the format cannot tell by itself.
 func randomTable(r *rand.Rand, isJSON bool) (rows *table.Batch, types map[string]string) {
 	count, types := 1+r.IntN(30), map[string]string{}
 	schema, columns := make(table.Schema, 1+r.IntN(4)), []*table.Column{}
@@ -59,7 +59,7 @@ func randomTable(r *rand.Rand, isJSON bool) (rows *table.Batch, types map[string
 		}
 		cells, sure := table.NewBuilder(typ, count), r.IntN(count)
 		for row := range count {
-			needed := !isJSON && ((len(schema) > 1 && row%len(schema) == c) || (len(schema) == 1 && typ == table.Text && row == count-1))
+			needed := !isJSON && len(schema) > 1 && row%len(schema) == c
 			if row == sure || needed || r.IntN(3) > 0 {
 				cells.Append(randomValue(r, typ))
 			} else {

@@ -36,6 +36,9 @@ func (b *builder) Work() error {
 	columns := make([]*table.Column, len(b.schema))
 	for at, target := range b.file.targets {
 		field, cells := b.schema[target], b.column(at, b.rules.Nulls)
+		if last := len(cells) - 1; b.unended && b.file.width == 1 && last >= 0 && cells[last].start == cells[last].end {
+			cells[last] = span{} // as Write gives a last null
+		}
 		var misfit int
 		if spelling := b.file.spellings[at]; spelling != nil {
 			columns[target], misfit = b.respelled(cells, field.Type, spelling)

@@ -16,6 +16,7 @@ type chunk struct {
 	offset     int64
 	text       []byte // ends with a line end, and has slack beyond it
 	blocks     []marks
+	unended    bool // it ends a file that has no last line end
 	hasEscapes bool // some quoted field may hold a doubled quote
 	// No more than these are marked in blocks.
 	separators, lineEnds int

@@ -38,7 +38,7 @@ func newCutter(text io.Reader, offset int64, delimiter byte, batchBytes int) *cu
 
 // next fills ch with at least one row, or returns io.EOF.
 func (c *cutter) next(ch *chunk) error {
-	ch.offset, ch.text = c.offset, append(ch.text[:0], c.rest...)
+	ch.offset, ch.text, ch.unended = c.offset, append(ch.text[:0], c.rest...), false
 	for size := c.readSize; ; size = min(len(ch.text), maxGrowth) {
 		if err := c.read(ch, size); err != nil {
 			return err
@@ -85,7 +85,7 @@ func (c *cutter) read(ch *chunk, size int) error {
 		_, _ = c.checksum.Write(ch.text[had:]) // never fails
 	}
 	if ch.text = slices.Grow(ch.text, 1+slack); c.ended && len(ch.text) > 0 && ch.text[len(ch.text)-1] != '\n' && ch.text[len(ch.text)-1] != '\r' {
-		ch.text = append(ch.text, '\n')
+		ch.text, ch.unended = append(ch.text, '\n'), true
 	}
 	return nil
 }

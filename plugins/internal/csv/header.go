@@ -78,6 +78,7 @@ func (f *file) readNames(ch *chunk, first int32, names []string) error {
 	if at := input.FirstInvalid(written); at >= 0 {
 		return input.NotUTF8(ch.offsetOf(first)+int64(at), written[at])
 	}
+	f.header = ch.offsetOf(first)
 	if f.body = ch.offsetOf(end); bytes.HasPrefix(ch.text[ch.bounds[end]:], []byte("\r\n")) {
 		f.body++
 	}
@@ -89,8 +90,23 @@ func (f *file) readNames(ch *chunk, first int32, names []string) error {
 		if names[i] = name; name != "" {
 			f.named = i + 1
 		} else {
-			f.unnamed++
+			f.unnamed = append(f.unnamed, i)
 		}
 	}
 	return nil
+}
+
+// checkUnnamed refuses a header that was only guessed, if the columns that it leaves without a name speak against it.
+func (f *file) checkUnnamed() error {
+	var unnamed []cell.Unnamed
+	for _, at := range f.unnamed {
+		if f.kinds[at]&^cell.Empty != 0 {
+			unnamed = append(unnamed, cell.Unnamed{HoldsText: f.kinds[at]&cell.Text != 0, Trails: at >= f.named})
+		}
+	}
+	if f.SkipRows != nil || !cell.BeliesHeader(unnamed) {
+		return nil
+	}
+	return input.Faultf(f.header, "this line leaves %d columns without a name, so it may not be the header; "+
+		"set skipRows to the number of lines above the header, even if that is 0, or header = false", len(unnamed))
 }

@@ -192,6 +192,9 @@ func (c *printed) spell(column *table.Column) {
 
 // findNeeds fills c.needs, and returns what prepare does.
 func (p *printer) findNeeds(c *printed, guard bool) int {
+	if guard {
+		p.guardParts(c)
+	}
 	offsets, data, rows := c.offsets, c.data, len(c.offsets)-1
 	c.needs = slices.Grow(c.needs[:0], rows)[:rows]
 	needs := c.needs
@@ -233,26 +236,4 @@ func (p *printer) findNeeds(c *printed, guard bool) int {
 		needs[row] |= needsCare
 	}
 	return size
-}
-
-func (p *printer) findFormulas(c *printed) {
-	offsets, data := c.offsets, c.data
-	for row, start := range offsets[:len(c.needs)] {
-		if uint(start) < uint(len(data)) && startsFormula[data[start]] && runsAsFormula(data[start:offsets[row+1]]) && (c.nulls == nil || !c.nulls[row]) {
-			c.needs[row] |= needsGuard
-			p.guarded++
-		}
-	}
-}
-
-var startsFormula = [256]bool{'=': true, '@': true, '\t': true, '\r': true, '+': true, '-': true}
-
-// runsAsFormula takes a text that is empty or whose first byte is in startsFormula. Numbers and phone numbers are safe.
-func runsAsFormula(text []byte) bool {
-	if len(text) == 0 {
-		return false
-	}
-	return (text[0] != '+' && text[0] != '-') || slices.ContainsFunc(text[1:], func(c byte) bool {
-		return strings.IndexByte("0123456789 ().,-", c) < 0
-	})
 }

@@ -32,7 +32,8 @@ type file struct {
 	columns table.Schema // names only
 	width   int          // fields in the header
 	named   int          // fields up to the header's last name
-	unnamed int          // blank fields in the header
+	unnamed []int        // the blank fields in the header
+	header  int64        // its offset
 	body    int64        // the offset after the header
 	footer  int64        // the offset after the rows, if they do not run to the end
 	targets []int        // each column's position in the table
@@ -111,6 +112,9 @@ func (t *Table) survey(ctx context.Context, files []File, log *slog.Logger) erro
 		if err != nil {
 			return f.Locate(err)
 		}
+		if err := f.checkUnnamed(); err != nil {
+			return f.Locate(err)
+		}
 		if f.hollow > 0 {
 			log.Info(fmt.Sprintf("%s: skipped the rows that hold only delimiters", f.Name), "rows", f.hollow)
 		}
@@ -143,7 +147,7 @@ func (t *Table) survey(ctx context.Context, files []File, log *slog.Logger) erro
 	return nil
 }
 
-// logSurprises says why columns that look like numbers or dates are text, and which have no name.
+// logSurprises says why columns that look like numbers or dates are text.
 func (f *file) logSurprises(given []table.Type, log *slog.Logger) {
 	const shown = 8
 	var reasons []string
@@ -155,9 +159,6 @@ func (f *file) logSurprises(given []table.Type, log *slog.Logger) {
 	}
 	if reasons != nil {
 		log.Info(fmt.Sprintf("%s: kept as text: %s", f.Name, strings.Join(reasons, ", ")))
-	}
-	if unnamed := f.unnamed - (f.width - len(f.columns)); unnamed > 1 {
-		log.Warn(fmt.Sprintf("%s: the header leaves %d columns without a name; if it is another line, set skipRows", f.Name, unnamed))
 	}
 }
 

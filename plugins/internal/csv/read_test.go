@@ -82,7 +82,8 @@ func TestTypes(t *testing.T) {
 		"2026-03-01 2026-03-01T10:30+01:00": `v:timestamp | "2026-03-01T00:00:00Z" | "2026-03-01T09:30:00Z"`,
 		"2026-03-01T10:30:00.1234567":       `v:text | "2026-03-01T10:30:00.1234567"`,
 		`"1" ""`:                            `v:int | 1 | null`,
-		`"" ""`:                             `v:text | "" | ""`,
+		`"" "" `:                            `v:text | "" | ""`,
+		`"" ""`:                             `v:text | "" | null`,
 	} {
 		t.Run(cells, func(t *testing.T) { expect(t, commas("v\n"+strings.ReplaceAll(cells, " ", "\n")), cell.Rules{}, want) })
 	}

@@ -45,11 +45,12 @@ func Write(ctx context.Context, out io.Writer, rows table.Reader, options Option
 		log.Info(fmt.Sprintf("spreadsheetSafe put ' before %d %s that a spreadsheet would run as a formula", guarded, plural(guarded, "cell")))
 	}
 	if w.heldBlank {
-		// Readers drop the blank lines that end a file.
-		if typ := rows.Schema()[0].Type; typ == table.Text || typ == table.Null {
-			log.Warn(`the last row of the only column is null; it is written as "", which reads back as empty text`)
+		// Readers drop the blank lines that end a file. Only the missing line end tells this null from empty text.
+		null := `""`
+		if typ := rows.Schema()[0].Type; typ != table.Text && typ != table.Null {
+			null += "\n"
 		}
-		_, err = io.WriteString(out, "\"\"\n")
+		_, err = io.WriteString(out, null)
 	}
 	return count, err
 }

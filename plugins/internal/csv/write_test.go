@@ -29,7 +29,17 @@ func TestWrite(t *testing.T) {
 		{rows: sdktest.Table("a:text, b:int", `"x,y", 1`, `"x\ty", 2`), options: Options{Delimiter: '\t'}, want: "a\tb\nx,y\t1\n\"x\ty\"\t2\n"},
 		{rows: sdktest.Table("a:decimal, b:int", `1.5, 1`), options: Options{Delimiter: '.'}, want: "a.b\n\"1.5\".1\n"},
 		{rows: sdktest.Table("a;b:int", `null`, `1`, `null`, `null`), want: "\"a;b\"\n\n1\n\n\"\"\n"},
-		{rows: sdktest.Table("a:text", `null`), want: "a\n\"\"\n", log: "reads back as empty text"},
+		{rows: sdktest.Table("a:text", `null`), want: "a\n\"\""},
+		{rows: sdktest.Table("a:text", `""`), want: "a\n\"\"\n"},
+		{
+			rows: sdktest.Table("a:text, n:int", `"-$182.77", 1`, `"+2%", 1`, `"-1 234 €", 1`, `"a;-2;b;", 1`, `"=", 1`, `"-$A$1", 1`), options: Options{SpreadsheetSafe: true},
+			want: "a,n\n-$182.77,1\n+2%,1\n-1 234 €,1\na;-2;b;,1\n'=,1\n'-$A$1,1\n", log: "before 2 cells",
+		},
+		{
+			rows: sdktest.Table("a:text, n:int", `"a;=1+1", 1`, `null, 1`, `"=a\t@b;\"=c", 1`, `"a,=1", 1`), options: Options{SpreadsheetSafe: true},
+			want: "a,n\na;'=1+1,1\n,1\n\"'=a\t'@b;'\"\"=c\",1\n\"a,=1\",1\n", log: "before 2 cells",
+		},
+		{rows: sdktest.Table("a:text, n:int", `"a,+b", 1`), options: Options{Delimiter: ';', SpreadsheetSafe: true}, want: "a;n\na,'+b;1\n", log: "before 1 cell"},
 		{rows: sdktest.Table("=a:text", `"=1"`), want: "=a\n=1\n"},
 		{
 			rows:    sdktest.Table("=a:text, n:int", `"=1,2", -1`, `"@x", 1`, `"\tx", 1`, `"\rx", 1`, `"-1+1", 1`, `"+1 (555) 0-1.2,3", 1`, `"-", 1`, `"a=1", 1`),

@@ -20,8 +20,9 @@ type leaf struct {
 	typ     table.Type
 	fromInt func(int64) (table.Value, error)
 	// fromBytes may share the memory of its argument.
-	fromBytes func([]byte) (table.Value, error)
-	cut       bool // a timestamp has lost its nanoseconds
+	fromBytes              func([]byte) (table.Value, error)
+	nanos                  int64 // of the last time that was read, past its microsecond
+	cutsNanos, spellsNanos bool
 
 	chunk            file.ColumnChunkReader
 	load             func() (entries int64, values int, _ error)
@@ -121,7 +122,11 @@ func (l *leaf) take() (table.Value, error) {
 		return table.Value{}, errors.New("the file is damaged: its values do not match its nulls")
 	}
 	l.at, l.taken = l.at+1, l.taken+1
-	return l.value(l.taken - 1)
+	v, err := l.value(l.taken - 1)
+	if err == nil && (l.nanos != 0 || l.spellsNanos) {
+		return l.withNanoseconds(v)
+	}
+	return v, err
 }
 
 func fromFloat32(f float32) (table.Value, error) { return table.FloatValue(convert.Float32(f)), nil }

@@ -57,7 +57,7 @@ func (l *leaf) intMeaning() (table.Type, func(int64) (table.Value, error)) {
 			if nanos == 1e6 && (n > math.MaxInt64/1000 || n < math.MinInt64/1000) {
 				return table.Value{}, errors.New("the timestamp is out of range")
 			}
-			l.cut = l.cut || (nanos == 1 && n%1000 != 0)
+			l.nanos = (n%1000*nanos%1000 + 1000) % 1000
 			return table.TimestampValue(time.Unix(n/(1e9/nanos), n%(1e9/nanos)*nanos)), nil
 		}
 	case schema.IntLogicalType:
@@ -75,7 +75,7 @@ func (l *leaf) intMeaning() (table.Type, func(int64) (table.Value, error)) {
 func (l *leaf) fromInt96(stored parquet.Int96) (table.Value, error) {
 	const julian1970 = 2_440_588
 	nanos, day := int64(binary.LittleEndian.Uint64(stored[:8])), int64(int32(binary.LittleEndian.Uint32(stored[8:])))
-	l.cut = l.cut || nanos%1000 != 0
+	l.nanos = max(nanos%1000, 0)
 	return table.TimestampValue(time.UnixMicro((day-julian1970)*secondsPerDay*1e6 + nanos/1000)), nil
 }
 

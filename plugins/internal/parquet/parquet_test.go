@@ -4,8 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
-	"log/slog"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -16,19 +17,22 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"github.com/weft/weft/internal/arrowio"
+	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/sdktest"
 	"github.com/weft/weft/sdk/table"
 )
 
-func load(stored []byte) (string, error) {
-	f, err := Open(input.Blob{Name: "t.parquet", SectionReader: io.NewSectionReader(bytes.NewReader(stored), 0, int64(len(stored)))})
+func load(stored []byte) (string, error) { return loadAs(stored, nil) }
+
+func loadAs(stored []byte, types map[string]table.Type) (string, error) {
+	f, err := Open(input.Blob{Name: "t.parquet", SectionReader: io.NewSectionReader(bytes.NewReader(stored), 0, int64(len(stored)))}, cell.Rules{Types: types})
 	if err != nil {
 		return "", err
 	}
 	var batches []*table.Batch
-	err = f.Read(context.Background(), slog.New(slog.DiscardHandler), func(batch *table.Batch) error {
+	err = f.Read(context.Background(), func(batch *table.Batch) error {
 		batches = append(batches, batch)
 		return arrowio.Fits(batch, f.Schema())
 	})
@@ -95,7 +99,7 @@ func TestWhatArrowWritesIsRead(t *testing.T) {
 		{arrow.FixedWidthTypes.Time32ms, `["09:30:00.250"]`, `v:text | "09:30:00.25"`},
 		{arrow.FixedWidthTypes.Time64us, `[86400000000]`, `v:text | "24:00:00"`},
 		{arrow.FixedWidthTypes.Timestamp_ms, `[-1]`, `v:timestamp | "1969-12-31T23:59:59.999Z"`},
-		{arrow.FixedWidthTypes.Timestamp_ns, `[1500]`, `v:timestamp | "1970-01-01T00:00:00.000001Z"`},
+		{arrow.FixedWidthTypes.Timestamp_ns, `[1000]`, `v:timestamp | "1970-01-01T00:00:00.000001Z"`},
 		{&arrow.Decimal256Type{Precision: 76, Scale: 38}, `["-12.5"]`, "v:decimal | -12.5" + strings.Repeat("0", 35)},
 		{arrow.ListOf(point), `[[{"x": 1, "tags": ["a", "b"]}, null, {"tags": []}], null]`, `v:list<json> | [{"x":1,"tags":["a","b"]},null,{"x":null,"tags":[]}] | null`},
 		{arrow.MapOf(arrow.PrimitiveTypes.Int32, point), `[[{"key": 1, "value": {"x": 2}}, {"key": 2, "value": null}], []]`, `v:json | {"1":{"x":2,"tags":null},"2":null} | {}`},
@@ -111,6 +115,49 @@ func TestWhatArrowWritesIsRead(t *testing.T) {
 		}
 		if got, err := load(out.Bytes()); err != nil || strings.ReplaceAll(got, "\n", " | ") != c.want {
 			t.Errorf("%s gave %v\n%s", c.typ, err, got)
+		}
+	}
+}
+
+func TestNanosecondsAreCutOnlyWhenAsked(t *testing.T) {
+	values, _, err := array.FromJSON(memory.DefaultAllocator, arrow.FixedWidthTypes.Timestamp_ns, strings.NewReader(`[0, 1500, -1, null]`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out bytes.Buffer
+	rows := array.NewTableFromSlice(arrow.NewSchema([]arrow.Field{{Name: "v", Type: values.DataType(), Nullable: true}}, nil), [][]arrow.Array{{values}})
+	if err := pqarrow.WriteTable(rows, &out, 10, parquet.NewWriterProperties(), pqarrow.DefaultWriterProps()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := load(out.Bytes()); err == nil || !strings.Contains(err.Error(), `row 2, column "v": the time is finer than a microsecond`) {
+		t.Errorf("got %v", err)
+	}
+	for typ, want := range map[table.Type]string{
+		table.Text:      `v:text | "1970-01-01T00:00:00Z" | "1970-01-01T00:00:00.0000015Z" | "1969-12-31T23:59:59.999999999Z" | null`,
+		table.Timestamp: `v:timestamp | "1970-01-01T00:00:00Z" | "1970-01-01T00:00:00.000001Z" | "1969-12-31T23:59:59.999999Z" | null`,
+	} {
+		if got, err := loadAs(out.Bytes(), map[string]table.Type{"v": typ}); err != nil || strings.ReplaceAll(got, "\n", " | ") != want {
+			t.Errorf("as %s: %v\n%s", typ, err, got)
+		}
+	}
+}
+
+func TestAFlippedBitInAPageFailsItsChecksum(t *testing.T) {
+	// Texts this random and this many are stored as they are: in a dictionary first, and then in pages of their own.
+	texts, random := table.NewBuilder(table.Text, 0), rand.New(rand.NewPCG(1, 2))
+	for range 120_000 {
+		texts.Append(table.TextValue(fmt.Sprintf("%016x%016x", random.Uint64(), random.Uint64())))
+	}
+	rows := table.NewBatch(table.Schema{{Name: "t", Type: table.Text}}, []*table.Column{texts.Finish()}, 120_000)
+	whole := written(t, 1, rows.Slice(0, 10), rows.Slice(10, rows.Len()))
+	if got, err := load(whole); err != nil || got != sdktest.Format(rows) {
+		t.Fatal(err)
+	}
+	for _, at := range []int{100, len(whole) / 10, len(whole) / 2, len(whole) * 9 / 10} {
+		damaged := bytes.Clone(whole)
+		damaged[at] ^= 1
+		if _, err := load(damaged); err == nil || !strings.Contains(err.Error(), "does not match its checksum") {
+			t.Errorf("byte %d: %v", at, err)
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
@@ -23,15 +22,17 @@ import (
 // File is a Parquet file whose footer has been read.
 type File struct {
 	name    string
+	blob    input.Blob
 	reader  *file.Reader
 	columns []*field
 	leaves  []*leaf
 	schema  table.Schema
+	given   table.Type // by the user, to the column that is being opened
 }
 
 // Open reads a file's footer.
-func Open(blob input.Blob) (_ *File, err error) {
-	f := &File{name: blob.Name}
+func Open(blob input.Blob, rules cell.Rules) (_ *File, err error) {
+	f := &File{name: blob.Name, blob: blob}
 	defer f.explain(&err)
 	if err := checkFooter(blob); err != nil {
 		return nil, err
@@ -48,15 +49,16 @@ func Open(blob input.Blob) (_ *File, err error) {
 	}
 	var names []string
 	for i := range layout.Root().NumFields() {
+		names = append(names, validName(layout.Root().Field(i).Name()))
+	}
+	f.schema = cell.Names(names)
+	for i, given := range rules.TypesOf(f.schema) {
+		f.given = given
 		column, err := f.field(layout.Root().Field(i), levels{})
 		if err != nil {
 			return nil, err
 		}
-		f.columns, names = append(f.columns, column), append(names, column.name)
-	}
-	f.schema = cell.Names(names)
-	for i, column := range f.columns {
-		f.schema[i].Type = column.typ
+		f.columns, f.schema[i].Type = append(f.columns, column), column.typ
 	}
 	return f, nil
 }
@@ -78,7 +80,7 @@ func (f *File) Schema() table.Schema { return f.schema }
 func (f *File) Rows() int64 { return f.reader.NumRows() }
 
 // Read emits the rows in order.
-func (f *File) Read(ctx context.Context, log *slog.Logger, emit func(*table.Batch) error) error {
+func (f *File) Read(ctx context.Context, emit func(*table.Batch) error) error {
 	var done int64
 	for group := 0; group < f.reader.NumRowGroups() && len(f.columns) > 0; group++ {
 		rows, err := f.startGroup(group)
@@ -96,11 +98,6 @@ func (f *File) Read(ctx context.Context, log *slog.Logger, emit func(*table.Batc
 	if done != f.Rows() && len(f.columns) > 0 {
 		return sdk.Failf("badInput", "%s is damaged: it holds %d rows, but its footer says %d", f.name, done, f.Rows())
 	}
-	for _, l := range f.leaves {
-		if l.cut {
-			log.Warn(fmt.Sprintf("%s: the timestamps in %q were cut to the microsecond", f.name, l.path))
-		}
-	}
 	return nil
 }
 
@@ -111,6 +108,13 @@ func (f *File) startGroup(index int) (rows int64, err error) {
 		chunk, err := group.Column(i)
 		if err != nil {
 			return 0, err
+		}
+		stored, err := group.MetaData().ColumnChunk(i)
+		if err != nil {
+			return 0, err
+		}
+		if err := checkPages(f.blob, stored); err != nil {
+			return 0, sdk.Failf("badInput", "%s is damaged: in row group %d, column %q, %v; get a whole copy", f.name, index+1, l.path, err)
 		}
 		l.start(chunk, max(16, min(1024, 100_000/len(f.leaves))))
 	}

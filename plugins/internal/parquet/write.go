@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"io"
@@ -44,7 +45,8 @@ func write(ctx context.Context, out io.Writer, rows table.Reader, groupBytes int
 		return 0, err
 	}
 	// The library closes a writer that can be closed, and words its errors in its own way.
-	target := &firstError{out: out}
+	pages := &checksummer{out: out, moved: map[int64]int64{}}
+	target := &firstError{out: pages}
 	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithCreatedBy("weft version 1"))
 	writer, err := file.NewParquetWriterWithError(target, root, file.WithWriterProps(properties))
 	if err != nil {
@@ -77,8 +79,14 @@ func write(ctx context.Context, out io.Writer, rows table.Reader, groupBytes int
 		}
 		return ctx.Err()
 	})
-	if err == nil {
+	if err == nil && group != nil {
+		err = group.Close()
+	}
+	if pages.footer = new(bytes.Buffer); err == nil {
 		err = writer.Close()
+	}
+	if err == nil && target.err == nil {
+		err = pages.finish()
 	}
 	return count, cmp.Or(target.err, err)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf16"
@@ -19,10 +20,12 @@ const (
 	timestampFormat = "yyyy-mm-dd hh:mm:ss"
 	// textFormat keeps a text from becoming a formula when somebody edits its cell.
 	textFormat = "@"
+	// generalDigits is the most that a cell with no format shows without an exponent.
+	generalDigits = 11
 )
 
 // encode returns what excelize is to write for a value, and the number format that shows it whole.
-// A value that Excel would change becomes text. A string is never written as a formula.
+// A long fraction is rounded, and any other value that Excel would change becomes text. A string is never written as a formula.
 func encode(v table.Value) (content any, format string) {
 	switch v.Type() {
 	case table.Null:
@@ -32,13 +35,17 @@ func encode(v table.Value) (content any, format string) {
 	case table.Int, table.Decimal:
 		number := v.Decimal()
 		written := number.String()
+		before, _, _ := strings.Cut(strings.TrimLeft(written, "-0"), ".")
+		whole := len(before)
 		switch digits := len(strings.TrimLeft(strings.Replace(v.String(), ".", "", 1), "-0")); {
-		case digits > cell.FloatDigits:
+		case whole > cell.FloatDigits:
 			return written, ""
+		case digits > cell.FloatDigits:
+			return rounded(v.Float(), whole)
 		case number.Scale() > 0:
 			// Excel allows 30 places in a format.
 			return v.Float(), "0." + strings.Repeat("0", min(number.Scale(), 30))
-		case digits > 11:
+		case digits > generalDigits:
 			return v.Float(), "0" // or else it shows with an exponent
 		}
 		return v.Float(), ""
@@ -60,6 +67,15 @@ func encode(v table.Value) (content any, format string) {
 		return text, textFormat
 	}
 	return text, ""
+}
+
+// rounded is encode for a number with more digits than Excel keeps, of which so many stand before the point.
+func rounded(number float64, whole int) (content any, format string) {
+	content, _ = strconv.ParseFloat(strconv.FormatFloat(number, 'g', cell.FloatDigits, 64), 64) // it has just been written
+	if whole > generalDigits {
+		format = strings.TrimSuffix("0."+strings.Repeat("0", cell.FloatDigits-whole), ".")
+	}
+	return content, format
 }
 
 // misescaped matches the lookalikes of a workbook's escapes that excelize does not protect.

@@ -65,6 +65,8 @@ type reader struct {
 	left    int // the sheet's column of the table's first
 	latest  int // the number of the latest row that was used
 	header  []string
+	// unnamed has the columns with values and no name, and whether any value is text. It is nil unless the header is guessed.
+	unnamed map[int]bool
 	columns table.Schema
 	types   []table.Type
 	batches batcher
@@ -112,6 +114,9 @@ func (r *reader) read(ctx context.Context, file input.Blob) error {
 	if err := r.release(); err != nil {
 		return err
 	}
+	if err := r.checkUnnamed(); err != nil {
+		return err
+	}
 	r.logSurprises(blocks)
 	return r.batches.flush(r.columns)
 }
@@ -127,10 +132,21 @@ func (r *reader) logSurprises(blocks []*merge) {
 	if r.typedAsText != "" {
 		r.log.Info(fmt.Sprintf("%s: cells such as %s hold text, which stays text; to convert a column, set types", r.name, r.typedAsText))
 	}
-	named := len(slices.DeleteFunc(slices.Clone(r.header), func(name string) bool { return name == "" }))
-	if !r.NoHeader && len(r.columns)-named > 1 {
-		r.log.Warn(fmt.Sprintf("%s: row %d names only %d of the %d columns; if the header is another row, set range", r.name, r.Range.first.row, named, len(r.columns)))
+}
+
+// checkUnnamed refuses a header that was only guessed, if the columns that it leaves without a name speak against it.
+func (r *reader) checkUnnamed() error {
+	var unnamed []cell.Unnamed
+	for at, holdsText := range r.unnamed {
+		named := func(name string) bool { return name != "" }
+		unnamed = append(unnamed, cell.Unnamed{HoldsText: holdsText, Trails: !slices.ContainsFunc(r.header[at:], named)})
 	}
+	if !cell.BeliesHeader(unnamed) {
+		return nil
+	}
+	first := place{row: r.Range.first.row, column: r.left}
+	return r.failf(first, "this row leaves %d columns without a name, so it may not be the header; "+
+		"set range to the header's first cell, even if that is %q, or header = false", len(unnamed), first.String())
 }
 
 // release uses the held rows that cannot be part of the footer.
@@ -184,6 +200,9 @@ func countTitles(rows []row) int {
 func (r *reader) start(rows []row) ([]row, error) {
 	if r.started = true; len(rows) == 0 {
 		return nil, sdk.Failf("badInput", "%s: skipFooter = %d reaches the header; lower it", r.name, r.SkipFooter)
+	}
+	if r.Range.first.row == 0 && !r.NoHeader {
+		r.unnamed = map[int]bool{}
 	}
 	if titles := countTitles(rows); titles > 0 && r.Range.first.row == 0 && !r.NoHeader {
 		rows = rows[titles:]
@@ -243,6 +262,9 @@ func (r *reader) add(row row) error {
 			return r.flawed(e)
 		} else if err != nil {
 			return r.failf(e.place, "%v", err)
+		}
+		if r.unnamed != nil && r.header[at] == "" && e.isFilled() {
+			r.unnamed[at] = r.unnamed[at] || e.value.Type() == table.Text
 		}
 		if r.typedAsText == "" && value.Type() == table.Text && r.types[at] == table.Null && cell.LooksLikeValue(value.Text()) {
 			r.typedAsText = fmt.Sprintf("%s (%s)", e.place, convert.Show(value))

@@ -199,3 +199,14 @@ func FuzzSheet(f *testing.F) {
 		}
 	})
 }
+
+func TestARowThatLeavesColumnsUnnamedIsNotTakenForTheHeader(t *testing.T) {
+	text := func(values ...string) string {
+		return `<row><c t="str"><v>` + strings.Join(values, `</v></c><c t="str"><v>`) + `</v></c></row>`
+	}
+	book := handmade(text("Sales", "March")+text("a", "b", "c", "d")+text("w", "x", "y", "z")+sheetEnd, "")
+	collecting{workbook: book}.expect(t, `fails: cell A1: this row leaves 2 columns without a name`)
+	collecting{workbook: book, options: Options{SkipRows: new(1)}}.expect(t, `a:text, b:text, c:text, d:text | "w", "x", "y", "z"`)
+	collecting{workbook: book, options: Options{SkipRows: new(0)}}.expect(t,
+		`Sales:text, March:text, column_3:text, column_4:text | "a", "b", "c", "d" | "w", "x", "y", "z"`)
+}

@@ -31,11 +31,16 @@ func TestValuesReadBack(t *testing.T) {
 	collecting{workbook: written(t, rows)}.expect(t, strings.ReplaceAll(sdktest.Format(rows), "\n", " | "))
 }
 
+func TestALongFractionIsRoundedAndStaysANumber(t *testing.T) {
+	rows := sdktest.Table("d:decimal", "0.333333333333333333", "-66.666666666666666667", "1234567890123.456789", "123456789012345.6")
+	collecting{workbook: written(t, rows)}.expect(t, "d:decimal | 0.333333333333333 | -66.6666666666667 | 1234567890123.46 | 123456789012346")
+}
+
 func TestWhatExcelWouldChangeIsText(t *testing.T) {
-	rows := sdktest.Table("id:int, d:decimal, t:text, on:date, l:list<int>", `1234567890123456789, 0.12345678901234567, "=1+1", "1815-06-18", [1]`)
+	rows := sdktest.Table("id:int, d:decimal, t:text, on:date, l:list<int>", `1234567890123456789, 1234567890123456.5, "=1+1", "1815-06-18", [1]`)
 	book, err := excelize.OpenReader(bytes.NewReader(written(t, rows)))
 	must(t, err)
-	for at, want := range map[string]string{"A2": "1234567890123456789", "B2": "0.12345678901234567", "C2": "=1+1", "D2": "1815-06-18", "E2": "[1]"} {
+	for at, want := range map[string]string{"A2": "1234567890123456789", "B2": "1234567890123456.5", "C2": "=1+1", "D2": "1815-06-18", "E2": "[1]"} {
 		value, _ := book.GetCellValue("S", at)
 		typ, _ := book.GetCellType("S", at)
 		if formula, _ := book.GetCellFormula("S", at); value != want || typ != excelize.CellTypeInlineString || formula != "" {
