@@ -29,12 +29,15 @@ test("a join of two sources, from an empty canvas to a file that weft run takes"
   await expect(canvas.wire("right", "join")).toHaveText("right");
   await canvas.node("join").dblclick();
   await page.getByRole("radiogroup", { name: "Join type" }).getByRole("radio", { name: "left" }).check();
-  await canvas.input("left key 1").fill("upper(symbol)");
+  await canvas.input("left key 1").fill("symbol");
   await canvas.input("right key 1").fill("symbol");
   const fields = page.getByRole("table", { name: "Output fields" });
+  await expect(fields.getByRole("row", { name: "either symbol" }).getByRole("checkbox")).toBeChecked();
+  await expect(fields.getByRole("checkbox", { checked: true })).toHaveCount(5);
+  await canvas.input("left key 1").fill("upper(symbol)");
   await expect(fields.getByRole("checkbox", { checked: true })).toHaveCount(6);
   await expect(fields.getByRole("row").filter({ hasText: "same name" })).toHaveText([/symbol.*left/, /symbol.*right/]);
-  await expect(canvas.cells(3)).toHaveCount(5);
+  await expect(canvas.cells(3)).toHaveCount(6);
   await canvas.picture("join");
   await fields.getByRole("row", { name: "right note" }).getByRole("checkbox").uncheck();
   await canvas.input("Rename right symbol").fill("quoted");

@@ -16,9 +16,15 @@ const joinTypes = new Map([
   ["full", "Keeps every row of both sides."],
 ]);
 
+const keyTexts = (pair: Value) => ({
+  left: textOf(get(pair, ["left"]) ?? pair),
+  right: textOf(get(pair, ["right"]) ?? pair),
+});
+
 export function JoinForm({ settings, path, pending }: { settings: Setting[]; path: Path; pending: boolean }) {
   const type = useSetting([...path, "joinType"]);
   const keys = useSetting([...path, "keys"]);
+  const sharedColumns = useSetting([...path, "sharedColumns"]);
   const chosen = textOf(type.value) || "inner";
   const pairs = listOf(keys.value).length ? listOf(keys.value) : [""];
   const [left = [], right = []] = sides.map((side) => keys.scope.tables.get(side)?.map((column) => column.name));
@@ -52,7 +58,12 @@ export function JoinForm({ settings, path, pending }: { settings: Setting[]; pat
           ))}
         </div>
       </Labelled>
-      <OutputFields path={[...path, "outputFields"]} pending={pending} />
+      <OutputFields
+        path={[...path, "outputFields"]}
+        keys={pairs.map(keyTexts)}
+        keepsLeft={textOf(sharedColumns.value) !== "right"}
+        pending={pending}
+      />
       <Fields
         settings={settings.filter(({ name = "" }) => !["joinType", "keys", "outputFields"].includes(name))}
         path={path}
@@ -66,7 +77,7 @@ function KeyPair({ path, pair, onChange }: { path: Path; pair: Value; onChange: 
   const { readOnly } = useCatalog();
   const whole = useSetting(path);
   const parts = { left: useSetting([...path, "left"]), right: useSetting([...path, "right"]) };
-  const texts = { left: textOf(get(pair, ["left"]) ?? pair), right: textOf(get(pair, ["right"]) ?? pair) };
+  const texts = keyTexts(pair);
   const number = Number(path.at(-1)) + 1;
   const editor = (side: Side) => (
     <CodeEditor

@@ -9,14 +9,36 @@ const fold = (name: string) => name.trim().toLowerCase();
 const read = (entry: Value | undefined, key: string) => textOf(get(entry, [key]));
 const outputName = (entry: Value) => fold(read(entry, "rename") || read(entry, "field"));
 
+interface Props {
+  path: Path;
+  keys: Record<Side, string>[];
+  /** Whether the left's cells of a shared column are kept, as NAME_left. */
+  keepsLeft: boolean;
+  pending: boolean;
+}
+
 /** A join's columns. Until one is changed the file lists none, which stands for all of them. */
-export function OutputFields({ path, pending }: { path: Path; pending: boolean }) {
+export function OutputFields({ path, keys, keepsLeft, pending }: Props) {
   const { value, set, scope } = useSetting(path);
-  const columns = sides.flatMap((side) =>
-    (scope.tables.get(side) ?? []).map(({ name, type }) => ({ side, field: name, type })),
+  const own = sides.flatMap((side) =>
+    (scope.tables.get(side) ?? []).map(({ name, type }) => ({ side: side as string, field: name, type })),
   );
+  const has = (side: Side, name: string) =>
+    own.some((column) => column.side === side && fold(column.field) === fold(name));
+  const plainKeys = keys.filter((key) => has("left", key.left) && has("right", key.right));
+  const isSharedKey = (name: string) =>
+    plainKeys.some((key) => fold(key.left) === fold(name) && fold(key.right) === fold(name));
+  // A pair of plain keys can be read from either side, which keeps the key of a row that has no match.
+  const either = own
+    .filter(({ side, field }) => side === "left" && plainKeys.some((key) => fold(key.left) === fold(field)))
+    .map((column) => ({ ...column, side: "either" }));
+  const columns = [...either, ...own];
   const isDefault = listOf(value).length === 0;
-  const entries = isDefault ? columns.map(({ side, field }) => makeTable({ side, field })) : listOf(value);
+  const entries = isDefault
+    ? own
+        .filter(({ side, field }) => side === "left" || !isSharedKey(field))
+        .map(({ side, field }) => makeTable({ side: isSharedKey(field) ? "either" : side, field }))
+    : listOf(value);
   const rows = columns.map((column) => ({
     ...column,
     at: entries.findIndex(
@@ -26,7 +48,7 @@ export function OutputFields({ path, pending }: { path: Path; pending: boolean }
   // The file may list a column twice, or one that the wire lacks.
   entries.forEach((entry, at) => {
     if (rows.some((row) => row.at === at)) return;
-    rows.push({ side: read(entry, "side") === "right" ? "right" : "left", field: read(entry, "field"), type: "", at });
+    rows.push({ side: read(entry, "side") || "left", field: read(entry, "field"), type: "", at });
   });
   const names = entries.map(outputName);
   const clashes = (at: number) => names.some((name, other) => name === names[at] && other !== at);
@@ -91,7 +113,7 @@ export function OutputFields({ path, pending }: { path: Path; pending: boolean }
       {names.some((_, at) => clashes(at)) && (
         <span className={isDefault ? "help" : "remark"}>
           {isDefault
-            ? "Left as it is, columns of the same name become one, and the right's cell wins on a match. "
+            ? `Left as it is, columns of the same name become one, and the right's cell wins on a match. ${keepsLeft ? "The left's follows in a last column, whose name ends in _left. " : ""}`
             : "Two columns cannot have the same name. Rename or untick one. "}
           <button
             type="button"
