@@ -130,12 +130,6 @@ func (k keyedRows) next(in *cursor) *table.Batch {
 	return batch.WithColumns(k.withKeys, slices.Concat(batch.Columns(), parts))
 }
 
-func (k keyedRows) copyRest(in *cursor, out table.Writer) {
-	for batch := k.next(in); batch != nil; batch = k.next(in) {
-		interrupt(out.Write(batch))
-	}
-}
-
 func (k keyedRows) keysOf(batch *table.Batch) []*table.Column {
 	return batch.Columns()[len(k.schema):len(k.withKeys)]
 }

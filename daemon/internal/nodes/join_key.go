@@ -84,7 +84,8 @@ func (j *join) refuseConstantKeys(left, right *side) error {
 	for _, s := range []*side{left, right} {
 		readsNoColumn := !slices.ContainsFunc(s.parts, func(part keyPart) bool { return !part.constant })
 		for i, key := range j.Keys {
-			text, fix := key.on(s.name), ""
+			text := key.on(s.name)
+			var fix string
 			switch {
 			case !s.parts[i].constant:
 				continue
