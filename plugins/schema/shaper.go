@@ -51,7 +51,7 @@ func (s *shaper) add(from *settings, p *property, source table.Schema) error {
 		return &sdk.Failure{Place: problems[0].Place, Code: codeColumns, Message: problems[0].Message}
 	}
 	if p.Type == "" && column.typ == table.Text && sourceType != table.Text && sourceType != table.Null {
-		s.op.Log().Warn(fmt.Sprintf("the column %q becomes text, since its values are of type %s and its default is of type %s", p.Name, sourceType, p.Default.Type()))
+		s.op.Log().Info(fmt.Sprintf("the column %q becomes text, since its values are of type %s and its default is of type %s", p.Name, sourceType, p.Default.Type()))
 	}
 	field := table.Field{Name: p.Name, Type: column.typ}
 	if p.Type == "" && column.at >= 0 {
@@ -64,6 +64,9 @@ func (s *shaper) add(from *settings, p *property, source table.Schema) error {
 func (s *shaper) apply(batch *table.Batch) (*table.Batch, error) {
 	exceptions := &rowExceptions{lists: slices.Clone(batch.Exceptions()), rows: batch.Len()}
 	for _, l := range s.lookups {
+		if err := l.checkTypes(batch.Columns()[s.ownColumns:]); err != nil {
+			return nil, err
+		}
 		l.find(batch.Columns()[s.ownColumns:], s.rows, exceptions)
 	}
 	columns := make([]*table.Column, len(s.columns))

@@ -1,6 +1,7 @@
 package nodes
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/sdk/table"
@@ -12,14 +13,29 @@ type hashTable struct {
 	built       keyed
 	builtSize   rowSize
 	index       *table.Index
-	matchedKeys []bool
+	matchedKeys keyMarks
 	out         *joinOutput
 }
 
 func newHashTable(build *side, built keyed, out *joinOutput) *hashTable {
 	index := table.NewIndex(built.keys...)
-	return &hashTable{build, built, rowSizeOf(built.rows), index, make([]bool, index.Len()), out}
+	return &hashTable{build, built, rowSizeOf(built.rows), index, make(keyMarks, index.Len()), out}
 }
+
+// keyMarks grows, since an index numbers the matches of a number among texts past its own keys.
+type keyMarks []bool
+
+// mark reports whether the key was marked before.
+func (m *keyMarks) mark(key int32) (before bool) {
+	if int(key) >= len(*m) {
+		*m = append(*m, make([]bool, int(key)+1-len(*m))...)
+	}
+	before, (*m)[key] = (*m)[key], true
+	return before
+}
+
+// hasUniqueKeys reports whether every built row has a key of its own.
+func (h *hashTable) hasUniqueKeys() bool { return h.index.Len() == h.built.rows.Len() }
 
 // pairs is the output for one batch of the probing side: each of its rows with its matches, in the build side's order.
 type pairs struct {
@@ -57,9 +73,9 @@ func (h *hashTable) batchLimit(probed *table.Batch) int {
 func (p *pairs) next() (*table.Batch, error) {
 	room := min(p.limit, len(p.found)-p.row)
 	probeRows, buildRows := make([]int32, 0, room), make([]int32, 0, room)
-	if p.table.index.Len() == p.table.built.rows.Len() {
-		// Every built row has a key of its own, so a key's number is its row.
-		for ; p.row < len(p.found) && len(probeRows) < p.limit; p.row++ {
+	if keys := int32(p.table.index.Len()); p.table.hasUniqueKeys() && p.match == 0 {
+		// A key's number is then its row.
+		for ; p.row < len(p.found) && len(probeRows) < p.limit && p.found[p.row] < keys; p.row++ {
 			if key := p.found[p.row]; key != dropped {
 				probeRows, buildRows = append(probeRows, int32(p.row)), append(buildRows, key)
 			}
@@ -109,7 +125,7 @@ func (h *hashTable) finish(noRows *table.Batch, out table.Writer) error {
 	matchedRows := make([]bool, h.built.rows.Len())
 	for key, matched := range h.matchedKeys {
 		for _, row := range h.index.Rows(int32(key)) {
-			matchedRows[row] = matched
+			matchedRows[row] = matchedRows[row] || matched
 		}
 	}
 	var kept []int32
@@ -137,6 +153,7 @@ func (h *hashTable) finish(noRows *table.Batch, out table.Writer) error {
 type prober struct {
 	side  *side
 	table *hashTable
+	count *memoryPairCount
 
 	keyed    keyed
 	firstRow int64
@@ -169,13 +186,13 @@ func (p *prober) Work() (err error) {
 
 func (p *prober) Hand() error {
 	if p.fresh {
-		if err := p.side.repeats.note(p.keyed.keys); err != nil {
+		if err := cmp.Or(p.side.repeats.note(p.keyed.keys), p.count.note(p.keyed, p.pairs.found)); err != nil {
 			return err
 		}
 	}
 	for row, key := range p.pairs.found {
 		if key >= 0 {
-			p.table.matchedKeys[key] = true
+			p.table.matchedKeys.mark(key)
 		} else {
 			p.side.unmatched.add(p.keyed.keys, row)
 		}

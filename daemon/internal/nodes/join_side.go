@@ -201,10 +201,11 @@ func (s *side) whole() keyed {
 func (s *side) narrowTo(other *side) error {
 	narrow := func(k keyed) keyed { return k }
 	if !s.keepsUnmatched {
-		index := other.newKeySet()
-		for _, k := range other.held {
-			index.Add(k.keys...)
+		keys := make([]*table.Column, len(other.parts))
+		for part := range keys {
+			keys[part] = other.heldKey(part)
 		}
+		index := table.NewIndex(keys...)
 		narrow = func(k keyed) keyed {
 			var rows []int32
 			for row, key := range index.Find(k.keys...) {

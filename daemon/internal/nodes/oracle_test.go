@@ -94,13 +94,15 @@ func (c cell) canonical() string {
 	return c.json
 }
 
+func (c cell) written() string { return strings.Trim(c.json, `"`) }
+
 // as returns the cell's JSON in a column of a type at least as wide.
 func (c cell) as(typ string) string {
 	switch {
 	case c.typ == "":
 		return "null"
 	case typ == "text" && c.typ != "text":
-		return `"` + c.canonical() + `"`
+		return `"` + c.written() + `"`
 	case typ == "timestamp" && c.typ == "date":
 		return `"` + c.canonical() + `T00:00:00Z"`
 	}
@@ -127,7 +129,7 @@ func matches(a, b cell) bool {
 	if widen(a.typ, b.typ) == "timestamp" {
 		return a.as("timestamp") == b.as("timestamp")
 	}
-	return a.canonical() != "" && a.canonical() == b.canonical()
+	return a.canonical() != "" && (a.canonical() == b.canonical() || a.written() == b.written())
 }
 
 // hold runs a node called "it" at each batch size, and with no memory to spare.
@@ -165,9 +167,14 @@ func naiveJoin(left, right naiveTable, keys int, joinType string) naiveTable {
 			out.names, out.types = append(out.names, name), append(out.types, right.types[i])
 		}
 	}
+	// Of the columns that both sides have, only this one is no key.
+	both := slices.Index(left.names, "both")
+	out.names, out.types = append(out.names, "both_left"), append(out.types, left.types[both])
 	emit := func(l, r []cell) {
 		row := make([]cell, len(out.names))
-		copy(row, l)
+		if copy(row, l) > 0 {
+			row[len(row)-1] = l[both]
+		}
 		for i, c := range r {
 			row[slices.Index(out.names, right.names[i])] = c
 		}

@@ -44,12 +44,9 @@ func (v value) ordered() string {
 	return v.sql
 }
 
-// as is SQL for the value in a column of a type at least as wide.
-func (v value) as(typ string) string {
-	if typ == "text" {
-		return v.canonical()
-	}
-	return v.sql
+// matches is SQL for the key rule between two values, of which a decimal also matches the text with its scale.
+func (v value) matches(other value) string {
+	return fmt.Sprintf("(%s = %s OR nullif(%s, '') = %s)", v.key(), other.key(), v.sql, other.sql)
 }
 
 func widen(a, b string) string {

@@ -24,7 +24,7 @@ func (g *graph) expression(r relation, alias string) value {
 		return value{"concat(" + a.formula + ", " + b.formula + ")", "(" + a.canonical() + " || " + b.canonical() + ")", "text"}
 	case drawn == 2:
 		typ := widen(a.typ, b.typ)
-		return value{"coalesce(" + a.formula + ", " + b.formula + ")", "coalesce(" + a.as(typ) + ", " + b.as(typ) + ")", typ}
+		return value{"coalesce(" + a.formula + ", " + b.formula + ")", "coalesce(" + a.sql + ", " + b.sql + ")", typ}
 	case drawn <= 4 && a.typ == "int":
 		operation := pick(g, " + 1", " % 3", " * 2")
 		return value{"(" + a.formula + operation + ")", "CAST(" + a.sql + operation + " AS TEXT)", "int"}
@@ -54,7 +54,7 @@ func (g *graph) test(r relation) value {
 		word := pick(g, "and", "or", "or")
 		return value{fmt.Sprintf("(%s %s %s)", left.formula, word, right.formula), fmt.Sprintf("(%s %s %s)", left.sql, word, right.sql), "bool"}
 	case drawn == 1:
-		return value{a.formula + " == " + b.formula, "(" + a.canonical() + " IS " + b.canonical() + ")", "bool"}
+		return value{a.formula + " == " + b.formula, "(" + a.canonical() + " IS " + b.canonical() + " OR " + a.sql + " IS " + b.sql + ")", "bool"}
 	case drawn == 2:
 		return value{a.formula + " != 1", "(" + a.canonical() + " IS NOT '1')", "bool"}
 	case drawn <= 5 && a.typ != "bool" && a.typ != "null":

@@ -95,7 +95,7 @@ func (o *oracle) stack(columns []column, tables ...relation) relation {
 // cell is SQL for what the relation gives to a column of some wider table.
 func (r relation) cell(alias string, wide column) string {
 	if at := find(r.columns, wide.name); at >= 0 {
-		return r.columns[at].in(alias).as(wide.typ)
+		return r.columns[at].in(alias).sql
 	}
 	return "NULL"
 }

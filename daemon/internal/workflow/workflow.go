@@ -45,9 +45,11 @@ type Node struct {
 	Attempts   int
 	RetryDelay time.Duration
 	Timeout    time.Duration // 0 for none
+	Info       sdk.Info      // as it is before the first operation
+	// Rivals are the nodes that write the same file under other conditions. Only one of them all may do so in a run.
+	Rivals []string
 	// ReadsLastSuccess means that its rows may depend on the time of the last successful run.
 	ReadsLastSuccess bool
-	Info             sdk.Info // as it is before the first operation
 }
 
 // DataPorts returns the names of the node's data ports.

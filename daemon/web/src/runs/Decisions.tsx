@@ -1,9 +1,9 @@
+import { useState } from "react";
 import { call, workflowPath } from "../api/client";
 import type { Run, Workflow } from "../api/shapes";
 import { usePolled } from "../api/usePolled";
 import { Notice } from "../ui/Notice";
 import { useAction } from "../ui/useAction";
-import { useState } from "react";
 
 /** What a failed run has left for a person to decide: a source's new shape, or the rows of a held workflow. */
 export function Decisions({ workflow, run, isOverShape }: { workflow: string; run: Run; isOverShape: boolean }) {
