@@ -83,7 +83,7 @@ func decodeObject(raw json.RawMessage, target reflect.Value) error {
 		return err
 	}
 	for _, field := range settingFields(target.Type()) {
-		name := settingName(field)
+		name := setting.NameOf(field)
 		entry, given := entries[name]
 		delete(entries, name)
 		if !given {

@@ -61,6 +61,10 @@ type Op interface {
 	// such as hashes. They are kept and forgotten with the state. It refuses more than [MaxNotesBytes], or a secret.
 	SaveNotes(notes []byte) error
 
+	// FinishLater asks to be run once more if every node succeeds, as the run's last step, with [Info.Finishing] set.
+	// That is the time to archive or acknowledge what was read. A preview never comes to it.
+	FinishLater()
+
 	// Cite says where a source's rows come from, for "weft why" and for messages about a row. It costs nothing unless
 	// [Info.Cites].
 	Cite(citation Citation)
@@ -111,6 +115,9 @@ type Info struct {
 	State table.Record
 	// Notes are what it saved with [Op.SaveNotes], likewise.
 	Notes []byte
+	// Finishing is set in the run that [Op.FinishLater] asks for. Its state and notes are those just saved, and it has
+	// no tables and no ports. If it fails, so does the node.
+	Finishing bool
 
 	// Shape is a source's columns in its last successful run, without those that had no values. weft checks today's
 	// against them; a source may use them to settle what its data leaves open.

@@ -202,6 +202,10 @@ func (o *remoteOp) ReleaseTables() {
 	_ = o.send(&proto.PluginMessage{Body: &proto.PluginMessage_ReleaseTables{ReleaseTables: &proto.ReleaseTables{}}})
 }
 
+func (o *remoteOp) FinishLater() {
+	_ = o.send(&proto.PluginMessage{Body: &proto.PluginMessage_FinishLater{FinishLater: &proto.FinishLater{}}})
+}
+
 func (o *remoteOp) Cite(c Citation) {
 	if o.info.Cites() {
 		citation := &proto.Citation{Row: c.Row, Source: validUTF8(c.Source), Unit: validUTF8(c.Unit), Number: c.Number}

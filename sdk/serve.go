@@ -103,7 +103,7 @@ func (s *server) prepare(operation *proto.Operation) (Node, Info, error) {
 func decodeInfo(operation *proto.Operation) (Info, error) {
 	info := Info{
 		Node: operation.GetNode(), Dir: operation.GetDir(), Trigger: operation.GetTrigger(),
-		Traced: operation.GetTraced(), HasRows: operation.GetHasRows(), RowsHandle: operation.GetRowsHandle(),
+		Traced: operation.GetTraced(), Finishing: operation.GetFinishing(), HasRows: operation.GetHasRows(), RowsHandle: operation.GetRowsHandle(),
 		Timeout: time.Duration(operation.GetTimeoutMs()) * time.Millisecond,
 		Notes:   operation.GetNotes(), Timezone: operation.GetTimezone(), RepeatedTime: operation.GetRepeatedTime(),
 		NewerThan: time.Duration(operation.GetNewerThanMs()) * time.Millisecond,

@@ -19,13 +19,6 @@ var kindsByType = map[reflect.Type]setting.Kind{
 	reflect.TypeFor[table.Record]():  setting.Record,
 }
 
-func settingName(field reflect.StructField) string {
-	if name := field.Tag.Get("name"); name != "" {
-		return name
-	}
-	return strings.ToLower(field.Name[:1]) + field.Name[1:]
-}
-
 func settingFields(t reflect.Type) []reflect.StructField {
 	var fields []reflect.StructField
 	for _, field := range reflect.VisibleFields(t) {
@@ -40,7 +33,7 @@ func describeFields(t reflect.Type) []setting.Setting {
 	var settings []setting.Setting
 	for _, field := range settingFields(t) {
 		s := describe(field.Type, field.Tag)
-		s.Name, s.Help = settingName(field), field.Tag.Get("help")
+		s.Name, s.Help = setting.NameOf(field), field.Tag.Get("help")
 		s.Required, s.Default = field.Tag.Get("required") == "true", field.Tag.Get("default")
 		settings = append(settings, s)
 	}

@@ -19,17 +19,31 @@ type Found struct {
 	OtherCase []string // likewise, those that would match but for the case of letters outside brackets
 }
 
+// Tree is files in folders, such as a server's. Stat follows links.
+type Tree interface {
+	Stat(path string) (fs.FileInfo, error)
+	ReadDir(path string) ([]fs.DirEntry, error)
+}
+
+type disk struct{}
+
+func (disk) Stat(path string) (fs.FileInfo, error)      { return os.Stat(path) }
+func (disk) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }
+
+// Disk is this machine's tree.
+var Disk Tree = disk{}
+
 // Find starts a relative pattern from folder. Unlike filepath.Glob it reports a folder that cannot be read, beside what
 // it found elsewhere. A malformed pattern is [ErrBadPattern].
-func Find(ctx context.Context, folder, pattern string) (Found, error) {
-	w := &walker{ctx: ctx, Found: Found{Root: filepath.Clean(pattern)}}
+func Find(ctx context.Context, tree Tree, folder, pattern string) (Found, error) {
+	w := &walker{ctx: ctx, tree: tree, Found: Found{Root: filepath.Clean(pattern)}}
 	var steps []string
 	for w.Root != filepath.Dir(w.Root) {
 		w.Root, steps = filepath.Dir(w.Root), append([]string{filepath.Base(w.Root)}, steps...)
 		if w.Folder = w.Root; !filepath.IsAbs(w.Root) {
 			w.Folder = filepath.Join(folder, w.Root)
 		}
-		if _, err := os.Stat(w.Folder); err == nil {
+		if _, err := tree.Stat(w.Folder); err == nil {
 			break
 		}
 	}
@@ -51,13 +65,14 @@ func IsAbsent(err error) bool {
 
 type walker struct {
 	Found
-	ctx context.Context
-	err error // the first
+	ctx  context.Context
+	tree Tree
+	err  error // the first
 }
 
 // walk takes the steps that are left. exact says that those so far matched in their letter case too.
 func (w *walker) walk(at string, steps []string, exact bool) {
-	switch stat, err := os.Stat(filepath.Join(w.Folder, at)); {
+	switch stat, err := w.tree.Stat(filepath.Join(w.Folder, at)); {
 	case IsAbsent(err), w.ctx.Err() != nil:
 	case err != nil:
 		w.fail(err, exact)
@@ -81,7 +96,7 @@ func (w *walker) list(at string, steps []string, exact bool) {
 	if step == anyFolders {
 		w.walk(at, steps[1:], exact)
 	}
-	entries, err := os.ReadDir(filepath.Join(w.Folder, at))
+	entries, err := w.tree.ReadDir(filepath.Join(w.Folder, at))
 	if err != nil && !IsPattern(step) {
 		w.walk(filepath.Join(at, step), steps[1:], exact) // a folder that cannot be listed may still be entered
 		return

@@ -27,7 +27,7 @@ func TestNamesAloneMatchAsFilesDo(t *testing.T) {
 		"*.csv": "a.csv", "[!a].*": "b.txt", ".*.csv": ".c.csv", "in/*": "in/b.csv", "in/~*": "in/~$b.csv", "*/*/?.csv": "in/deep/c.csv",
 		"**/*.csv": "a.csv in/b.csv in/deep/c.csv", "in/**": "in/b.csv in/deep/c.csv", "**/**/c.csv": "in/deep/c.csv", "a.csv/**": "", "out/*": "",
 	} {
-		found, err := glob.Find(t.Context(), folder, pattern)
+		found, err := glob.Find(t.Context(), glob.Disk, folder, pattern)
 		for i, name := range found.Names {
 			found.Names[i] = path.Join(filepath.ToSlash(found.Root), name)
 		}
@@ -50,7 +50,7 @@ func TestNamesThatDifferOnlyInLetterCaseAreSetApart(t *testing.T) {
 		"*/sales.csv": "b/Sales.csv", "**/*.csv": "b/ÉTÉ.CSV", "*/été.*": "b/ÉTÉ.CSV", "o*/*.txt": "Old/notes.txt",
 		"o*/*.csv": "", "*/[s]ales.csv": "", "*/[A-Z]*.[c]sv": "", "*/[sS]ales.csv": "",
 	} {
-		found, err := glob.Find(t.Context(), folder, pattern)
+		found, err := glob.Find(t.Context(), glob.Disk, folder, pattern)
 		byName := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return glob.Matches(pattern, name) || !glob.MatchesInAnyCase(pattern, name) })
 		if err != nil || strings.Join(found.OtherCase, " ") != want || strings.Join(byName, " ") != want {
 			t.Errorf("%s set apart %v, and by name %v: %v", pattern, found.OtherCase, byName, err)

@@ -129,6 +129,7 @@ type Operation struct {
 	Timezone      string                 `protobuf:"bytes,21,opt,name=timezone,proto3" json:"timezone,omitempty"`                             // a source's setting, which weft applies to its datetimes
 	RepeatedTime  string                 `protobuf:"bytes,22,opt,name=repeated_time,json=repeatedTime,proto3" json:"repeated_time,omitempty"` // likewise
 	NewerThanMs   int64                  `protobuf:"varint,23,opt,name=newer_than_ms,json=newerThanMs,proto3" json:"newer_than_ms,omitempty"` // expect.newerThan, for a type whose spec has readsFiles
+	Finishing     bool                   `protobuf:"varint,24,opt,name=finishing,proto3" json:"finishing,omitempty"`                          // this is the run that FinishLater asked for
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -322,6 +323,13 @@ func (x *Operation) GetNewerThanMs() int64 {
 		return x.NewerThanMs
 	}
 	return 0
+}
+
+func (x *Operation) GetFinishing() bool {
+	if x != nil {
+		return x.Finishing
+	}
+	return false
 }
 
 type Wire struct {
@@ -879,6 +887,7 @@ type PluginMessage struct {
 	//	*PluginMessage_SaveState
 	//	*PluginMessage_Citation
 	//	*PluginMessage_SaveNotes
+	//	*PluginMessage_FinishLater
 	Body          isPluginMessage_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1036,6 +1045,15 @@ func (x *PluginMessage) GetSaveNotes() *SaveNotes {
 	return nil
 }
 
+func (x *PluginMessage) GetFinishLater() *FinishLater {
+	if x != nil {
+		if x, ok := x.Body.(*PluginMessage_FinishLater); ok {
+			return x.FinishLater
+		}
+	}
+	return nil
+}
+
 type isPluginMessage_Body interface {
 	isPluginMessage_Body()
 }
@@ -1088,6 +1106,10 @@ type PluginMessage_SaveNotes struct {
 	SaveNotes *SaveNotes `protobuf:"bytes,13,opt,name=save_notes,json=saveNotes,proto3,oneof"`
 }
 
+type PluginMessage_FinishLater struct {
+	FinishLater *FinishLater `protobuf:"bytes,14,opt,name=finish_later,json=finishLater,proto3,oneof"`
+}
+
 func (*PluginMessage_OpenRows) isPluginMessage_Body() {}
 
 func (*PluginMessage_OpenTable) isPluginMessage_Body() {}
@@ -1111,6 +1133,8 @@ func (*PluginMessage_SaveState) isPluginMessage_Body() {}
 func (*PluginMessage_Citation) isPluginMessage_Body() {}
 
 func (*PluginMessage_SaveNotes) isPluginMessage_Body() {}
+
+func (*PluginMessage_FinishLater) isPluginMessage_Body() {}
 
 // The socket of a table that did not end clean is closed without the end mark.
 type OpenRows struct {
@@ -1458,6 +1482,43 @@ func (x *Citation) GetNumber() int64 {
 	return 0
 }
 
+// FinishLater asks to be run once more, with the state and notes just saved, if every node succeeds.
+type FinishLater struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FinishLater) Reset() {
+	*x = FinishLater{}
+	mi := &file_plugin_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FinishLater) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FinishLater) ProtoMessage() {}
+
+func (x *FinishLater) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FinishLater.ProtoReflect.Descriptor instead.
+func (*FinishLater) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{19}
+}
+
 type ReleaseTables struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -1466,7 +1527,7 @@ type ReleaseTables struct {
 
 func (x *ReleaseTables) Reset() {
 	*x = ReleaseTables{}
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1478,7 +1539,7 @@ func (x *ReleaseTables) String() string {
 func (*ReleaseTables) ProtoMessage() {}
 
 func (x *ReleaseTables) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1491,7 +1552,7 @@ func (x *ReleaseTables) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseTables.ProtoReflect.Descriptor instead.
 func (*ReleaseTables) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{19}
+	return file_plugin_proto_rawDescGZIP(), []int{20}
 }
 
 // An operation's exceptions are numbered from 1 in the order sent. A batch ties one to a row by that number.
@@ -1504,7 +1565,7 @@ type Raised struct {
 
 func (x *Raised) Reset() {
 	*x = Raised{}
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1516,7 +1577,7 @@ func (x *Raised) String() string {
 func (*Raised) ProtoMessage() {}
 
 func (x *Raised) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1529,7 +1590,7 @@ func (x *Raised) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Raised.ProtoReflect.Descriptor instead.
 func (*Raised) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{20}
+	return file_plugin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Raised) GetExceptions() []*Exception {
@@ -1549,7 +1610,7 @@ type Exception struct {
 
 func (x *Exception) Reset() {
 	*x = Exception{}
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1561,7 +1622,7 @@ func (x *Exception) String() string {
 func (*Exception) ProtoMessage() {}
 
 func (x *Exception) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1574,7 +1635,7 @@ func (x *Exception) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Exception.ProtoReflect.Descriptor instead.
 func (*Exception) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{21}
+	return file_plugin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Exception) GetLevel() string {
@@ -1602,7 +1663,7 @@ type Log struct {
 
 func (x *Log) Reset() {
 	*x = Log{}
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1614,7 +1675,7 @@ func (x *Log) String() string {
 func (*Log) ProtoMessage() {}
 
 func (x *Log) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1627,7 +1688,7 @@ func (x *Log) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Log.ProtoReflect.Descriptor instead.
 func (*Log) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{22}
+	return file_plugin_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Log) GetLevel() int32 {
@@ -1661,7 +1722,7 @@ type Attribute struct {
 
 func (x *Attribute) Reset() {
 	*x = Attribute{}
-	mi := &file_plugin_proto_msgTypes[23]
+	mi := &file_plugin_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1673,7 +1734,7 @@ func (x *Attribute) String() string {
 func (*Attribute) ProtoMessage() {}
 
 func (x *Attribute) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[23]
+	mi := &file_plugin_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1686,7 +1747,7 @@ func (x *Attribute) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attribute.ProtoReflect.Descriptor instead.
 func (*Attribute) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{23}
+	return file_plugin_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Attribute) GetKey() string {
@@ -1713,7 +1774,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_plugin_proto_msgTypes[24]
+	mi := &file_plugin_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1725,7 +1786,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[24]
+	mi := &file_plugin_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1738,7 +1799,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{24}
+	return file_plugin_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Progress) GetDone() int64 {
@@ -1764,7 +1825,7 @@ type Done struct {
 
 func (x *Done) Reset() {
 	*x = Done{}
-	mi := &file_plugin_proto_msgTypes[25]
+	mi := &file_plugin_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1776,7 +1837,7 @@ func (x *Done) String() string {
 func (*Done) ProtoMessage() {}
 
 func (x *Done) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[25]
+	mi := &file_plugin_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1789,7 +1850,7 @@ func (x *Done) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Done.ProtoReflect.Descriptor instead.
 func (*Done) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{25}
+	return file_plugin_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Done) GetFailure() *Failure {
@@ -1811,7 +1872,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_plugin_proto_msgTypes[26]
+	mi := &file_plugin_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1823,7 +1884,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[26]
+	mi := &file_plugin_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1836,7 +1897,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{26}
+	return file_plugin_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Failure) GetPlace() *Place {
@@ -1874,7 +1935,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\fplugin.proto\x12\x0eweft.plugin.v1\"\x11\n" +
 	"\x0fDescribeRequest\"#\n" +
 	"\vDescription\x12\x14\n" +
-	"\x05specs\x18\x01 \x03(\tR\x05specs\"\xa1\x05\n" +
+	"\x05specs\x18\x01 \x03(\tR\x05specs\"\xbf\x05\n" +
 	"\tOperation\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x1a\n" +
 	"\bsettings\x18\x02 \x01(\tR\bsettings\x12\x12\n" +
@@ -1902,7 +1963,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05shape\x18\x14 \x03(\v2\x15.weft.plugin.v1.FieldR\x05shape\x12\x1a\n" +
 	"\btimezone\x18\x15 \x01(\tR\btimezone\x12#\n" +
 	"\rrepeated_time\x18\x16 \x01(\tR\frepeatedTime\x12\"\n" +
-	"\rnewer_than_ms\x18\x17 \x01(\x03R\vnewerThanMs\"f\n" +
+	"\rnewer_than_ms\x18\x17 \x01(\x03R\vnewerThanMs\x12\x1c\n" +
+	"\tfinishing\x18\x18 \x01(\bR\tfinishing\"f\n" +
 	"\x04Wire\x12\x16\n" +
 	"\x06handle\x18\x01 \x01(\tR\x06handle\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\x18\n" +
@@ -1938,7 +2000,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05error\x18\x02 \x01(\tR\x05error\x12\x16\n" +
 	"\x06socket\x18\x03 \x01(\tR\x06socket\x12-\n" +
 	"\x06schema\x18\x04 \x03(\v2\x15.weft.plugin.v1.FieldR\x06schema\"\b\n" +
-	"\x06Cancel\"\xb7\x05\n" +
+	"\x06Cancel\"\xf9\x05\n" +
 	"\rPluginMessage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x127\n" +
 	"\topen_rows\x18\x02 \x01(\v2\x18.weft.plugin.v1.OpenRowsH\x00R\bopenRows\x12:\n" +
@@ -1956,7 +2018,8 @@ const file_plugin_proto_rawDesc = "" +
 	"save_state\x18\v \x01(\v2\x19.weft.plugin.v1.SaveStateH\x00R\tsaveState\x126\n" +
 	"\bcitation\x18\f \x01(\v2\x18.weft.plugin.v1.CitationH\x00R\bcitation\x12:\n" +
 	"\n" +
-	"save_notes\x18\r \x01(\v2\x19.weft.plugin.v1.SaveNotesH\x00R\tsaveNotesB\x06\n" +
+	"save_notes\x18\r \x01(\v2\x19.weft.plugin.v1.SaveNotesH\x00R\tsaveNotes\x12@\n" +
+	"\ffinish_later\x18\x0e \x01(\v2\x1b.weft.plugin.v1.FinishLaterH\x00R\vfinishLaterB\x06\n" +
 	"\x04body\",\n" +
 	"\bOpenRows\x12 \n" +
 	"\vexpressions\x18\x01 \x03(\tR\vexpressions\"#\n" +
@@ -1977,7 +2040,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\x03row\x18\x01 \x01(\x03R\x03row\x12\x16\n" +
 	"\x06source\x18\x02 \x01(\tR\x06source\x12\x12\n" +
 	"\x04unit\x18\x03 \x01(\tR\x04unit\x12\x16\n" +
-	"\x06number\x18\x04 \x01(\x03R\x06number\"\x0f\n" +
+	"\x06number\x18\x04 \x01(\x03R\x06number\"\r\n" +
+	"\vFinishLater\"\x0f\n" +
 	"\rReleaseTables\"C\n" +
 	"\x06Raised\x129\n" +
 	"\n" +
@@ -2022,7 +2086,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 	return file_plugin_proto_rawDescData
 }
 
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil), // 0: weft.plugin.v1.DescribeRequest
 	(*Description)(nil),     // 1: weft.plugin.v1.Description
@@ -2043,14 +2107,15 @@ var file_plugin_proto_goTypes = []any{
 	(*SaveState)(nil),       // 16: weft.plugin.v1.SaveState
 	(*SaveNotes)(nil),       // 17: weft.plugin.v1.SaveNotes
 	(*Citation)(nil),        // 18: weft.plugin.v1.Citation
-	(*ReleaseTables)(nil),   // 19: weft.plugin.v1.ReleaseTables
-	(*Raised)(nil),          // 20: weft.plugin.v1.Raised
-	(*Exception)(nil),       // 21: weft.plugin.v1.Exception
-	(*Log)(nil),             // 22: weft.plugin.v1.Log
-	(*Attribute)(nil),       // 23: weft.plugin.v1.Attribute
-	(*Progress)(nil),        // 24: weft.plugin.v1.Progress
-	(*Done)(nil),            // 25: weft.plugin.v1.Done
-	(*Failure)(nil),         // 26: weft.plugin.v1.Failure
+	(*FinishLater)(nil),     // 19: weft.plugin.v1.FinishLater
+	(*ReleaseTables)(nil),   // 20: weft.plugin.v1.ReleaseTables
+	(*Raised)(nil),          // 21: weft.plugin.v1.Raised
+	(*Exception)(nil),       // 22: weft.plugin.v1.Exception
+	(*Log)(nil),             // 23: weft.plugin.v1.Log
+	(*Attribute)(nil),       // 24: weft.plugin.v1.Attribute
+	(*Progress)(nil),        // 25: weft.plugin.v1.Progress
+	(*Done)(nil),            // 26: weft.plugin.v1.Done
+	(*Failure)(nil),         // 27: weft.plugin.v1.Failure
 }
 var file_plugin_proto_depIdxs = []int32{
 	3,  // 0: weft.plugin.v1.Operation.wires:type_name -> weft.plugin.v1.Wire
@@ -2065,30 +2130,31 @@ var file_plugin_proto_depIdxs = []int32{
 	13, // 9: weft.plugin.v1.PluginMessage.open_table:type_name -> weft.plugin.v1.OpenTable
 	14, // 10: weft.plugin.v1.PluginMessage.output:type_name -> weft.plugin.v1.Output
 	15, // 11: weft.plugin.v1.PluginMessage.permit:type_name -> weft.plugin.v1.Permit
-	19, // 12: weft.plugin.v1.PluginMessage.release_tables:type_name -> weft.plugin.v1.ReleaseTables
-	20, // 13: weft.plugin.v1.PluginMessage.raised:type_name -> weft.plugin.v1.Raised
-	22, // 14: weft.plugin.v1.PluginMessage.log:type_name -> weft.plugin.v1.Log
-	25, // 15: weft.plugin.v1.PluginMessage.done:type_name -> weft.plugin.v1.Done
-	24, // 16: weft.plugin.v1.PluginMessage.progress:type_name -> weft.plugin.v1.Progress
+	20, // 12: weft.plugin.v1.PluginMessage.release_tables:type_name -> weft.plugin.v1.ReleaseTables
+	21, // 13: weft.plugin.v1.PluginMessage.raised:type_name -> weft.plugin.v1.Raised
+	23, // 14: weft.plugin.v1.PluginMessage.log:type_name -> weft.plugin.v1.Log
+	26, // 15: weft.plugin.v1.PluginMessage.done:type_name -> weft.plugin.v1.Done
+	25, // 16: weft.plugin.v1.PluginMessage.progress:type_name -> weft.plugin.v1.Progress
 	16, // 17: weft.plugin.v1.PluginMessage.save_state:type_name -> weft.plugin.v1.SaveState
 	18, // 18: weft.plugin.v1.PluginMessage.citation:type_name -> weft.plugin.v1.Citation
 	17, // 19: weft.plugin.v1.PluginMessage.save_notes:type_name -> weft.plugin.v1.SaveNotes
-	7,  // 20: weft.plugin.v1.Output.schema:type_name -> weft.plugin.v1.Field
-	21, // 21: weft.plugin.v1.Raised.exceptions:type_name -> weft.plugin.v1.Exception
-	23, // 22: weft.plugin.v1.Log.attributes:type_name -> weft.plugin.v1.Attribute
-	26, // 23: weft.plugin.v1.Done.failure:type_name -> weft.plugin.v1.Failure
-	4,  // 24: weft.plugin.v1.Failure.place:type_name -> weft.plugin.v1.Place
-	0,  // 25: weft.plugin.v1.Plugin.Describe:input_type -> weft.plugin.v1.DescribeRequest
-	2,  // 26: weft.plugin.v1.Plugin.Check:input_type -> weft.plugin.v1.Operation
-	8,  // 27: weft.plugin.v1.Plugin.Run:input_type -> weft.plugin.v1.HostMessage
-	1,  // 28: weft.plugin.v1.Plugin.Describe:output_type -> weft.plugin.v1.Description
-	5,  // 29: weft.plugin.v1.Plugin.Check:output_type -> weft.plugin.v1.Findings
-	11, // 30: weft.plugin.v1.Plugin.Run:output_type -> weft.plugin.v1.PluginMessage
-	28, // [28:31] is the sub-list for method output_type
-	25, // [25:28] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	19, // 20: weft.plugin.v1.PluginMessage.finish_later:type_name -> weft.plugin.v1.FinishLater
+	7,  // 21: weft.plugin.v1.Output.schema:type_name -> weft.plugin.v1.Field
+	22, // 22: weft.plugin.v1.Raised.exceptions:type_name -> weft.plugin.v1.Exception
+	24, // 23: weft.plugin.v1.Log.attributes:type_name -> weft.plugin.v1.Attribute
+	27, // 24: weft.plugin.v1.Done.failure:type_name -> weft.plugin.v1.Failure
+	4,  // 25: weft.plugin.v1.Failure.place:type_name -> weft.plugin.v1.Place
+	0,  // 26: weft.plugin.v1.Plugin.Describe:input_type -> weft.plugin.v1.DescribeRequest
+	2,  // 27: weft.plugin.v1.Plugin.Check:input_type -> weft.plugin.v1.Operation
+	8,  // 28: weft.plugin.v1.Plugin.Run:input_type -> weft.plugin.v1.HostMessage
+	1,  // 29: weft.plugin.v1.Plugin.Describe:output_type -> weft.plugin.v1.Description
+	5,  // 30: weft.plugin.v1.Plugin.Check:output_type -> weft.plugin.v1.Findings
+	11, // 31: weft.plugin.v1.Plugin.Run:output_type -> weft.plugin.v1.PluginMessage
+	29, // [29:32] is the sub-list for method output_type
+	26, // [26:29] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -2114,6 +2180,7 @@ func file_plugin_proto_init() {
 		(*PluginMessage_SaveState)(nil),
 		(*PluginMessage_Citation)(nil),
 		(*PluginMessage_SaveNotes)(nil),
+		(*PluginMessage_FinishLater)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -2121,7 +2188,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   27,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -1,6 +1,12 @@
 // Package setting describes the settings of a node type, as sdk.Define finds them in its struct.
 package setting
 
+import (
+	"fmt"
+	"reflect"
+	"strings"
+)
+
 // Kind is the shape of a setting's value.
 type Kind string
 
@@ -32,4 +38,27 @@ type Setting struct {
 	OrText   bool      `json:"orText,omitempty"` // a map or object that may be given as a text instead
 	Elem     *Setting  `json:"elem,omitempty"`
 	Fields   []Setting `json:"fields,omitempty"`
+}
+
+// NameOf returns the name of the setting that a field holds.
+func NameOf(field reflect.StructField) string {
+	if name := field.Tag.Get("name"); name != "" {
+		return name
+	}
+	return strings.ToLower(field.Name[:1]) + field.Name[1:]
+}
+
+// Given names the settings, of the struct that settings points to, that do not have their defaults.
+func Given(settings any) (names []string) {
+	values := reflect.ValueOf(settings).Elem()
+	for _, field := range reflect.VisibleFields(values.Type()) {
+		if !field.IsExported() || field.Anonymous {
+			continue
+		}
+		value := values.FieldByIndex(field.Index)
+		if fallback, has := field.Tag.Lookup("default"); (has && fmt.Sprint(value) != fallback) || (!has && !value.IsZero()) {
+			names = append(names, NameOf(field))
+		}
+	}
+	return names
 }

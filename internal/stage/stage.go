@@ -25,6 +25,7 @@ const flushBytes = 16 << 20
 type File struct {
 	file   *os.File
 	target string // with no symbolic link in it
+	folder string // that it is staged in
 	name   string // of the staged file; empty while it has none
 
 	made int // folders that Commit made
@@ -57,7 +58,7 @@ func create(target string, unnamed func(folder string, mode fs.FileMode) *os.Fil
 	if missing := missingFolders(target); len(missing) > 0 {
 		folder = filepath.Dir(missing[0])
 	}
-	f := &File{target: target, file: unnamed(folder, mode)}
+	f := &File{target: target, folder: folder, file: unnamed(folder, mode)}
 	if f.file == nil {
 		f.name = hiddenName(folder)
 		if f.file, err = os.OpenFile(f.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
@@ -140,6 +141,19 @@ func (f *File) Sync() error {
 	return cmp.Or(f.flushErr, err)
 }
 
+// Park closes the file until its commit, so that thousands can be staged at once. It then has a hidden name, which a
+// process that is killed leaves behind. Call Sync before it.
+func (f *File) Park() error {
+	if f.name == "" {
+		name := hiddenName(f.folder)
+		if err := link(f.file, name); err != nil {
+			return err
+		}
+		f.name = name
+	}
+	return f.file.Close()
+}
+
 // Commit makes any missing folders, and replaces the target. If it fails, both are as they were.
 // Call Sync before it and SyncFolders after it.
 func (f *File) Commit() (err error) {
@@ -168,7 +182,7 @@ func (f *File) Commit() (err error) {
 		if f.name, err = linkBeside(f.file, f.target); err != nil {
 			return err
 		}
-	} else if err := f.file.Close(); err != nil { // Windows renames no open file
+	} else if err := f.file.Close(); err != nil && !errors.Is(err, fs.ErrClosed) { // Windows renames no open file
 		return err
 	}
 	if err := os.Rename(f.name, f.target); err != nil {

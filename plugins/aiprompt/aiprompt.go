@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"github.com/weft/weft/internal/web"
 	"github.com/weft/weft/plugins/internal/jinja"
-	"github.com/weft/weft/plugins/internal/web"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/weft/weft/plugins/internal/web"
+	"github.com/weft/weft/internal/web"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/oauth2/clientcredentials"
 
-	"github.com/weft/weft/plugins/internal/web"
+	"github.com/weft/weft/internal/web"
 	"github.com/weft/weft/sdk"
 )
 

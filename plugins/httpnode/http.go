@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/weft/weft/plugins/internal/web"
+	"github.com/weft/weft/internal/web"
 	"github.com/weft/weft/sdk"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weft/weft/plugins/internal/web"
+	"github.com/weft/weft/internal/web"
 )
 
 // These match the keys by which APIs speak of their paging, in lower case and with only their letters.

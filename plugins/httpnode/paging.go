@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/suggest"
-	"github.com/weft/weft/plugins/internal/web"
+	"github.com/weft/weft/internal/web"
 	"github.com/weft/weft/sdk"
 )
 

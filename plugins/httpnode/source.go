@@ -9,9 +9,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/weft/weft/internal/web"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/plugins/internal/jsonrows"
-	"github.com/weft/weft/plugins/internal/web"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )

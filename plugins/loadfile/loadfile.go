@@ -3,149 +3,109 @@ package loadfile
 
 import (
 	"context"
-	"errors"
-	"io"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/weft/weft/internal/cite"
-	"github.com/weft/weft/internal/scratch"
+	"github.com/weft/weft/internal/place"
 	"github.com/weft/weft/internal/zone"
 	"github.com/weft/weft/plugins/internal/format"
-	"github.com/weft/weft/plugins/internal/s3"
 	"github.com/weft/weft/sdk"
-	"github.com/weft/weft/sdk/table"
 )
 
 // Type returns the node type.
 func Type() sdk.NodeType {
-	return sdk.Define[settings](sdk.Spec{
+	return format.Offer(sdk.Define[settings](sdk.Spec{
 		Type: "load-file", Role: sdk.Source, ReadsFiles: true,
-		Help:    "Reads a CSV, TSV, JSON, JSONL, xlsx or Parquet file, or every file that a glob matches, as one table.",
+		Help:    "Reads a file such as CSV, JSON, XML, a workbook or Parquet, or every file that a glob matches, as one table.",
 		Example: sdk.Example{Settings: `path = "people.csv"`, Files: map[string]string{"people.csv": "name,age\nInes,41\n"}},
-	})
+	}))
 }
 
 func (s *settings) Run(ctx context.Context, op sdk.Op) error {
-	p, problems := s.plan()
-	if len(problems) > 0 {
-		return format.Failure(&problems[0])
-	}
-	var err error
-	p.rules.Shape = op.Info().Shape
-	if p.rules.Clock, err = zone.ClockOf(op.Info().Timezone, op.Info().RepeatedTime); err != nil {
-		return err
-	}
-	if len(p.fixed) > 0 {
-		op = fixing{op, p.fixed, new(cite.Places)}
-	}
-	if s3.IsPath(s.Path) {
-		return p.loadObjects(ctx, op)
-	}
-	files, err := find(ctx, op.Info(), s.Path)
+	where, err := s.Open(ctx, op.Info().Dir, s.Path)
 	if err != nil {
 		return err
 	}
-	if err = p.load(ctx, op, files); err != nil {
-		// A file that is being written looks malformed, and that would be the wrong thing to report.
-		for _, f := range files {
-			if f.changed() {
-				return f.source().Changed()
-			}
+	defer where.Close()
+	if op.Info().Finishing {
+		return s.AfterSuccess.archive(ctx, op, where.(place.Writable), s.Path)
+	}
+	found, members, err := find(ctx, where, s.Path)
+	if err != nil {
+		return err
+	}
+	fresh := s.AfterSuccess.unread(op, found)
+	var copies place.Copies
+	defer copies.Close()
+	for _, f := range fresh {
+		if err := where.Fetch(ctx, f, &copies); err != nil {
+			return err
 		}
+	}
+	if len(fresh) > 0 {
+		err = s.load(ctx, op, fresh, members, &copies)
+	}
+	if err == nil {
+		return s.AfterSuccess.note(op, found)
+	}
+	// A file that is being written looks malformed, and that would be the wrong thing to report.
+	if at := slices.IndexFunc(fresh, (*place.File).Changed); at >= 0 {
+		return place.Changed(fresh[at].Path)
 	}
 	return err
 }
 
-// loadObjects fetches each object once, since most formats are read more often.
-func (p *plan) loadObjects(ctx context.Context, op sdk.Op) error {
-	copies, err := scratch.Create()
-	if err != nil {
-		return sdk.Failf("io", "%v", err)
-	}
-	defer copies.Close()
-	objects, err := p.S3.Fetch(ctx, p.Path, copies)
-	if err != nil {
-		return err
-	}
-	files, offset := make([]*file, len(objects)), int64(0)
-	for i, object := range objects {
-		files[i] = &file{shown: object.Path, name: object.Name, modified: object.Modified, fetched: io.NewSectionReader(copies, offset, object.Size)}
-		offset += object.Size
-	}
-	return p.load(ctx, op, files)
-}
-
-func (p *plan) load(ctx context.Context, op sdk.Op, files []*file) error {
+// load takes the pattern of the files within archives, which may be empty.
+func (s *settings) load(ctx context.Context, op sdk.Op, files []*place.File, members string, copies *place.Copies) error {
 	if err := checkAge(op.Info(), files); err != nil {
 		return err
 	}
+	files, err := unzip(ctx, files, members, copies)
+	if err != nil {
+		return err
+	}
+	rules, sized, problems := s.rules()
+	if len(problems) > 0 {
+		return format.Failure(&problems[0])
+	}
+	rules.Shape = op.Info().Shape
+	if rules.Clock, err = zone.ClockOf(op.Info().Timezone, op.Info().RepeatedTime); err != nil {
+		return err
+	}
+	l := &format.Load{Reading: &s.Reading, Op: op, Path: s.Path, Rules: rules, DecimalMark: s.DecimalMark, WantsLines: rules.Clock.Zone != nil || len(sized) > 0}
 	for _, f := range files {
-		var problem *sdk.Problem
-		if f.Choice, problem = p.choose(f.shown); problem != nil {
+		name := f.Path
+		if format.Of(name, "").Format == nil {
+			name += f.Extension
+		}
+		choice, problem := s.Choose(name)
+		if problem != nil {
 			return format.Failure(problem)
 		}
-		if f.Family() != files[0].Family() {
-			return sdk.Failf("badInput", "%s and %s cannot be read together; load each format in a node of its own, and union them", files[0].shown, f.shown)
+		if l.Files = append(l.Files, format.File{File: f, Choice: choice}); choice.Reader != l.Files[0].Choice.Reader {
+			return sdk.Failf("badInput", "%s and %s cannot be read together; load each format in a node of its own, and union them", files[0].Path, f.Path)
 		}
 	}
-	switch files[0].Family() {
-	case format.JSON:
-		return p.loadJSON(ctx, op, files)
-	case format.XLSX:
-		return p.loadWorkbooks(ctx, op, files)
-	case format.Parquet:
-		return p.loadParquet(ctx, op, files)
+	if len(sized) > 0 {
+		l.Op = fixing{l.Op, sized, new(cite.Places)}
 	}
-	return p.loadCSV(ctx, op, files)
+	if err := s.addLabels(l); err != nil {
+		return err
+	}
+	return l.Files[0].Choice.Read(ctx, l)
 }
 
-// output is the node's port.
-type output struct {
-	op          sdk.Op
-	port        table.Writer
-	schema      table.Schema
-	namesFiles  bool
-	done, total int64
-}
-
-// output announces the columns, with fileColumn.
-func (p *plan) output(op sdk.Op, schema table.Schema, total int64) (*output, error) {
-	if err := p.checkFileColumn(schema); err != nil {
-		return nil, err
-	}
-	if p.FileColumn != "" {
-		schema = append(slices.Clip(schema), table.Field{Name: p.FileColumn, Type: table.Text})
-	}
-	port, err := op.Output(sdk.Out, schema)
-	return &output{op: op, port: port, schema: schema, namesFiles: p.FileColumn != "", total: total}, err
-}
-
-func (o *output) write(f *file, batch *table.Batch) error {
-	o.done += int64(batch.Len())
-	o.op.Progress(o.done, o.total)
-	if o.namesFiles {
-		names := table.Repeat(table.TextValue(f.name), batch.Len())
-		batch = batch.WithColumns(o.schema, append(slices.Clip(batch.Columns()), names))
-	}
-	return o.port.Write(batch)
-}
-
-func (p *plan) checkFileColumn(columns table.Schema) error {
-	at := columns.Find(p.FileColumn)
-	if p.FileColumn == "" || at < 0 {
+// checkAge goes by the newest file, since a glob over a folder of daily files takes in old ones too.
+func checkAge(info sdk.Info, files []*place.File) error {
+	newest := slices.MaxFunc(files, func(a, b *place.File) int { return a.Modified.Compare(b.Modified) })
+	if info.NewerThan == 0 || time.Since(newest.Modified) <= info.NewerThan {
 		return nil
 	}
-	failure := sdk.Failf("badInput", "%s already has a column %q; give fileColumn another name", p.Path, columns[at].Name)
-	failure.Place = sdk.At("fileColumn")
-	return failure
-}
-
-// emit is [sdk.Collector.Emit], with this node's remedy for numbers that do not widen.
-func (p *plan) emit(ctx context.Context, op sdk.Op, rows *sdk.Collector) error {
-	err := rows.Emit(ctx, op, sdk.Out)
-	if failure, ok := errors.AsType[*sdk.Failure](err); ok && failure.Code == "badInput" && strings.HasPrefix(failure.Message, "column ") {
-		return sdk.Failf("badInput", "%s: %v, by setting types", p.Path, err)
+	failure := sdk.Failf("shape", "%s was last changed at %s, which is not within the %s of expect.newerThan; a new one has not arrived",
+		newest.Path, newest.Modified.UTC().Format(time.RFC3339), info.NewerThan)
+	if failure.Place = sdk.At("expect", "newerThan"); newest.Modified.IsZero() {
+		failure.Message = "the server does not say when " + newest.Path + " was last changed; remove expect.newerThan"
 	}
-	return err
+	return failure
 }

@@ -2,7 +2,6 @@ package loadfile
 
 import (
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -95,37 +94,6 @@ func TestCheck(t *testing.T) {
 		problems, err := sdktest.Check(Type(), sdktest.Case{Settings: "{" + settings + "}"})
 		if err != nil || len(problems) != 1 || !strings.HasPrefix(strings.Join(problems[0].Setting, ".")+": "+problems[0].Message, want) {
 			t.Errorf("%s gave %v, %v", settings, problems, err)
-		}
-	}
-}
-
-func TestAFileThatShrinksDoesNotEndClean(t *testing.T) {
-	f := &file{path: filepath.Join(folder(t, map[string]string{"a.csv": "v\n1\n2\n"}), "a.csv"), shown: "a.csv"}
-	text, err := f.open()
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer text.Close()
-	if err := os.Truncate(f.path, 4); err != nil {
-		t.Fatal(err)
-	}
-	_, whileReading := io.ReadAll(text)
-	_, whenReopened := f.open()
-	for _, err := range []error{whileReading, whenReopened} {
-		if err == nil || !strings.Contains(err.Error(), "a.csv changed while it was being read") {
-			t.Errorf("got %v", err)
-		}
-	}
-}
-
-func TestAGlobFailsRatherThanLeaveAFileOutForItsLetterCase(t *testing.T) {
-	dir := folder(t, map[string]string{"jan.csv": "", "FEB.CSV": "", "notes.txt": ""})
-	if _, err := find(t.Context(), sdk.Info{Dir: dir}, "*.csv"); err == nil || !strings.Contains(err.Error(), `*.csv leaves out "FEB.CSV" only for its letter case`) {
-		t.Error(err)
-	}
-	for pattern, want := range map[string]int{"*.[cC][sS][vV]": 2, "*.[c]sv": 1} {
-		if files, err := find(t.Context(), sdk.Info{Dir: dir}, pattern); err != nil || len(files) != want {
-			t.Error(pattern, files, err)
 		}
 	}
 }

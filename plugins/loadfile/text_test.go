@@ -161,18 +161,23 @@ func wide(text string, bigEndian bool) string {
 func TestEncodings(t *testing.T) {
 	const text, want = "id,name\n1,Zoë €\n", `id:int, name:text | 1, "Zoë €"`
 	for _, c := range []saved{
-		{text: wide("\uFEFF"+text, false), want: want, log: "UTF-16LE"},
+		{text: wide("\uFEFF"+text, false), want: want},
 		{text: wide("\uFEFF"+text, true), settings: `"encoding": "utf-16"`, want: want},
-		{text: wide(text, true), want: want, log: "UTF-16BE"},
-		{text: wide(text, false), want: want},
-		{text: "id,name\n1,Zo\xeb \x80\n", want: want, log: "Windows-1252"},
+		{text: "\uFEFF" + text, settings: `"encoding": "windows-1252"`, want: want},
+		{text: wide(text, true), settings: `"encoding": "utf-16be"`, want: want},
+		{text: wide(text, false), want: `fails: set encoding to "utf-16le"`},
+		{text: "id,name\n1,Zo\xeb \x80\n", settings: `"encoding": "windows-1252"`, want: want},
+		{text: "v\n\xa3\xf3d\x9f\n", want: "fails: line 2: the byte 0xA3 is not UTF-8; set encoding"},
+		{text: "v\n\xa3\xf3d\x9f\n", settings: `"encoding": "windows-1250"`, want: `v:text | "Łódź"`},
+		{text: "v\nZo\x89\n", settings: `"encoding": "cp850"`, want: `v:text | "Zoë"`},
+		{text: "v\nZo\x91\n", settings: `"encoding": "macintosh"`, want: `v:text | "Zoë"`},
 		{text: "id,name\n1,Zo\xeb \xa4\n", settings: `"encoding": "iso-8859-15"`, want: want},
 		{text: "v\n\xcc\xee\xf1\xea\xe2\xe0\n", settings: `"encoding": "cp1251"`, want: `v:text | "Москва"`},
 		{text: "v\n\xcc\xee\xf1\xea\xe2\xe0\n", want: "fails: line 2: the byte 0xCC is not UTF-8"},
 		{text: text + "2,Zo\xeb\n", want: "fails: line 3: the byte 0xEB is not UTF-8"},
 		{text: "v\nZo\xeb\n", settings: `"encoding": "utf8"`, want: "fails: line 2: the byte 0xEB"},
-		{text: "v\nZo\xeb\n\x81\n", want: "fails: line 3: the text is not windows-1252"},
-		{text: wide("\uFEFF"+text, false) + "2", want: "fails: line 3: the text is not utf-16le"},
+		{text: "v\nZo\xeb\n\x81\n", settings: `"encoding": "windows-1252"`, want: "fails: line 3: these bytes mean nothing"},
+		{text: wide("\uFEFF"+text, false) + "2", want: "fails: line 3: these bytes mean nothing"},
 	} {
 		c.check(t, "t.csv")
 	}
@@ -181,7 +186,7 @@ func TestEncodings(t *testing.T) {
 
 func TestCompression(t *testing.T) {
 	var gz, zst bytes.Buffer
-	for _, part := range []string{"a;b\n", "1;\xe9\n"} {
+	for _, part := range []string{"a;b\n", "1;é\n"} {
 		first := gzip.NewWriter(&gz)
 		second, _ := zstd.NewWriter(&zst)
 		_, err1 := first.Write([]byte(part))

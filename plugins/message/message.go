@@ -6,8 +6,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/weft/weft/internal/web"
 	"github.com/weft/weft/plugins/internal/jinja"
-	"github.com/weft/weft/plugins/internal/web"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )

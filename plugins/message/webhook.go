@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/weft/weft/plugins/internal/web"
+	"github.com/weft/weft/internal/web"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )

@@ -11,7 +11,7 @@ import (
 
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/tagged"
-	"github.com/weft/weft/plugins/internal/web"
+	"github.com/weft/weft/internal/web"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )

@@ -1,7 +1,6 @@
 package script
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/evanw/esbuild/pkg/api"
 
+	"github.com/weft/weft/internal/charset"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/scripts"
 	"github.com/weft/weft/sdk"
@@ -62,10 +62,10 @@ func readSource(file fs.File, err error) (string, error) {
 		return "", err
 	case len(text) > maxFileBytes:
 		return "", fmt.Errorf("it is larger than %s", sdk.ByteSize(maxFileBytes))
-	case !utf8.Valid(text):
+	case !utf8.Valid(charset.Text(text)):
 		return "", errors.New("it is not UTF-8; save it again with that encoding")
 	}
-	return string(bytes.TrimPrefix(text, []byte("\uFEFF"))), nil
+	return string(charset.Text(text)), nil
 }
 
 // source is an imported file, which resolving it has already read.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/internal/glob"
-	"github.com/weft/weft/plugins/internal/s3/s3test"
+	"github.com/weft/weft/internal/s3test"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/sdktest"
 	"github.com/weft/weft/sdk/table"

@@ -13,22 +13,6 @@ import (
 	"github.com/weft/weft/sdk"
 )
 
-func (s *settings) checkSheets(choice format.Choice) *sdk.Problem {
-	setting, names := "sheets", s.Sheets
-	switch {
-	case s.Sheet != "" && len(s.Sheets) > 0:
-		return &sdk.Problem{Place: sdk.At("sheet"), Message: "sheet and sheets are both given", Hint: "keep one of them"}
-	case s.Sheet != "":
-		setting, names = "sheet", []string{s.Sheet}
-	case len(s.Sheets) == 0:
-		return nil
-	}
-	if err := xlsx.CheckNames(names); err != nil {
-		return &sdk.Problem{Place: sdk.At(setting), Message: err.Error()}
-	}
-	return choice.Only(setting, format.XLSX)
-}
-
 // checkWires refuses a node that would never have rows, or would ignore those of its merge.
 func (s *settings) checkWires(info sdk.Info, choice format.Choice) *sdk.Problem {
 	for i, handle := range s.Sheets {
@@ -49,7 +33,7 @@ func (s *settings) checkWires(info sdk.Info, choice format.Choice) *sdk.Problem 
 		return &sdk.Problem{Message: fmt.Sprintf("node %q has no wire, so it would never have any rows", info.Node), Hint: `give it one with from = "NODE"`}
 	}
 	hint := fmt.Sprintf(`build its rows with merge = 'appendRows(inputs().prop(%q))', or stack the wires in a union node first`, data[0].Handle)
-	if choice.Format == format.XLSX {
+	if choice.Format != nil && choice.Name == "xlsx" {
 		hint += fmt.Sprintf("; for a sheet each, set sheets = [%q, %q]", data[0].Handle, data[1].Handle)
 	}
 	return &sdk.Problem{Message: fmt.Sprintf("node %q has several wires, so it starts with no rows and would never have any", info.Node), Hint: hint}

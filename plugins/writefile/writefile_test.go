@@ -66,7 +66,7 @@ func TestAFolderIsNoTarget(t *testing.T) {
 }
 
 func TestCheck(t *testing.T) {
-	for path, want := range map[string]string{"out/": "names no file", "out.xls": "not supported", "out": "cannot tell the format"} {
+	for path, want := range map[string]string{"out/": "names no file", "out.xls": "not written", "out": "cannot tell the format"} {
 		problems, err := sdktest.Check(Type(), sdktest.Case{Settings: `{"path": "` + path + `"}`, Rows: sdktest.Table("v:int")})
 		if err != nil || len(problems) != 1 || !strings.Contains(problems[0].Message, want) {
 			t.Errorf("%s gave %v, %v", path, problems, err)

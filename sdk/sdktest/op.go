@@ -28,14 +28,15 @@ type Case struct {
 
 // Result is what a node did.
 type Result struct {
-	Ports      map[string]*table.Batch
-	Exceptions []table.Exception
-	Opened     []string // the handles of the named tables that it opened, in order
-	Citations  []sdk.Citation
-	Permitted  bool
-	State      table.Record // what the next run would be given
-	Notes      []byte       // likewise
-	Log        string
+	Ports         map[string]*table.Batch
+	Exceptions    []table.Exception
+	Opened        []string // the handles of the named tables that it opened, in order
+	Citations     []sdk.Citation
+	Permitted     bool
+	FinishesLater bool         // it called FinishLater
+	State         table.Record // what the next run would be given
+	Notes         []byte       // likewise
+	Log           string
 }
 
 // Out returns the rows of the port "out".
@@ -190,6 +191,12 @@ func (o *op) Permit(context.Context, sdk.Effect) error {
 	defer o.mu.Unlock()
 	o.result.Permitted = o.Refuse == nil
 	return o.Refuse
+}
+
+func (o *op) FinishLater() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.result.FinishesLater = true
 }
 
 func (o *op) SaveNotes(notes []byte) error {

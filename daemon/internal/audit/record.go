@@ -64,6 +64,7 @@ func Preview(ctx context.Context, w *workflow.Workflow, options engine.Options) 
 			}
 		}
 	}
+	options.Unfinished = true
 	options.Permit = func(context.Context, string, sdk.Effect) error {
 		return sdk.Failf(EffectsOff, "this node would have an effect, and only a real run may")
 	}

@@ -16,6 +16,9 @@ type tappedNode struct {
 
 // Run keeps the tables of an attempt only if it succeeds.
 func (n *tappedNode) Run(ctx context.Context, op sdk.Op) error {
+	if op.Info().Finishing {
+		return n.node.Run(ctx, op)
+	}
 	t := &tap{Op: op, tappedNode: n, files: map[string]*tableFile{}}
 	err := n.node.Run(ctx, t)
 	for port, file := range t.files {

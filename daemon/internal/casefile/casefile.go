@@ -15,6 +15,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/internal/charset"
 	"github.com/weft/weft/internal/stage"
 )
 
@@ -54,8 +55,9 @@ func Read(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	text = charset.Text(text)
 	f := &File{Path: path, text: string(text)}
-	err = toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\uFEFF")))).DisallowUnknownFields().Decode(f)
+	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(f)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, column := unknown.Errors[0].Position()
 		return nil, fmt.Errorf("%s:%d:%d: there is no key %q; a [[test]] has name, at, params, trigger, given, expect, exceptions, fails and skipped",

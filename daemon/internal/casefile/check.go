@@ -18,6 +18,7 @@ import (
 	"github.com/weft/weft/daemon/internal/explain"
 	"github.com/weft/weft/daemon/internal/tomledit"
 	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/internal/charset"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -86,7 +87,7 @@ func (r *run) checkRows(w *workflow.Workflow, rows *explain.Run, target string) 
 	if err != nil {
 		return err
 	}
-	reader := csv.NewReader(strings.NewReader(strings.TrimPrefix(expected, "\uFEFF")))
+	reader := csv.NewReader(strings.NewReader(charset.Text(expected)))
 	reader.FieldsPerRecord = -1
 	records, err := reader.ReadAll()
 	got, want := render(cellsOf(batch)), render(records)

@@ -75,7 +75,7 @@ func (r *run) fixture(given any, op *workflow.Operation, scratch string) ([]byte
 	isOfZone := func(key string) bool { return key == "timezone" || key == "repeatedTime" }
 	// What is expected of the real table, such as its age, need not hold for a test's.
 	maps.DeleteFunc(own, func(key string, _ any) bool {
-		return key == "expect" || (op.Spec.Type != "load-file" && !isOfZone(key))
+		return key == "expect" || key == "afterSuccess" || (op.Spec.Type != "load-file" && !isOfZone(key))
 	})
 	settings, _ := given.(map[string]any)
 	if csv, ok := given.(string); ok {

@@ -55,6 +55,7 @@ func (n *node) attempt(runCtx context.Context, ports map[string]*spool, unpin fu
 	result := outcome{failure: a.judge(runCtx, ctx)}
 	read := map[*input]bool{}
 	n.saved.Store(new(a.saved()))
+	n.finishers = slices.DeleteFunc(slices.Clone(a.ops), func(op *operation) bool { return !op.finishesLater.Load() })
 	for _, op := range a.ops {
 		result.ledgers, result.acted = append(result.ledgers, op.ledger), result.acted || op.acted.Load()
 		if op == a.handler {

@@ -37,6 +37,8 @@ type Options struct {
 	Handover func(context.Context, carry.Handover) error
 	// Unkept, if set, says why this run's progress cannot be kept. A source that saves some fails with it.
 	Unkept error
+	// Unfinished leaves out the last step that operations have asked for, such as moving the files that were read.
+	Unfinished bool
 	// Name is what commands take for the workflow, in messages.
 	Name string
 	// Watch, if set, is given the nodes that have begun, a few times a second and from one goroutine.
@@ -76,6 +78,7 @@ func Run(ctx context.Context, w *workflow.Workflow, options Options) *Report {
 	stopWatching := watch(nodes, options.Watch)
 	running.Wait()
 	stopWatching()
+	r.finish(ctx, nodes)
 
 	report := &Report{ID: w.Run.ID, Workflow: w.Name, Status: Succeeded, Duration: Duration(time.Since(started))}
 	for _, n := range nodes {

@@ -27,12 +27,13 @@ type node struct {
 	rivals  []*node
 	intent  intent
 
-	decided chan struct{} // closed once skipped is settled
-	skipped bool
-	report  NodeReport
-	meter   meter
-	saved   atomic.Pointer[carry.Progress] // by its last attempt, once that has ended
-	memory  *source.Memory                 // of that attempt
+	decided   chan struct{} // closed once skipped is settled
+	skipped   bool
+	report    NodeReport
+	meter     meter
+	saved     atomic.Pointer[carry.Progress] // by its last attempt, once that has ended
+	finishers []*operation                   // of that attempt
+	memory    *source.Memory                 // of that attempt
 }
 
 // input is a wire into a node. Its pin keeps the table from its first row, for as long as the node might open it.

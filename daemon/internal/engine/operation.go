@@ -38,7 +38,7 @@ type operation struct {
 	opening  sync.RWMutex // keeps the pins in place while a table is being opened
 	released bool
 
-	permitted, acted atomic.Bool
+	permitted, acted, finishesLater atomic.Bool
 
 	state      table.Record
 	savedState atomic.Pointer[json.RawMessage]

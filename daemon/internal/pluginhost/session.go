@@ -126,6 +126,8 @@ func (s *session) serve() error {
 			s.saveState(message.GetId(), body.SaveState)
 		case *proto.PluginMessage_SaveNotes:
 			s.answer(message.GetId(), s.op.SaveNotes(body.SaveNotes.GetNotes()))
+		case *proto.PluginMessage_FinishLater:
+			s.op.FinishLater()
 		case *proto.PluginMessage_ReleaseTables:
 			s.op.ReleaseTables()
 		case *proto.PluginMessage_Raised:

@@ -82,7 +82,7 @@ func (r *Runner) offer(ctx context.Context, name, param string, file arrival) er
 // findArrivals returns the files that match a pattern, the oldest first. One that differs only in letter case has
 // its run too, since nothing else would tell of it.
 func findArrivals(ctx context.Context, folder, pattern string) (found []arrival) {
-	matched, _ := glob.Find(ctx, folder, pattern) // a folder that cannot be read now is looked at again
+	matched, _ := glob.Find(ctx, glob.Disk, folder, pattern) // a folder that cannot be read now is looked at again
 	for _, name := range slices.Concat(matched.Names, matched.OtherCase) {
 		stat, err := os.Stat(filepath.Join(matched.Folder, name))
 		if err != nil {

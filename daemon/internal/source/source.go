@@ -138,6 +138,9 @@ func (g *guarded) Check(info sdk.Info) (problems []sdk.Problem) {
 }
 
 func (g *guarded) Run(ctx context.Context, op sdk.Op) error {
+	if op.Info().Finishing {
+		return g.inner.Run(ctx, op)
+	}
 	memory, ok := ctx.Value(memoryKey{}).(*Memory)
 	if !ok {
 		memory = &Memory{}

@@ -104,7 +104,7 @@ func (w *watch) open() (err error) {
 
 func (w *watch) Write(batch *table.Batch) error {
 	if batch.Len() == 0 || w.badTime != nil {
-		return nil
+		return nil //nolint:nilerr // finish reports it, once the source has named the line
 	}
 	if w.out == nil {
 		if err := w.open(); err != nil {

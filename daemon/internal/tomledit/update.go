@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/charset"
 )
 
 // Parse returns all that a text says.
@@ -20,7 +22,7 @@ func Parse(text string) (Value, error) {
 
 // Plain returns a text without what Windows editors add: a byte order mark, and a return before every line break.
 func Plain(text string) string {
-	if text = strings.TrimPrefix(text, byteOrderMark); endsLinesWithReturns(text) {
+	if text = charset.Text(text); endsLinesWithReturns(text) {
 		return strings.ReplaceAll(text, "\r\n", "\n")
 	}
 	return text

@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"bytes"
 	"crypto/rand"
 	"path/filepath"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/weft/weft/daemon/internal/schedule"
+	"github.com/weft/weft/internal/charset"
 	"github.com/weft/weft/sdk"
 )
 
@@ -72,7 +72,7 @@ func Load(path string, text []byte, options Options) (*Workflow, Findings) {
 }
 
 func read(path string, text []byte, options Options) *loader {
-	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+	text = charset.Text(text)
 	l := &loader{source: &source{path, string(text)}, options: options, workflow: &Workflow{Name: Name(path), Path: path}, patterns: map[string]string{}}
 	var err error
 	switch l.dir, err = filepath.Abs(filepath.Dir(path)); {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"unicode/utf8"
+
+	"github.com/weft/weft/internal/charset"
 )
 
 // MaxTriggerBytes is the most JSON that a trigger may bring. It is stored with the run.
@@ -16,7 +18,7 @@ func TriggerRows(body []byte) ([]byte, error) {
 	if len(body) > MaxTriggerBytes {
 		return nil, errors.New("a trigger's rows may be at most 4 MiB; put more in a file, and load that")
 	}
-	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
+	body = charset.Text(body)
 	trimmed := bytes.TrimSpace(body)
 	if len(trimmed) == 0 {
 		return nil, nil

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/charset"
 	"github.com/weft/weft/sdk"
 )
 
@@ -52,7 +53,7 @@ func (s Secrets) Lookup(name string) (string, error) {
 		return "", fmt.Errorf("secret %q cannot be read: %w", name, err)
 	}
 	// Editors add these unasked.
-	return strings.TrimRight(strings.TrimPrefix(string(content), "\uFEFF"), "\r\n"), nil
+	return strings.TrimRight(charset.Text(string(content)), "\r\n"), nil
 }
 
 // blamesStandIn tells whether a problem may lie in a stand-in, which cannot have the form that every setting wants.

@@ -16,6 +16,8 @@ type Rules struct {
 	Clock zone.Clock            // for times without a zone, if it has one
 	// Shape is the columns of the last successful run, which settle what the cells leave open.
 	Shape table.Schema
+	// Elsewhere are columns that Types may name although the file lacks them.
+	Elsewhere table.Schema
 	// NullFill lets each of two files have a column that the other lacks.
 	NullFill bool
 
@@ -30,6 +32,9 @@ func (r Rules) GivenTypes(columns table.Schema) ([]table.Type, error) {
 	types, namedBy := make([]table.Type, len(columns)), map[int]string{}
 	for _, name := range slices.Sorted(maps.Keys(r.Types)) {
 		at, err := columns.Lookup(name)
+		if at < 0 && r.Elsewhere.Find(name) >= 0 {
+			continue
+		}
 		var failure *sdk.Failure
 		if other, taken := namedBy[at]; err != nil {
 			failure = sdk.Failf("badInput", "types: %v", err)

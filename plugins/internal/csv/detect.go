@@ -68,7 +68,7 @@ func (f *file) head(from int64) (head []byte, start int64, whole bool, err error
 	defer opened.Close()
 	text := opened.Reader
 	if start = from; from == 0 {
-		if text, start, err = input.Begin(text); err != nil {
+		if text, err = input.Begin(text); err != nil {
 			return nil, 0, false, err
 		}
 	}

@@ -29,7 +29,7 @@ func FuzzDetection(f *testing.F) {
 			}
 			var batch *table.Batch
 			var err error
-			if file.Source, err = file.AsText("", "", quiet); err == nil {
+			if file.Source, err = file.AsText("", nil); err == nil {
 				batch, err = load(file, cell.Rules{}, size)
 			}
 			if failure, worded := errors.AsType[*sdk.Failure](err); worded && failure.Code == "badInput" {

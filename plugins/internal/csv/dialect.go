@@ -37,3 +37,6 @@ func ParseDelimiter(setting string) (byte, error) {
 
 // usualDelimiters are those that a reader looks for.
 const usualDelimiters = ",;\t|"
+
+// Exact is the dialect of a text that weft has made itself, in which nothing is to be detected. Its rows may be short.
+func Exact() Dialect { return Dialect{Delimiter: ',', SkipRows: new(0)} }

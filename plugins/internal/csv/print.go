@@ -50,7 +50,7 @@ func (p *printer) print(batch *table.Batch) []byte {
 	if p.columns == nil {
 		p.columns = make([]printed, len(batch.Columns()))
 	}
-	size := slack
+	size := slack + batch.Len() // for a second byte of each line's end
 	for i, column := range batch.Columns() {
 		if size += p.prepare(&p.columns[i], column); p.wary {
 			size += p.columns[i].quoteDelimiters()
@@ -84,6 +84,10 @@ func (p *printer) print(batch *table.Batch) []byte {
 				out[at-1] = 'Z'
 			}
 			out[at] = delimiter
+			at++
+		}
+		if p.CRLF {
+			out[at-1] = '\r'
 			at++
 		}
 		out[at-1] = '\n'
@@ -141,7 +145,7 @@ func putText(out []byte, at int, text []byte, needs uint8) int {
 func (p *printer) prepare(c *printed, column *table.Column) int {
 	c.typ, c.nulls, c.ints = column.Type(), column.Nulls(), column.Ints()
 	// These delimiters occur within numbers and times, which then need quotes as text does.
-	direct := strings.IndexByte(".-:", p.Delimiter) < 0
+	direct := strings.IndexByte(".-:", p.Delimiter) < 0 && !p.localizes(c.typ)
 	switch c.typ {
 	case table.Text:
 		c.offsets, c.data = column.Offsets(), column.Data()
@@ -161,7 +165,7 @@ func (p *printer) prepare(c *printed, column *table.Column) int {
 	if direct {
 		return column.Len() * (maxValueBytes + 1)
 	}
-	c.spell(column)
+	c.spell(column, p.Options)
 	return p.findNeeds(c, p.SpreadsheetSafe && column.Type() == table.JSON)
 }
 
@@ -175,11 +179,11 @@ func allWithin(values []int64, least, most int64) bool {
 }
 
 // spell turns a column of any type into text.
-func (c *printed) spell(column *table.Column) {
+func (c *printed) spell(column *table.Column, options Options) {
 	offsets, data := c.ownOffsets[:0], c.ownData[:0]
 	offsets = append(offsets, 0)
 	for row := range column.Len() {
-		data = column.Value(row).AppendWritten(data)
+		data = options.appendValue(data, column.Value(row))
 		offsets = append(offsets, int32(len(data)))
 	}
 	c.typ, c.offsets, c.data, c.ownOffsets, c.ownData = table.Text, offsets, data, offsets, data

@@ -217,23 +217,13 @@ func (t *Table) checkFloats(ctx context.Context, given []table.Type) error {
 	return nil
 }
 
-// firstPass starts again if the file turns out to be Windows-1252.
 func (t *Table) firstPass(ctx context.Context, given File, log *slog.Logger) (*file, error) {
 	f := &file{File: given}
 	err := f.readHeader(ctx, t.chunk(0), log)
 	if err == nil {
 		err = t.classify(ctx, f, nil)
 	}
-	if err == nil {
-		return f, nil
-	}
-	if given.Source, err = given.AsWindows1252(err, log); err != nil {
-		return f, err
-	}
-	if f.Delimiter != 0 {
-		log = slog.New(slog.DiscardHandler) // it has said what it detected
-	}
-	return t.firstPass(ctx, given, log)
+	return f, err
 }
 
 func (t *Table) classify(ctx context.Context, f *file, checkFloats []bool) (err error) {

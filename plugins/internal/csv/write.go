@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"strings"
 
+	"golang.org/x/text/encoding"
+
 	"github.com/weft/weft/internal/inorder"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk/table"
@@ -17,15 +19,35 @@ type Options struct {
 	Delimiter byte
 	// SpreadsheetSafe puts an apostrophe before a text that a spreadsheet would run as a formula.
 	SpreadsheetSafe bool
+
+	NoHeader, BOM, CRLF, DecimalComma bool
+	Encoding                          encoding.Encoding // nil for UTF-8
+	Dates                             *DateFormat       // nil for ISO 8601
+}
+
+func (o Options) lineEnd() string {
+	if o.CRLF {
+		return "\r\n"
+	}
+	return "\n"
 }
 
 // Write writes a header and the rows, and returns how many rows there were. A table with no columns gives no text.
 func Write(ctx context.Context, out io.Writer, rows table.Reader, options Options, log *slog.Logger) (int64, error) {
+	if err := options.Dates.check(rows.Schema()); err != nil {
+		return 0, err
+	}
+	if options.Encoding != nil {
+		out = &encoder{out: out, encoder: options.Encoding.NewEncoder()}
+	}
 	header, guarded := printHeader(rows.Schema(), options)
+	if options.BOM {
+		header = append([]byte(input.BOM), header...)
+	}
 	if _, err := out.Write(header); err != nil {
 		return 0, err
 	}
-	w := &writer{out: out, oneColumn: len(rows.Schema()) == 1}
+	w := &writer{out: out, lineEnd: options.lineEnd(), oneColumn: len(rows.Schema()) == 1}
 	var printers []*printer
 	count, err := inorder.Print(ctx, w, rows, func() func(*table.Batch) []byte {
 		if len(rows.Schema()) == 0 {
@@ -48,7 +70,7 @@ func Write(ctx context.Context, out io.Writer, rows table.Reader, options Option
 		// Readers drop the blank lines that end a file. Only the missing line end tells this null from empty text.
 		null := `""`
 		if typ := rows.Schema()[0].Type; typ != table.Text && typ != table.Null {
-			null += "\n"
+			null += w.lineEnd
 		}
 		_, err = io.WriteString(out, null)
 	}
@@ -63,7 +85,7 @@ func plural(count int64, noun string) string {
 }
 
 func printHeader(schema table.Schema, options Options) (line []byte, guarded int64) {
-	if len(schema) == 0 {
+	if len(schema) == 0 || options.NoHeader {
 		return nil, 0
 	}
 	names := make(table.Record, len(schema))
@@ -84,19 +106,20 @@ func printHeader(schema table.Schema, options Options) (line []byte, guarded int
 // writer holds back a blank last line, which is the null of a table with one column.
 type writer struct {
 	out                  io.Writer
+	lineEnd              string
 	oneColumn, heldBlank bool
 }
 
 // Write takes whole lines.
 func (w *writer) Write(lines []byte) (int, error) {
 	if w.heldBlank {
-		if _, err := io.WriteString(w.out, "\n"); err != nil {
+		if _, err := io.WriteString(w.out, w.lineEnd); err != nil {
 			return 0, err
 		}
 	}
-	now := lines
-	if w.heldBlank = w.oneColumn && (len(lines) == 1 || lines[len(lines)-2] == '\n'); w.heldBlank {
-		now = lines[:len(lines)-1]
+	now, last := lines, len(lines)-len(w.lineEnd)
+	if w.heldBlank = w.oneColumn && (last == 0 || lines[last-1] == '\n'); w.heldBlank {
+		now = lines[:last]
 	}
 	_, err := w.out.Write(now)
 	return len(lines), err

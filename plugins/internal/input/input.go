@@ -12,6 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/weft/weft/internal/charset"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -31,13 +32,13 @@ const BOM = "\uFEFF"
 type Source struct {
 	Name string // for messages
 	Open func() (io.ReadCloser, error)
-
-	mayBeLegacy bool // nothing but the lack of a sign says that it is UTF-8
+	// LineOf, if set, gives the line of an offset in a text that was made from the file, and has other lines.
+	LineOf func(offset int64) (int64, error)
 }
 
 // Text returns a source that is held in memory.
 func Text(name, text string) Source {
-	return Source{Name: name, Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }}
+	return Source{Name: name, Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(charset.Text(text))), nil }}
 }
 
 // Changed returns the failure of a source whose bytes did not stay the same.
@@ -49,7 +50,6 @@ func (s Source) Changed() error {
 type Fault struct {
 	Offset  int64
 	Message string
-	notUTF8 bool
 }
 
 // Faultf returns a [Fault] with a formatted message.
@@ -62,9 +62,8 @@ func (f *Fault) Error() string { return f.Message }
 
 // NotUTF8 returns the fault of a byte that UTF-8 does not allow there.
 func NotUTF8(offset int64, b byte) *Fault {
-	fault := Faultf(offset, "the byte 0x%02X is not UTF-8; correct it, or set encoding to the one that the file was saved in", b)
-	fault.notUTF8 = true
-	return fault
+	return Faultf(offset, `the byte 0x%02X is not UTF-8; set encoding to the one that the file was saved in, such as "windows-1252" in Western Europe `+
+		`and the Americas, or "windows-1250" in Central Europe`, b)
 }
 
 // LongCell returns the fault of a cell over [MaxCellBytes].
@@ -93,13 +92,21 @@ func (s Source) Locate(err error) error {
 	if err != nil {
 		return err
 	}
-	failure := sdk.Failf("badInput", "%s, line %d: %s", s.Name, line, fault.Message)
+	return s.FailAt(line, fault.Message)
+}
+
+// FailAt returns the failure of a mistake in a line.
+func (s Source) FailAt(line int64, message string) error {
+	failure := sdk.Failf("badInput", "%s, line %d: %s", s.Name, line, message)
 	failure.Fields = table.Record{{Name: "file", Value: table.TextValue(s.Name)}, {Name: "line", Value: table.IntValue(line)}}
 	return failure
 }
 
 // LineAt returns the number of the line that holds an offset.
 func (s Source) LineAt(offset int64) (int64, error) {
+	if s.LineOf != nil {
+		return s.LineOf(offset)
+	}
 	text, err := s.Open()
 	if err != nil {
 		return 0, err
@@ -132,28 +139,24 @@ func (c *lineCounter) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// Begin skips the BOM of a source that was just opened, and returns the rest and its offset.
-// It refuses a source that is plainly not UTF-8 text.
-func Begin(text io.Reader) (rest io.Reader, offset int64, err error) {
+// Begin refuses a source that was just opened and is plainly not text. It returns all of any other.
+func Begin(text io.Reader) (io.Reader, error) {
 	buffered := bufio.NewReaderSize(text, 16)
 	peeked, err := buffered.Peek(8)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, 0, err
+		return nil, err
 	}
 	head := string(peeked)
 	startsWith := func(prefix string) bool { return strings.HasPrefix(head, prefix) }
 	switch {
-	case startsWith(BOM):
-		skipped, err := buffered.Discard(len(BOM))
-		return buffered, int64(skipped), err
 	case compressionOf(peeked) != "":
-		return nil, 0, Faultf(0, "the file is compressed twice; unpack it first")
+		return nil, Faultf(0, "the file is compressed twice; unpack it first")
 	case startsWith("PK\x03\x04"), startsWith("\xd0\xcf\x11\xe0"), startsWith("PAR1\x15"):
-		return nil, 0, Faultf(0, "the file is a workbook, an archive or Parquet, not text; set format, or export it as CSV")
-	case startsWith("\xff\xfe"), startsWith("\xfe\xff"), strings.Contains(head[:min(len(head), 2)], "\x00"):
-		return nil, 0, Faultf(0, `the file is UTF-16 or binary; set encoding = "utf-16", or save it as UTF-8`)
+		return nil, Faultf(0, "the file is a workbook, an archive or Parquet, not text; set format, or export it as CSV")
+	case strings.Contains(head[:min(len(head), 2)], "\x00"):
+		return nil, Faultf(0, `the file is binary, UTF-32, or UTF-16 without a byte order mark; set encoding to "utf-16le" or "utf-16be", or save it as UTF-8`)
 	}
-	return buffered, 0, nil
+	return buffered, nil
 }
 
 // Fill appends size bytes of text to buffer, or fewer if the text ends.

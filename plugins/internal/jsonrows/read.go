@@ -155,7 +155,7 @@ func (f File) scan(ctx context.Context, do func([]member) error) error {
 	}
 	defer source.Close()
 	s := &scanner{readSize: cmp.Or(f.readSize, usualReadSize)}
-	if s.source, s.offset, err = input.Begin(source); err != nil {
+	if s.source, err = input.Begin(source); err != nil {
 		return f.Locate(err)
 	}
 	record := func(depth int) error {

@@ -59,7 +59,7 @@ func TestRead(t *testing.T) {
 		{"t.jsonl", "{}\n{\"a\": 1,}", `t.jsonl, line 2: expected a key in double quotes, but found '}'`},
 		{"t.jsonl", `{"a": NaN}`, `t.jsonl, line 1: NaN is not a JSON value; put a text in double quotes`},
 		{"t.jsonl", "{\"a\": [1,\n2 3]}", `t.jsonl, line 2: the value of "a" is not JSON: invalid character '3' after array element`},
-		{"t.jsonl", "{}\n{\"a\": \"\xfc\"}", `t.jsonl, line 2: the byte 0xFC is not UTF-8; correct it, or set encoding to the one that the file was saved in`},
+		{"t.jsonl", "{}\n{\"a\": \"\xfc\"}", `t.jsonl, line 2: the byte 0xFC is not UTF-8; set encoding to the one that the file was saved in, such as "windows-1252" in Western Europe and the Americas, or "windows-1250" in Central Europe`},
 	} {
 		for _, size := range []int{1, 0} {
 			if got := describe(File{Source: input.Text(c.name, c.text), Lines: c.name == "t.jsonl", readSize: size}); got != c.want {

@@ -1,10 +1,9 @@
-package loadfile
+package place
 
 import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -13,8 +12,8 @@ import (
 
 // readAcross reads a file's first row, lets something happen to it, and reads the rest.
 func readAcross(t *testing.T, happen func(path string, first os.FileInfo) error) (rest string, _ error) {
-	f := &file{path: filepath.Join(folder(t, map[string]string{"a.jsonl": "1\n1\n"}), "a.jsonl"), shown: "a.jsonl"}
-	text, err := f.open()
+	f := onDisk(t, "a.jsonl", "1\n1\n")
+	text, err := f.Open()
 	if err != nil {
 		t.Fatal(err)
 	}

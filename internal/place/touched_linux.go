@@ -1,4 +1,4 @@
-package loadfile
+package place
 
 import (
 	"io/fs"

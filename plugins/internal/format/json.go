@@ -1,82 +1,92 @@
-package loadfile
+package format
 
 import (
 	"context"
+	"io"
 
 	"github.com/weft/weft/plugins/internal/cell"
-	"github.com/weft/weft/plugins/internal/format"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/plugins/internal/jsonrows"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
 
-func (p *plan) loadJSON(ctx context.Context, op sdk.Op, files []*file) error {
-	documents := make([]jsonrows.File, len(files))
-	for i, f := range files {
-		text, err := f.source().AsText(f.Compression, p.encoding, op.Log())
+// records is JSON and JSON lines.
+type records struct{}
+
+func (records) isText() bool { return true }
+
+func (records) readsWith(r *Reading) ([]string, *sdk.Problem) {
+	return []string{"records"}, parsed(new([]string), "records", r.Records, jsonrows.ParsePath)
+}
+
+func (records) Read(ctx context.Context, l *Load) error {
+	documents := make([]jsonrows.File, len(l.Files))
+	for i, f := range l.Files {
+		text, err := l.text(f)
 		if err != nil {
 			return err
 		}
-		documents[i] = jsonrows.File{Source: text, Lines: f.Format == format.JSONL, Records: p.records, Notation: p.rules}
+		documents[i] = jsonrows.File{Source: text, Lines: f.Format.Name == "jsonl", Notation: l.Rules}
+		parsed(&documents[i].Records, "records", l.Records, jsonrows.ParsePath)
 	}
 	var rows sdk.Collector
 	defer rows.Close()
 	// One file, read as it is, needs no first pass: each key is simply a column.
-	plans := make([]map[string]jsonrows.Column, len(files))
-	if len(files) > 1 || len(p.Types) > 0 || p.FileColumn != "" {
-		schema, err := planColumns(ctx, documents, p.rules, plans)
+	plans := make([]map[string]jsonrows.Column, len(l.Files))
+	if len(l.Files) > 1 || len(l.Rules.Types) > 0 {
+		schema, err := planColumns(ctx, documents, l.Rules, plans)
 		if err != nil {
 			return err
 		}
-		if err := p.checkFileColumn(schema); err != nil {
-			return err
-		}
-		if rows.Declare(schema); p.FileColumn != "" {
-			rows.Declare(table.Schema{{Name: p.FileColumn, Type: table.Text, Traits: table.Traits{Optional: true}}})
-		}
+		rows.Declare(schema)
 	}
 	var done int64
-	for i, f := range files {
-		op.Cite(sdk.Citation{Row: done, Source: f.shown, Unit: "record", Number: 1})
+	for i, f := range l.Files {
+		l.Reaches(i, done)
+		l.Op.Cite(sdk.Citation{Row: done, Source: f.Path, Unit: "record", Number: 1})
 		columnOf := func(key string) jsonrows.Column {
 			if column, planned := plans[i][key]; planned {
 				return column
 			}
 			return jsonrows.Column{Name: key}
 		}
-		documents[i].Retyped = p.citeMisfits(op, documents[i].Source, &done)
-		var named table.Record
-		err := documents[i].Read(ctx, p.Nulls, columnOf, func(row table.Record) error {
-			if done++; p.FileColumn == "" {
-				return rows.Add(row)
-			}
-			named = append(append(named[:0], row...), table.Named{Name: p.FileColumn, Value: table.TextValue(f.name)})
-			return rows.Add(named)
-		})
-		if err != nil {
+		documents[i].Retyped = l.citeMisfits(documents[i].Source, &done)
+		if err := documents[i].Read(ctx, l.Rules.Nulls, columnOf, func(row table.Record) error {
+			done++
+			return rows.Add(row)
+		}); err != nil {
 			return err
 		}
 	}
-	return p.emit(ctx, op, &rows)
+	return l.emit(ctx, &rows)
+}
+
+func (records) writesWith(*Writing) ([]string, *sdk.Problem) { return nil, nil }
+
+func (records) write(ctx context.Context, out io.Writer, j Job) (int64, error) {
+	if j.Name == "jsonl" {
+		return jsonrows.WriteLines(ctx, out, j.Tables[0].Rows)
+	}
+	return jsonrows.WriteList(ctx, out, j.Tables[0].Rows)
 }
 
 // citeMisfits gives the line of each column's first value that is not of the last run's type, since the run will then
 // fail and show that value. It returns nil if there was no such run.
-func (p *plan) citeMisfits(op sdk.Op, source input.Source, row *int64) func(string, table.Type, int64) {
-	if len(p.rules.Shape) == 0 {
+func (l *Load) citeMisfits(source input.Source, row *int64) func(string, table.Type, int64) {
+	if len(l.Rules.Shape) == 0 {
 		return nil
 	}
 	first, open := *row, map[string]table.Type{}
-	for _, field := range p.rules.Shape {
+	for _, field := range l.Rules.Shape {
 		open[field.Name] = field.Type
 	}
 	return func(column string, typ table.Type, offset int64) {
 		if known, ok := open[column]; ok && known != table.Text && table.Widen(known, typ) == table.Text {
 			delete(open, column)
 			if line, err := source.LineAt(offset); err == nil {
-				op.Cite(sdk.Citation{Row: *row, Source: source.Name, Unit: "line", Number: line})
-				op.Cite(sdk.Citation{Row: *row + 1, Source: source.Name, Unit: "record", Number: *row - first + 2})
+				l.Op.Cite(sdk.Citation{Row: *row, Source: source.Name, Unit: "line", Number: line})
+				l.Op.Cite(sdk.Citation{Row: *row + 1, Source: source.Name, Unit: "record", Number: *row - first + 2})
 			}
 		}
 	}

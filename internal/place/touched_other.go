@@ -1,6 +1,6 @@
 //go:build !linux
 
-package loadfile
+package place
 
 import "io/fs"
 

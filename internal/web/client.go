@@ -18,6 +18,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/time/rate"
 
+	"github.com/weft/weft/internal/charset"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -79,7 +80,9 @@ type Request struct {
 	Method string
 	URL    *url.URL
 	Body   []byte // JSON, unless the headers say otherwise
-	Once   bool   // it is made again only if the server cannot have acted on it
+	// Into, if set, gives an empty writer for each attempt, which takes an answer of any size in place of its Body.
+	Into func() io.Writer
+	Once bool // it is made again only if the server cannot have acted on it
 }
 
 // Response has a status from 200 to 299.
@@ -177,6 +180,12 @@ func (c *Client) try(ctx context.Context, request Request) (_ *Response, accepte
 		return nil, accepted, err
 	}
 	defer answer.Body.Close()
+	if request.Into != nil && answer.StatusCode == http.StatusOK {
+		if _, err := io.Copy(request.Into(), answer.Body); err != nil {
+			return nil, accepted, fmt.Errorf("the answer broke off: %w", err)
+		}
+		return &Response{Status: answer.StatusCode, Header: answer.Header, URL: answer.Request.URL}, accepted, nil
+	}
 	body, err := io.ReadAll(io.LimitReader(answer.Body, mostResponseBytes+1))
 	switch {
 	case answer.StatusCode < 200 || answer.StatusCode > 299:
@@ -186,7 +195,7 @@ func (c *Client) try(ctx context.Context, request Request) (_ *Response, accepte
 	case len(body) > mostResponseBytes:
 		return nil, accepted, lasting{errors.New("the answer is larger than 256 MiB; ask for smaller pages")}
 	}
-	return &Response{answer.StatusCode, answer.Header, bytes.TrimPrefix(body, []byte("\uFEFF")), answer.Request.URL}, accepted, nil
+	return &Response{answer.StatusCode, answer.Header, charset.Text(body), answer.Request.URL}, accepted, nil
 }
 
 func (c *Client) prepare(ctx context.Context, request Request) (*http.Request, error) {

@@ -1,0 +1,154 @@
+package format
+
+import (
+	"bufio"
+	"context"
+	stdcsv "encoding/csv"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/weft/weft/internal/place"
+	"github.com/weft/weft/plugins/internal/csv"
+	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+// A format whose cells are all text is transcribed to CSV, and so typed by exactly the same rules. The transcript's
+// first column has each row's line in the file.
+const lineColumn = "(line in the file)"
+
+// transcript takes a file's rows. A row may have fewer cells than there are columns in the end.
+type transcript struct {
+	out *bufio.Writer
+	row []byte
+}
+
+// add takes an empty cell for null.
+func (t *transcript) add(line int64, cells []string) error {
+	t.row = strconv.AppendInt(t.row[:0], line, 10)
+	for _, text := range cells {
+		t.row = appendQuoted(append(t.row, ','), text)
+	}
+	_, err := t.out.Write(append(t.row, '\n'))
+	return err
+}
+
+func appendQuoted(dst []byte, text string) []byte {
+	if !strings.ContainsAny(text, ",\"\r\n") {
+		return append(dst, text...)
+	}
+	return append(append(append(dst, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
+}
+
+// transcriber gives a file's rows, and returns its columns. It may call fresh again to start over.
+type transcriber func(text input.Source, fresh func() *transcript) (columns table.Schema, _ error)
+
+func (l *Load) readTranscribed(ctx context.Context, transcribe transcriber) error {
+	var copies place.Copies
+	defer copies.Close()
+	var sources []csv.File
+	var all table.Schema
+	for _, f := range l.Files {
+		text, err := l.text(f)
+		if err != nil {
+			return err
+		}
+		var columns table.Schema
+		body, err := copies.Add(func(fresh func() io.Writer) (err error) {
+			t := &transcript{out: bufio.NewWriterSize(nil, 64<<10)}
+			if columns, err = transcribe(text, func() *transcript { t.out.Reset(fresh()); return t }); err != nil {
+				return text.Locate(err)
+			}
+			return t.out.Flush()
+		})
+		if err != nil {
+			return err
+		}
+		sources, all = append(sources, transcriptOf(f.Path, columns, body)), append(all, columns...)
+	}
+	return l.emitTranscripts(ctx, sources, all)
+}
+
+func transcriptOf(name string, columns table.Schema, body place.Copy) csv.File {
+	header := []byte(lineColumn)
+	for _, field := range columns {
+		header = appendQuoted(append(header, ','), field.Name)
+	}
+	source := input.Source{Name: name, Open: func() (io.ReadCloser, error) {
+		rows, err := body.Open()
+		return io.NopCloser(io.MultiReader(strings.NewReader(string(header)+"\n"), rows)), err
+	}}
+	source.LineOf = func(offset int64) (line int64, _ error) {
+		text, err := source.Open()
+		if err != nil {
+			return 0, err
+		}
+		defer text.Close()
+		rows := stdcsv.NewReader(text)
+		for rows.FieldsPerRecord, rows.ReuseRecord = -1, true; rows.InputOffset() <= offset; {
+			row, err := rows.Read()
+			if errors.Is(err, io.EOF) {
+				break
+			} else if err != nil {
+				return 0, err
+			}
+			line, _ = strconv.ParseInt(row[0], 10, 64)
+		}
+		return max(line, 1), nil
+	}
+	return csv.File{Source: source, Dialect: csv.Exact()}
+}
+
+func (l *Load) emitTranscripts(ctx context.Context, sources []csv.File, columns table.Schema) error {
+	rules := l.Rules
+	rules.Types, rules.NullFill = maps.Clone(rules.Types), true
+	if rules.Types[lineColumn] = table.Text; len(columns) == 0 {
+		rules.Elsewhere = table.Schema{}
+		for name := range l.Rules.Types {
+			rules.Elsewhere = append(rules.Elsewhere, table.Field{Name: name})
+		}
+	}
+	for at, given := range l.Rules.TypesOf(columns) {
+		if field := columns[at]; field.Type != table.Null && given == table.Null {
+			rules.Types[field.Name] = field.Type
+		}
+	}
+	rows, err := csv.Survey(ctx, sources, rules, l.Op.Log())
+	if err != nil {
+		return err
+	}
+	schema := slices.Clone(rows.Schema()[1:])
+	for i, field := range schema {
+		required := 0
+		for _, own := range columns {
+			if own.Name == field.Name && !own.Optional {
+				required++
+			}
+		}
+		schema[i].Optional = required < len(sources)
+	}
+	out, err := l.Op.Output(sdk.Out, schema)
+	if err != nil {
+		return err
+	}
+	var done int64
+	cites := l.needsLines(schema)
+	return rows.Read(ctx, func(i int, batch *table.Batch) error {
+		for row, before := 0, int64(-1); cites && row < batch.Len(); row++ {
+			line, _ := strconv.ParseInt(batch.Column(0).Text(row), 10, 64)
+			if line != before+1 {
+				l.Op.Cite(sdk.Citation{Row: done + int64(row), Source: l.Files[i].Path, Unit: "line", Number: line})
+			}
+			before = line
+		}
+		l.Reaches(i, done)
+		done += int64(batch.Len())
+		l.Op.Progress(done, rows.Rows())
+		return out.Write(batch.WithColumns(schema, batch.Columns()[1:]))
+	})
+}
