@@ -16,6 +16,7 @@ var (
 	anOrdered  = need{coerce: func(c *call, arg *node) *node { return c.ordered(c.value(arg)) }}
 	aSingle    = need{coerce: (*call).single}
 	aText      = need{coerce: (*call).text}
+	aTextOnly  = need{coerce: (*call).textOnly}
 	aNumber    = need{coerce: (*call).number}
 	aWhole     = need{coerce: (*call).wholeNumber}
 	aMoment    = need{coerce: (*call).moment}
@@ -115,6 +116,14 @@ func (c *call) text(arg *node) *node {
 	text := *c.canonical(c.single(arg))
 	text.literal = arg.literal
 	return &text
+}
+
+// textOnly refuses a number, since taking out what looks like a thousands mark would turn 1234.5 into 12345.
+func (c *call) textOnly(arg *node) *node {
+	if c.strict && arg.typ.IsNumber() {
+		return c.mismatch(arg, "text", "it is a number already, and needs no cleaning; to change its digits, use toText() on it")
+	}
+	return c.text(arg)
 }
 
 // fromJSON reads a json value as the type that its use needs.

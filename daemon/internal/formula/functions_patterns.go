@@ -75,7 +75,7 @@ var patternFunctions = []*function{
 		example: `extract("paid PO-1207 in full", "PO-(\d+)")`, result: `"1207"`,
 	},
 	{
-		signature: "replaceRegex(text, pattern, replacement)", takes: []need{aText, patterns.need(), aText}, bind: rewrites(replaceRegex),
+		signature: "replaceRegex(text, pattern, replacement)", takes: []need{aTextOnly, patterns.need(), aText}, bind: rewrites(replaceRegex),
 		help:    "Replaces every match. In the replacement, $1 or ${name} is a group and $$ is a dollar sign.",
 		example: `replaceRegex("Lovelace, Ada", "(\w+), (\w+)", "$2_$1")`, result: `"Ada_Lovelace"`,
 	},

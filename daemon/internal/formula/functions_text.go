@@ -71,7 +71,7 @@ var textFunctions = []*function{
 		help: "True if the text ends with the part.", example: `endsWith("report.csv", ".csv")`, result: `true`,
 	},
 	{
-		signature: "replace(text, old, new)", takes: []need{aText}, bind: givesText(replace),
+		signature: "replace(text, old, new)", takes: []need{aTextOnly, aText}, bind: givesText(replace),
 		help: "Replaces every occurrence of old, which is no pattern. An empty old changes nothing.", example: `replace("1 234 567", " ", "")`, result: `"1234567"`,
 	},
 	{
