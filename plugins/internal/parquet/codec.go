@@ -20,6 +20,9 @@ func init() {
 		_ = header.Decode(packed) // likewise
 		return header.FrameContentSize
 	})
+	for _, other := range []compress.Compression{compress.Codecs.Gzip, compress.Codecs.Brotli, compress.Codecs.Lz4Raw} {
+		checkSize(other, func([]byte) uint64 { return 0 }) // for their empty pages
+	}
 }
 
 func checkSize(compression compress.Compression, statedSize func(packed []byte) uint64) {
@@ -35,6 +38,9 @@ type sizedCodec struct {
 
 // DecodeWithError is given a page of the size that the page's header says.
 func (c sizedCodec) DecodeWithError(page, packed []byte) ([]byte, error) {
+	if len(page) == 0 && len(packed) == 0 {
+		return page, nil // a page of nulls has no values, and so nothing was compressed
+	}
 	if c.statedSize(packed) > uint64(len(page)) {
 		return nil, errors.New("it claims to be larger than its header says")
 	}

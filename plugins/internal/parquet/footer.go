@@ -11,26 +11,22 @@ import (
 	"github.com/weft/weft/plugins/internal/input"
 )
 
-// The ids of FileMetaData.schema and SchemaElement.num_children in parquet.thrift.
-const schemaField, childrenField = 2, 5
+// The ids of FileMetaData.schema, and of SchemaElement.num_children and logicalType, in parquet.thrift.
+const schemaField, childrenField, logicalTypeField = 2, 5, 10
+
+// lastLogicalType is the id of the latest that the library knows.
+const lastLogicalType = 18
 
 var errManyChildren = errors.New("a column claims more fields than the footer lists")
 
 // checkFooter refuses a schema whose element counts more children than there are elements: the library sets memory aside
 // for them first, up to 32 GiB. Any other damage is left for the library to report.
-func checkFooter(blob input.Blob) error {
+func checkFooter(stored []byte) error {
 	ctx := context.Background() // Thrift wants one even to read from memory
-	footer := thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(plainFooter(blob))}, nil)
-	err := readField(ctx, footer, schemaField, thrift.LIST, func() error {
-		_, elements, err := footer.ReadListBegin(ctx)
-		for i := 0; i < elements && err == nil; i++ {
-			err = readField(ctx, footer, childrenField, thrift.I32, func() error {
-				children, err := footer.ReadI32(ctx)
-				if err == nil && int(children) >= elements {
-					return errManyChildren
-				}
-				return err
-			})
+	err := eachElement(ctx, bytes.NewBuffer(stored), childrenField, thrift.I32, func(footer thrift.TProtocol, elements int) error {
+		children, err := footer.ReadI32(ctx)
+		if err == nil && int(children) >= elements {
+			return errManyChildren
 		}
 		return err
 	})
@@ -38,6 +34,37 @@ func checkFooter(blob input.Blob) error {
 		return err
 	}
 	return nil
+}
+
+// hideUnknownTypes renumbers each logical type that is newer than the library, which then passes over it and reads the
+// column by its physical type, as the format asks. It reports whether there was one.
+func hideUnknownTypes(stored []byte) (found bool) {
+	ctx, rest := context.Background(), bytes.NewBuffer(stored)
+	// Damage is left for the library to report.
+	_ = eachElement(ctx, rest, logicalTypeField, thrift.STRUCT, func(footer thrift.TProtocol, _ int) error {
+		// The high half of a field's first byte is the step from the id before. It is 0 where the id follows in full.
+		header := len(stored) - rest.Len() - 1
+		if rest.Len() > 0 && stored[header]>>4 != 0 && stored[header]&0x0f == thrift.COMPACT_STRUCT {
+			union := thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(rest.Bytes())}, nil)
+			if _, _, id, err := union.ReadFieldBegin(ctx); err == nil && id > lastLogicalType {
+				stored[header], found = stored[header]|0xf0, true
+			}
+		}
+		return footer.Skip(ctx, thrift.STRUCT)
+	})
+	return found
+}
+
+// eachElement calls read at one field of each of the schema's elements, and tells it how many there are.
+func eachElement(ctx context.Context, stored *bytes.Buffer, field int16, typ thrift.TType, read func(footer thrift.TProtocol, elements int) error) error {
+	footer := thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: stored}, nil)
+	return readField(ctx, footer, schemaField, thrift.LIST, func() error {
+		_, elements, err := footer.ReadListBegin(ctx)
+		for i := 0; i < elements && err == nil; i++ {
+			err = readField(ctx, footer, field, typ, func() error { return read(footer, elements) })
+		}
+		return err
+	})
 }
 
 // plainFooter is empty unless the file ends in a footer that is not encrypted.

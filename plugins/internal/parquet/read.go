@@ -12,6 +12,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
 
 	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
@@ -34,13 +35,23 @@ type File struct {
 func Open(blob input.Blob, rules cell.Rules) (_ *File, err error) {
 	f := &File{name: blob.Name, blob: blob}
 	defer f.explain(&err)
-	if err := checkFooter(blob); err != nil {
+	footer := plainFooter(blob)
+	if err := checkFooter(footer); err != nil {
 		return nil, err
 	}
 	properties := parquet.NewReaderProperties(nil)
 	properties.BufferedStreamEnabled, properties.MaxUncompressedPageSize = true, 2*input.MaxRowBytes
 	properties.MaxCompressedPageSize = blob.Size()
-	if f.reader, err = file.NewParquetReader(blob, file.WithReadProps(properties)); err != nil {
+	options := []file.ReadOption{file.WithReadProps(properties)}
+	if hideUnknownTypes(footer) {
+		known, err := metadata.NewFileMetaData(footer, nil)
+		if err != nil {
+			return nil, err
+		}
+		known.SetSourceFileSize(blob.Size())
+		options = append(options, file.WithMetadata(known))
+	}
+	if f.reader, err = file.NewParquetReader(blob, options...); err != nil {
 		return nil, err
 	}
 	layout := f.reader.MetaData().Schema
