@@ -102,8 +102,17 @@ func (m *member) value(typ table.Type, nulls []string, notation *cell.Rules) (ta
 	switch {
 	case m.token == null, m.token != nested && slices.Contains(nulls, m.content):
 		return table.Value{}, nil
+	case m.token == notFinite && typ != table.Float:
+		return table.Value{}, notFiniteFault(m.content, m.offset)
 	case m.token == nested:
 		value, ok := cell.Parse(m.content, table.JSON)
+		if !ok {
+			content, err := m.withNulls(nulls)
+			if err != nil {
+				return value, err
+			}
+			value, ok = cell.Parse(content, table.JSON)
+		}
 		if !ok {
 			return value, nestedFault(m)
 		}
@@ -122,7 +131,7 @@ func (m *member) value(typ table.Type, nulls []string, notation *cell.Rules) (ta
 		return exactNumber(m.content)
 	}
 	parse := notation.Parse
-	if m.token == number && typ.IsNumber() {
+	if m.token != text && typ.IsNumber() {
 		parse = cell.Parse
 	}
 	value, ok := parse(m.content, typ)

@@ -57,7 +57,7 @@ func TestRead(t *testing.T) {
 		{"t.jsonl", "[{}]", `t.jsonl, line 1: expected a record, but found a list; for a list of records, set format = "json"`},
 		{"t.jsonl", "{}\n{\"a\": 1", `t.jsonl, line 2: the file ends within the record that starts here`},
 		{"t.jsonl", "{}\n{\"a\": 1,}", `t.jsonl, line 2: expected a key in double quotes, but found '}'`},
-		{"t.jsonl", `{"a": NaN}`, `t.jsonl, line 1: NaN is not a JSON value; put a text in double quotes`},
+		{"t.jsonl", `{"a": NaN}`, `t.jsonl, line 1: NaN is not a JSON value; to read it as null, set nulls = ["NaN"]`},
 		{"t.jsonl", "{\"a\": [1,\n2 3]}", `t.jsonl, line 2: the value of "a" is not JSON: invalid character '3' after array element`},
 		{"t.jsonl", "{}\n{\"a\": \"\xfc\"}", `t.jsonl, line 2: the byte 0xFC is not UTF-8; correct it, or set encoding to the one that the file was saved in`},
 	} {

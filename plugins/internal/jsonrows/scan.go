@@ -8,6 +8,9 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"regexp"
+	"slices"
+	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 	"unsafe"
@@ -25,6 +28,7 @@ const (
 	null token = iota
 	boolean
 	number
+	notFinite // NaN or Infinity, which JSON lacks but Python writes
 	text
 	nested // a list or record, whose syntax is not checked yet
 )
@@ -273,11 +277,36 @@ func (s *scanner) scanWord() (token, string, error) {
 		sort = null
 	case word == "true", word == "false":
 		sort = boolean
+	case isNotFinite(word):
+		sort = notFinite
 	default:
 		return null, "", s.fault("%.40s is not a JSON value; put a text in double quotes", word)
 	}
 	s.at = end
 	return sort, word, nil
+}
+
+func isNotFinite(word string) bool { return word == "NaN" || word == "Infinity" || word == "-Infinity" }
+
+func notFiniteFault(word string, offset int64) error {
+	return input.Faultf(offset, "%s is not a JSON value; to read it as null, set nulls = [%[1]q]", word)
+}
+
+// textOrNotFinite passes over texts, so that it finds only the words outside them.
+var textOrNotFinite = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`) })
+
+// withNulls returns a nested value with null for each NaN or Infinity, which must be among nulls.
+func (m *member) withNulls(nulls []string) (_ string, err error) {
+	content := textOrNotFinite().ReplaceAllStringFunc(m.content, func(found string) string {
+		if !isNotFinite(found) {
+			return found
+		}
+		if err == nil && !slices.Contains(nulls, found) {
+			err = notFiniteFault(found, m.offset)
+		}
+		return "null"
+	})
+	return content, err
 }
 
 func isNumber(word string) bool {
