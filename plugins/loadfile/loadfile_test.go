@@ -76,7 +76,7 @@ func TestCheck(t *testing.T) {
 	for settings, want := range map[string]string{
 		`"path": ""`:                                                   "path: path names no file",
 		`"path": "in/*.txt"`:                                           `path: cannot tell the format of "*.txt"`,
-		`"path": "a.xls"`:                                              "path: .xls files are not supported",
+		`"path": "a.ods"`:                                              "path: .ods files are not supported",
 		`"path": "a.json", "delimiter": ";"`:                           "delimiter: delimiter does not apply to the format json",
 		`"path": "a.xlsx.gz"`:                                          "path: xlsx is compressed already",
 		`"path": "a.csv", "sheet": "x"`:                                "sheet: sheet does not apply to the format csv",

@@ -128,7 +128,7 @@ func TestSpellingsAreDetected(t *testing.T) {
 		c.text = "sep=;\nv\n" + strings.NewReplacer(" ", "\n", "_", " ").Replace(c.text)
 		c.check(t, "t.csv")
 	}
-	saved{text: "a,b\n\"1,5\",12.500\n", want: `a:text, b:decimal | "1,5", 12.500`}.check(t, "t.csv")
+	saved{text: "a,b\n\"1,5\",12.500\n", want: `fails: column "b" has two readings`}.check(t, "t.csv")
 	saved{text: "a;b\n1,250;0.5\n", want: `fails: column "a" has two readings`}.check(t, "t.csv")
 	late := "a;b\n" + strings.Repeat("01/02/2026;12.500\n", 100_000) + "13/02/2026;0,5\n"
 	result, err := sdktest.Run(t.Context(), Type(), sdktest.Case{Settings: `{"path": "t.csv"}`, Info: sdk.Info{Dir: folder(t, map[string]string{"t.csv": late})}})

@@ -57,6 +57,9 @@ func (s *settings) choose() (format.Choice, *sdk.Problem) {
 		return format.Choice{}, &sdk.Problem{Place: sdk.At("path"), Message: "path names no file", Hint: `give one such as "out/report.csv"`}
 	}
 	choice, problem := s.Choose(s.Path)
+	if choice.Format == format.XLS {
+		return choice, &sdk.Problem{Place: sdk.At("path"), Message: "writing .xls files is not supported", Hint: "use .xlsx"}
+	}
 	return choice, cmp.Or(problem, s.checkSheets(choice), s.S3.Check(s.Path))
 }
 

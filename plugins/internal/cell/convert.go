@@ -13,6 +13,10 @@ import (
 // Parse is [Parse] in the notation that the user gave, for formats in which none is detected.
 func (r Rules) Parse(text string, typ table.Type) (table.Value, bool) {
 	if typ.IsNumber() && r.numbers != nil {
+		// One cell cannot tell whether the others are in its currency.
+		if a, _ := splitAmount(text); a.unit.symbol != "" && a.unit.isValid() {
+			return table.Value{}, false
+		}
 		for _, spelling := range r.numbers {
 			if value, ok := spelling.Parse(text, typ); ok {
 				return value, true

@@ -21,7 +21,8 @@ const (
 	Int
 	Decimal
 	Grouped  // a decimal such as 12.500, whose point could also mark thousands
-	Code     // a decimal such as 1E5, which could also be a part number
+	Code     // a decimal such as 1E5 or 12e3, which could also be a part number
+	Rounded  // a decimal such as 4.1E+12, which could also be a barcode that a spreadsheet has cut short
 	Float    // a number with an exponent that no decimal holds
 	HugeCode // a float such as 1E99
 	Date
@@ -29,20 +30,27 @@ const (
 	Timestamp
 	Text
 	Long // goes with a number that has more digits than a float is sure to keep
+	Wide // goes with a whole number of [WideDigits] or more
+	Cut  // goes with a number that is Rounded to just the six digits that a spreadsheet shows
 
-	numbers = Int | Decimal | Grouped | Code | Float | HugeCode
+	numbers = Int | Decimal | Grouped | Code | Rounded | Float | HugeCode
 )
 
 // FloatDigits is how many digits a float is sure to keep.
 const FloatDigits = 15
 
+// WideDigits is the length from which a whole number is likely to be an id.
+const WideDigits = 10
+
 // Type returns the type that holds every cell. It does not check that [Long] numbers survive in a float column,
 // or that datetimes beside timestamps have a zone.
 func (k Kinds) Type() table.Type {
-	switch values := k &^ (Empty | Long); {
+	switch values := k &^ (Empty | Long | Wide | Cut); {
 	case k == 0:
 		return table.Null
-	case values&^(Code|HugeCode) == 0:
+	case values == 0, values&(Code|HugeCode) != 0 && values&^(Code|HugeCode|Int|Rounded) == 0:
+		return table.Text
+	case values == Rounded && k&Cut != 0, values == Rounded|Int && k&Wide != 0:
 		return table.Text
 	case values == Bool:
 		return table.Bool
@@ -96,6 +104,11 @@ func LooksLikeValue(text string) bool {
 	return strings.ContainsFunc(text, unicode.IsDigit) && !strings.ContainsFunc(text, unicode.IsLetter)
 }
 
+// LooksLikePhone reports whether a text, which may pass for an amount beside others, is by itself likelier a phone number.
+func LooksLikePhone(text string) bool {
+	return strings.HasPrefix(text, "+") && !strings.ContainsAny(text, ".,%")
+}
+
 // spells ignores the case of ASCII letters only.
 func spells(text, word string) bool { return len(text) == len(word) && strings.EqualFold(text, word) }
 
@@ -118,7 +131,7 @@ func classifyNumber(text string) Kinds {
 	}
 	number, fits := table.ParseDec(text)
 	_, small := number.Coefficient()
-	code := fraction == 0 && text == unsigned && len(rest) > 1 && rest[0] == 'E' && countDigits(rest[1:]) > 0
+	code := fraction == 0 && text == unsigned && len(rest) > 1 && countDigits(rest[1:]) > 0
 	switch {
 	case code && fits:
 		return Code | long
@@ -129,12 +142,23 @@ func classifyNumber(text string) Kinds {
 		return Float
 	case !fits:
 		return Text
+	case rest == "" && fraction == 0 && small && whole >= WideDigits:
+		return Int | Wide | long
 	case rest == "" && fraction == 0 && small:
-		return Int | long
+		return Int
+	case whole == 1 && text == unsigned && isRounded(fraction, rest) && fraction == 5:
+		return Rounded | Cut
+	case whole == 1 && text == unsigned && isRounded(fraction, rest):
+		return Rounded | long
 	case rest == "" && IsGrouped(whole, fraction, unsigned[0]):
 		return Grouped
 	}
 	return Decimal | long
+}
+
+// isRounded reports whether the exponent is one that a spreadsheet gives a long id, and hides some of its digits.
+func isRounded(fraction int, exponent string) bool {
+	return len(exponent) == len("E+12") && exponent >= "E+11" && exponent <= "E+21" && fraction < int(exponent[2]-'0')*10+int(exponent[3]-'0')
 }
 
 // IsGrouped reports whether a number with that many digits around its point, and that first digit, is [Grouped].

@@ -33,10 +33,10 @@ func (n Notation) Rules() (rules Rules, problems []sdk.Problem) {
 				rules.numbers = append(rules.numbers, numberSpelling(mark, n.ThousandsMark))
 			}
 		}
-	case n.ThousandsMark != "" || n.DecimalMark == ".":
+	case n.ThousandsMark != "":
 		rules.numbers = []*Spelling{numberSpelling(n.DecimalMark, n.ThousandsMark)}
-	case n.DecimalMark == ",":
-		rules.numbers = []*Spelling{numberSpelling(",", "."), commaAndSpaces}
+	case n.DecimalMark != "":
+		rules.numbers = numberSpellings(n.DecimalMark)
 	}
 	if n.DateFormat != "" {
 		layout, err := strftime.Compile(n.DateFormat)

@@ -1,6 +1,8 @@
 package cell
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,8 +20,9 @@ type Reading struct {
 	// Example is the first cell that the spelling changes.
 	Example string
 
-	sure bool   // a cell has a fraction or a no-break space, as only a number would
-	sum  uint64 // is the same for readings that agree on every cell
+	clues
+	known, wasNumber bool   // an earlier run proved the spelling, or had numbers in the column
+	sum              uint64 // is the same for readings that agree on every cell
 }
 
 // Readings returns an empty reading for each spelling.
@@ -36,11 +39,13 @@ func (r *Reading) See(text string, typ table.Type) {
 	if typ != table.Null {
 		text = strings.TrimSpace(text)
 	}
-	plain, ok := r.Rewrite(text)
+	plain, ok := r.rewrite(text)
 	kinds := Classify(plain)
 	switch {
 	case typ != table.Null && ok:
 		_, ok = Parse(plain, typ)
+	case typ == table.Float:
+		_, ok = r.Parse(text, typ)
 	case r.decimal != "":
 		ok = ok && kinds&(numbers|Empty) != 0
 	default:
@@ -57,8 +62,31 @@ func (r *Reading) See(text string, typ table.Type) {
 		r.Example = strings.Clone(text)
 	}
 	r.Kinds |= kinds
-	r.sure = r.sure || strings.Contains(plain, ".") || strings.ContainsAny(text, "\u00a0\u202f")
-	r.sum += xxh3.HashStringSeed(plain, xxh3.HashString(text))
+	r.sum += xxh3.HashStringSeed(strings.TrimPrefix(plain, "+"), xxh3.HashString(text))
+}
+
+// rewrite is [Spelling.Rewrite] that notes a number's clues.
+func (r *Reading) rewrite(text string) (string, bool) {
+	if !r.IsNumber() || text == "" {
+		return r.Rewrite(text)
+	}
+	n, ok := r.readNumber(text)
+	if !ok {
+		return text, false
+	}
+	r.add(n.clues(r.Spelling))
+	return n.plain(), true
+}
+
+// SeeNumber adds a cell that is stored as a number, and so fits every spelling.
+func (r *Reading) SeeNumber(v table.Value, isPercent bool) {
+	r.seen |= noOddMinus
+	if !isPercent && v.Float() != 0 {
+		r.seen |= notPercent
+	}
+	if v.Type() == table.Int && v.Int() > -1000 && v.Int() < 1000 {
+		r.seen |= smallWhole
+	}
 }
 
 // Add takes in the reading of later cells.
@@ -67,19 +95,20 @@ func (r *Reading) Add(later Reading) {
 		r.Example = later.Example
 	}
 	r.Kinds, r.Misfits, r.sum = r.Kinds|later.Kinds, r.Misfits+later.Misfits, r.sum+later.sum
-	r.sure = r.sure || later.sure
+	r.add(later.clues)
 }
 
-// Fitting returns the readings that fit every cell and differ in some. Two are a doubt that the user must settle,
-// unless one is known, from what [Proven] gave on an earlier day.
-func (r Rules) Fitting(readings []Reading, known string) (fitting []Reading) {
+// Fitting returns the readings that fit every cell and differ in some. Two are a doubt that [Signs.Prefer] or the user
+// must settle, unless one is known, from what [Proven] gave on an earlier day.
+func (r Rules) Fitting(readings []Reading, known table.Field) (fitting []Reading) {
 	for _, reading := range readings {
-		if reading.Misfits == 0 && reading.Spelling != Plain && reading.Example != "" && reading.String() == known {
-			reading.sure = true
+		if reading.Misfits == 0 && reading.Spelling != Plain && (reading.Example != "" || reading.IsNumber()) && reading.String() == known.Spelling {
+			reading.known = true
 			return []Reading{reading}
 		}
 	}
 	for _, reading := range readings {
+		reading.wasNumber = known.Type.IsNumber()
 		switch {
 		case reading.Misfits > 0:
 		case reading.given && reading.Example != "":
@@ -107,5 +136,28 @@ func Proven(readings []Reading) (name string) {
 	return name
 }
 
-// Convinces reports whether the only fitting reading is reason enough not to leave the column as text.
-func (r Reading) Convinces() bool { return !r.rival && (r.sure || !r.needsProof) }
+// Doubt words the failure for a column with two readings.
+func Doubt(column string, a, b Reading) string {
+	return fmt.Sprintf(`column %q has two readings, as in %s; set %s or %s, or types = { %[1]q = "text" }`, column, max(a.Example, b.Example), a.setting(), b.setting())
+}
+
+func (r *Reading) setting() string {
+	if r.decimal == "." && r.has(hasGroups) {
+		return fmt.Sprintf("thousandsMark = %q", r.thousands)
+	}
+	return r.String()
+}
+
+// MixedUnits words the failure for a column that must be numbers, and whose cells cannot be added up. It is empty for any other.
+func (r *Reading) MixedUnits(column string) string {
+	if r.Misfits > 0 || !r.mixesUnits() {
+		return ""
+	}
+	return fmt.Sprintf("column %q has amounts in %s and in %s, which as numbers could not be told apart; read it as text, and split it with a formula",
+		column, r.unit.symbol, cmp.Or(r.otherUnit, "no unit"))
+}
+
+// Nearest returns the reading with the fewest misfits, which are then the cells that are really at fault.
+func Nearest(readings []Reading) Reading {
+	return slices.MinFunc(readings, func(a, b Reading) int { return cmp.Compare(a.Misfits, b.Misfits) })
+}

@@ -14,25 +14,24 @@ import (
 // Spelling is one way to write numbers or dates. It turns a cell into the plain text that [Classify] and [Parse] take.
 type Spelling struct {
 	decimal, thousands string
-	// needsProof is set where digits in groups are not enough, since they could be a phone number or an address.
-	needsProof bool
+	// marksGiven means that the user chose the decimal mark, and groupsGiven that digits in groups need no further proof.
+	marksGiven, groupsGiven bool
 
 	pattern string
 	layouts []*strftime.Layout // the date alone, then with each way to write a time
 	given   bool
 
-	// A rival never gives a column its type, but casts doubt on another reading. A last resort casts none.
-	rival, lastResort bool
+	lastResort bool // it casts no doubt on another reading
 }
 
 // Plain is the spelling that needs no change.
 var Plain = &Spelling{}
 
-var (
-	commaAndPoints = &Spelling{decimal: ",", thousands: ".", needsProof: true}
-	commaAndSpaces = &Spelling{decimal: ",", thousands: " ", needsProof: true}
-	pointAndCommas = &Spelling{decimal: ".", thousands: ",", rival: true}
-)
+// usualNumbers have the commoner thousands mark first, for each decimal mark.
+var usualNumbers = []*Spelling{
+	{decimal: ".", thousands: ","}, {decimal: ".", thousands: " "}, {decimal: ".", thousands: "'"},
+	{decimal: ",", thousands: "."}, {decimal: ",", thousands: " "},
+}
 
 // usualDates have four digits for the year, since with two even its place is in doubt.
 var usualDates = sync.OnceValue(func() (all []*Spelling) {
@@ -48,15 +47,37 @@ var usualDates = sync.OnceValue(func() (all []*Spelling) {
 })
 
 func numberSpelling(decimal, thousands string) *Spelling {
-	return &Spelling{decimal: decimal, thousands: thousands}
+	return &Spelling{decimal: decimal, thousands: thousands, marksGiven: true, groupsGiven: true}
+}
+
+// numberSpellings returns the usual ones with a decimal mark that the user gave.
+func numberSpellings(decimal string) (all []*Spelling) {
+	for _, usual := range usualNumbers {
+		if usual.decimal == decimal {
+			all = append(all, &Spelling{decimal: decimal, thousands: usual.thousands, marksGiven: true, groupsGiven: usual.thousands == "."})
+		}
+	}
+	return all
 }
 
 // dateSpelling takes a pattern that compiles.
 func dateSpelling(pattern string) *Spelling {
 	s := &Spelling{pattern: pattern}
-	for _, clock := range []string{"", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S.%f", " %H:%M:%S %z", " %H:%M:%S.%f %z"} {
-		if layout, err := strftime.Compile(pattern + clock); err == nil && (clock == "" || !s.layouts[0].HasTime()) {
+	add := func(more string) {
+		if layout, err := strftime.Compile(pattern + more); err == nil {
 			s.layouts = append(s.layouts, layout)
+		}
+	}
+	add("")
+	clocks := []string{""}
+	if !s.layouts[0].HasTime() {
+		clocks = []string{" %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S.%f"}
+	}
+	for _, zone := range []string{"", " %z", " %Z"} {
+		for _, clock := range clocks {
+			if clock+zone != "" && (zone == "" || !s.layouts[0].HasZone()) {
+				add(clock + zone)
+			}
 		}
 	}
 	return s
@@ -65,6 +86,9 @@ func dateSpelling(pattern string) *Spelling {
 // IsDate reports whether it spells dates.
 func (s *Spelling) IsDate() bool { return s.pattern != "" }
 
+// IsNumber reports whether it spells numbers other than plain ones.
+func (s *Spelling) IsNumber() bool { return s.decimal != "" }
+
 // String returns the setting that chooses the spelling.
 func (s *Spelling) String() string {
 	switch {
@@ -72,8 +96,6 @@ func (s *Spelling) String() string {
 		return fmt.Sprintf("dateFormat = %q", s.pattern)
 	case s == Plain:
 		return `decimalMark = "."`
-	case s.rival:
-		return fmt.Sprintf("thousandsMark = %q", s.thousands)
 	}
 	return fmt.Sprintf("decimalMark = %q", s.decimal)
 }
@@ -86,41 +108,19 @@ func (s *Spelling) Rewrite(text string) (string, bool) {
 	case s.IsDate():
 		return s.rewriteDate(text)
 	}
-	return s.rewriteNumber(text)
+	n, ok := s.readNumber(text)
+	return n.plain(), ok
 }
 
 // Parse is [Parse] for a cell in this spelling.
 func (s *Spelling) Parse(text string, typ table.Type) (table.Value, bool) {
 	plain, ok := s.Rewrite(strings.TrimSpace(text))
 	if !ok {
-		return table.Value{}, false
+		// A float such as NaN has no marks.
+		value, isFloat := Parse(text, typ)
+		return value, isFloat && typ == table.Float && !strings.ContainsAny(text, ".,")
 	}
 	return Parse(plain, typ)
-}
-
-var lookalikes = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'")
-
-func (s *Spelling) rewriteNumber(text string) (string, bool) {
-	if s.thousands == " " || s.thousands == "'" {
-		text = lookalikes.Replace(text)
-	}
-	whole, fraction, hasFraction := strings.Cut(text, s.decimal)
-	if s.thousands != "" && strings.Contains(whole, s.thousands) {
-		groups := strings.Split(strings.TrimLeft(whole, "+-"), s.thousands)
-		for i, group := range groups {
-			if size := len(group); countDigits(group) != size || size == 0 || size > 3 || (i > 0 && size < 3) || groups[0][0] == '0' {
-				return "", false
-			}
-		}
-		whole = strings.ReplaceAll(whole, s.thousands, "")
-	}
-	if strings.Contains(whole, ".") {
-		return "", false
-	}
-	if hasFraction {
-		whole += "." + fraction
-	}
-	return whole, true
 }
 
 func (s *Spelling) rewriteDate(text string) (string, bool) {
@@ -143,22 +143,14 @@ func (s *Spelling) rewriteDate(text string) (string, bool) {
 	return "", false
 }
 
-// Signs are what a file as a whole says of its numbers.
-type Signs struct {
-	Semicolons bool // between its fields, as where decimal commas are written
-	Points     bool // some column surely has decimal points
-}
-
 // Spellings returns those that a column may be in. The type is Null unless the user gave one.
-func (r Rules) Spellings(typ table.Type, signs Signs) []*Spelling {
+func (r Rules) Spellings(typ table.Type) []*Spelling {
 	numbers, dates := r.numbers, []*Spelling{r.dates}
 	if r.dates == nil {
 		dates = usualDates()
 	}
-	if numbers == nil && signs.Semicolons {
-		if numbers = []*Spelling{commaAndPoints, commaAndSpaces}; signs.Points {
-			numbers = append(numbers, pointAndCommas)
-		}
+	if numbers == nil {
+		numbers = usualNumbers
 	}
 	switch plain := []*Spelling{Plain}; {
 	case typ == table.Null:
@@ -180,9 +172,36 @@ func (r Rules) HasNotation() bool { return r.numbers != nil || r.dates != nil }
 func (r Rules) HasDateFormat() bool { return r.dates != nil }
 
 // MayBeSpelled reports whether a cell that is no plain number or date could be one in another spelling.
-func (r Rules) MayBeSpelled(text string, signs Signs) bool {
-	return len(text) < 100 && strings.ContainsAny(text, "0123456789") && slices.ContainsFunc(r.Spellings(table.Null, signs), func(s *Spelling) bool {
+func (r Rules) MayBeSpelled(text string) bool {
+	if r.MayBeAmount(text) {
+		return true
+	}
+	dates := []*Spelling{r.dates}
+	if r.dates == nil {
+		dates = usualDates()
+	}
+	return len(text) < longestSpelled && strings.ContainsAny(text, "0123456789") && (Classify(text)&Text == 0 || slices.ContainsFunc(dates, func(s *Spelling) bool {
 		plain, ok := s.Rewrite(text)
 		return ok && Classify(plain)&Text == 0
+	}))
+}
+
+const longestSpelled = 100
+
+// MayBeAmount reports whether a cell is a number in some spelling.
+func (r Rules) MayBeAmount(text string) bool {
+	if len(text) >= longestSpelled {
+		return false
+	}
+	if _, ok := splitAmount(text); !ok {
+		return false
+	}
+	numbers := r.numbers
+	if numbers == nil {
+		numbers = usualNumbers
+	}
+	return slices.ContainsFunc(numbers, func(s *Spelling) bool {
+		n, ok := s.readNumber(text)
+		return ok && Classify(n.plain())&Text == 0
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/inorder"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/plugins/internal/cell"
@@ -22,32 +23,22 @@ type share struct {
 // findSpellings takes another pass over the columns that may hold numbers or dates such as 1,5 and 25.03.2026, and
 // corrects their kinds. A file of plain values has no such column.
 func (t *Table) findSpellings(ctx context.Context, kinds []cell.Kinds, given []table.Type, log *slog.Logger) error {
-	doubtful := t.doubtful(kinds, given)
 	shares := make([][]share, len(t.schema))
 	for _, f := range t.files {
 		f.spellings, f.readings = make([]*cell.Spelling, f.width), make([][]cell.Reading, f.width)
-		signs, types, needed := f.signs(), make([]table.Type, f.width), false
-		for at, target := range f.targets {
-			if doubtful[target] && f.kinds[at]&^cell.Empty != 0 {
-				f.readings[at], types[at], needed = cell.Readings(t.rules.Spellings(given[target], signs)), given[target], true
-				shares[target] = append(shares[target], share{f, at})
-			}
-		}
-		if !needed {
-			continue
-		}
-		checksum, err := t.run(ctx, f, func(p pass) inorder.Worker { return newSpeller(p, types) })
-		if err != nil {
-			return f.Locate(err)
-		}
-		if checksum != f.checksum {
-			return f.Changed()
-		}
+	}
+	if err := t.trySpellings(ctx, t.doubtful(kinds, given), given, shares); err != nil {
+		return err
+	}
+	// What those columns have shown may cast doubt on 2.155 in another.
+	signs := t.signs()
+	if err := t.trySpellings(ctx, t.groupedBesideCommas(signs, given, shares), given, shares); err != nil {
+		return err
 	}
 	for target, parts := range shares {
 		if parts != nil {
 			var err error
-			if kinds[target], err = t.choose(parts, target, given[target]); err != nil {
+			if kinds[target], err = t.choose(parts, target, given[target], signs); err != nil {
 				return err
 			}
 		}
@@ -64,16 +55,64 @@ func (t *Table) findSpellings(ctx context.Context, kinds []cell.Kinds, given []t
 	return nil
 }
 
-func (f *file) signs() cell.Signs {
-	points := slices.ContainsFunc(f.kinds, func(k cell.Kinds) bool { return k&cell.Decimal != 0 && k.Type() == table.Decimal })
-	return cell.Signs{Semicolons: f.Delimiter == ';', Points: points}
+// trySpellings reads the chosen columns in every spelling, and notes the files that have cells in them.
+func (t *Table) trySpellings(ctx context.Context, chosen []bool, given []table.Type, shares [][]share) error {
+	for _, f := range t.files {
+		types, columns := make([]table.Type, f.width), []int(nil)
+		for at, target := range f.targets {
+			if chosen[target] && f.kinds[at]&^cell.Empty != 0 {
+				f.readings[at], types[at], columns = cell.Readings(t.rules.Spellings(given[target])), given[target], append(columns, at)
+				shares[target] = append(shares[target], share{f, at})
+			}
+		}
+		if columns == nil {
+			continue
+		}
+		checksum, err := t.run(ctx, f, func(p pass) inorder.Worker { return newSpeller(p, types, columns) })
+		if err != nil {
+			return f.Locate(err)
+		}
+		if checksum != f.checksum {
+			return f.Changed()
+		}
+	}
+	return nil
+}
+
+func (t *Table) signs() map[*file]cell.Signs {
+	all := map[*file]cell.Signs{}
+	for _, f := range t.files {
+		points := slices.ContainsFunc(f.kinds, func(k cell.Kinds) bool { return k&cell.Decimal != 0 && k.Type() == table.Decimal })
+		signs := cell.Signs{Delimiter: f.Delimiter, Points: points}
+		for _, readings := range f.readings {
+			signs.See(readings)
+		}
+		all[f] = signs
+	}
+	return all
+}
+
+// isGrouped reports whether all the marks in a column are like the point in 12.500.
+func (f *file) isGrouped(at int) bool {
+	return f.kinds[at]&(cell.Grouped|cell.Decimal|cell.Text) == cell.Grouped
+}
+
+func (t *Table) groupedBesideCommas(signs map[*file]cell.Signs, given []table.Type, tried [][]share) []bool {
+	chosen := make([]bool, len(t.schema))
+	for _, f := range t.files {
+		for at, target := range f.targets {
+			isOpen := tried[target] == nil && (given[target] == table.Null || given[target].IsNumber())
+			chosen[target] = chosen[target] || (isOpen && f.isGrouped(at) && (signs[f].Commas || signs[f].MaybeCommas))
+		}
+	}
+	return chosen
 }
 
 func (t *Table) doubtful(kinds []cell.Kinds, given []table.Type) []bool {
 	doubtful, words := make([]bool, len(t.schema)), make([]bool, len(t.schema))
 	for _, f := range t.files {
 		for at, target := range f.targets {
-			grouped := f.Delimiter == ';' && f.kinds[at]&cell.Grouped != 0 && f.kinds[at]&cell.Decimal == 0
+			grouped := f.isGrouped(at) && (f.Delimiter == ';' || t.known[target].Spelling != "")
 			doubtful[target] = doubtful[target] || grouped || t.rules.HasNotation() || kinds[target]&cell.Text != 0
 			words[target] = words[target] || f.words[at] != ""
 		}
@@ -86,8 +125,8 @@ func (t *Table) doubtful(kinds []cell.Kinds, given []table.Type) []bool {
 }
 
 // choose settles the spelling of a column in each file, and returns the kinds of its cells.
-func (t *Table) choose(parts []share, target int, given table.Type) (kinds cell.Kinds, _ error) {
-	name, known := t.schema[target].Name, t.known[target].Spelling
+func (t *Table) choose(parts []share, target int, given table.Type, signs map[*file]cell.Signs) (kinds cell.Kinds, _ error) {
+	name, known := t.schema[target].Name, t.known[target]
 	// Where one spelling fits every file, one file's 25/03/2026 explains another's 01/03/2026.
 	var joint []cell.Reading
 	for _, reading := range parts[0].readings[parts[0].at] {
@@ -108,19 +147,27 @@ func (t *Table) choose(parts []share, target int, given table.Type) (kinds cell.
 		if fitting[i] = joint; len(joint) == 0 {
 			fitting[i] = t.rules.Fitting(part.readings[part.at], known)
 		}
-		switch {
-		case given != table.Null && len(fitting[i]) == 0:
-			// The nearest reading names the cell that is really at fault.
-			fitting[i] = []cell.Reading{slices.MinFunc(part.readings[part.at], func(a, b cell.Reading) int { return int(a.Misfits - b.Misfits) })}
-		case given == table.Null && !slices.ContainsFunc(fitting[i], cell.Reading.Convinces):
+		if given != table.Null && len(fitting[i]) == 0 {
+			fitting[i] = []cell.Reading{cell.Nearest(part.readings[part.at])}
+		}
+		fitting[i] = signs[part.file].Prefer(fitting[i], given != table.Null)
+		if given == table.Null && !slices.ContainsFunc(fitting[i], func(r cell.Reading) bool { return r.Convinces(signs[part.file]) }) {
+			part.noteWord()
 			return cell.Text, nil
 		}
 	}
+	var all cell.Reading
+	for i := range parts {
+		all.Add(fitting[i][0])
+	}
+	if mixed := all.MixedUnits(name); mixed != "" && given == table.Null {
+		return cell.Text, nil
+	} else if mixed != "" {
+		return 0, sdk.Failf("badInput", "%s: %s", parts[0].Name, mixed)
+	}
 	for i, part := range parts {
 		if len(fitting[i]) > 1 {
-			a, b := fitting[i][0], fitting[i][1]
-			return 0, sdk.Failf("badInput", `%s: column %q has two readings, as in %s; set %s or %s, or types = { %[2]q = "text" }`,
-				part.Name, name, max(a.Example, b.Example), a.Spelling, b.Spelling)
+			return 0, sdk.Failf("badInput", "%s: %s", part.Name, cell.Doubt(name, fitting[i][0], fitting[i][1]))
 		}
 		kinds |= fitting[i][0].Kinds
 	}
@@ -133,6 +180,15 @@ func (t *Table) choose(parts []share, target int, given table.Type) (kinds cell.
 		}
 	}
 	return kinds, nil
+}
+
+// noteWord keeps a cell to show why a column that looks like numbers is text.
+func (s share) noteWord() {
+	for _, reading := range s.readings[s.at] {
+		if reading.IsNumber() && reading.Example != "" && s.words[s.at] == "" {
+			s.words[s.at] = convert.Show(table.TextValue(reading.Example))
+		}
+	}
 }
 
 func (t *Table) logSpellings(log *slog.Logger) {
@@ -162,9 +218,9 @@ type speller struct {
 	readings [][]cell.Reading // of the latest chunk
 }
 
-func newSpeller(p pass, types []table.Type) *speller {
+func newSpeller(p pass, types []table.Type, columns []int) *speller {
 	s := &speller{pass: p, types: types, readings: make([][]cell.Reading, len(types))}
-	for at := range s.readings {
+	for _, at := range columns {
 		s.readings[at] = make([]cell.Reading, len(p.file.readings[at]))
 		for i := range s.readings[at] {
 			s.readings[at][i].Spelling = p.file.readings[at][i].Spelling
@@ -214,6 +270,9 @@ func (s *speller) Hand() error {
 
 // respelled is [chunk.build] for cells in a spelling.
 func (ch *chunk) respelled(cells []span, typ table.Type, spelling *cell.Spelling, rules *cell.Rules) (column *table.Column, misfit int) {
+	if spelling.IsNumber() {
+		return ch.amounts(cells, typ, spelling)
+	}
 	values := table.NewBuilder(typ, len(cells))
 	for row, s := range cells {
 		value, ok := rules.ParseIn(spelling, ch.cell(s), typ)
@@ -221,6 +280,20 @@ func (ch *chunk) respelled(cells []span, typ table.Type, spelling *cell.Spelling
 			return nil, row
 		}
 		values.Append(value)
+	}
+	return values.Finish(), 0
+}
+
+func (ch *chunk) amounts(cells []span, typ table.Type, spelling *cell.Spelling) (column *table.Column, misfit int) {
+	var formats cell.Formats
+	values := table.NewBuilder(typ, len(cells))
+	for row, s := range cells {
+		value, style, ok := formats.Parse(spelling, ch.cell(s), typ, nil)
+		if !ok {
+			return nil, row
+		}
+		values.Append(value)
+		values.SetStyle(style)
 	}
 	return values.Finish(), 0
 }

@@ -47,7 +47,7 @@ func (s *surveyor) sample(at int) {
 
 func (p pass) isValue(text string) bool {
 	text = strings.TrimSpace(text)
-	return cell.Classify(text).Type() != table.Text || p.rules.MayBeSpelled(text, cell.Signs{Semicolons: p.file.Delimiter == ';'})
+	return cell.Classify(text).Type() != table.Text || (!cell.LooksLikePhone(text) && p.rules.MayBeSpelled(text))
 }
 
 // findStrayWords notes the columns that are text only for a few words among numbers or dates.

@@ -44,7 +44,7 @@ func (s *surveyor) Work() error {
 func (s *surveyor) firstWord(cells []span) string {
 	for _, span := range cells {
 		if text := s.cell(span); cell.Classify(text)&cell.Text != 0 {
-			if s.rules.MayBeSpelled(text, cell.Signs{Semicolons: s.file.Delimiter == ';'}) {
+			if s.rules.MayBeSpelled(text) {
 				return ""
 			}
 			return convert.Show(table.TextValue(text))
@@ -111,6 +111,8 @@ func (ch *chunk) classify(cells []span) (kinds cell.Kinds) {
 			if kinds |= cell.Classify(ch.cell(s)); kinds&cell.Text != 0 {
 				return kinds
 			}
+		case fraction == 0 && whole >= cell.WideDigits:
+			kinds |= cell.Int | cell.Wide
 		case fraction == 0:
 			kinds |= cell.Int
 		case cell.IsGrouped(whole, fraction, first):

@@ -20,16 +20,17 @@ const (
 	JSON    = "json"
 	JSONL   = "jsonl"
 	XLSX    = "xlsx"
+	XLS     = "xls"
 	Parquet = "parquet"
 )
 
 var byExtension = map[string]string{
-	".csv": CSV, ".tsv": TSV, ".json": JSON, ".jsonl": JSONL, ".ndjson": JSONL, ".xlsx": XLSX, ".parquet": Parquet,
+	".csv": CSV, ".tsv": TSV, ".json": JSON, ".jsonl": JSONL, ".ndjson": JSONL, ".xlsx": XLSX, ".xls": XLS, ".parquet": Parquet,
 }
 
 // Settings are embedded in those of a file node.
 type Settings struct {
-	Format    string `help:"The file's format. By default it follows the extension." enum:"csv,tsv,json,jsonl,xlsx,parquet"`
+	Format    string `help:"The file's format. By default it follows the extension." enum:"csv,tsv,json,jsonl,xlsx,xls,parquet"`
 	Delimiter string `help:"The character between fields. By default it is detected, and written as a comma in CSV and a tab in TSV."`
 }
 
@@ -47,6 +48,8 @@ func (c Choice) Family() string {
 		return CSV
 	case JSONL:
 		return JSON
+	case XLS:
+		return XLSX
 	}
 	return c.Format
 }
@@ -59,7 +62,7 @@ func (s Settings) Choose(path string) (choice Choice, _ *sdk.Problem) {
 	}
 	extension := filepath.Ext(name)
 	switch choice.Format = cmp.Or(s.Format, byExtension[extension]); {
-	case choice.Format == "" && slices.Contains([]string{".xls", ".xlsb", ".ods", ".zip", ".bz2", ".xz"}, extension):
+	case choice.Format == "" && slices.Contains([]string{".xlsb", ".ods", ".zip", ".bz2", ".xz"}, extension):
 		return choice, &sdk.Problem{
 			Place: sdk.At("path"), Message: fmt.Sprintf("%s files are not supported", extension),
 			Hint: "use .xlsx for a workbook, and .gz or .zst to compress text",
@@ -69,7 +72,7 @@ func (s Settings) Choose(path string) (choice Choice, _ *sdk.Problem) {
 			Place: sdk.At("path"), Message: fmt.Sprintf("cannot tell the format of %q from its extension", filepath.Base(path)),
 			Hint: `set format to "csv", "tsv", "json", "jsonl", "xlsx" or "parquet"`,
 		}
-	case choice.Compression != "" && (choice.Format == XLSX || choice.Format == Parquet):
+	case choice.Compression != "" && (choice.Family() == XLSX || choice.Format == Parquet):
 		return choice, &sdk.Problem{
 			Place: sdk.At("path"), Message: fmt.Sprintf("%s is compressed already", choice.Format), Hint: "use the file without " + choice.Compression,
 		}

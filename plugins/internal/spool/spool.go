@@ -21,7 +21,7 @@ type Table struct {
 	held      []*table.Batch
 	heldBytes int
 	file      *scratch.File
-	frames    int
+	frames    []table.Schema // of each batch in the file
 }
 
 // New returns an empty table, which must be closed.
@@ -33,7 +33,7 @@ func (s *Table) Schema() table.Schema { return s.schema }
 // Len counts the rows.
 func (s *Table) Len() int64 { return s.rows }
 
-// Add appends rows.
+// Add appends rows, which keep their own schema.
 func (s *Table) Add(batch *table.Batch) (err error) {
 	if s.rows += int64(batch.Len()); s.heldBytes < mostHeld {
 		s.held, s.heldBytes = append(s.held, batch), s.heldBytes+batch.Size()
@@ -47,7 +47,7 @@ func (s *Table) Add(batch *table.Batch) (err error) {
 	if _, err := arrowio.Write(s.file, batch); err != nil {
 		return sdk.Failf("io", "cannot spill rows to disk (set TMPDIR to a folder with room): %v", err)
 	}
-	s.frames++
+	s.frames = append(s.frames, batch.Schema())
 	return nil
 }
 
@@ -59,8 +59,8 @@ func (s *Table) Each(do func(*table.Batch) error) error {
 		}
 	}
 	frames := bufio.NewReader(io.NewSectionReader(s.file, 0, math.MaxInt64))
-	for range s.frames {
-		batch, err := arrowio.Read(frames, s.schema)
+	for _, schema := range s.frames {
+		batch, err := arrowio.Read(frames, schema)
 		if err != nil {
 			return sdk.Failf("io", "cannot read spilled rows back: %v", err)
 		}

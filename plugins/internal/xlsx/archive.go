@@ -35,10 +35,6 @@ type archive struct {
 func openArchive(ctx context.Context, file input.Blob) (*archive, error) {
 	zipped, err := zip.NewReader(file, file.Size())
 	if err != nil {
-		var head [4]byte
-		if _, err := file.ReadAt(head[:], 0); err == nil && string(head[:]) == "\xd0\xcf\x11\xe0" {
-			return nil, sdk.Failf("badInput", "%s is an old .xls workbook, or has a password; save it as .xlsx without one", file.Name)
-		}
 		return nil, sdk.Failf("badInput", "%s is no xlsx workbook, or is cut short (%v); if it is text, set format", file.Name, err)
 	}
 	a := &archive{ctx: ctx, name: file.Name, size: uint64(file.Size()), parts: map[string]*zip.File{}}

@@ -16,12 +16,14 @@ import (
 	"unicode/utf16"
 
 	"github.com/weft/weft/internal/suggest"
+	"github.com/weft/weft/plugins/internal/biff"
 	"github.com/weft/weft/sdk"
 )
 
 // book is what all the sheets of a workbook share.
 type book struct {
 	*archive
+	binary   *biff.Workbook // of an .xls file, whose archive has no parts
 	from1904 bool
 	// uncalculated means that its writer asks for every formula to be calculated, and may have saved 0 for each.
 	uncalculated bool

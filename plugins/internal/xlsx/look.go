@@ -11,9 +11,10 @@ import (
 
 // look is what one of a workbook's cell formats means for a cell.
 type look struct {
-	style  *table.Style // nil for a plain cell
-	shows  shows
-	places int // digits after the point, in a format such as 0.00
+	style   *table.Style // nil for a plain cell
+	shows   shows
+	places  int    // digits after the point, in a format such as 0.00
+	padding string // from a format such as 00000, whose cells are codes
 }
 
 // flag is an element such as <b/>, which is true unless it says otherwise.
@@ -88,28 +89,35 @@ func (a *archive) readLooks(stylesName, themeName string) ([]look, error) {
 	}
 	looks := make([]look, len(styles.Cells))
 	for i, cell := range styles.Cells {
-		format := cmp.Or(formats[cell.Format], builtInFormat(cell.Format))
-		format = format[:min(len(format), 255)] // as much as Excel allows
-		var style table.Style
-		if zeros, ok := strings.CutPrefix(format, "0."); ok && strings.Trim(zeros, "0") == "" {
-			looks[i].places = len(zeros)
-		}
-		// The formats that a value gets anyway are no style.
-		if format != dateFormat && format != timestampFormat && format != textFormat && !strings.EqualFold(format, "general") {
-			style.NumberFormat = strings.ToValidUTF8(format, "")
-		}
+		style := table.Style{NumberFormat: cmp.Or(formats[cell.Format], builtInFormat(cell.Format))}
 		if cell.Font < uint(len(styles.Fonts)) {
 			font := styles.Fonts[cell.Font]
-			if style.Bold, style.Italic = font.Bold.isSet(), font.Italic.isSet(); colors.resolve(font.Color) != "#000000" {
-				style.Color = colors.resolve(font.Color)
-			}
+			style.Bold, style.Italic, style.Color = font.Bold.isSet(), font.Italic.isSet(), colors.resolve(font.Color)
 		}
 		if cell.Fill < uint(len(styles.Fills)) && styles.Fills[cell.Fill].Pattern.Type == "solid" {
 			style.Background = colors.resolve(styles.Fills[cell.Fill].Pattern.Color)
 		}
-		if looks[i].shows = whatShows(format); style != (table.Style{}) {
-			looks[i].style = &style
-		}
+		looks[i] = newLook(style)
 	}
 	return looks, nil
+}
+
+func newLook(style table.Style) look {
+	format := style.NumberFormat[:min(len(style.NumberFormat), 255)] // as much as Excel allows
+	l := look{shows: whatShows(format), padding: paddingOf(format)}
+	if zeros, ok := strings.CutPrefix(format, "0."); ok && strings.Trim(zeros, "0") == "" {
+		l.places = len(zeros)
+	}
+	// What a value gets anyway is no style.
+	style.NumberFormat = strings.ToValidUTF8(format, "")
+	if format == dateFormat || format == timestampFormat || format == textFormat || strings.EqualFold(format, "general") {
+		style.NumberFormat = ""
+	}
+	if style.Color == "#000000" {
+		style.Color = ""
+	}
+	if style != (table.Style{}) {
+		l.style = &style
+	}
+	return l
 }

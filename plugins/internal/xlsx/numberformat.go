@@ -1,6 +1,10 @@
 package xlsx
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
 
 // shows says which parts of a time a number format shows. It is 0 for a plain number.
 type shows uint8
@@ -63,4 +67,49 @@ func whatShows(format string) (s shows) {
 		return calendar
 	}
 	return s
+}
+
+// paddingOf returns a format such as 00000 or 000\-00\-0000 without its escapes, and nothing for one that does not
+// pad a whole number with zeros.
+func paddingOf(format string) string {
+	format, _, _ = strings.Cut(format, ";")
+	if strings.HasPrefix(format, "[$-") {
+		_, format, _ = strings.Cut(format, "]") // a language
+	}
+	var padding strings.Builder
+	for format != "" {
+		c, literal := format[0], format[:1]
+		switch format = format[1:]; {
+		case c == '0':
+			padding.WriteByte(digitSlot)
+			continue
+		case c == '"':
+			literal, format, _ = strings.Cut(format, `"`)
+		case c == '\\' && format != "":
+			_, size := utf8.DecodeRuneInString(format)
+			literal, format = format[:size], format[size:]
+		case !strings.ContainsRune("- ()+", rune(c)):
+			return ""
+		}
+		padding.WriteString(literal)
+	}
+	if strings.Count(padding.String(), string(digitSlot)) < 2 {
+		return ""
+	}
+	return strings.ToValidUTF8(padding.String(), "")
+}
+
+// digitSlot stands for a digit in a padding.
+const digitSlot = '\x00'
+
+// pad shows a number as a spreadsheet does: the first slot takes all the digits that the others leave.
+func pad(n int64, padding string) string {
+	literals := strings.Split(padding, string(digitSlot))
+	slots := len(literals) - 1
+	digits, text := fmt.Sprintf("%0*d", slots, n), literals[0]
+	for _, literal := range literals[1:] {
+		slots--
+		text, digits = text+digits[:len(digits)-slots]+literal, digits[len(digits)-slots:]
+	}
+	return strings.TrimSpace(text)
 }

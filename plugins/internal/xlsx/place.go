@@ -1,4 +1,4 @@
-// Package xlsx reads and writes Excel workbooks.
+// Package xlsx reads and writes Excel workbooks. It reads .xls files too, whose records package biff decodes.
 //
 // Writing goes through excelize. Reading streams the XML itself, because excelize's row iterator gives neither a cell's
 // type nor its style, and takes a damaged sheet for a short one.

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"slices"
 
-	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"
@@ -33,11 +32,16 @@ type Options struct {
 func Read(ctx context.Context, file input.Blob, options Options, rules cell.Rules, log *slog.Logger, emit func(*table.Batch) error) (table.Schema, error) {
 	var emitErr error
 	r := &reader{Options: options, rules: rules, log: log, name: file.Name}
-	r.batches.emit = func(batch *table.Batch) error {
+	amounts := newTypedAmounts(rules, func(batch *table.Batch) error {
 		emitErr = emit(batch)
 		return emitErr
-	}
+	})
+	defer amounts.held.Close()
+	r.batches.emit = amounts.add
 	err := r.read(ctx, file)
+	if err == nil {
+		err = amounts.finish(ctx, file.Name, r.columns, log)
+	}
 	if _, worded := errors.AsType[*sdk.Failure](err); err != nil && !worded {
 		err = sdk.Failf("badInput", "%s is damaged: %v; open it in a spreadsheet and save it again", file.Name, err)
 	}
@@ -70,16 +74,10 @@ type reader struct {
 	columns table.Schema
 	types   []table.Type
 	batches batcher
-	// typedAsText shows the first text cell that looks like a number or a date.
-	typedAsText string
 }
 
 func (r *reader) read(ctx context.Context, file input.Blob) error {
-	archive, err := openArchive(ctx, file)
-	if err != nil {
-		return err
-	}
-	book, err := openBook(archive)
+	book, err := open(ctx, file)
 	if err != nil {
 		return err
 	}
@@ -128,9 +126,6 @@ func (r *reader) logSurprises(blocks []*merge) {
 	if at := slices.IndexFunc(blocks, inBody); at >= 0 && !r.FillMerged {
 		r.log.Info(fmt.Sprintf("%s: merged cells such as %s:%s have their value in the first only; set fillMerged = true to repeat it",
 			r.name, blocks[at].first, blocks[at].last))
-	}
-	if r.typedAsText != "" {
-		r.log.Info(fmt.Sprintf("%s: cells such as %s hold text, which stays text; to convert a column, set types", r.name, r.typedAsText))
 	}
 }
 
@@ -257,7 +252,7 @@ func (r *reader) add(row row) error {
 		case outside:
 			r.widen(at + 1)
 		}
-		value, err := r.rules.Convert(e.value, r.columns[at].Name, r.types[at])
+		value, err := convertCell(&r.rules, e.value, r.columns[at].Name, r.types[at])
 		if e.flaw != 0 && (e.flaw != showsError || err != nil || (!value.IsNull() && r.types[at] != table.Text)) {
 			return r.flawed(e)
 		} else if err != nil {
@@ -265,9 +260,6 @@ func (r *reader) add(row row) error {
 		}
 		if r.unnamed != nil && r.header[at] == "" && e.isFilled() {
 			r.unnamed[at] = r.unnamed[at] || e.value.Type() == table.Text
-		}
-		if r.typedAsText == "" && value.Type() == table.Text && r.types[at] == table.Null && cell.LooksLikeValue(value.Text()) {
-			r.typedAsText = fmt.Sprintf("%s (%s)", e.place, convert.Show(value))
 		}
 		if note, ok := r.notes[e.place]; ok {
 			noted := *cmp.Or(e.style, &table.Style{})

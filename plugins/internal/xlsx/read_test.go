@@ -88,7 +88,9 @@ func TestCells(t *testing.T) {
 		`<c><v>19.989999999999998</v></c>`:         `v:decimal | 19.99`,
 		`<c><v>9007199254740993</v></c>`:           `v:int | 9007199254740993`,
 		`<c><v>1.5E+20</v></c>`:                    `v:decimal | 150000000000000000000`,
-		`<c><v>0.12345678901234567891</v></c>`:     `v:decimal | 0.12345678901234567891`,
+		`<c><v>0.12345678901234567891</v></c>`:     `v:decimal | 0.123456789012346`,
+		`<c><v>3.3000000000000003</v></c>`:         `v:decimal | 3.3`,
+		`<c><v>2.9999999999999996</v></c>`:         `v:int | 3`,
 		`<c t="b"><v>0</v></c>`:                    `v:bool | false`,
 		`<c t="s"><v>0</v></c>`:                    `v:text | "ab\r_x0041_"`,
 		`<c t="inlineStr"><is><t>007</t></is></c>`: `v:text | "007"`,
@@ -128,8 +130,7 @@ func TestCells(t *testing.T) {
 func TestBadArchives(t *testing.T) {
 	collecting{workbook: handmade(`<row><c><v>1</v></c></row>`, "")}.expect(t, "fails: is damaged: unexpected EOF")
 	collecting{workbook: handmade(strings.Repeat(" ", 2*harmlessBytes)+sheetEnd, "")}.expect(t, "fails: zip bomb")
-	collecting{workbook: []byte("a,b\n")}.expect(t, "fails: is no xlsx workbook")
-	collecting{workbook: []byte("\xd0\xcf\x11\xe0")}.expect(t, "fails: has a password")
+	collecting{workbook: []byte("PK\x03\x04")}.expect(t, "fails: is no xlsx workbook")
 }
 
 func TestLayout(t *testing.T) {

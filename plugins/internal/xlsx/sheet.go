@@ -42,6 +42,9 @@ type stored struct {
 
 // eachRow calls visit for every row that the sheet stores, until it returns false.
 func (b *book) eachRow(sheet string, visit func(row int, entries []entry) (bool, error)) error {
+	if b.binary != nil {
+		return b.eachBinaryRow(sheet, visit)
+	}
 	part, err := b.open(sheet, maxSheetBytes)
 	if err != nil {
 		return err
@@ -189,17 +192,24 @@ func (b *book) number(written string, look look) (table.Value, error) {
 			return value, nil
 		}
 	}
-	// Excel spells a float with up to 17 digits, so that 19.99 is 19.989999999999998. Longer and whole numbers are
-	// from programs that mean every digit.
+	// A spreadsheet keeps 15 digits, but saves 17, so that 1.1 * 3 is 3.3000000000000003. Long whole numbers are from
+	// programs that mean every digit.
 	number, fits := table.ParseDec(written)
 	digits := strings.Trim(strings.Replace(number.String(), ".", "", 1), "-0")
-	if !fits || (len(digits) > cell.FloatDigits && len(digits) <= 17 && strings.ContainsAny(written, ".eE")) {
-		if number, fits = table.ParseDec(strconv.FormatFloat(nearest, 'e', -1, 64)); !fits {
+	if !fits || (len(digits) > cell.FloatDigits && strings.ContainsAny(written, ".eE")) {
+		places := cell.FloatDigits - 1
+		if math.Abs(nearest) >= 1e15 {
+			places = -1
+		}
+		if number, fits = table.ParseDec(strconv.FormatFloat(nearest, 'e', places, 64)); !fits {
 			return table.FloatValue(nearest), nil
 		}
 	}
 	number = convert.WithScale(number.Normalize(), look.places)
 	if n, small := number.Coefficient(); small && number.Scale() == 0 {
+		if look.padding != "" && n >= 0 {
+			return table.TextValue(pad(n, look.padding)), nil
+		}
 		return table.IntValue(n), nil
 	}
 	return table.DecimalValue(number), nil

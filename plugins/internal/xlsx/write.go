@@ -6,11 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/weft/weft/plugins/internal/spool"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -79,19 +80,23 @@ func (w *sheetWriter) write(ctx context.Context, rows table.Reader) (err error) 
 	if w.schema = rows.Schema(); len(w.schema) > maxColumns {
 		return sdk.Failf("badInput", "sheet %q would have %d columns, but Excel holds %d; drop some, or write CSV or Parquet", w.name, len(w.schema), maxColumns)
 	}
-	if _, err := w.book.NewSheet(w.name); err != nil {
-		return err
-	}
-	if w.stream, err = w.book.NewStreamWriter(w.name); err != nil {
-		return err
-	}
-	if err := w.writeHeader(); err != nil {
-		return err
-	}
+	// The size and the widths come before the rows in the file.
+	held, widths := spool.New(w.schema), headerWidths(w.schema)
+	defer held.Close()
 	err = table.Each(rows, func(batch *table.Batch) error {
-		if w.row+batch.Len() > maxRows {
+		if held.Len()+int64(batch.Len()) >= maxRows {
 			return sdk.Failf("badInput", "sheet %q would have more than the %d rows that Excel holds below a header; filter them, or write CSV or Parquet", w.name, maxRows-1)
 		}
+		widths.fit(batch)
+		return cmp.Or(ctx.Err(), held.Add(batch))
+	})
+	if err != nil {
+		return err
+	}
+	if err := w.start(int(held.Len()), widths); err != nil {
+		return err
+	}
+	err = held.Each(func(batch *table.Batch) error {
 		for row := range batch.Len() {
 			cell := func(at int) (table.Value, *table.Style) {
 				return batch.Column(at).Value(row), batch.Column(at).Style(row)
@@ -108,21 +113,51 @@ func (w *sheetWriter) write(ctx context.Context, rows table.Reader) (err error) 
 	return w.stream.Flush()
 }
 
-func (w *sheetWriter) writeHeader() error {
-	// Excel shows #### for a date that is wider than its column. Neighbours share a width, as each call is slow.
-	width := 14
-	for _, field := range w.schema {
-		if width = max(width, min(utf8.RuneCountInString(field.Name)+2, 24)); field.Type == table.Timestamp || field.Type == table.Datetime {
-			width = max(width, len(timestampFormat)+1)
+// start writes all that comes before the rows below the header.
+func (w *sheetWriter) start(rows int, widths widths) (err error) {
+	if _, err := w.book.NewSheet(w.name); err != nil {
+		return err
+	}
+	cells := "A1:" + place{1 + rows, max(len(w.schema), 1)}.String()
+	if err := w.book.SetSheetDimension(w.name, cells); err != nil {
+		return err
+	}
+	if len(widths) > mostFitted {
+		shared := &excelize.SheetPropsOptions{DefaultColWidth: new(float64(slices.Max(widths[mostFitted:])))}
+		if err := w.book.SetSheetProps(w.name, shared); err != nil {
+			return err
+		}
+	}
+	if w.stream, err = w.book.NewStreamWriter(w.name); err != nil {
+		return err
+	}
+	// excelize lists the latest first, and Excel wants them in order.
+	for at, width := range slices.Backward(widths[:min(len(widths), mostFitted)]) {
+		if err := w.stream.SetColWidth(at+1, at+1, float64(width)); err != nil {
+			return err
 		}
 	}
 	frozen := &excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}
-	if err := cmp.Or(w.stream.SetColWidth(1, max(len(w.schema), 1), float64(width)), w.stream.SetPanes(frozen)); err != nil {
+	if err := cmp.Or(w.stream.SetPanes(frozen), w.addFilter(cells)); err != nil {
 		return err
 	}
 	return w.writeRow(func(at int) (table.Value, *table.Style) {
 		return table.TextValue(w.schema[at].Name), &table.Style{Bold: true}
 	})
+}
+
+func (w *sheetWriter) addFilter(cells string) error {
+	if len(w.schema) == 0 {
+		return nil
+	}
+	if err := w.book.AutoFilter(w.name, cells, nil); err != nil {
+		return err
+	}
+	// excelize names the filter's cells without doubling an apostrophe in the sheet's name.
+	names := w.book.WorkBook.DefinedNames.DefinedName
+	filter := &names[len(names)-1]
+	filter.Data = strings.Replace(filter.Data, "'"+w.name+"'", "'"+strings.ReplaceAll(w.name, "'", "''")+"'", 1)
+	return nil
 }
 
 func (w *sheetWriter) writeRow(cellAt func(column int) (table.Value, *table.Style)) error {
