@@ -53,6 +53,20 @@ func (c *clues) mixesUnits() bool {
 	return c.otherUnit != "" || (c.unit.symbol == percent && c.has(notPercent))
 }
 
+// mayBePair reports whether the digits around a comma could be two items of a list, which mostly rise.
+func (n *number) mayBePair() bool {
+	first, second := n.whole, n.fraction
+	switch {
+	case n.sign != unsigned, n.exponent != "", first == "", second[0] == '0':
+		return false
+	case first == "0":
+		return len(second) == 1 && second != "5"
+	case len(first) == len(second):
+		return first < second
+	}
+	return len(first) < len(second) && len(second)-len(first) < 3
+}
+
 func (n *number) clues(s *Spelling) clues {
 	c := clues{unit: n.unit, shortest: len(n.whole), longest: len(n.whole)}
 	note := func(found clue, is bool) {
@@ -67,15 +81,14 @@ func (n *number) clues(s *Spelling) clues {
 		(n.unit.symbol != "" && (hasCents || grouped || n.unit.isSign())) || (n.sign == plus && hasCents) ||
 		(grouped && (s.thousands == "'" || strings.ContainsAny(n.digits, "\u00a0\u202f\u2009"))))
 	note(hasFraction, places > 0)
-	note(noPair, places > 0 && (n.sign != unsigned || n.exponent != "" || n.whole == "0" || (places > 1 && n.fraction[0] == '0') ||
-		(len(n.whole) > 1 && (places < len(n.whole) || (places == len(n.whole) && n.fraction <= n.whole))) || (places > 4 && len(n.whole) < 4)))
+	note(noPair, places > 0 && !n.mayBePair())
 	note(notTwoPlaces, places != 2)
 	note(hasGroups, grouped)
 	if grouped {
 		isShort := n.lead < 3 && (s.thousands == "," || n.groups == 2)
 		note(noList, n.sign == minus || (n.sign == unsigned && (isShort || strings.HasSuffix(n.whole, "000"))))
 		// Four groups may be an IP address.
-		note(manyGroups, n.sign == unsigned && n.groups > 2 && (n.groups != 4 || s.thousands != "."))
+		note(manyGroups, n.sign == unsigned && n.lead < 3 && n.groups > 2 && (n.groups != 4 || s.thousands != "."))
 	}
 	note(smallWhole, places == 0 && len(n.whole) <= 3)
 	note(oddMinus, isOdd)
@@ -162,9 +175,11 @@ func (s Signs) Prefer(fitting []Reading, mustBeNumbers bool) []Reading {
 		return asFraction
 	case s.Delimiter != ';' && !mustBeNumbers && !grouped.Convinces(s):
 		return nil
+	case grouped.unit.goesWithPoints() && !s.Commas:
+		return asThousands
 	case onlyCommas && !inPoints:
 		return asFraction
-	case noCommas && (inPoints || (grouped.unit.symbol == "" && (s.Delimiter == ',' || hasSmall))):
+	case noCommas && (s.Points || (grouped.unit.symbol == "" && (s.Delimiter == ',' || hasSmall))):
 		return asThousands
 	}
 	return fitting

@@ -17,7 +17,7 @@ type Reading struct {
 	// Kinds has [Long] only for a number that a float would change.
 	Kinds   Kinds
 	Misfits int64
-	// Example is the first cell that the spelling changes.
+	// Example is the first cell that the spelling changes, or the first of those that has a point or a comma.
 	Example string
 
 	clues
@@ -58,11 +58,15 @@ func (r *Reading) See(text string, typ table.Type) {
 	if kinds&Long != 0 && SurvivesAsFloat(plain) {
 		kinds &^= Long
 	}
-	if r.Example == "" && plain != text {
+	if plain != text && r.isBetterExample(text) {
 		r.Example = strings.Clone(text)
 	}
 	r.Kinds |= kinds
 	r.sum += xxh3.HashStringSeed(strings.TrimPrefix(plain, "+"), xxh3.HashString(text))
+}
+
+func (r *Reading) isBetterExample(text string) bool {
+	return r.Example == "" || (r.IsNumber() && !strings.ContainsAny(r.Example, ".,") && strings.ContainsAny(text, ".,"))
 }
 
 // rewrite is [Spelling.Rewrite] that notes a number's clues.
@@ -91,7 +95,7 @@ func (r *Reading) SeeNumber(v table.Value, isPercent bool) {
 
 // Add takes in the reading of later cells.
 func (r *Reading) Add(later Reading) {
-	if r.Example == "" {
+	if r.isBetterExample(later.Example) {
 		r.Example = later.Example
 	}
 	r.Kinds, r.Misfits, r.sum = r.Kinds|later.Kinds, r.Misfits+later.Misfits, r.sum+later.sum

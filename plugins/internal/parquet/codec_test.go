@@ -47,3 +47,15 @@ func TestAPageThatClaimsGigabytesIsRefusedUnread(t *testing.T) {
 		}
 	}
 }
+
+func TestAPageWithNoValuesIsNotDecompressed(t *testing.T) {
+	for _, compression := range []compress.Compression{compress.Codecs.Snappy, compress.Codecs.Zstd, compress.Codecs.Gzip, compress.Codecs.Brotli, compress.Codecs.Lz4Raw} {
+		codec, err := compress.GetCodec(compression)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if page, err := compress.Decode(codec, nil, nil); err != nil || len(page) > 0 {
+			t.Errorf("%s gave %q, %v", compression, page, err)
+		}
+	}
+}

@@ -20,3 +20,11 @@ func TestAColumnThatClaimsBillionsOfFieldsIsRefusedUnread(t *testing.T) {
 		}
 	}
 }
+
+func TestAColumnOfALogicalTypeThatIsNewIsReadAsItIsStored(t *testing.T) {
+	// As above, but "v" has a logical type with the id 100.
+	const footer = "\x15\x02\x19\x2c" + "\x48\x01r\x15\x02\x00" + "\x15\x02\x25\x02\x18\x01v\x6c\x0c\xc8\x01\x00\x00\x00" + "\x16\x00\x19\x0c\x00"
+	if got, err := load([]byte("PAR1" + footer + string(rune(len(footer))) + "\x00\x00\x00PAR1")); err != nil || got != "v:int" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}

@@ -99,3 +99,24 @@ func TestWhatDoesNotFitFails(t *testing.T) {
 		}
 	}
 }
+
+func TestASheetHasItsSizeAFilterAndWidths(t *testing.T) {
+	rows := sdktest.Table("n:int, name:text, at:datetime, essay:text",
+		`1, "a", "2026-03-01 09:30:00", null`, `2, "the longest of the names", null, "`+strings.Repeat("word ", 100)+`"`)
+	var out bytes.Buffer
+	_, err := Write(t.Context(), &out, []Sheet{{"Bo's", table.NewReader(rows.Schema(), rows)}})
+	must(t, err)
+	book, err := excelize.OpenReader(&out)
+	must(t, err)
+	if size, _ := book.GetSheetDimension("Bo's"); size != "A1:D3" {
+		t.Errorf("the dimension is %s", size)
+	}
+	if names := book.GetDefinedName(); len(names) != 1 || names[0].RefersTo != "'Bo''s'!$A$1:$D$3" {
+		t.Errorf("the filter is %+v", names)
+	}
+	for column, want := range map[string]float64{"A": leastWidth, "B": 26, "C": 21, "D": mostWidth} {
+		if width, _ := book.GetColWidth("Bo's", column); width != want {
+			t.Errorf("column %s is %v wide, want %v", column, width, want)
+		}
+	}
+}
