@@ -137,6 +137,8 @@ type Wire struct {
 	Node    string // the id of the node that it comes from
 	Control bool   // it comes from an error or notify port
 	Skipped bool   // its node was skipped, so it reads as a table with no columns
+	// AfterSink means that its rows are a sink's receipt, or were made from one.
+	AfterSink bool
 }
 
 // Run describes one run of a workflow.

@@ -111,7 +111,7 @@ func decodeInfo(operation *proto.Operation) (Info, error) {
 	}
 	for _, wire := range operation.GetWires() {
 		info.Wires = append(info.Wires, Wire{
-			Handle: wire.GetHandle(), Node: wire.GetNode(), Control: wire.GetControl(), Skipped: wire.GetSkipped(),
+			Handle: wire.GetHandle(), Node: wire.GetNode(), Control: wire.GetControl(), Skipped: wire.GetSkipped(), AfterSink: wire.GetAfterSink(),
 		})
 	}
 	var err error

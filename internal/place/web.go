@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"strings"
 	"time"
 
 	"github.com/weft/weft/internal/web"
@@ -96,6 +97,12 @@ func (w *website) Fetch(ctx context.Context, f *File, copies *Copies) error {
 	f.Content, f.Size = kept, kept.size
 	f.Modified, _ = http.ParseTime(answer.Header.Get("Last-Modified"))
 	mediaType, _, _ := mime.ParseMediaType(answer.Header.Get("Content-Type"))
+	if start := make([]byte, 512); mediaType == "text/html" {
+		// Scripts often send a table under this type too, so the bytes decide.
+		if n, _ := kept.section().Read(start); strings.HasPrefix(http.DetectContentType(start[:n]), mediaType) {
+			return pathFailure(web.Code, "%s is a web page and no file of rows; it may want a login, or the download may have another address", f.Path)
+		}
+	}
 	_, disposition, _ := mime.ParseMediaType(answer.Header.Get("Content-Disposition"))
 	f.Extension = cmp.Or(path.Ext(disposition["filename"]), extensions[mediaType], path.Ext(answer.URL.Path))
 	return nil

@@ -338,6 +338,7 @@ type Wire struct {
 	Node          string                 `protobuf:"bytes,2,opt,name=node,proto3" json:"node,omitempty"`
 	Control       bool                   `protobuf:"varint,3,opt,name=control,proto3" json:"control,omitempty"`
 	Skipped       bool                   `protobuf:"varint,4,opt,name=skipped,proto3" json:"skipped,omitempty"`
+	AfterSink     bool                   `protobuf:"varint,5,opt,name=after_sink,json=afterSink,proto3" json:"after_sink,omitempty"` // its rows are a sink's receipt, or were made from one
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -396,6 +397,13 @@ func (x *Wire) GetControl() bool {
 func (x *Wire) GetSkipped() bool {
 	if x != nil {
 		return x.Skipped
+	}
+	return false
+}
+
+func (x *Wire) GetAfterSink() bool {
+	if x != nil {
+		return x.AfterSink
 	}
 	return false
 }
@@ -1964,12 +1972,14 @@ const file_plugin_proto_rawDesc = "" +
 	"\btimezone\x18\x15 \x01(\tR\btimezone\x12#\n" +
 	"\rrepeated_time\x18\x16 \x01(\tR\frepeatedTime\x12\"\n" +
 	"\rnewer_than_ms\x18\x17 \x01(\x03R\vnewerThanMs\x12\x1c\n" +
-	"\tfinishing\x18\x18 \x01(\bR\tfinishing\"f\n" +
+	"\tfinishing\x18\x18 \x01(\bR\tfinishing\"\x85\x01\n" +
 	"\x04Wire\x12\x16\n" +
 	"\x06handle\x18\x01 \x01(\tR\x06handle\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\x18\n" +
 	"\acontrol\x18\x03 \x01(\bR\acontrol\x12\x18\n" +
-	"\askipped\x18\x04 \x01(\bR\askipped\"Q\n" +
+	"\askipped\x18\x04 \x01(\bR\askipped\x12\x1d\n" +
+	"\n" +
+	"after_sink\x18\x05 \x01(\bR\tafterSink\"Q\n" +
 	"\x05Place\x12\x18\n" +
 	"\asetting\x18\x01 \x03(\tR\asetting\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\rR\x06offset\x12\x16\n" +

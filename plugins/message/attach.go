@@ -21,10 +21,11 @@ import (
 const mostAttachedBytes = 25 << 20
 
 type attachment struct {
-	Name    string   `required:"true" help:"The file's name, as a template. It ends in .csv or .xlsx."`
-	Table   string   `help:"The handle of the wire. By default the row set, or with per = \"row\" the message's own row."`
-	Keys    []string `help:"With per = \"row\": attach the rows that match the message's row in these columns."`
-	AllRows bool     `help:"With per = \"row\": attach the whole table to every message."`
+	Name    string   `help:"The file's name, as a template. For a table it ends in .csv or .xlsx."`
+	File    string   `help:"The path of a file to attach in place of a table, as a template. A write-file node that is wired to this one must have written it."`
+	Table   string   `help:"The handle of the wire. By default the row set, or the message's own row or group."`
+	Keys    []string `help:"With a message for each row or group: attach the rows that match its own in these columns."`
+	AllRows bool     `help:"With a message for each row or group: attach the whole table, or one file, to them all."`
 }
 
 type file struct {
@@ -38,21 +39,27 @@ func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 
 const badExtension = "an attachment's name must end in .csv or .xlsx"
 
-func (s *settings) nameSource(i int) jinja.Source {
-	return jinja.Source{Setting: []string{"attach", strconv.Itoa(i), "name"}, Text: s.Attach[i].Name, PerRow: s.perRow()}
+func (s *settings) attachmentSource(i int, setting, text string) jinja.Source {
+	return jinja.Source{Setting: []string{"attach", strconv.Itoa(i), setting}, Text: text, PerRow: s.perRow()}
 }
 
 func (s *settings) checkAttachments(info sdk.Info) (problems []sdk.Problem) {
 	for i, a := range s.Attach {
-		problems = append(problems, s.nameSource(i).Check(info)...)
+		problems = slices.Concat(problems, s.attachmentSource(i, "name", a.Name).Check(info), s.attachmentSource(i, "file", a.File).Check(info))
 		problem := sdk.Problem{Place: sdk.At("attach", strconv.Itoa(i))}
 		switch {
+		case a.File != "" && (a.Table != "" || len(a.Keys) > 0):
+			problem.Message = "file cannot go with table or keys"
+		case a.File != "":
+			continue
+		case a.Name == "":
+			problem.Message = "an attachment needs a name, or a file"
 		case mediaTypes[extension(a.Name)] == "" && !strings.HasSuffix(a.Name, "}"):
 			problem.Message = badExtension
 		case !slices.Contains(info.Handles(), a.Table) && (a.Table != "" || !info.HasRows):
 			problem.Message, problem.Hint = "table must name one of the node's wires", suggest.Hint(a.Table, "its tables", info.Handles())
 		case len(a.Keys) > 0 && (!s.perRow() || a.AllRows):
-			problem.Message = `keys needs per = "row", and cannot go with allRows`
+			problem.Message = `keys needs per = "row" or "group", and cannot go with allRows`
 		case s.perRow() && s.Email.ToColumn != "" && a.Table != "" && len(a.Keys) == 0 && !a.AllRows:
 			problem.Message = fmt.Sprintf("each recipient would get every row of %q, those of the others too", a.Table)
 			problem.Hint = `name the columns that tie its rows to a message's row, as in keys = ["customer"], or set allRows = true`
@@ -69,11 +76,17 @@ var errTooLarge = errors.New("the attachments pass 25 MiB, which few servers tak
 // attach gives each letter its files.
 func (s *settings) attach(ctx context.Context, op sdk.Op, rowSet *table.Batch, letters []letter) error {
 	for i, a := range s.Attach {
-		rowsFor, err := s.attachedRows(ctx, op, i, rowSet)
+		names, err := s.render(ctx, op, s.attachmentSource(i, "name", a.Name), rowSet, letters)
 		if err != nil {
 			return err
 		}
-		names, err := s.render(ctx, op, s.nameSource(i), rowSet)
+		if a.File != "" {
+			if err := s.attachWritten(ctx, op, i, rowSet, letters, names); err != nil {
+				return err
+			}
+			continue
+		}
+		rowsFor, err := s.attachedRows(ctx, op, i, rowSet)
 		if err != nil {
 			return err
 		}
@@ -85,7 +98,7 @@ func (s *settings) attach(ctx context.Context, op sdk.Op, rowSet *table.Batch, l
 			}
 			l := &letters[at]
 			if !s.isShared(a) || made.mediaType != mediaType {
-				made.content, err = encode(ctx, op, name, rowsFor(at))
+				made.content, err = encode(ctx, op, name, rowsFor(l.rows))
 			}
 			made.name, made.mediaType = name, mediaType
 			if l.files = append(l.files, made); errors.Is(err, errTooLarge) || l.attachedBytes() > mostAttachedBytes {
@@ -110,8 +123,8 @@ func (s *settings) isShared(a attachment) bool {
 	return !s.perRow() || a.AllRows || (a.Table != "" && len(a.Keys) == 0)
 }
 
-// attachedRows returns a function that gives the rows of attachment i for each message.
-func (s *settings) attachedRows(ctx context.Context, op sdk.Op, i int, rowSet *table.Batch) (_ func(message int) *table.Batch, err error) {
+// attachedRows returns a function that gives the rows of attachment i for a message with those rows of its own.
+func (s *settings) attachedRows(ctx context.Context, op sdk.Op, i int, rowSet *table.Batch) (_ func(own *table.Batch) *table.Batch, err error) {
 	a, rows := s.Attach[i], rowSet
 	if a.Table != "" {
 		if rows, err = whole(op.Table(ctx, a.Table)); err != nil {
@@ -119,25 +132,30 @@ func (s *settings) attachedRows(ctx context.Context, op sdk.Op, i int, rowSet *t
 		}
 	}
 	if s.isShared(a) {
-		return func(int) *table.Batch { return rows }, nil
+		return func(*table.Batch) *table.Batch { return rows }, nil
 	}
 	if len(a.Keys) == 0 {
-		return func(message int) *table.Batch { return rows.Slice(message, message+1) }, nil
+		return func(own *table.Batch) *table.Batch { return own }, nil
 	}
-	var sides [2][]*table.Column
-	for side, t := range []*table.Batch{rows, rowSet} {
-		for _, key := range a.Keys {
-			at, err := t.Schema().Lookup(key)
-			if err != nil {
-				subject := [...]string{"the attached table", "the row set"}[side]
-				return nil, &sdk.Failure{Place: sdk.At("attach", strconv.Itoa(i), "keys"), Code: "columns", Message: fmt.Sprintf("%s has %v", subject, err)}
-			}
-			sides[side] = append(sides[side], t.Column(at))
+	theirs, err := columnsOf(rows, a.Keys)
+	subject := "the attached table"
+	if err == nil {
+		_, err = columnsOf(rowSet, a.Keys)
+		subject = "the row set"
+	}
+	if err != nil {
+		return nil, &sdk.Failure{Place: sdk.At("attach", strconv.Itoa(i), "keys"), Code: "columns", Message: fmt.Sprintf("%s has %v", subject, err)}
+	}
+	index := table.NewIndex(theirs...)
+	return func(own *table.Batch) *table.Batch {
+		ours, _ := columnsOf(own, a.Keys) // they are those of the row set
+		var matches []int32
+		for _, key := range slices.Compact(slices.Sorted(slices.Values(index.Find(ours...)))) {
+			matches = append(matches, index.Rows(key)...)
 		}
-	}
-	index := table.NewIndex(sides[0]...)
-	found := index.Find(sides[1]...)
-	return func(message int) *table.Batch { return rows.Take(index.Rows(found[message])) }, nil
+		slices.Sort(matches)
+		return rows.Take(matches)
+	}, nil
 }
 
 func encode(ctx context.Context, op sdk.Op, name string, batch *table.Batch) (_ []byte, err error) {

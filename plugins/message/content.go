@@ -52,9 +52,9 @@ func (c content) count() (rows int) {
 }
 
 // listing is the text of a message that has no template, which suits the row of an error port.
-func (s *settings) listing(run sdk.Run, c content, row int) string {
+func (s *settings) listing(run sdk.Run, c content, own group) string {
 	if s.perRow() {
-		c.tables = []*table.Batch{c.rows.Slice(row, row+1)}
+		c.tables = []*table.Batch{own.rows}
 	}
 	escape := html.EscapeString
 	if s.Email != nil {

@@ -25,7 +25,7 @@ type email struct {
 	Password string   `help:"Its password."`
 	From     string   `required:"true" help:"The sender's address."`
 	To       []string `help:"The recipients."`
-	ToColumn string   `help:"With per = \"row\": the column that has one further recipient."`
+	ToColumn string   `help:"With per = \"row\" or \"group\": the column that has one further recipient."`
 	Cc       []string `help:"Those who get a copy."`
 	Bcc      []string `help:"Those who get one unseen."`
 	ReplyTo  string   `help:"Where answers go."`
@@ -42,7 +42,7 @@ func (e *email) check(perRow bool) (problems []sdk.Problem) {
 		reject(err.Error())
 	}
 	if e.ToColumn != "" && !perRow {
-		reject(`toColumn needs per = "row"`)
+		reject(`toColumn needs per = "row" or "group"`)
 	} else if len(e.To)+len(e.Cc)+len(e.Bcc) == 0 && e.ToColumn == "" {
 		reject("an email needs a recipient")
 	}

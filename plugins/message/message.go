@@ -29,16 +29,18 @@ type settings struct {
 	Subject string       `code:"jinja" help:"An email's subject, as a template. By default the workflow and the date."`
 	Text    string       `code:"jinja" help:"The text, as a template that sees inputs, rows, params and run. By default the first rows are listed."`
 	HTML    string       `name:"html" code:"jinja" help:"An email's HTML, as a template whose values are escaped."`
-	Attach  []attachment `help:"Tables to attach to an email."`
+	Attach  []attachment `help:"Tables, or files that the run has written, to attach to an email."`
 
-	Per         string `default:"table" enum:"table,row" help:"table sends one message. row sends one for each row, which the templates see as row."`
-	MaxMessages int    `default:"100" min:"1" help:"With per = \"row\" and more rows than this, the node fails before it sends any."`
-	SendEmpty   bool   `help:"Send the one message even if there are no rows."`
+	Per         string   `default:"table" enum:"table,row,group" help:"table sends one message. row sends one for each row, which the templates see as row. group sends one for each group, whose rows they see as rows, and the first as row."`
+	GroupBy     []string `help:"With per = \"group\": the columns whose values make a group."`
+	MaxMessages int      `default:"100" min:"1" help:"With more rows or groups to send for than this, the node fails before it sends any."`
+	SendEmpty   bool     `help:"Send the one message even if there are no rows."`
 	web.Settings
 }
 
 // letter is one message, ready to go.
 type letter struct {
+	group
 	subject, text, html string
 	to                  string // from the row
 	files               []file
@@ -50,7 +52,8 @@ type channel interface {
 	close()
 }
 
-func (s *settings) perRow() bool { return s.Per == "row" }
+// perRow means that each message has a row of its own, or several.
+func (s *settings) perRow() bool { return s.Per != "table" }
 
 func (s *settings) sources() []jinja.Source {
 	return []jinja.Source{
@@ -77,6 +80,9 @@ func (s *settings) Check(info sdk.Info) (problems []sdk.Problem) {
 	if len(info.Wires) == 0 && !info.HasRows && !s.SendEmpty {
 		problems = append(problems, sdk.Problem{Message: "this message has no wire, so it would never be sent", Hint: "give it one, or set sendEmpty = true"})
 	}
+	if (s.Per == "group") != (len(s.GroupBy) > 0) {
+		problems = append(problems, sdk.Problem{Place: sdk.At("per"), Message: `per = "group" and groupBy go together`, Hint: `such as per = "group" and groupBy = ["customer"]`})
+	}
 	for _, source := range s.sources() {
 		problems = append(problems, source.Check(info)...)
 	}
@@ -93,9 +99,6 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 		op.Log().Info("there are no rows, so nothing is sent")
 		return sdk.WriteReceipt(op, 0, s.target())
 	}
-	if s.perRow() && count > s.MaxMessages {
-		return &sdk.Failure{Place: sdk.At("maxMessages"), Code: "maxMessages", Message: fmt.Sprintf("%d rows are more than maxMessages, which is %d, so none was sent", count, s.MaxMessages)}
-	}
 	letters, err := s.write(ctx, op, content)
 	if err != nil {
 		return err
@@ -110,7 +113,7 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	}
 	for i := range letters {
 		if err := out.send(ctx, i); err != nil && s.perRow() {
-			return fmt.Errorf("row %d: %w; the %d before it were sent", i+1, err, i)
+			return fmt.Errorf("%s: %w; the %d before it were sent", letters[i].name, err, i)
 		} else if err != nil {
 			return err
 		}
@@ -138,24 +141,20 @@ func (s *settings) target() string {
 	return ""
 }
 
-func (s *settings) messageCount(rows *table.Batch) int {
-	if s.perRow() {
-		return rows.Len()
-	}
-	return 1
-}
-
-// render returns a template's text for each message.
-func (s *settings) render(ctx context.Context, op sdk.Op, source jinja.Source, rows *table.Batch) ([]string, error) {
+// render returns a template's text for each letter.
+func (s *settings) render(ctx context.Context, op sdk.Op, source jinja.Source, rowSet *table.Batch, letters []letter) ([]string, error) {
 	template, err := source.Open(ctx, op)
 	if err != nil {
 		return nil, err
 	}
-	template.SetRows(rows)
-	texts := make([]string, s.messageCount(rows))
+	template.SetRows(rowSet)
+	texts := make([]string, len(letters))
 	for i := 0; i < len(texts) && err == nil; i++ {
+		if s.Per == "group" {
+			template.SetRows(letters[i].rows)
+		}
 		if s.perRow() {
-			texts[i], err = template.RenderRow(rows, i)
+			texts[i], err = template.RenderRow(letters[i].rows, 0)
 		} else {
 			texts[i], err = template.Render()
 		}
@@ -164,9 +163,16 @@ func (s *settings) render(ctx context.Context, op sdk.Op, source jinja.Source, r
 }
 
 func (s *settings) write(ctx context.Context, op sdk.Op, content content) ([]letter, error) {
-	letters := make([]letter, s.messageCount(content.rows))
+	groups, err := s.groups(content.rows)
+	if err != nil {
+		return nil, err
+	}
+	letters := make([]letter, len(groups))
+	for i := range letters {
+		letters[i].group = groups[i]
+	}
 	for part, source := range s.sources() {
-		texts, err := s.render(ctx, op, source, content.rows)
+		texts, err := s.render(ctx, op, source, content.rows, letters)
 		if err != nil {
 			return nil, err
 		}
@@ -177,22 +183,8 @@ func (s *settings) write(ctx context.Context, op sdk.Op, content content) ([]let
 	}
 	for i := range letters {
 		if s.Text == "" && s.HTML == "" {
-			letters[i].text = s.listing(op.Info().Run, content, i)
+			letters[i].text = s.listing(op.Info().Run, content, groups[i])
 		}
 	}
-	return letters, s.address(letters, content.rows)
-}
-
-func (s *settings) address(letters []letter, rows *table.Batch) error {
-	if s.Email == nil || s.Email.ToColumn == "" {
-		return nil
-	}
-	at, err := rows.Schema().Lookup(s.Email.ToColumn)
-	if err != nil {
-		return &sdk.Failure{Place: sdk.At("email", "toColumn"), Code: "columns", Message: err.Error()}
-	}
-	for i := range letters {
-		letters[i].to = rows.Column(at).Value(i).String()
-	}
-	return nil
+	return letters, s.address(letters)
 }

@@ -3,11 +3,19 @@ package writefile
 import (
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+
 	"github.com/weft/weft/internal/glob"
 	"github.com/weft/weft/internal/s3test"
+	"github.com/weft/weft/plugins/loadfile"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/sdktest"
 	"github.com/weft/weft/sdk/table"
@@ -40,14 +48,14 @@ func TestS3(t *testing.T) {
 		expect(settings(path, key, ""), "v:int | 1")
 	}
 	put("new.csv", one, errors.New("a wire failed"))
-	expect(settings("new.csv", key, ""), "cannot read s3://data/new.csv: The specified key does not exist")
+	expect(settings("new.csv", key, ""), "there is no file s3://data/new.csv")
 
 	for _, path := range []string{"in/b.csv", "in/a.csv", "in/.hidden.csv", "in/2026/c.csv", "in/a.json"} {
 		put(path, one, nil)
 	}
 	expect(settings("in/*.csv", key, `, "fileColumn": "f"`), `f:text | 1, "a.csv" | 1, "b.csv"`)
 	expect(settings("in/**/[!a].csv", key, `, "fileColumn": "f"`), `f:text | 1, "2026/c.csv" | 1, "b.csv"`)
-	expect(settings("in/*.tsv", key, ""), "no object matches s3://data/in/*.tsv")
+	expect(settings("in/*.tsv", key, ""), "no file matches s3://data/in/*.tsv")
 
 	for _, path := range []string{"cased/jan-1.csv", "cased/jAn-2.csv", "cased/feb-1.csv", "cased/feb-2.CSV"} {
 		put(path, one, nil)
@@ -67,4 +75,48 @@ func TestS3(t *testing.T) {
 	for _, wrong := range []string{"", `, "accessKey": "` + s3test.AccessKey + `", "secretKey": "wrong"`} {
 		expect(settings("t.csv", wrong, ""), "check accessKey, secretKey and region, and what the key may do")
 	}
+
+	profiles := filepath.Join(t.TempDir(), "credentials")
+	if err := os.WriteFile(profiles, []byte("[night]\naws_access_key_id="+s3test.AccessKey+"\naws_secret_access_key="+s3test.SecretKey), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for name, value := range map[string]string{
+		"AWS_EC2_METADATA_DISABLED": "true", "AWS_SHARED_CREDENTIALS_FILE": profiles, "AWS_CONFIG_FILE": os.DevNull, "AWS_ENDPOINT_URL": endpoint,
+	} {
+		t.Setenv(name, value)
+	}
+	const byAWS = `{"path": "s3://data/t.csv", "s3": {"credentials": "aws"%s}}`
+	expect(fmt.Sprintf(byAWS, ""), "v:int | 1")
+	t.Setenv("AWS_ACCESS_KEY_ID", "")
+	expect(fmt.Sprintf(byAWS, `, "profile": "night"`), "v:int | 1")
+	if got := loaded(t, sdk.Info{}, fmt.Sprintf(byAWS, "")); !strings.HasPrefix(got, "cannot get AWS credentials") {
+		t.Error(got)
+	}
+	role := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `{"AccessKeyId": %q, "SecretAccessKey": %q}`, s3test.AccessKey, s3test.SecretKey)
+	}))
+	defer role.Close()
+	t.Setenv("AWS_CONTAINER_CREDENTIALS_FULL_URI", role.URL)
+	expect(fmt.Sprintf(byAWS, ""), "v:int | 1")
+
+	client, err := minio.New(strings.TrimPrefix(endpoint, "http://"), &minio.Options{Creds: credentials.NewStaticV4(s3test.AccessKey, s3test.SecretKey, "")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{"t.csv": "text/csv; charset=utf-8", "t.jsonl.gz": "application/gzip", "t.parquet": "application/vnd.apache.parquet"} {
+		if about, err := client.StatObject(t.Context(), s3test.Bucket, name, minio.StatObjectOptions{}); err != nil || about.ContentType != want {
+			t.Error(name, about.ContentType, err)
+		}
+	}
+
+	archiving := sdktest.Case{Settings: settings("in/*.csv", key, `, "afterSuccess": {"moveTo": "done/"}`)}
+	for _, finishing := range []bool{false, true} {
+		archiving.Info.Finishing = finishing
+		result, err := sdktest.Run(t.Context(), loadfile.Type(), archiving)
+		if archiving.Info.Notes = result.Notes; err != nil {
+			t.Fatal(err)
+		}
+	}
+	expect(settings("in/*.csv", key, ""), "no file matches s3://data/in/*.csv")
+	expect(settings("in/done/*.csv", key, `, "fileColumn": "f"`), `f:text | 1, "a.csv" | 1, "b.csv"`)
 }

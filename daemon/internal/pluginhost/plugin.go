@@ -120,7 +120,9 @@ func (n *remoteNode) operation(info sdk.Info) *proto.Operation {
 		Shape: proto.FromSchema(info.Shape), Timezone: info.Timezone, RepeatedTime: info.RepeatedTime, NewerThanMs: info.NewerThan.Milliseconds(),
 	}
 	for _, wire := range info.Wires {
-		operation.Wires = append(operation.Wires, &proto.Wire{Handle: wire.Handle, Node: wire.Node, Control: wire.Control, Skipped: wire.Skipped})
+		operation.Wires = append(operation.Wires, &proto.Wire{
+			Handle: wire.Handle, Node: wire.Node, Control: wire.Control, Skipped: wire.Skipped, AfterSink: wire.AfterSink,
+		})
 	}
 	return operation
 }

@@ -69,6 +69,12 @@ func launch(ctx context.Context, command Command) (*process, error) {
 			p.cmd.Env = append(p.cmd.Env, name+"="+value)
 		}
 	}
+	for _, variable := range os.Environ() {
+		// For s3.credentials = "aws". Other people's plugins get none of them.
+		if command.Bundled && strings.HasPrefix(variable, "AWS_") {
+			p.cmd.Env = append(p.cmd.Env, variable)
+		}
+	}
 	p.cmd.SysProcAttr = childAttributes()
 	p.client = plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig: proto.Handshake(), Plugins: proto.PluginSet(nil), Cmd: p.cmd, SkipHostEnv: true,

@@ -72,24 +72,6 @@ func (tx *transaction) trigger(ctx context.Context, w Workflow, request Request)
 	return tx.add(ctx, w, entry{Run{StartedBy: request.StartedBy, ScheduledAt: request.ScheduledAt}, request.Input, request.Key})
 }
 
-// Arrive makes the run for one version of a file, unless that has had one. Either way the version counts as seen now.
-func (s *Store) Arrive(ctx context.Context, request Request, version string) error {
-	return s.transact(ctx, func(ctx context.Context, tx *transaction) error {
-		w, err := tx.lockRunnable(ctx, request.Workflow)
-		if err != nil {
-			return err
-		}
-		version := hash([]byte(version))
-		if known, err := tx.change(ctx, `UPDATE arrivals SET seen_at = {now} WHERE workflow = $1 AND version = $2`, w.Name, version); err != nil || known {
-			return err
-		}
-		if _, err := tx.trigger(ctx, w, request); err != nil {
-			return err
-		}
-		return tx.exec(ctx, `INSERT INTO arrivals (workflow, version, seen_at) VALUES ($1, $2, {now})`, w.Name, version)
-	})
-}
-
 // Backfill makes a run for each of the times, all or none. Each sees the time before it as the last success, and the
 // first sees since.
 func (s *Store) Backfill(ctx context.Context, name string, params map[string]string, since time.Time, times []time.Time) (runs []Run, _ error) {

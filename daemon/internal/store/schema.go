@@ -95,7 +95,10 @@ ALTER TABLE workflows ADD COLUMN notes {bytes};
 ALTER TABLE workflows ADD COLUMN shapes {bytes};
 ALTER TABLE workflows ADD COLUMN handover {bytes};
 ALTER TABLE workflows ADD COLUMN hold TEXT NOT NULL DEFAULT '';
-ALTER TABLE workflows ADD COLUMN has_offers BOOLEAN NOT NULL DEFAULT FALSE`}
+ALTER TABLE workflows ADD COLUMN has_offers BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE arrivals ADD COLUMN path TEXT NOT NULL DEFAULT '';
+ALTER TABLE arrivals ADD COLUMN digest TEXT NOT NULL DEFAULT '';
+CREATE INDEX arrivals_at ON arrivals (workflow, path)`}
 
 // NewerFormatError refuses a store that a later weft has written.
 type NewerFormatError struct{ format int }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -24,7 +25,7 @@ func TestAKeyOrAFileMakesOneRunHoweverOftenItComes(t *testing.T) {
 		for range 4 {
 			senders.Go(func() {
 				_, _, err := f.Trigger(ctx, request)
-				if err = errors.Join(err, f.Arrive(ctx, Request{Workflow: "w", StartedBy: ByFile}, "a.csv")); err != nil {
+				if err = errors.Join(err, f.arrive("a.csv")); err != nil {
 					f.t.Error(err)
 				}
 			})
@@ -42,11 +43,11 @@ func TestAKeyOrAFileMakesOneRunHoweverOftenItComes(t *testing.T) {
 		f.finish("w", Succeeded)
 		f.finish("w", Succeeded)
 		must(f.Prune(ctx, time.Now().Add(time.Hour), 0))
-		f.ok(f.Arrive(ctx, Request{Workflow: "w", StartedBy: ByFile}, "a.csv"))
+		f.ok(f.arrive("a.csv"))
 		f.expect("w", "")
 
 		must(f.Backfill(ctx, "w", nil, second(0), slices.Repeat([]time.Time{second(1)}, MostWaiting)))
-		f.refused(f.Arrive(ctx, Request{Workflow: "w", StartedBy: ByFile}, "b.csv"), ErrBacklog)
+		f.refused(f.arrive("b.csv"), ErrBacklog)
 	})
 }
 
@@ -158,4 +159,9 @@ func TestATimeThatTheHistoryCouldNotShowIsRefused(t *testing.T) {
 		}
 		f.expect("w", "")
 	})
+}
+
+func (f *fixture) arrive(path string) error {
+	_, err := f.Arrive(context.Background(), Request{Workflow: "w", StartedBy: ByFile}, Arrival{Path: path, Version: path})
+	return err
 }

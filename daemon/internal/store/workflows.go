@@ -35,6 +35,9 @@ func (w *Workflow) fields() []any {
 // Has reports whether a text is the version in force.
 func (w Workflow) Has(text []byte) bool { return w.source == hash(text) }
 
+// SameVersion reports whether two have the same text in force.
+func (w Workflow) SameVersion(other Workflow) bool { return w.source == other.source }
+
 func hash(text []byte) string { return fmt.Sprintf("%x", sha256.Sum256(text))[:32] }
 
 // Workflows returns those whose files are there, in name order.

@@ -3,6 +3,8 @@ package workflow
 import (
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/place"
 )
 
 // isUntrusted reports whether a parameter's value may come from outside. A computed one may be made from any other.
@@ -59,4 +61,11 @@ func climb(path string) (highest int) {
 		highest = max(highest, height)
 	}
 	return highest
+}
+
+// choosesServer reports whether an untrusted value has turned a path into one at a server, which would be sent the
+// node's login. An s3:// path names only a bucket.
+func choosesServer(path *item) bool {
+	scheme := place.Scheme(path.text)
+	return path.pattern != "" && scheme != "" && scheme != "s3" && scheme != place.Scheme(path.pattern)
 }

@@ -59,3 +59,20 @@ func TestUntrustedParametersStayInTheirFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestUntrustedParametersChooseNoServer(t *testing.T) {
+	for _, c := range []struct {
+		path, a string
+		allowed bool
+	}{
+		{"https://example.com/${params.a}", "x.csv", true}, {"${params.a}", "s3://data/x.csv", true},
+		{"${params.a}", "https://example.com/x.csv", false}, {"${params.a}.csv", "sftp://me@example.com/x", false},
+	} {
+		options := optionsWithSource()
+		options.Params, options.Untrusted = map[string]string{"a": c.a}, true
+		w, findings := workflow.Load("flow.toml", []byte("params.a = 'a'\nnodes.x = { type = 'source', path = '"+c.path+"' }"), options)
+		if (w != nil) != c.allowed || (w == nil && !strings.Contains(findings.String(), "may not name a server")) {
+			t.Errorf("%+v: %s", c, findings)
+		}
+	}
+}

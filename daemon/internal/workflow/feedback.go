@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -64,7 +63,7 @@ func (l *loader) checkTriggerFeedback(guards map[string][]string) {
 	if trigger == nil || trigger.Path == "" {
 		return
 	}
-	watched := filepath.ToSlash(inRealFolder(l.baseInfo().Path(trigger.Path)))
+	watched := fileOf(&Operation{Info: l.baseInfo(), settings: l.root.child("triggers").child("file")}, trigger.Path, inRealFolder)
 	for _, n := range l.workflow.Nodes {
 		written := l.pathOf(n, "write-file")
 		if written != nil && len(guards[n.ID]) == 0 && glob.MatchesInAnyCase(watched, fileOf(n.Native, written.text, inRealFolder)) {

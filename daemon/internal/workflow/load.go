@@ -65,6 +65,10 @@ func Load(path string, text []byte, options Options) (*Workflow, Findings) {
 	if l.root != nil {
 		l.load(l.root)
 	}
+	return l.outcome()
+}
+
+func (l *loader) outcome() (*Workflow, Findings) {
 	if l.mistakes > 0 {
 		return nil, l.sortedFindings()
 	}

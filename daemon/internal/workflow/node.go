@@ -41,10 +41,24 @@ func (l *loader) loadNodes(nodes *item) {
 		l.checkPosition(d.table.child("position"))
 	}
 	l.workflow.Nodes = l.order(drafts, byID)
+	markAfterSinks(l.workflow.Nodes)
 	guards := guardsOf(l.workflow.Nodes)
 	l.checkTargets(guards)
 	l.checkFeedback()
 	l.checkTriggerFeedback(guards)
+}
+
+// markAfterSinks takes the nodes in order. A node's operations share its list of wires.
+func markAfterSinks(nodes []*Node) {
+	after := map[string]bool{}
+	for _, n := range nodes {
+		after[n.ID] = n.Spec.Role == sdk.Sink
+		for _, at := range n.DataWires() {
+			if after[n.Wires[at].From] {
+				n.Info.Wires[at].AfterSink, after[n.ID] = true, true
+			}
+		}
+	}
 }
 
 // declare reads what other nodes need to know of each: its id, title and type.

@@ -104,7 +104,9 @@ func (e *settingsEncoder) textSetting(dst []byte, value *item, spec *setting.Set
 	}
 	switch spec.Code {
 	case "":
-		e.expand(value)
+		if e.expand(value); name == "path" && choosesServer(value) {
+			e.reject(value.at, `write the server in the path itself, as in "https://example.com/${params.file}"`, "a value given over the API may not name a server")
+		}
 	case expressionLanguage:
 		e.operation.Expressions[value.text] = e.expression(value, name, e.operation.Info, formula.CheckExpression)
 	}

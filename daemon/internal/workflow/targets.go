@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/place"
 	"github.com/weft/weft/sdk"
 )
 
@@ -65,10 +66,10 @@ func (l *loader) pathOf(n *Node, typ string) *item {
 
 // fileOf gives one spelling, with slashes, to the paths of one file.
 func fileOf(op *Operation, path string, resolve func(string) string) string {
-	if !strings.HasPrefix(path, "s3://") {
+	if place.Scheme(path) == "" {
 		return filepath.ToSlash(resolve(op.Info.Path(path)))
 	}
-	if s3 := op.settings.child("s3"); s3 != nil && s3.child("endpoint") != nil {
+	if s3 := op.settings.child("s3"); place.Scheme(path) == "s3" && s3 != nil && s3.child("endpoint") != nil {
 		return strings.TrimSuffix(s3.child("endpoint").text, "/") + " " + path
 	}
 	return path

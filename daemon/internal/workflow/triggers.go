@@ -4,18 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"path"
-	"path/filepath"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/sdk"
-	"github.com/weft/weft/sdk/table"
 )
-
-const defaultSettle = 5 * time.Second
 
 // Triggers are what starts a workflow in the daemon, beside its schedule.
 type Triggers struct {
@@ -27,13 +21,6 @@ type Triggers struct {
 // Webhook starts a run for each request that knows a secret.
 type Webhook struct {
 	SecretName string `json:"secretName"`
-}
-
-// Arrival starts a run for each file that matches a pattern, once it has stopped changing.
-type Arrival struct {
-	Path     string `json:"path"`
-	Param    string `json:"param,omitempty"` // is given the file's path
-	SettleMs int64  `json:"settleMs"`
 }
 
 // Leader is a workflow whose runs, as they end, start a run of this one.
@@ -83,44 +70,6 @@ func (l *loader) loadWebhook(webhook *item) {
 		l.add(l.source.locate(secret.at), sdk.Problem{Message: err.Error(), Hint: "until then the webhook refuses every request", Warning: true})
 	}
 	l.workflow.Triggers.Webhook = &Webhook{SecretName: reference[1]}
-}
-
-var beyondEnvironment = regexp.MustCompile(`\$\{(params\.|run\.|secrets\.|env\.` + secretVariablePrefix + `)`)
-
-func (l *loader) loadArrival(file *item) {
-	l.rejectUnknownKeys(file, "file", "path", "param", "settle")
-	arrival := &Arrival{
-		Param:    l.text(file.child("param"), "param", ""),
-		SettleMs: l.duration(file.child("settle"), "settle", 0, defaultSettle).Milliseconds(),
-	}
-	switch path := file.child("path"); {
-	case path == nil:
-		l.reject(file.at, `add one such as path = "inbox/*.csv"`, "a file trigger needs a path")
-	case !l.is(path, textItem, "path"):
-	case beyondEnvironment.MatchString(path.text):
-		l.reject(path.at, "use * for the part that varies", "a file trigger's path is watched before any run, so it may expand only ${env.NAME}")
-	default:
-		before := l.mistakes
-		if l.expand(path); l.mistakes == before && !isPattern(path.text) {
-			l.reject(path.at, `write it like "inbox/*.csv"`, "%q is not a pattern of file names", path.text)
-		}
-		arrival.Path = path.text
-	}
-	if value, declared := l.workflow.Params.Get(arrival.Param); arrival.Param != "" && (!declared || value.Type() != table.Text) {
-		l.reject(file.child("param").at, fmt.Sprintf(`declare it in [params], such as %s = "inbox/sample.csv"`, arrival.Param),
-			"parameter %q must be a text, to be given the file's path", arrival.Param)
-	}
-	l.workflow.Triggers.File = arrival
-}
-
-// isPattern uses path.Match, because filepath.Match stops checking at the first part that does not match.
-func isPattern(text string) bool {
-	for name := range strings.SplitSeq(filepath.ToSlash(text), "/") {
-		if _, err := path.Match(name, ""); err != nil {
-			return false
-		}
-	}
-	return text != ""
 }
 
 func (l *loader) loadLeader(after *item) {

@@ -20,9 +20,10 @@ func TestTriggers(t *testing.T) {
 	t.Setenv("WEFT_SECRET_HOOK", "hunter2")
 	t.Setenv("WEFT_TEST_INBOX", "inbox")
 	for text, want := range map[string]string{
-		"webhook = { secret = '${secrets.HOOK}' }":                       `{"webhook":{"secretName":"HOOK"}}`,
-		"file = { path = '${env.WEFT_TEST_INBOX}/*.csv' }":               `{"file":{"path":"inbox/*.csv","settleMs":5000}}`,
-		"file = { path = '*.[ct]sv', param = 'file', settle = '250ms' }": `{"file":{"path":"*.[ct]sv","param":"file","settleMs":250}}`,
+		"webhook = { secret = '${secrets.HOOK}' }":                                           `{"webhook":{"secretName":"HOOK"}}`,
+		"file = { path = '${env.WEFT_TEST_INBOX}/*.csv' }":                                   `{"file":{"path":"inbox/*.csv","settleMs":5000}}`,
+		"file = { path = '*.[ct]sv', param = 'file', settle = '250ms' }":                     `{"file":{"path":"*.[ct]sv","param":"file","settleMs":250}}`,
+		"file = { path = 'sftp://me@example.com/*.csv', sftp.password = '${secrets.HOOK}' }": `{"file":{"path":"sftp://me@example.com/*.csv","settleMs":5000,"everyMs":30000}}`,
 		"after = 'prices'": `{"after":[{"workflow":"prices","on":"success"}]}`,
 		"after = [{ workflow = 'prices', on = 'failure' }, { workflow = 'prices' }]": `{"after":[{"workflow":"prices","on":"failure"},{"workflow":"prices","on":"success"}]}`,
 	} {
@@ -50,6 +51,8 @@ func TestEachFindingAboutTriggers(t *testing.T) {
 		"triggers.file = »'*.csv'":                                  "file must be a table",
 		"triggers.file = »{}":                                       "needs a path",
 		"triggers.file.path = »3":                                   "path must be a text",
+		"triggers.file.path = »'sftp://me@example.com/*.csv'":       "needs a password",
+		"triggers.file.path = »'https://example.com/a.csv'":         "cannot be watched",
 		"triggers.file.path = »''":                                  "not a pattern",
 		"triggers.file.path = »'[a'":                                "not a pattern",
 		"triggers.file.path = »'inbox/*.[csv'":                      "not a pattern",
