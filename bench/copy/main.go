@@ -1,4 +1,5 @@
-// Command copy times a CSV file going into Postgres through weft and through psql's \copy. docs/sql.md explains it.
+// Command copy times a CSV file going into Postgres through weft and through psql's \copy, and a history load beside
+// an append. docs/sql.md explains it.
 package main
 
 import (
@@ -72,7 +73,7 @@ func run() error {
 		return err
 	}
 	psql := func(command string) []string { return []string{"psql", "-XqAt", server.URL, "-c", command} }
-	loaders := [][]string{psql(`\copy orders FROM '` + csv + `' CSV HEADER`), {*weft, "run", toml}}
+	loaders := [][]string{psql(`\copy orders FROM '` + csv + `' CSV HEADER`), {*weft, "run", "--fresh", toml}}
 	var times [2][]float64
 	var first []byte
 	for range *repeat {
@@ -92,14 +93,18 @@ func run() error {
 			}
 		}
 	}
+	report("psql", "weft", times)
+	return timeHistory(folder, server.URL, psql)
+}
+
+func report(peerName, ownName string, times [2][]float64) {
 	slices.Sort(times[0])
 	slices.Sort(times[1])
-	fmt.Println("| Run | psql | weft | weft ÷ psql |\n|---|---|---|---|")
+	fmt.Printf("| Run | %s | %s | %[2]s ÷ %[1]s |\n|---|---|---|---|\n", peerName, ownName)
 	for i, name := range []string{"Best", "Median"} {
 		own, peer := times[1][i**repeat/2], times[0][i**repeat/2]
 		fmt.Printf("| %s | %.2f s | %.2f s | %.2f |\n", name, peer, own, own/peer)
 	}
-	return nil
 }
 
 func output(command []string) ([]byte, error) {

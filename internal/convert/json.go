@@ -20,6 +20,8 @@ func Unwrap(v table.Value) table.Value {
 		return v
 	case '"':
 		return table.TextValue(unquote(text))
+	case 'n': // a database's JSON null, which is not its SQL null
+		return table.Value{}
 	case 't', 'f':
 		return table.BoolValue(text[0] == 't')
 	}

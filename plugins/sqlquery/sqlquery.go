@@ -38,11 +38,7 @@ func (s *settings) prepare(info sdk.Info) (database.Address, *database.Statement
 	if err != nil {
 		return address, nil, []sdk.Problem{{Message: err.Error()}}
 	}
-	values := append(table.Record{
-		{Name: "run.date", Value: table.DateValue(info.Run.ScheduledAt)},
-		{Name: "run.scheduledAt", Value: table.TimestampValue(info.Run.ScheduledAt)},
-		{Name: "run.lastSuccessAt", Value: table.TimestampValue(info.Run.LastSuccessAt)},
-	}, info.Params...)
+	values := database.Parameters(info)
 	if s.Cursor == nil {
 		statement, problems := address.Bind(s.Query, values)
 		return address, statement, problems

@@ -17,6 +17,12 @@ func values(s server) {
 	for i, c := range map[string][]struct{ declared, literal, want string }{
 		"postgres": {
 			{"numeric(10,2)", "1.5", "decimal\n1.50"},
+			{"numeric(65,30)", "100000000.5", "decimal\n100000000.5"},
+			{"interval", "'-26 hours'", "text\n\"-26:00:00\""},
+			{"interval", "make_interval(days => -1, hours => -2)", "text\n\"-1 days -02:00:00\""},
+			{"timestamptz", "'9999-12-31 23:59:59Z'", "timestamp\n\"9999-12-31T23:59:59Z\""},
+			{"timestamptz[]", "'{1800-01-01 00:00Z}'", "list<timestamp>\n[\"1800-01-01T00:00:00Z\"]"},
+			{"timestamptz", "'infinity'", "!infinity"},
 			{"numeric", "'NaN'", "!NaN"},
 			{"numeric", "1e38", "!38 digits"},
 			{"real", "0.1", "float\n0.1"},
@@ -33,6 +39,7 @@ func values(s server) {
 		"mysql": {
 			{"decimal(10,2)", "1.5", "decimal\n1.50"},
 			{"decimal(65,0)", strings.Repeat("9", 39), "!38 digits"},
+			{"decimal(65,30)", "100000000", "decimal\n100000000"},
 			{"bigint unsigned", "18446744073709551615", "decimal\n18446744073709551615"},
 			{"tinyint(1)", "5", "int\n5"},
 			{"float", "0.1", "float\n0.1"},
@@ -88,7 +95,7 @@ func values(s server) {
 			_, err := s.query(query)
 			s.fails(err, "sql: the server cut a value short, changed it or made it null")
 		}
-		_, err := s.query("SELECT group_concat(repeat('a', 999)) FROM seq_1_to_2000")
+		_, err := s.query("SELECT group_concat(repeat('a', 9999)) FROM information_schema.collations")
 		s.fails(err, "cut a value short")
 		s.exec("CREATE PROCEDURE one() SELECT 1", "CREATE PROCEDURE two() BEGIN SELECT 1; SELECT 2; END")
 		s.gives("CALL one()", "1")

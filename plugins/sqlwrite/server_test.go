@@ -9,10 +9,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	_ "github.com/jackc/pgx/v5/stdlib"
 
-	"github.com/weft/weft/internal/mariadbtest"
+	"github.com/weft/weft/internal/mysqltest"
 	"github.com/weft/weft/internal/pgtest"
 	"github.com/weft/weft/plugins/sqlquery"
 	"github.com/weft/weft/plugins/sqlwrite"
@@ -30,7 +31,11 @@ func TestDatabases(t *testing.T) {
 			return s.URL, "pgx", s.URL, s.Port
 		},
 		"mysql": func(t *testing.T) (_, _, _, _ string) {
-			s := mariadbtest.ForTest(t)
+			s := mysqltest.MySQL.ForTest(t)
+			return s.URL, "mysql", s.DSN, s.Port
+		},
+		"mariadb": func(t *testing.T) (_, _, _, _ string) {
+			s := mysqltest.MariaDB.ForTest(t)
 			return s.URL, "mysql", s.DSN, s.Port
 		},
 		"sqlite": func(t *testing.T) (_, _, _, _ string) {
@@ -41,13 +46,14 @@ func TestDatabases(t *testing.T) {
 	// Each server's defaults are as unhelpful as they can be.
 	defaults := map[string]string{
 		"postgres": `ALTER ROLE weft SET TimeZone = 'Asia/Kolkata'; ALTER ROLE weft SET DateStyle = 'German';
-			ALTER ROLE weft SET bytea_output = 'escape'; ALTER ROLE weft SET extra_float_digits = -5`,
-		"mysql":  "SET GLOBAL sql_mode = '', GLOBAL time_zone = '+05:30', GLOBAL sql_select_limit = 100, SESSION sql_mode = '', SESSION time_zone = '+05:30'",
+			ALTER ROLE weft SET bytea_output = 'escape'; ALTER ROLE weft SET extra_float_digits = -5; ALTER ROLE weft SET IntervalStyle = sql_standard`,
+		"mysql":  "SET GLOBAL sql_mode = '', GLOBAL sql_select_limit = 100, SESSION sql_mode = '', SESSION time_zone = '+05:30'",
 		"sqlite": "CREATE TABLE first (n)",
 	}
-	for kind, start := range starts {
-		t.Run(kind, func(t *testing.T) {
+	for name, start := range starts {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			kind := strings.Replace(name, "mariadb", "mysql", 1)
 			url, driver, dsn, port := start(t)
 			db, err := sql.Open(driver, dsn)
 			if err != nil {
@@ -59,6 +65,7 @@ func TestDatabases(t *testing.T) {
 			for name, test := range map[string]func(server){
 				"round trip": roundTrip, "modes": modes, "keys": keys, "nothing lost": nothingLost, "undone": undone, "at once": atOnce,
 				"values": values, "parameters": parameters, "read only": readOnly, "cursor": cursor, "cancel": cancelQuery, "own table": ownTable,
+				"evolving": evolving, "history": history, "missing and null": missingAndNull, "statements": statements, "zones": zones, "set-ups": setUps, "lost": lostConnection,
 			} {
 				t.Run(name, func(t *testing.T) { test(server{t, kind, url, db}) })
 			}
@@ -77,6 +84,8 @@ type server struct {
 	kind, url string
 	db        *sql.DB
 }
+
+func (s server) isMariaDB() bool { return strings.Contains(s.Name(), "/mariadb") }
 
 type with = map[string]any
 
@@ -98,6 +107,13 @@ func (s server) settings(more with) string {
 
 func (s server) write(settings with, rows *table.Batch) error {
 	_, err := sdktest.Run(s.Context(), sqlwrite.Type(), sdktest.Case{Settings: s.settings(settings), Rows: rows, BatchRows: 700})
+	return err
+}
+
+// writeOn writes in a run that is scheduled for a day of January 2026.
+func (s server) writeOn(day int, settings with, rows *table.Batch) error {
+	info := sdk.Info{Run: sdk.Run{ScheduledAt: time.Date(2026, 1, day, 0, 0, 0, 0, time.UTC)}}
+	_, err := sdktest.Run(s.Context(), sqlwrite.Type(), sdktest.Case{Settings: s.settings(settings), Rows: rows, Info: info})
 	return err
 }
 

@@ -1,9 +1,10 @@
-// Package sqlwrite is the sql-write node: it appends to, replaces or upserts a table of Postgres, MySQL or SQLite
-// in one transaction.
+// Package sqlwrite is the sql-write node: it appends to, replaces, upserts or keeps the history of a table of Postgres,
+// MySQL or SQLite in one transaction.
 package sqlwrite
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -26,11 +27,13 @@ type settings struct {
 	URL    string   `name:"url" help:"The database: postgres://…, mysql://…, or sqlite: and a path from the workflow's folder." required:"true"`
 	Table  string   `help:"The table's exact name, without quotes." required:"true"`
 	Schema string   `help:"The table's schema, or in MySQL its database, if that is not the connection's own."`
-	Mode   string   `help:"Whether to add the rows, put them in place of all others, or update those whose keys match and add the rest." enum:"append,replace,upsert" default:"append"`
-	Keys   []string `help:"The columns that tell rows apart. An upsert needs them. A null, empty or repeated key is an error."`
-	Create bool     `help:"Make the table if it is missing, with the keys as its primary key."`
+	Mode   string   `help:"Whether to add the rows, put them in place of all others, update those whose keys match and add the rest, or keep each version of a key." enum:"append,replace,upsert,history" default:"append"`
+	Keys   []string `help:"The columns that tell rows apart. An upsert and a history need them. A null, empty or repeated key is an error."`
+	Create bool     `help:"Make the table if it is missing, with the keys as its primary key. Add and widen columns as the rows need."`
 
-	AllowEmpty bool `help:"Let a replace with no rows empty the table. By default that fails."`
+	OnMissing  string `help:"What becomes of a stored key that the rows lack: an upsert can delete it, and a history close it." enum:"keep,delete,close" default:"keep"`
+	OnNull     string `help:"Whether a null in an upsert or a history overwrites the stored value, or keeps it." enum:"overwrite,keep" default:"overwrite"`
+	AllowEmpty bool   `help:"Let a replace or onMissing take every row away when there are none to write. By default that fails."`
 }
 
 func (s *settings) Check(info sdk.Info) (problems []sdk.Problem) {
@@ -40,8 +43,15 @@ func (s *settings) Check(info sdk.Info) (problems []sdk.Problem) {
 	if s.Table == "" || strings.ContainsRune(s.Table+s.Schema, 0) {
 		problems = append(problems, sdk.Problem{Place: sdk.At("table"), Message: "table names no table"})
 	}
-	if s.Mode == database.Upsert && len(s.Keys) == 0 {
-		problems = append(problems, sdk.Problem{Place: sdk.At("mode"), Message: "an upsert needs keys", Hint: `give some, such as keys = ["id"]`})
+	merges := s.Mode == database.Upsert || s.Mode == database.History
+	if merges && len(s.Keys) == 0 {
+		problems = append(problems, sdk.Problem{Place: sdk.At("mode"), Message: "the mode " + s.Mode + " needs keys", Hint: `give some, such as keys = ["id"]`})
+	}
+	if mode := map[string]string{"delete": database.Upsert, "close": database.History}[s.OnMissing]; mode != "" && mode != s.Mode {
+		problems = append(problems, sdk.Problem{Place: sdk.At("onMissing"), Message: fmt.Sprintf("onMissing = %q needs mode = %q", s.OnMissing, mode)})
+	}
+	if s.OnNull == "keep" && !merges {
+		problems = append(problems, sdk.Problem{Place: sdk.At("onNull"), Message: `onNull = "keep" needs the mode upsert or history`})
 	}
 	return problems
 }
@@ -62,6 +72,9 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 		return sdk.Failf("columns", "a column's name has the character U+0000")
 	}
 	keys, err := newKeyCheck(rows.Schema(), s.Keys)
+	if err == nil && s.Mode == database.History {
+		err = database.CheckHistory(rows.Schema())
+	}
 	if err != nil {
 		return err
 	}
@@ -91,6 +104,7 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	target := database.Target{Schema: s.Schema, Table: s.Table}
 	err = address.Write(ctx, &database.Load{
 		Target: target, Mode: s.Mode, Create: s.Create, AllowEmpty: s.AllowEmpty, Rows: staged, Keys: keys.columns,
+		EndsMissing: s.OnMissing != "keep", KeepsOnNull: s.OnNull == "keep", At: op.Info().Run.ScheduledAt, Log: op.Log(),
 		Permit: func() error { return op.Permit(ctx, effect) },
 	})
 	if err != nil {

@@ -43,7 +43,12 @@ func roundTrip(s server) {
 		want = strings.Replace(want, "list<text>", "json", 1)
 	case "mysql":
 		quoted = "`odd \"``' ?.name`"
-		want = strings.NewReplacer("t:timestamp", "t:datetime", "31T", "31 ", "29T", "29 ", `Z"`, `"`, "b:bool", "b:int", "true", "1", "false", "0", "j:json, l:list<text>", "j:text, l:text", "[]", `"[]"`, `"007"`, `"\"007\""`,
+		want = strings.NewReplacer("t:timestamp", "t:datetime", "31T", "31 ", "29T", "29 ", `Z"`, `"`, "b:bool", "b:int", "true", "1", "false", "0").Replace(want)
+		if !s.isMariaDB() {
+			want = strings.NewReplacer("list<text>", "json", `{"b":1.50,"a":"\""}`, `{"a":"\"","b":1.5}`).Replace(want)
+			break
+		}
+		want = strings.NewReplacer("j:json, l:list<text>", "j:text, l:text", "[]", `"[]"`, `"007"`, `"\"007\""`,
 			`{"b":1.50,"a":"\""}`, `"{\"b\":1.50,\"a\":\"\\\"\"}"`, `["a,\"b\\","NULL",null,""]`, `"[\"a,\\\"b\\\\\",\"NULL\",null,\"\"]"`).Replace(want)
 	}
 	if got, err := s.query("SELECT * FROM " + quoted + " ORDER BY id"); err != nil || got != want {
@@ -178,7 +183,11 @@ func nothingLost(s server) {
 				s := server{t, s.kind, s.url, s.db}
 				s.exec("CREATE TABLE " + name + " (amount " + c.declared + ")")
 				s.ok(s.write(with{"table": name}, sdktest.Table("amount:"+c.typ, c.good)))
-				s.fails(s.write(with{"table": name}, sdktest.Table("amount:"+c.typ, c.good, c.bad)), "amount", "row 2")
+				cause := "amount"
+				if strings.Contains(c.declared, "latin1") && !s.isMariaDB() {
+					cause = "latin1" // MySQL names no column
+				}
+				s.fails(s.write(with{"table": name}, sdktest.Table("amount:"+c.typ, c.good, c.bad)), cause, "row 2")
 				s.gives("SELECT count(*) FROM "+name, "1")
 			})
 		}

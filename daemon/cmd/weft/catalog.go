@@ -18,6 +18,7 @@ import (
 	"github.com/weft/weft/plugins/salesforce"
 	"github.com/weft/weft/plugins/schema"
 	"github.com/weft/weft/plugins/script"
+	"github.com/weft/weft/plugins/sqlexec"
 	"github.com/weft/weft/plugins/sqlquery"
 	"github.com/weft/weft/plugins/sqlwrite"
 	"github.com/weft/weft/plugins/staticdata"
@@ -42,6 +43,7 @@ var bundled = []struct {
 	{define: schema.Type},
 	{define: sqlquery.Type},
 	{define: sqlwrite.Type},
+	{define: sqlexec.Type},
 	{define: httpnode.Type},
 	{define: salesforce.Type},
 	{define: message.Type, parsesCode: true},

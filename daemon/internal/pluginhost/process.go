@@ -70,8 +70,8 @@ func launch(ctx context.Context, command Command) (*process, error) {
 		}
 	}
 	for _, variable := range os.Environ() {
-		// For s3.credentials = "aws". Other people's plugins get none of them.
-		if command.Bundled && strings.HasPrefix(variable, "AWS_") {
+		// These are for s3.credentials = "aws" and for Postgres. Other people's plugins get none of them.
+		if command.Bundled && (strings.HasPrefix(variable, "AWS_") || strings.HasPrefix(variable, "PG")) {
 			p.cmd.Env = append(p.cmd.Env, variable)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weft/weft/internal/libpq"
+
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
@@ -34,6 +36,9 @@ func openPostgres(ctx context.Context, at Location) (*Store, error) {
 	}
 	settings.MaxConns = max(settings.MaxConns, leastConnections)
 	connection := settings.ConnConfig
+	if err := libpq.Complete(&connection.Config); err != nil {
+		return nil, err
+	}
 	connection.ConnectTimeout = cmp.Or(connection.ConnectTimeout, 10*time.Second)
 	connection.RuntimeParams["application_name"] = cmp.Or(connection.RuntimeParams["application_name"], "weft")
 	// A worker that freezes in a transaction must not keep its locks.

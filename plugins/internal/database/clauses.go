@@ -6,19 +6,6 @@ import (
 	"strings"
 )
 
-// words returns the tokens of a query that lex has passed.
-func (d dialect) words(query string) (words []string) {
-	for query != "" {
-		n, _ := d.blank(query)
-		if n == 0 {
-			n, _ = d.token(query)
-			words = append(words, query[:n])
-		}
-		query = query[n:]
-	}
-	return words
-}
-
 // word returns the token at a position in small letters, or nothing.
 func (s *Statement) word(at int) string {
 	if at >= len(s.words) {
@@ -53,7 +40,7 @@ func (s *Statement) isInScalarQuery(at int) bool {
 		depth += map[string]int{"(": 1, ")": -1}[s.words[end]]
 	}
 	isTable := start == 0 || slices.Contains([]string{"as", "from", "join", "materialized"}, s.word(start-1))
-	return s.word(start+1) == "select" && !isTable && !slices.Contains(s.words[start:end], "cursor")
+	return s.word(start+1) == "select" && !isTable && !slices.Contains(s.words[start:end], ":cursor")
 }
 
 // IsLimitedTo reports whether the query has a LIMIT or FETCH FIRST of that many rows.
@@ -77,8 +64,8 @@ func (s *Statement) IsLimitedTo(rows int64) bool {
 			count += 2
 		}
 		written := s.word(count)
-		if written == ":" && count+1 < len(s.words) {
-			value, _ := s.values.Get(s.words[count+1])
+		if strings.HasPrefix(written, ":") {
+			value, _ := s.values.Get(s.words[count][1:])
 			written = value.String()
 		}
 		if written == strconv.FormatInt(rows, 10) && (rows > 1 || (rows == 1 && depth == 0)) {

@@ -16,24 +16,38 @@ import (
 
 // column is a column of a table that is to be written.
 type column struct {
-	name   string
-	typ    table.Type // null if it takes any
-	limits []limit    // of a list, these are for its elements
-	oid    uint32     // its type in Postgres
+	name     string
+	typ      table.Type // null if it takes any
+	limits   []limit    // of a list, these are for its elements
+	isKey    bool
+	capacity capacity // zero if it cannot widen
+	// replacesNull means that the database would put a value of its own in place of a null, and say nothing.
+	replacesNull bool
+	// keepsApart means that two values which weft tells apart are never equal in it.
+	keepsApart bool
+
+	oid       uint32 // its type in Postgres
+	declared  string // its type in MySQL or SQLite
+	collation string // in MySQL
 }
+
+var errReplacedNull = errors.New("the column is NOT NULL, and the server would put the current time in place of a null")
 
 // A limit refuses the values that a database would change without an error. It is given values of the column's type.
 type limit func(table.Value) error
 
 // fit returns a value as the column's type, if the column will keep it unchanged.
 func (c *column) fit(v table.Value) (_ table.Value, err error) {
-	if v.IsNull() {
-		return v, nil
-	}
-	if v.Type() != c.typ && c.typ != table.Null {
-		if v, err = forWriting(v, c.typ); err != nil || v.IsNull() {
+	if v.Type() != c.typ && c.typ != table.Null && !v.IsNull() {
+		if v, err = forWriting(v, c.typ); err != nil {
 			return v, err
 		}
+	}
+	if v.IsNull() {
+		if c.replacesNull {
+			return v, errReplacedNull
+		}
+		return v, nil
 	}
 	for _, check := range c.limits {
 		if !c.typ.IsList() {

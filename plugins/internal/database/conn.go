@@ -69,33 +69,36 @@ func pointers[T any](values []T) []any {
 // A decoder turns what a driver gives for one column, other than null, into values.
 type decoder func(any) (table.Value, error)
 
-func (c conn) read(ctx context.Context, query string, args []any, out *result, choose func(declared string) (table.Type, decoder), adjust func(*sql.Rows)) error {
+func (c conn) read(ctx context.Context, query string, args []any, out *result, choose func(declared string) (table.Type, decoder), adjust func(*sql.Rows, table.Schema) error) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	// Only a prepared statement gets MySQL's floats in binary, with all their digits.
 	prepared, err := c.one.PrepareContext(ctx, query)
 	if err != nil {
-		return refused(err)
+		return err
 	}
 	defer prepared.Close()
 	rows, err := prepared.QueryContext(ctx, args...)
 	if err != nil {
-		return refused(err)
+		return err
 	}
 	defer rows.Close()
 	types, err := rows.ColumnTypes()
 	if err != nil {
-		return refused(err)
+		return err
 	}
 	schema, decoders, cells := make(table.Schema, len(types)), make([]decoder, len(types)), make([]any, len(types))
 	for i, typ := range types {
 		schema[i].Name = typ.Name()
 		schema[i].Type, decoders[i] = choose(typ.DatabaseTypeName())
 	}
-	adjust(rows)
+	if err := adjust(rows, schema); err != nil {
+		stop()
+		return err
+	}
 	into := pointers(cells)
 	for err = out.begin(schema); err == nil && rows.Next(); {
-		if err = refused(rows.Scan(into...)); err == nil {
+		if err = rows.Scan(into...); err == nil {
 			err = out.row(func(i int) (table.Value, error) {
 				if cells[i] == nil {
 					return table.Value{}, nil
@@ -109,12 +112,12 @@ func (c conn) read(ctx context.Context, query string, args []any, out *result, c
 		return err
 	}
 	if rows.Err() == nil && rows.NextResultSet() {
-		return refused(errors.New("the statement gives more than one table"))
+		return errors.New("the statement gives more than one table")
 	}
-	return refused(rows.Err())
+	return rows.Err()
 }
 
-func (c conn) hasRows(ctx context.Context, quotedTable string) (bool, error) {
-	found, err := c.texts(ctx, "SELECT 1 FROM "+quotedTable+" LIMIT 1")
+func (c conn) finds(ctx context.Context, from string) (bool, error) {
+	found, err := c.texts(ctx, "SELECT 1 FROM "+from+" LIMIT 1")
 	return len(found) > 0, err
 }

@@ -1,6 +1,10 @@
 package database
 
-import "strings"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // span marks bytes of a query.
 type span struct{ start, end int }
@@ -11,60 +15,83 @@ type mistake struct {
 	message string
 }
 
-// lex finds each :name of one statement, with its colon, and where the statement ends.
-func (d dialect) lex(query string) (names []span, end int, _ *mistake) {
-	semicolon, empty := -1, true
-	for at := 0; at < len(query); {
-		rest := query[at:]
-		n, closed := d.blank(rest)
-		if n == 0 && rest[0] == ';' {
-			if n = 1; semicolon < 0 {
-				semicolon = at
+// lexed is one statement.
+type lexed struct {
+	span          // without its semicolon
+	tokens []span // without comments
+	names  []span // each :name, with its colon
+}
+
+// lex finds the statements of a text, and leaves out empty ones.
+func (x *syntax) lex(text string) (statements []lexed, _ *mistake) {
+	var current lexed
+	var body routineBody
+	for at := 0; at < len(text); {
+		rest := text[at:]
+		n, closed := x.blank(rest)
+		if n == 0 && rest[0] == ';' && body.depth <= 0 {
+			if n, current.end = 1, at; current.tokens != nil {
+				statements = append(statements, current)
 			}
+			current, body = lexed{span: span{start: at + 1}}, routineBody{}
 		} else if n == 0 {
-			if semicolon >= 0 {
-				return nil, 0, &mistake{span{at, at + 1}, "a query is one statement, but a second starts here"}
-			}
-			n, closed = d.token(rest)
-			switch empty = false; {
+			switch n, closed = x.token(rest); {
 			case rest[0] == 0:
-				return nil, 0, &mistake{span{at, at + 1}, "a query cannot hold the character U+0000"}
-			case d.isPlaceholder(rest):
-				return nil, 0, &mistake{span{at, at + 1}, "a parameter is written as :name"}
+				return nil, &mistake{span{at, at + 1}, "a query cannot hold the character U+0000"}
+			case x.isPlaceholder(rest):
+				return nil, &mistake{span{at, at + 1}, "a parameter is written as :name"}
 			// A colon straight after a word or a bracket belongs to a slice, as in a[1:n].
-			case rest[0] == ':' && len(rest) > 1 && startsWord(rest[1]) && (at == 0 || (!inWord(query[at-1]) && query[at-1] != ']')):
+			case rest[0] == ':' && len(rest) > 1 && startsWord(rest[1]) && (at == 0 || (!inWord(text[at-1]) && text[at-1] != ']')):
 				n = 1 + wordLength(rest[1:])
 				if rest[:n] == ":run" && len(rest) > n+1 && rest[n] == '.' && startsWord(rest[n+1]) {
 					n += 1 + wordLength(rest[n+1:])
 				}
-				names = append(names, span{at, at + n})
+				current.names = append(current.names, span{at, at + n})
+			}
+			if current.tokens = append(current.tokens, span{at, at + n}); closed {
+				body.see(strings.ToLower(rest[:n]))
 			}
 		}
 		if !closed {
-			return nil, 0, &mistake{span{at, at + 1}, "a quote or comment opens here and is never closed"}
+			return nil, &mistake{span{at, at + 1}, "a quote or comment opens here and is never closed"}
 		}
 		at += n
 	}
-	switch {
-	case empty:
-		return nil, 0, &mistake{message: "the query is empty"}
-	case semicolon >= 0:
-		return names, semicolon, nil
+	if current.end = len(text); current.tokens != nil {
+		statements = append(statements, current)
 	}
-	return names, len(query), nil
+	return statements, nil
+}
+
+// routineBody follows the BEGIN and END of a trigger or a routine, within which a semicolon ends no statement.
+type routineBody struct {
+	first, last string
+	isRoutine   bool
+	depth       int
+}
+
+func (b *routineBody) see(word string) {
+	switch b.first = cmp.Or(b.first, word); {
+	case !b.isRoutine:
+		b.isRoutine = b.first == "create" && slices.Contains([]string{"trigger", "procedure", "function", "event"}, word)
+	case b.last == ".":
+	case b.last == "end" && slices.Contains([]string{"if", "loop", "while", "repeat"}, word):
+		b.depth++ // that END closed no BEGIN
+	case word == "begin", word == "case" && b.last != "end":
+		b.depth++
+	case word == "end":
+		b.depth--
+	}
+	b.last = word
 }
 
 // blank measures the space or comment that text starts with, if any.
-func (d dialect) blank(text string) (n int, closed bool) {
+func (x *syntax) blank(text string) (n int, closed bool) {
 	switch {
 	case strings.IndexByte(" \t\r\n\f\v", text[0]) >= 0:
 		return 1, true
-	case d == mysql && text[0] == '#', strings.HasPrefix(text, "--") && (d != mysql || len(text) == 2 || text[2] <= ' '):
-		ends := "\n"
-		if d == postgres {
-			ends = "\r\n"
-		}
-		if n = strings.IndexAny(text, ends); n < 0 {
+	case x.hashComments && text[0] == '#', strings.HasPrefix(text, "--") && (!x.spacedDashComments || len(text) == 2 || text[2] <= ' '):
+		if n = strings.IndexAny(text, x.lineEnds); n < 0 {
 			n = len(text)
 		}
 		return n, true
@@ -73,7 +100,7 @@ func (d dialect) blank(text string) (n int, closed bool) {
 		for n = 2; n < len(text) && depth > 0; n++ {
 			if strings.HasPrefix(text[n:], "*/") {
 				depth, n = depth-1, n+1
-			} else if d == postgres && strings.HasPrefix(text[n:], "/*") {
+			} else if x.nestedComments && strings.HasPrefix(text[n:], "/*") {
 				depth, n = depth+1, n+1
 			}
 		}
@@ -83,19 +110,19 @@ func (d dialect) blank(text string) (n int, closed bool) {
 }
 
 // token measures the string, quoted name, word or sign that text starts with.
-func (d dialect) token(text string) (n int, closed bool) {
+func (x *syntax) token(text string) (n int, closed bool) {
 	switch c := text[0]; {
 	case c == '\'' || c == '"':
-		return quoted(text, d == mysql)
-	case c == '`' && d != postgres:
+		return quoted(text, x.backslashes)
+	case c == '`' && x.backticks:
 		return quoted(text, false)
-	case c == '[' && d == sqlite:
+	case c == '[' && x.brackets:
 		n = strings.IndexByte(text, ']')
 		return max(n+1, 1), n >= 0
-	case d == postgres && (strings.HasPrefix(text, "E'") || strings.HasPrefix(text, "e'")):
+	case x.dollarQuotes && (strings.HasPrefix(text, "E'") || strings.HasPrefix(text, "e'")):
 		n, closed = quoted(text[1:], true)
 		return n + 1, closed
-	case d == postgres && c == '$':
+	case x.dollarQuotes && c == '$':
 		for n = 1; n < len(text) && inWord(text[n]) && text[n] != '$'; n++ {
 		}
 		if n == len(text) || text[n] != '$' {
@@ -123,11 +150,11 @@ func quoted(text string, backslashes bool) (n int, closed bool) {
 }
 
 // isPlaceholder reports whether text starts with one of the database's own, which would take the value of another.
-func (d dialect) isPlaceholder(text string) bool {
-	if d == postgres {
+func (x *syntax) isPlaceholder(text string) bool {
+	if x.dollarQuotes {
 		return len(text) > 1 && text[0] == '$' && isDigit(text[1])
 	}
-	return text[0] == '?' || (d == sqlite && (text[0] == '$' || text[0] == '@'))
+	return strings.IndexByte(x.placeholders, text[0]) >= 0
 }
 
 func isDigit(c byte) bool    { return c >= '0' && c <= '9' }

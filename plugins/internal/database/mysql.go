@@ -1,14 +1,12 @@
 package database
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
+	sqldriver "database/sql/driver"
 	"errors"
 	"fmt"
 	"math/big"
-	"net"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -20,23 +18,60 @@ import (
 	"github.com/weft/weft/sdk/table"
 )
 
-func (a Address) mysqlConfig() (*driver.Config, error) {
-	c := driver.NewConfig()
-	c.User, c.DBName = a.server.User.Username(), strings.TrimPrefix(a.server.Path, "/")
-	c.Passwd, _ = a.server.User.Password()
-	c.Net, c.Addr = "tcp", net.JoinHostPort(cmp.Or(a.server.Hostname(), "localhost"), cmp.Or(a.server.Port(), "3306"))
-	c.Timeout, c.Logger, c.MaxAllowedPacket = connectTimeout, &driver.NopLogger{}, 0 // 0 asks the server
-	options, err := url.ParseQuery(a.server.RawQuery)
-	if c.TLSConfig = cmp.Or(options.Get("tls"), "preferred"); options.Has("socket") {
-		c.Net, c.Addr = "unix", options.Get("socket")
+type mysql struct{}
+
+var mysqlSyntax = &syntax{quoteMark: "`", lineEnds: "\n", placeholders: "?", hashComments: true, spacedDashComments: true, backslashes: true, backticks: true}
+
+func (mysql) syntax() *syntax                 { return mysqlSyntax }
+func (mysql) noElements(before string) string { return before + "SELECT NULL FROM DUAL WHERE FALSE" }
+
+func (mysql) locate(a *Address, _ sdk.Info) error {
+	err := a.parseServer()
+	if err == nil {
+		_, err = a.mysqlOptions()
 	}
-	options.Del("tls")
-	options.Del("socket")
-	if err != nil || len(options) > 0 || !slices.Contains([]string{"true", "false", "skip-verify", "preferred"}, c.TLSConfig) {
-		return nil, errors.New("the options of a MySQL url are socket=PATH, and tls=true, false, skip-verify or preferred")
+	return err
+}
+
+// placeholder casts the values that travel as text, which MySQL would compare with a number as a float.
+func (mysql) placeholder(_ int, v table.Value) string {
+	switch {
+	case v.Type() == table.Decimal:
+		return fmt.Sprintf("CAST(? AS DECIMAL(65, %d))", v.Decimal().Scale())
+	case v.Type() == table.Date:
+		return "CAST(? AS DATE)"
+	case v.Type().IsTime():
+		return "CAST(? AS DATETIME(6))"
 	}
-	// A TINYINT(1) can hold more than a bool.
-	return c, c.Apply(driver.TinyInt1IsBool(false))
+	return "?"
+}
+
+func (mysql) commitsAtOnce(s *Statement) bool {
+	return s.word(1) != "temporary" && slices.Contains([]string{
+		"create", "alter", "drop", "truncate", "rename", "grant", "revoke", "lock", "unlock", "analyze", "optimize", "repair", "check", "flush",
+	}, s.word(0))
+}
+
+func (mysql) code(err error) string {
+	const shutdown, killed, idle = 1053, 1927, 4031
+	if isMySQLError(err, shutdown, killed, idle) || isNetworks(err) || errors.Is(err, driver.ErrInvalidConn) || errors.Is(err, sqldriver.ErrBadConn) || errors.Is(err, sql.ErrConnDone) {
+		return codeConnection
+	}
+	return codeSQL
+}
+
+func isMySQLError(err error, numbers ...uint16) bool {
+	said, ok := errors.AsType[*driver.MySQLError](err)
+	return ok && slices.Contains(numbers, said.Number)
+}
+
+func (mysql) connect(ctx context.Context, a Address, _ bool, do func(session) error) error {
+	m, err := a.openMySQL(ctx)
+	if err != nil {
+		return err
+	}
+	defer m.close()
+	return do(m)
 }
 
 type mysqlConn struct {
@@ -44,6 +79,7 @@ type mysqlConn struct {
 	id        string
 	isMariaDB bool
 	committed bool
+	zone      sessionZone
 	// A new table is filled under a draft's name, since CREATE TABLE cannot be rolled back.
 	draft, final Target
 }
@@ -64,8 +100,12 @@ func (a Address) openMySQL(ctx context.Context) (*mysqlConn, error) {
 		return nil, err
 	}
 	// The server would hang up on a source that waits a minute for its readers.
-	err = c.exec(ctx, "SET NAMES utf8mb4, time_zone = '+00:00', autocommit = 0, max_error_count = 1024, net_write_timeout = 604800, sql_select_limit = 18446744073709551615")
+	err = c.exec(ctx, "SET NAMES utf8mb4, autocommit = 0, net_write_timeout = 604800, sql_select_limit = 18446744073709551615")
 	var about [][]string
+	m := &mysqlConn{conn: c}
+	if err == nil {
+		err = m.enterZone(ctx, a.server.Query().Get("timezone"))
+	}
 	if err == nil {
 		about, err = c.texts(ctx, "SELECT CONNECTION_ID(), VERSION()")
 	}
@@ -73,7 +113,15 @@ func (a Address) openMySQL(ctx context.Context) (*mysqlConn, error) {
 		c.close()
 		return nil, cannotConnect(err)
 	}
-	return &mysqlConn{conn: c, id: about[0][0], isMariaDB: strings.Contains(about[0][1], "MariaDB")}, nil
+	m.id, m.isMariaDB = about[0][0], strings.Contains(about[0][1], "MariaDB")
+	if m.isMariaDB {
+		// Notes could crowd out a warning. This is MySQL's default, and there it takes a privilege to set.
+		if err := c.exec(ctx, "SET max_error_count = 1024"); err != nil {
+			c.close()
+			return nil, cannotConnect(err)
+		}
+	}
+	return m, nil
 }
 
 func (m *mysqlConn) close() {
@@ -88,32 +136,48 @@ func (m *mysqlConn) close() {
 		_, _ = m.db.ExecContext(ctx, "KILL "+m.id)
 	}
 	if m.draft.Table != "" {
-		_, _ = m.db.ExecContext(ctx, "DROP TABLE IF EXISTS "+mysql.name(m.draft))
+		_, _ = m.db.ExecContext(ctx, "DROP TABLE IF EXISTS "+mysqlSyntax.name(m.draft))
 	}
 }
 
-func (a Address) readMySQL(ctx context.Context, s *Statement, out *result) error {
+func (mysql) read(ctx context.Context, a Address, s *Statement, out *result) error {
+	err := a.readMySQL(ctx, s, out, s.bindsInstant())
+	if errors.Is(err, errNeedsUTC) {
+		return a.readMySQL(ctx, s, out, true)
+	}
+	return err
+}
+
+func (a Address) readMySQL(ctx context.Context, s *Statement, out *result, inUTC bool) error {
 	m, err := a.openMySQL(ctx)
 	if err != nil {
 		return err
 	}
 	defer m.close()
 	// DROP TABLE would end a transaction that is read-only, and then go ahead. So the whole connection is.
-	if err := m.exec(ctx, "SET SESSION TRANSACTION READ ONLY"); err != nil {
-		return refused(err)
+	if err = m.exec(ctx, "SET SESSION TRANSACTION READ ONLY"); err == nil && inUTC {
+		err = m.useUTCFor(ctx, s)
 	}
+	if err != nil {
+		return err
+	}
+	if err := m.read(ctx, s.text, mysqlArguments(s), out, mysqlDecoder, func(_ *sql.Rows, schema table.Schema) error {
+		if !inUTC && !m.zone.isUTC && slices.ContainsFunc(schema, func(f table.Field) bool { return f.Type == table.Timestamp }) {
+			return errNeedsUTC
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	return m.refuseChangedValue(ctx)
+}
+
+func mysqlArguments(s *Statement) []any {
 	args := make([]any, len(s.args))
 	for i, v := range s.args {
 		args[i] = driverValue(v)
 	}
-	if err := m.read(ctx, s.text, args, out, mysqlDecoder, func(*sql.Rows) {}); err != nil {
-		return err
-	}
-	warning, err := m.changedValue(ctx)
-	if warning != "" {
-		return sdk.Failf("sql", "the server cut a value short, changed it or made it null: %s; keep such values out with WHERE, CASE or NULLIF, or raise the server's limit", warning)
-	}
-	return refused(err)
+	return args
 }
 
 func mysqlDecoder(declared string) (table.Type, decoder) {

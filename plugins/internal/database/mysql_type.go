@@ -99,3 +99,80 @@ func shortNumbers(v table.Value) error {
 	}
 	return nil
 }
+
+var (
+	mysqlIntBits = map[string]int{"tinyint": 8, "smallint": 16, "mediumint": 24, "int": 32, "bigint": 64}
+	mysqlLobs    = map[string]int{"tiny": 1<<8 - 1, "": 1<<16 - 1, "medium": 1<<24 - 1}
+)
+
+// mysqlCapacity is zero for a FLOAT, whose values a DOUBLE would show with other digits.
+func mysqlCapacity(kind, declared, maxLength, maxScale, precision string) capacity {
+	length, _ := strconv.Atoi(maxLength)
+	scale, _ := strconv.Atoi(maxScale)
+	digits, _ := strconv.Atoi(precision)
+	switch bits, unsigned := mysqlIntBits[kind], strings.Contains(declared, "unsigned"); {
+	case strings.Contains(declared, "zerofill"):
+	case bits > 0 && !unsigned:
+		return intOf(bits-1, true)
+	case bits > 0 && bits < 64:
+		return intOf(bits, false)
+	case kind == "decimal", kind == "bigint":
+		return capacity{typ: table.Decimal, whole: digits - scale, places: scale}
+	case kind == "date":
+		return capacity{typ: table.Date}
+	case kind == "datetime":
+		return capacity{typ: table.Datetime, places: scale}
+	case kind == "timestamp":
+		return capacity{typ: table.Timestamp, places: scale}
+	case kind == "varchar":
+		return capacity{typ: table.Text, length: length}
+	case kind == "varbinary":
+		return capacity{typ: table.Bytes, length: length}
+	case strings.HasSuffix(kind, "text"):
+		return capacity{typ: table.Text, length: mysqlLobs[strings.TrimSuffix(kind, "text")], inBytes: true}
+	case strings.HasSuffix(kind, "blob"):
+		return capacity{typ: table.Bytes, length: mysqlLobs[strings.TrimSuffix(kind, "blob")], inBytes: true}
+	}
+	return capacity{}
+}
+
+func mysqlDecimal(whole, scale int) string {
+	scale = min(scale, 30)
+	return fmt.Sprintf("DECIMAL(%d, %d)", min(whole+scale, 65), scale)
+}
+
+func mysqlType(from, to capacity) string {
+	const longestInRow = 2000 // characters; a whole row has room for only eight such
+	switch isShort := to.length <= longestInRow && !to.inBytes; {
+	case to.typ == table.Decimal:
+		return mysqlDecimal(to.whole, to.places)
+	case from.typ == table.Timestamp:
+		return "TIMESTAMP(6)"
+	case isShort && to.typ == table.Text:
+		return fmt.Sprintf("VARCHAR(%d)", to.length)
+	case isShort && to.typ == table.Bytes:
+		return fmt.Sprintf("VARBINARY(%d)", to.length)
+	}
+	return mysqlTypes[to.typ]
+}
+
+var mysqlTypes = [...]string{
+	table.Null: "LONGTEXT", table.Bool: "BOOLEAN", table.Int: "BIGINT", table.Float: "DOUBLE", table.Text: "LONGTEXT",
+	table.Date: "DATE", table.Datetime: "DATETIME(6)", table.Timestamp: "DATETIME(6)", table.Bytes: "LONGBLOB", table.JSON: "JSON",
+}
+
+func (*mysqlConn) typeFor(field table.Field, values extent, keys int) string {
+	switch typ := field.Type; {
+	case typ == table.Decimal && field.Precision > 0:
+		return fmt.Sprintf("DECIMAL(%d, %d)", field.Precision, field.Scale)
+	case typ == table.Decimal:
+		return mysqlDecimal(table.MaxDigits, max(values.scale, int(field.Scale)))
+	case keys > 0 && (typ == table.Text || typ == table.Null):
+		return fmt.Sprintf("VARCHAR(%d)", min(255, 750/keys)) // a key has at most 3,072 bytes
+	case keys > 0 && typ == table.Bytes:
+		return "VARBINARY(255)"
+	case typ.IsList():
+		return "JSON"
+	}
+	return mysqlTypes[field.Type]
+}

@@ -2,6 +2,7 @@ package database
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -27,4 +28,13 @@ func (m *mysqlConn) changedValue(ctx context.Context) (string, error) {
 		}
 	}
 	return "", err
+}
+
+// refuseChangedValue is for a user's own statement.
+func (m *mysqlConn) refuseChangedValue(ctx context.Context) error {
+	warning, err := m.changedValue(ctx)
+	if warning != "" {
+		return fmt.Errorf("the server cut a value short, changed it or made it null: %s; keep such values out with WHERE, CASE or NULLIF, or raise the server's limit", warning)
+	}
+	return err
 }

@@ -6,15 +6,58 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
+	"strconv"
+	"strings"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/weft/weft/internal/libpq"
+	"github.com/weft/weft/sdk"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/weft/weft/sdk/table"
 )
 
-// postgresSettings fix the text in which values travel, whatever the server's defaults.
-const postgresSettings = `SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO'; SET LOCAL extra_float_digits = 3;
+type postgres struct{}
+
+var postgresSyntax = &syntax{quoteMark: `"`, lineEnds: "\r\n", longestName: longestName, nestedComments: true, dollarQuotes: true}
+
+func (postgres) syntax() *syntax                         { return postgresSyntax }
+func (postgres) locate(a *Address, _ sdk.Info) error     { return a.parseServer() }
+func (postgres) placeholder(n int, _ table.Value) string { return "$" + strconv.Itoa(n) }
+func (postgres) commitsAtOnce(*Statement) bool           { return false }
+
+// noElements uses an array, as Postgres has no empty list, and an empty subquery would need a type.
+func (postgres) noElements(before string) string {
+	opening := opensList.FindStringSubmatch(before)
+	if before = strings.TrimSuffix(before, opening[0]); opening[1] != "" {
+		return before + " <> ALL ('{}'"
+	}
+	return before + " = ANY ('{}'"
+}
+
+func (postgres) code(err error) string {
+	said, ok := errors.AsType[*pgconn.PgError](err)
+	if (ok && (said.SeverityUnlocalized == "FATAL" || said.SeverityUnlocalized == "PANIC")) || isNetworks(err) || errors.Is(err, pgconn.ErrConnClosed) {
+		return codeConnection
+	}
+	return codeSQL
+}
+
+func (postgres) connect(ctx context.Context, a Address, _ bool, do func(session) error) error {
+	p, err := a.openPostgres(ctx)
+	if err != nil {
+		return err
+	}
+	defer p.close()
+	return do(p)
+}
+
+// postgresSettings fix the text in which values travel, whatever the server's defaults. The time zone stays the
+// database's own, since defaults, triggers and casts go by it.
+const postgresSettings = `SET LOCAL DateStyle = 'ISO'; SET LOCAL IntervalStyle = 'postgres'; SET LOCAL extra_float_digits = 3;
 	SET LOCAL bytea_output = 'hex'; SET LOCAL standard_conforming_strings = on; SET LOCAL array_nulls = on`
 
 type postgresConn struct{ conn *pgconn.PgConn }
@@ -25,7 +68,10 @@ func (a Address) openPostgres(ctx context.Context) (*postgresConn, error) {
 		return nil, cannotConnect(onPath)
 	} else if err != nil {
 		// The driver's own words quote the URL.
-		return nil, cannotConnect(errors.New("the port or an option of the url is not valid"))
+		return nil, cannotConnect(errors.New("the port or an option of the url, or a PG variable, is not valid"))
+	}
+	if err := libpq.Complete(config); err != nil {
+		return nil, cannotConnect(err)
 	}
 	if config.RuntimeParams["client_encoding"] = "UTF8"; config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
@@ -83,31 +129,47 @@ func explain(err error) error {
 			message += "; " + more
 		}
 	}
-	return fmt.Errorf("%s (SQLSTATE %s)", message, said.Code)
+	return explained{fmt.Sprintf("%s (SQLSTATE %s)", message, said.Code), said}
 }
 
-func (a Address) readPostgres(ctx context.Context, s *Statement, out *result) error {
+type explained struct {
+	message string
+	said    *pgconn.PgError
+}
+
+func (e explained) Error() string { return e.message }
+func (e explained) Unwrap() error { return e.said }
+
+func postgresArguments(s *Statement) (args [][]byte, types []uint32) {
+	args, types = make([][]byte, len(s.args)), make([]uint32, len(s.args))
+	for i, v := range s.args {
+		if types[i] = parameterType(v); !v.IsNull() {
+			args[i] = appendPostgres([]byte{}, v)
+		}
+	}
+	return args, types
+}
+
+func (postgres) read(ctx context.Context, a Address, s *Statement, out *result) error {
 	p, err := a.openPostgres(ctx)
 	if err != nil {
 		return err
 	}
 	defer p.close()
 	if err := p.exec(ctx, "BEGIN READ ONLY; "+postgresSettings); err != nil {
-		return refused(err)
+		return err
 	}
-	args, types := make([][]byte, len(s.args)), make([]uint32, len(s.args))
-	for i, v := range s.args {
-		if types[i] = parameterType(v); !v.IsNull() {
-			args[i] = appendPostgres([]byte{}, v)
-		}
-	}
+	args, types := postgresArguments(s)
 	columns, err := p.prepare(ctx, s.text, types)
 	if err != nil {
-		return refused(err)
+		return err
 	}
-	schema := make(table.Schema, len(columns))
+	schema, formats := make(table.Schema, len(columns)), make([]int16, len(columns))
 	for i, c := range columns {
-		schema[i] = table.Field{Name: c.name, Type: c.typ}
+		// As a text in the session's zone, the last day of 9999 could fall in 10000.
+		if schema[i] = (table.Field{Name: c.name, Type: c.typ}); c.typ == table.Timestamp {
+			formats[i] = pgtype.BinaryFormatCode
+		}
 	}
 	if err := out.begin(schema); err != nil {
 		return err
@@ -115,15 +177,17 @@ func (a Address) readPostgres(ctx context.Context, s *Statement, out *result) er
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	// The types were looked up in between, so the unnamed statement is parsed anew. Its tables have stayed locked.
-	rows := p.conn.ExecParams(ctx, s.text, args, types, nil, nil)
+	rows := p.conn.ExecParams(ctx, s.text, args, types, nil, formats)
 	for rows.NextRow() {
 		cells := rows.Values()
 		if len(cells) != len(schema) {
-			err = refused(errors.New("the query's columns changed while it ran"))
+			err = errors.New("the query's columns changed while it ran")
 		} else {
 			err = out.row(func(i int) (table.Value, error) {
 				if cells[i] == nil {
 					return table.Value{}, nil
+				} else if formats[i] == pgtype.BinaryFormatCode {
+					return decodeTimestamp(cells[i])
 				}
 				return parsePostgres(string(cells[i]), schema[i].Type)
 			})
@@ -135,7 +199,7 @@ func (a Address) readPostgres(ctx context.Context, s *Statement, out *result) er
 		}
 	}
 	_, err = rows.Close()
-	return refused(explain(err))
+	return explain(err)
 }
 
 // prepare returns the columns that a query would give.
@@ -150,6 +214,7 @@ func (p *postgresConn) prepare(ctx context.Context, query string, types []uint32
 			return nil, err
 		}
 		columns[i].name, columns[i].oid = field.Name, field.DataTypeOID
+		columns[i].capacity = postgresCapacity(field.DataTypeOID, int(field.TypeModifier))
 	}
 	return columns, nil
 }

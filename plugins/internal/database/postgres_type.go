@@ -2,15 +2,18 @@ package database
 
 import (
 	"context"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -41,7 +44,7 @@ func (p *postgresConn) columnOf(ctx context.Context, oid uint32, modifier int) (
 		c.typ = table.Float
 	case pgtype.NumericOID:
 		if c.typ = table.Decimal; modifier >= modifierHeader {
-			c.limits = []limit{places(((modifier-modifierHeader)&0x7ff ^ 0x400) - 0x400)} // eleven bits, signed
+			c.limits = []limit{places(numericScale(modifier))}
 		}
 	case pgtype.DateOID:
 		c.typ = table.Date
@@ -79,6 +82,33 @@ func (p *postgresConn) columnOf(ctx context.Context, oid uint32, modifier int) (
 		return p.derivedColumn(ctx, oid, modifier)
 	}
 	return c, nil
+}
+
+// numericScale is in eleven bits, with a sign.
+func numericScale(modifier int) int { return ((modifier-modifierHeader)&0x7ff ^ 0x400) - 0x400 }
+
+func postgresCapacity(oid uint32, modifier int) capacity {
+	switch limited := modifier >= 0; {
+	case oid == pgtype.Int2OID:
+		return intOf(15, true)
+	case oid == pgtype.Int4OID:
+		return intOf(31, true)
+	case oid == pgtype.Int8OID:
+		return intOf(63, true)
+	case oid == pgtype.Float4OID:
+		return capacity{typ: table.Float, places: singleDigits}
+	case oid == pgtype.DateOID:
+		return capacity{typ: table.Date}
+	case limited && oid == pgtype.NumericOID && numericScale(modifier) >= 0:
+		return capacity{typ: table.Decimal, whole: (modifier-modifierHeader)>>16 - numericScale(modifier), places: numericScale(modifier)}
+	case limited && oid == pgtype.TimestampOID:
+		return capacity{typ: table.Datetime, places: modifier}
+	case limited && oid == pgtype.TimestamptzOID:
+		return capacity{typ: table.Timestamp, places: modifier}
+	case limited && oid == pgtype.VarcharOID:
+		return capacity{typ: table.Text, length: modifier - modifierHeader}
+	}
+	return capacity{}
 }
 
 func unwritable(kind string) []limit {
@@ -178,8 +208,25 @@ func parsePostgres(text string, typ table.Type) (table.Value, error) {
 		return table.BytesValue(data), err
 	case typ.IsList():
 		return parseArray(text, typ.Elem())
+	case typ == table.Timestamp:
+		// Before a zone had standard time, its offset had seconds.
+		if t, err := time.Parse("2006-01-02 15:04:05.999999-07:00:00", text); err == nil {
+			return table.TimestampValue(t), nil
+		}
 	}
 	return parseCell(text, typ)
+}
+
+func decodeTimestamp(data []byte) (table.Value, error) {
+	const first, end = -62_135_596_800_000_000 - microsTo2000, 253_402_300_800_000_000 - microsTo2000 // the years 1 and 10000
+	if len(data) != 8 {
+		return table.Value{}, errors.New("the column's type changed while the query ran")
+	}
+	micros := int64(binary.BigEndian.Uint64(data))
+	if micros < first || micros >= end {
+		return table.Value{}, errors.New("the time is infinity, BC or past 9999")
+	}
+	return convert.Time(table.Timestamp, micros+microsTo2000), nil
 }
 
 func parseArray(text string, typ table.Type) (table.Value, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/weft/weft/internal/convert"
@@ -23,14 +24,7 @@ type Receiver interface {
 
 // Read runs a query in a read-only transaction.
 func (a Address) Read(ctx context.Context, s *Statement, to Receiver) error {
-	out := &result{to: to}
-	switch a.dialect {
-	case postgres:
-		return a.readPostgres(ctx, s, out)
-	case mysql:
-		return a.readMySQL(ctx, s, out)
-	}
-	return a.readSQLite(ctx, s, out)
+	return a.coded(a.dialect.read(ctx, a, s, &result{to: to}))
 }
 
 // result hands decoded rows to a receiver.
@@ -73,14 +67,23 @@ func (r *result) row(decode func(column int) (table.Value, error)) (err error) {
 	return r.to.Row(r.values)
 }
 
+// jsonNull is a value to a database, unlike its own null.
+var jsonNull = table.NewTexts(table.JSON, []int32{0, 4}, []byte("null"), nil).Value(0)
+
 // parseCell reads a value as a database prints it.
 func parseCell(text string, typ table.Type) (table.Value, error) {
 	if !utf8.ValidString(text) {
 		return table.Value{}, errors.New("the text is not UTF-8")
 	}
 	v, ok := cell.Parse(text, typ)
-	if ok && (!v.IsNull() || (typ == table.JSON && text != "")) {
+	if !ok && typ == table.Decimal && strings.Contains(text, ".") {
+		// A column such as decimal(65,30) pads every value with zeros.
+		v, ok = cell.Parse(strings.TrimSuffix(strings.TrimRight(text, "0"), "."), typ)
+	}
+	if ok && !v.IsNull() {
 		return v, nil
+	} else if ok && typ == table.JSON && strings.TrimSpace(text) != "" {
+		return jsonNull, nil
 	}
 	shown := convert.Show(table.TextValue(text))
 	if typ == table.Decimal {

@@ -16,13 +16,38 @@ import (
 	"time"
 	"unsafe"
 
-	_ "modernc.org/sqlite" // the driver
+	driver "modernc.org/sqlite"
 	lib "modernc.org/sqlite/lib"
 
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
+
+type sqlite struct{}
+
+var sqliteSyntax = &syntax{quoteMark: `"`, lineEnds: "\n", placeholders: "?$@", backticks: true, brackets: true}
+
+func (sqlite) syntax() *syntax                     { return sqliteSyntax }
+func (sqlite) placeholder(int, table.Value) string { return "?" }
+func (sqlite) noElements(before string) string     { return before }
+func (sqlite) commitsAtOnce(*Statement) bool       { return false }
+
+func (sqlite) locate(a *Address, info sdk.Info) error {
+	_, path, _ := strings.Cut(a.text, ":")
+	if path == "" || strings.HasPrefix(path, "//") || strings.ContainsAny(path, "?\x00") {
+		return errors.New(`url must be "sqlite:" and then only a path, such as "sqlite:data/shop.db" or "sqlite:/srv/shop.db"`)
+	}
+	a.file, a.shown = info.Path(path), path
+	return nil
+}
+
+func (sqlite) code(err error) string {
+	if said, ok := errors.AsType[*driver.Error](err); ok && (said.Code()&0xff == lib.SQLITE_FULL || said.Code()&0xff == lib.SQLITE_IOERR) {
+		return "io"
+	}
+	return codeSQL
+}
 
 // openSQLite waits ten minutes for a lock. Without _dqs=0, a misspelt name in double quotes would be read as a text.
 func openSQLite(ctx context.Context, file, options string) (conn, error) {
@@ -39,7 +64,7 @@ func (a Address) fileIsMissing() bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-func (a Address) readSQLite(ctx context.Context, s *Statement, out *result) error {
+func (sqlite) read(ctx context.Context, a Address, s *Statement, out *result) error {
 	if a.fileIsMissing() {
 		return sdk.Failf("fileNotFound", "there is no file %s", a.shown)
 	}
@@ -50,18 +75,26 @@ func (a Address) readSQLite(ctx context.Context, s *Statement, out *result) erro
 	}
 	defer c.close()
 	if err := c.exec(ctx, "BEGIN"); err != nil {
-		return refused(err)
+		return err
 	}
-	args := make([]any, len(s.args))
-	for i, v := range s.args {
-		if args[i] = driverValue(v); v.Type() == table.Decimal {
-			if args[i], err = sqliteNumber(v); err != nil {
-				return sdk.Failf("badInput", "a parameter: %v", err)
-			}
-		}
+	args, err := sqliteArguments(s)
+	if err != nil {
+		return err
 	}
 	defer interruptOnCancel(ctx, c)()
 	return c.read(ctx, s.text, args, out, sqliteDecoder, leaveTimesAsText)
+}
+
+func sqliteArguments(s *Statement) (args []any, err error) {
+	args = make([]any, len(s.args))
+	for i, v := range s.args {
+		if args[i] = driverValue(v); v.Type() == table.Decimal {
+			if args[i], err = sqliteNumber(v); err != nil {
+				return nil, sdk.Failf("badInput", "a parameter: %v", err)
+			}
+		}
+	}
+	return args, nil
 }
 
 // interruptOnCancel makes up for the driver, which interrupts a query only until its first row, and keeps the handle
@@ -175,9 +208,10 @@ func sqliteDecoder(declared string) (table.Type, decoder) {
 
 // leaveTimesAsText keeps the driver from parsing them, after which a time in UTC looks like one without a zone.
 // It has no option for that, and goes by its own list of the declared types.
-func leaveTimesAsText(rows *sql.Rows) {
+func leaveTimesAsText(rows *sql.Rows, _ table.Schema) error {
 	list := reflect.ValueOf(rows).Elem().FieldByName("rowsi").Elem().Elem().FieldByName("decltypes")
 	clear(unsafe.Slice((*string)(list.UnsafePointer()), list.Len()))
+	return nil
 }
 
 // asGoPrintsIt is how Go's drivers store a time unless told otherwise.

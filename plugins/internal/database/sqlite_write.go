@@ -1,7 +1,6 @@
 package database
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -24,21 +23,21 @@ import (
 // orAbort overrides a table's ON CONFLICT IGNORE or REPLACE, which would lose rows.
 const orAbort = "OR ABORT "
 
-func (a Address) writeSQLite(ctx context.Context, l *Load) error {
+func (sqlite) connect(ctx context.Context, a Address, create bool, do func(session) error) error {
 	if a.fileIsMissing() {
-		if !l.Create {
-			return sdk.Failf("fileNotFound", "there is no file %s; set create = true to make it", a.shown)
+		if !create {
+			return sdk.Failf("fileNotFound", "there is no file %s; sql-write makes one with create = true", a.shown)
 		}
 		// If another sink makes the file first, the rows go into that one.
-		if err := a.writeNewFile(ctx, l); !errors.Is(err, fs.ErrExist) {
+		if err := a.writeNewFile(ctx, do); !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 	}
-	return writeFile(ctx, a.file, "rw", l)
+	return writeFile(ctx, a.file, "rw", do)
 }
 
 // writeNewFile makes the database under another name, so that nobody can open one that may yet be removed.
-func (a Address) writeNewFile(ctx context.Context, l *Load) error {
+func (a Address) writeNewFile(ctx context.Context, do func(session) error) error {
 	folder := filepath.Dir(a.file)
 	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		if _, err := os.Stat(folder); err == nil {
@@ -47,7 +46,7 @@ func (a Address) writeNewFile(ctx context.Context, l *Load) error {
 	}
 	draft := filepath.Join(folder, ".weft-draft-"+rand.Text())
 	defer os.Remove(draft)
-	if err := writeFile(ctx, draft, "rwc", l); err != nil {
+	if err := writeFile(ctx, draft, "rwc", do); err != nil {
 		return err
 	}
 	err := os.MkdirAll(filepath.Dir(a.file), 0o777)
@@ -67,19 +66,17 @@ func (a Address) writeNewFile(ctx context.Context, l *Load) error {
 	return nil
 }
 
-func writeFile(ctx context.Context, file, mode string, l *Load) error {
+func writeFile(ctx context.Context, file, mode string, do func(session) error) error {
 	c, err := openSQLite(ctx, file, "mode="+mode+"&_pragma=foreign_keys(1)")
 	if err != nil {
 		return err
 	}
-	w := &sqliteWriter{conn: c, keys: l.Keys}
-	return sqlite.transact(ctx, w, l)
+	defer c.close()
+	return do(&sqliteWriter{c})
 }
 
 type sqliteWriter struct {
 	conn
-	keys    []int
-	numeric map[string]bool // the columns that turn text into numbers
 }
 
 func (w *sqliteWriter) begin(ctx context.Context, t Target) error {
@@ -89,66 +86,54 @@ func (w *sqliteWriter) begin(ctx context.Context, t Target) error {
 	return w.exec(ctx, "BEGIN IMMEDIATE; PRAGMA defer_foreign_keys = 1")
 }
 
-func (w *sqliteWriter) describe(ctx context.Context, t Target) ([]column, error) {
-	rows, err := w.texts(ctx, "SELECT name, type FROM pragma_table_info(?)", t.Table)
-	columns := make([]column, len(rows))
-	w.numeric = map[string]bool{}
-	for i, row := range rows {
-		columns[i].name = row[0]
-		columns[i].typ, w.numeric[row[0]] = sqliteType(row[1])
-	}
-	return columns, err
-}
+func (*sqliteWriter) needsStaging(context.Context, Target, []column) (bool, error) { return false, nil }
 
-func (w *sqliteWriter) uniqueKeys(ctx context.Context, t Target) ([][]keyPart, error) {
-	// An INTEGER PRIMARY KEY has no index.
-	rows, err := w.texts(ctx, `SELECT l.name, c.name, c.coll FROM pragma_index_list(?1) l, pragma_index_xinfo(l.name) c
-		WHERE l."unique" AND NOT l.partial AND c.key
-		UNION ALL SELECT '', name, '' FROM pragma_table_info(?1)
-		WHERE pk AND NOT EXISTS (SELECT 1 FROM pragma_index_list(?1) WHERE origin = 'pk') ORDER BY 1`, t.Table)
-	return groupKeys(rows), err
-}
-
-func (w *sqliteWriter) create(ctx context.Context, l *Load) (Target, error) {
-	schema := l.Rows.Schema()
-	scales, tooLong := make([]int, len(schema)), make([]bool, len(schema))
-	err := eachDecimal(l.Rows, func(i int, v table.Value) {
-		_, inexact := sqliteNumber(v)
-		scales[i], tooLong[i] = max(scales[i], v.Decimal().Scale()), tooLong[i] || inexact != nil
-	})
-	if err != nil {
-		return l.Target, err
-	}
-	return l.Target, w.exec(ctx, sqlite.createTable(l.Target, l, func(i int) string {
-		typ := schema[i].Type
-		if typ.IsList() {
-			typ = table.JSON
-		} else if typ == table.Decimal && !tooLong[i] {
-			return fmt.Sprintf("DECIMAL(%d, %d)", cmp.Or(schema[i].Precision, table.MaxDigits), max(scales[i], int(schema[i].Scale))) // as text, 8 would sort after 10
-		}
-		// The word TEXT keeps SQLite from making floats of them.
-		return [...]string{
-			table.Null: "", table.Bool: "BOOLEAN", table.Int: "INTEGER", table.Decimal: "DECIMAL TEXT", table.Float: "REAL",
-			table.Text: "TEXT", table.Date: "DATE", table.Datetime: "DATETIME", table.Timestamp: "TIMESTAMPTZ",
-			table.Bytes: "BLOB", table.JSON: "JSON TEXT",
-		}[typ]
-	}))
-}
-
-func (w *sqliteWriter) stage(ctx context.Context, t Target, columns []string, key []keyPart) error {
+func (w *sqliteWriter) stage(ctx context.Context, name string, like Target, columns []column, key []keyPart) error {
 	return w.exec(ctx, fmt.Sprintf("CREATE TEMPORARY TABLE %[1]s AS SELECT %s FROM %s LIMIT 0; CREATE UNIQUE INDEX temp.%[1]s_key ON %[1]s (%[4]s)",
-		stagingTable, sqlite.list("", columns), sqlite.name(t), sqlite.keyList(key)))
+		name, sqliteSyntax.list("", names(columns)), sqliteSyntax.name(like), sqliteSyntax.keyList(key)))
+}
+
+func (*sqliteWriter) insertFrom(t Target, columns []string) string {
+	return fmt.Sprintf("INSERT %sINTO %s (%s)", orAbort, sqliteSyntax.name(t), sqliteSyntax.list("", columns))
+}
+
+func (*sqliteWriter) update(t Target, staged, on string, columns, values []string) string {
+	return fmt.Sprintf("UPDATE %s%s AS t SET %s FROM %s AS s WHERE %s", orAbort, sqliteSyntax.name(t), sqliteSyntax.assignments("", columns, values), staged, on)
+}
+
+func (*sqliteWriter) differs(_ column, a, b string) string {
+	return a + " IS NOT " + b + " COLLATE BINARY"
+}
+
+func (*sqliteWriter) moment(_ column, v table.Value) string {
+	return fmt.Sprintf("'%s'", driverValue(v))
+}
+
+func (w *sqliteWriter) run(ctx context.Context, s *Statement) (int64, error) {
+	args, err := sqliteArguments(s)
+	if err != nil {
+		return 0, err
+	}
+	result, err := w.one.ExecContext(ctx, s.text, args...)
+	// After any other statement, SQLite still gives the count of the one before.
+	if err != nil || !slices.Contains([]string{"insert", "update", "delete", "replace", "with"}, s.word(0)) {
+		return 0, err
+	}
+	return result.RowsAffected()
 }
 
 func (w *sqliteWriter) insert(ctx context.Context, t Target, columns []column, rows Rows) error {
+	numeric := make([]bool, len(columns))
+	for i, c := range columns {
+		_, numeric[i] = sqliteType(c.declared)
+	}
 	return inserter{
-		conn: w.conn, columns: columns, most: 50,
-		start: fmt.Sprintf("INSERT %sINTO %s (%s)", orAbort, sqlite.name(t), sqlite.list("", names(columns))),
+		conn: w.conn, columns: columns, most: 50, start: w.insertFrom(t, names(columns)),
 		encode: func(i int, v table.Value) (any, error) {
-			if v.Type() == table.Decimal && slices.Contains(w.keys, i) {
+			if v.Type() == table.Decimal && columns[i].isKey {
 				v = table.DecimalValue(v.Decimal().Normalize()) // as text, 1.50 would not match 1.5
 			}
-			return encodeSQLite(v, w.numeric[columns[i].name], columns[i].typ == table.Null)
+			return encodeSQLite(v, numeric[i], columns[i].typ == table.Null)
 		},
 		isRowError: func(err error) bool {
 			// A trigger can roll the transaction back, and a further try would then commit by itself.

@@ -3,7 +3,6 @@ package database
 import (
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/weft/weft/internal/convert"
@@ -15,6 +14,7 @@ import (
 // Statement is a query in its database's own notation, with the values of its parameters.
 type Statement struct {
 	dialect dialect
+	place   sdk.Place // of its first word
 	text    string
 	args    []table.Value
 	words   []string // of the query, without its comments
@@ -30,54 +30,75 @@ var (
 	closesList = regexp.MustCompile(`^\s*\)`)
 )
 
+// Parameters returns all that a statement may bind.
+func Parameters(info sdk.Info) table.Record {
+	return append(table.Record{
+		{Name: "run.date", Value: table.DateValue(info.Run.ScheduledAt)},
+		{Name: "run.scheduledAt", Value: table.TimestampValue(info.Run.ScheduledAt)},
+		{Name: "run.lastSuccessAt", Value: table.TimestampValue(info.Run.LastSuccessAt)},
+	}, info.Params...)
+}
+
 // Bind gives each :name of the setting query its value.
 func (a Address) Bind(query string, values table.Record) (*Statement, []sdk.Problem) {
-	var problems []sdk.Problem
-	report := func(at span, message, hint string) {
-		place := sdk.Place{Setting: []string{"query"}, Offset: at.start, Length: at.end - at.start}
-		problems = append(problems, sdk.Problem{Place: place, Message: message, Hint: hint})
-	}
-	names, end, wrong := a.dialect.lex(query)
-	if wrong != nil {
-		report(wrong.span, wrong.message, "")
+	statements, problems := a.bindEach(query, values, "query")
+	switch {
+	case len(statements) > 1:
+		return nil, []sdk.Problem{{Place: statements[1].place, Message: "a query is one statement, but a second starts here"}}
+	case len(statements) == 0:
 		return nil, problems
 	}
-	s := &Statement{dialect: a.dialect, marks: map[string]string{}, words: a.dialect.words(query[:end]), values: values}
-	var text strings.Builder
-	done := 0
-	for _, at := range names {
-		name, before := query[at.start+1:at.end], query[done:at.start]
-		done = at.end
-		value, known := values.Get(name)
-		elems, isList := elements(value)
-		opening := opensList.FindStringSubmatch(before)
-		inList := opening != nil && closesList.MatchString(query[at.end:])
-		switch {
-		case !known:
-			report(at, fmt.Sprintf("there is no parameter %q", name), suggest.Hint(name, "the parameters", values.Names()))
-		case isList && inList:
-			if len(elems) == 0 && a.dialect == postgres {
-				// Postgres has no empty list, and an empty subquery would need a type.
-				operator := " = ANY ("
-				if opening[1] != "" {
-					operator = " <> ALL ("
-				}
-				before = strings.TrimSuffix(before, opening[0]) + operator
-			}
-			s.marks[name] = s.expand(elems)
-			text.WriteString(before + s.marks[name])
-		case value.Type().IsList() && a.dialect != postgres:
-			report(at, fmt.Sprintf("the parameter %q is a list", name), "a list stands alone in IN (:"+name+")")
-		default:
-			// Postgres matches GROUP BY with the columns only if they share a placeholder.
-			if a.dialect != postgres || isList || !s.Uses(name) {
-				s.marks[name] = s.placeholder(value)
-			}
-			text.WriteString(before + s.marks[name])
-		}
+	return statements[0], problems
+}
+
+func (a Address) bindEach(text string, values table.Record, setting ...string) (statements []*Statement, problems []sdk.Problem) {
+	placeOf := func(at span) sdk.Place {
+		return sdk.Place{Setting: setting, Offset: at.start, Length: at.end - at.start}
 	}
-	s.text = text.String() + query[done:end]
-	return s, problems
+	report := func(at span, message, hint string) {
+		problems = append(problems, sdk.Problem{Place: placeOf(at), Message: message, Hint: hint})
+	}
+	found, wrong := a.dialect.syntax().lex(text)
+	if wrong != nil {
+		report(wrong.span, wrong.message, "")
+	} else if len(found) == 0 {
+		report(span{}, "there is no statement here", "")
+	}
+	for _, one := range found {
+		s := &Statement{dialect: a.dialect, marks: map[string]string{}, values: values, place: placeOf(one.tokens[0])}
+		s.bind(text, one, report)
+		statements = append(statements, s)
+	}
+	return statements, problems
+}
+
+func (s *Statement) bind(source string, one lexed, report func(at span, message, hint string)) {
+	for _, token := range one.tokens {
+		s.words = append(s.words, source[token.start:token.end])
+	}
+	var text strings.Builder
+	done, isNumbered := one.start, s.dialect.syntax().dollarQuotes
+	for _, at := range one.names {
+		name, before := source[at.start+1:at.end], source[done:at.start]
+		done = at.end
+		value, known := s.values.Get(name)
+		elems, isList := elements(value)
+		switch inList := isList && opensList.MatchString(before) && closesList.MatchString(source[at.end:]); {
+		case !known:
+			report(at, fmt.Sprintf("there is no parameter %q", name), suggest.Hint(name, "the parameters", s.values.Names()))
+		case inList && len(elems) == 0:
+			s.marks[name], before = s.dialect.noElements(before), ""
+		case inList:
+			s.marks[name] = s.placeholders(elems...)
+		case value.Type().IsList() && !isNumbered:
+			report(at, fmt.Sprintf("the parameter %q is a list", name), "a list stands alone in IN (:"+name+")")
+		// Postgres matches GROUP BY with the columns only if they share a placeholder.
+		case !isNumbered || isList || !s.Uses(name):
+			s.marks[name] = s.placeholders(value)
+		}
+		text.WriteString(before + s.marks[name])
+	}
+	s.text = text.String() + source[done:one.end]
 }
 
 func elements(v table.Value) (elems []table.Value, isList bool) {
@@ -94,30 +115,11 @@ func elements(v table.Value) (elems []table.Value, isList bool) {
 	return elems, true
 }
 
-func (s *Statement) expand(elems []table.Value) string {
-	if len(elems) == 0 {
-		return [...]string{postgres: "'{}'", mysql: "SELECT NULL FROM DUAL WHERE FALSE", sqlite: " "}[s.dialect]
-	}
-	marks := make([]string, len(elems))
-	for i, elem := range elems {
-		marks[i] = s.placeholder(elem)
+func (s *Statement) placeholders(values ...table.Value) string {
+	marks := make([]string, len(values))
+	for i, v := range values {
+		s.args = append(s.args, v)
+		marks[i] = s.dialect.placeholder(len(s.args), v)
 	}
 	return strings.Join(marks, ", ")
-}
-
-func (s *Statement) placeholder(v table.Value) string {
-	s.args = append(s.args, v)
-	switch {
-	case s.dialect == postgres:
-		return "$" + strconv.Itoa(len(s.args))
-	case s.dialect == sqlite:
-	// These travel as text, which MySQL would compare with a number as a float.
-	case v.Type() == table.Decimal:
-		return fmt.Sprintf("CAST(? AS DECIMAL(65, %d))", v.Decimal().Scale())
-	case v.Type() == table.Date:
-		return "CAST(? AS DATE)"
-	case v.Type().IsTime():
-		return "CAST(? AS DATETIME(6))"
-	}
-	return "?"
 }

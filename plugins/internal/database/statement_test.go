@@ -1,6 +1,7 @@
 package database
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,21 +19,21 @@ func TestBind(t *testing.T) {
 		dialect     dialect
 		query, want string // a problem is wanted as the text that it marks, after a !
 	}{
-		{postgres, `:a::text, :a, :run.date; -- :b`, `$1::text, $1, $2`},
-		{postgres, `':b''' ":b" E'\':b' '\' $$:b$$ $x$ $$ :b $x$ a$b$ /* /* */ :b */ x[1:b] j ? :a`, `':b''' ":b" E'\':b' '\' $$:b$$ $x$ $$ :b $x$ a$b$ /* /* */ :b */ x[1:b] j ? $1`},
-		{postgres, `x IN (:two) y not in ( :none ) z = ANY(:two)`, `x IN ($1, $2) y  <> ALL ('{}' ) z = ANY($3)`},
-		{mysql, "'\\':b' \"\\\":b\" `:b` # :b\n-- :b\n1--:a /* /* */ @v:=:a", "'\\':b' \"\\\":b\" `:b` # :b\n-- :b\n1--? /* /* */ @v:=?"},
-		{sqlite, "[:b] `:b` '\\' --:b\n:a IN (:two)", "[:b] `:b` '\\' --:b\n? IN (?, ?)"},
-		{postgres, `x = :nope + 1`, `!:nope`},
-		{postgres, `x = :run.day`, `!:run.day`},
-		{postgres, `x = $1`, `!$`},
-		{postgres, `$t$ x`, `!$`},
-		{mysql, `x = ?`, `!?`},
-		{mysql, `x = :two`, `!:two`},
-		{sqlite, `x = @a`, `!@`},
-		{sqlite, `x; DELETE`, `!D`},
-		{sqlite, `x 'open`, `!'`},
-		{sqlite, ` ; -- x`, `!`},
+		{postgres{}, `:a::text, :a, :run.date; -- :b`, `$1::text, $1, $2`},
+		{postgres{}, `':b''' ":b" E'\':b' '\' $$:b$$ $x$ $$ :b $x$ a$b$ /* /* */ :b */ x[1:b] j ? :a`, `':b''' ":b" E'\':b' '\' $$:b$$ $x$ $$ :b $x$ a$b$ /* /* */ :b */ x[1:b] j ? $1`},
+		{postgres{}, `x IN (:two) y not in ( :none ) z = ANY(:two)`, `x IN ($1, $2) y  <> ALL ('{}' ) z = ANY($3)`},
+		{mysql{}, "'\\':b' \"\\\":b\" `:b` # :b\n-- :b\n1--:a /* /* */ @v:=:a", "'\\':b' \"\\\":b\" `:b` # :b\n-- :b\n1--? /* /* */ @v:=?"},
+		{sqlite{}, "[:b] `:b` '\\' --:b\n:a IN (:two)", "[:b] `:b` '\\' --:b\n? IN (?, ?)"},
+		{postgres{}, `x = :nope + 1`, `!:nope`},
+		{postgres{}, `x = :run.day`, `!:run.day`},
+		{postgres{}, `x = $1`, `!$`},
+		{postgres{}, `$t$ x`, `!$`},
+		{mysql{}, `x = ?`, `!?`},
+		{mysql{}, `x = :two`, `!:two`},
+		{sqlite{}, `x = @a`, `!@`},
+		{sqlite{}, `x; DELETE`, `!DELETE`},
+		{sqlite{}, `x 'open`, `!'`},
+		{sqlite{}, ` ; -- x`, `!`},
 	} {
 		var got string
 		if s, problems := (Address{dialect: c.dialect}).Bind(c.query, values); len(problems) > 0 {
@@ -47,30 +48,35 @@ func TestBind(t *testing.T) {
 }
 
 func FuzzLex(f *testing.F) {
-	for _, seed := range []string{`a::b = :c`, `E'\'' $x$:y$x$ /* /* */ */`, "`a` [b] # :c\n-- d", `x IN (:run.date);`, `$`, `'\`} {
+	for _, seed := range []string{`a::b = :c`, `E'\'' $x$:y$x$ /* /* */ */`, "`a` [b] # :c\n-- d", `x IN (:run.date);`, `$`, `'\`, `CREATE TABLE t ([a] int); CREATE TRIGGER x BEGIN a; END`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, d := range []dialect{postgres, mysql, sqlite} {
-			names, end, wrong := d.lex(text)
+		for _, d := range []*syntax{postgresSyntax, mysqlSyntax, sqliteSyntax} {
+			statements, wrong := d.lex(text)
 			if wrong != nil && (wrong.start > wrong.end || wrong.end > len(text)) {
 				t.Fatalf("a mistake lies at %v", wrong.span)
 			}
 			done := 0
-			for _, at := range names {
-				if at.start < done || at.end > end || text[at.start] != ':' || at.end-at.start < 2 {
-					t.Fatalf("a name lies at %v", at)
+			for _, s := range statements {
+				for _, at := range s.names {
+					if at.start < max(done, s.start) || at.end > s.end || text[at.start] != ':' || at.end-at.start < 2 {
+						t.Fatalf("a name lies at %v", at)
+					}
+					done = at.end
 				}
-				done = at.end
+			}
+			if at, ok := declaredType(text, column{name: "a", declared: "int"}); ok && !strings.EqualFold(text[at.start:at.end], "int") {
+				t.Fatalf("a type lies at %v", at)
 			}
 			// Whatever a string or a quoted name holds, only the parameter after it is found.
 			literal := strings.ReplaceAll(text, "'", "''")
-			if d == mysql {
+			if d.backslashes {
 				literal = strings.ReplaceAll(literal, `\`, `\\`)
 			}
 			query := "'" + literal + "' " + d.quote(text) + " :x"
-			if names, _, _ = d.lex(query); len(names) != 1 || names[0] != (span{len(query) - 2, len(query)}) {
-				t.Fatalf("%s has the names %v", query, names)
+			if statements, _ = d.lex(query); len(statements) != 1 || !slices.Equal(statements[0].names, []span{{len(query) - 2, len(query)}}) {
+				t.Fatalf("%s is read as %v", query, statements)
 			}
 		}
 	})

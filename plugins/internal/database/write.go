@@ -1,10 +1,13 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/sdk"
@@ -16,6 +19,7 @@ const (
 	Append  = "append"
 	Replace = "replace"
 	Upsert  = "upsert"
+	History = "history"
 )
 
 // Rows is a whole table, which can be read several times.
@@ -31,136 +35,150 @@ type Target struct{ Schema, Table string }
 // String returns the name for people to read.
 func (t Target) String() string { return strings.TrimPrefix(t.Schema+"."+t.Table, ".") }
 
-func (d dialect) name(t Target) string {
-	if t.Schema == "" {
-		return d.quote(t.Table)
-	}
-	return d.quote(t.Schema) + "." + d.quote(t.Table)
-}
-
 // Load is what to write, and how.
 type Load struct {
 	Target
 	Mode   string
 	Create bool
-	// AllowEmpty lets a replace leave a table that has rows with none.
+	// AllowEmpty lets a load with no rows take away those of the table.
 	AllowEmpty bool
-	Rows       Rows
-	Keys       []int        // positions in the rows' schema
-	Permit     func() error // is asked just before the commit
-}
-
-// writer is a connection that writes one table in one transaction. Closing it undoes whatever is not committed.
-type writer interface {
-	// begin starts the transaction, once no other sink is writing the table.
-	begin(context.Context, Target) error
-	// describe returns no columns if the table is missing.
-	describe(context.Context, Target) ([]column, error)
-	uniqueKeys(context.Context, Target) ([][]keyPart, error)
-	// create makes the table, and returns the name that it has until the commit.
-	create(context.Context, *Load) (Target, error)
-	// stage makes the staging table, with these columns of the target and a unique key that compares as the target's.
-	stage(_ context.Context, _ Target, columns []string, key []keyPart) error
-	// insert adds rows, whose columns go to these in order.
-	insert(context.Context, Target, []column, Rows) error
-	exec(ctx context.Context, statement string) error
-	hasRows(ctx context.Context, quotedTable string) (bool, error)
-	commit(context.Context) error
-	close()
+	// EndsMissing deletes in an upsert, and closes in a history, the keys that the rows lack.
+	EndsMissing bool
+	// KeepsOnNull leaves a stored value where the row has none.
+	KeepsOnNull bool
+	At          time.Time // from when a history's new versions hold
+	Rows        Rows
+	Keys        []int        // positions in the rows' schema
+	Permit      func() error // is asked just before the commit
+	Log         *slog.Logger
 }
 
 // Write changes a table in one transaction.
 func (a Address) Write(ctx context.Context, l *Load) error {
-	var w writer
-	var err error
-	switch a.dialect {
-	case postgres:
-		w, err = a.openPostgres(ctx)
-	case mysql:
-		w, err = a.openMySQL(ctx)
-	default:
-		return a.writeSQLite(ctx, l)
-	}
-	if err != nil {
-		return err
-	}
-	return a.dialect.transact(ctx, w, l)
+	return a.transact(ctx, l.Create, l.Permit, func(s session) error { return (&write{s, a.dialect.syntax(), l}).change(ctx) })
 }
 
-func (d dialect) transact(ctx context.Context, w writer, l *Load) error {
-	defer w.close()
-	if err := d.change(ctx, w, l); err != nil {
-		return refused(err)
-	}
-	if err := l.Permit(); err != nil {
-		return err
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	// To break off a commit would leave its outcome unknown.
-	return refused(w.commit(context.WithoutCancel(ctx)))
+func (a Address) transact(ctx context.Context, create bool, permit func() error, change func(session) error) error {
+	return a.dialect.connect(ctx, a, create, func(s session) error {
+		if err := change(s); err != nil {
+			return a.coded(err)
+		}
+		if err := cmp.Or(permit(), ctx.Err()); err != nil {
+			return err
+		}
+		// To break off a commit would leave its outcome unknown.
+		return a.coded(s.commit(context.WithoutCancel(ctx)))
+	})
 }
 
-func (d dialect) change(ctx context.Context, w writer, l *Load) error {
-	if err := w.begin(ctx, l.Target); err != nil {
+// write is a load in progress.
+type write struct {
+	session
+	*syntax
+	*Load
+}
+
+func (w *write) change(ctx context.Context) error {
+	if err := w.checkNames(w.Schema, w.Table); err != nil {
 		return err
 	}
-	target, mode := l.Target, l.Mode
-	columns, err := w.describe(ctx, target)
-	if err == nil && len(columns) == 0 {
-		if !l.Create {
-			return &sdk.Failure{Place: sdk.At("table"), Code: "tableNotFound", Message: fmt.Sprintf("there is no table %q; set create = true to make it", target)}
-		}
-		if len(l.Rows.Schema()) == 0 {
-			return sdk.Failf("columns", "cannot create the table %q, as the rows have no columns", target)
-		}
-		if target, err = w.create(ctx, l); err == nil {
-			mode = Append
-			columns, err = w.describe(ctx, target)
-		}
-	}
-	if err != nil {
+	if err := w.begin(ctx, w.Target); err != nil {
 		return err
 	}
-	if columns, err = match(columns, l); err != nil {
-		return err
-	}
-	if mode == Replace {
-		if err := d.refuseToEmpty(ctx, w, l); err != nil {
-			return err
-		}
-		// TRUNCATE would wait for every reader, and in MySQL it commits.
-		if err := w.exec(ctx, "DELETE FROM "+d.name(target)); err != nil {
-			return err
-		}
-	}
+	stored, err := w.describe(ctx, w.Target)
 	switch {
-	case len(columns) == 0:
-		return nil
-	case mode == Upsert:
-		return d.upsert(ctx, w, l, columns)
+	case err != nil:
+		return err
+	case len(stored) == 0 && !w.Create:
+		return &sdk.Failure{Place: sdk.At("table"), Code: "tableNotFound", Message: fmt.Sprintf("there is no table %q; set create = true to make it", w.Target)}
+	case len(stored) == 0:
+		return w.fillNew(ctx)
 	}
-	return w.insert(ctx, target, columns, l.Rows)
-}
-
-func (d dialect) refuseToEmpty(ctx context.Context, w writer, l *Load) error {
-	if l.Rows.Len() > 0 || l.AllowEmpty {
-		return nil
-	}
-	if found, err := w.hasRows(ctx, d.name(l.Target)); err != nil || !found {
+	if err := w.refuseToEmpty(ctx); err != nil {
 		return err
 	}
-	message := fmt.Sprintf("there are no rows to put in place of those in %q, so it is left as it was; if it may be emptied, set allowEmpty = true", l.Target)
+	if w.Create {
+		changed, err := w.evolve(ctx, stored)
+		if err == nil && changed {
+			stored, err = w.describe(ctx, w.Target)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	columns, err := match(stored, w.Load)
+	switch {
+	case err != nil:
+		return err
+	case w.Mode == Upsert:
+		return w.upsert(ctx, columns)
+	case w.Mode == History:
+		return w.keepHistory(ctx, stored, columns)
+	case w.Mode == Replace:
+		// TRUNCATE would wait for every reader, and in MySQL it commits.
+		if err := w.exec(ctx, "DELETE FROM "+w.name(w.Target)); err != nil {
+			return err
+		}
+	}
+	return w.appendRows(ctx, columns)
+}
+
+func (w *write) fillNew(ctx context.Context) error {
+	draft, err := w.define(ctx)
+	if err != nil {
+		return err
+	}
+	columns, err := w.describe(ctx, draft)
+	if err != nil {
+		return err
+	}
+	for _, i := range w.Keys {
+		columns[i].isKey = true
+	}
+	rows := w.Rows
+	if w.Mode == History {
+		rows = firstVersions{rows, w.At}
+	}
+	return w.insert(ctx, draft, columns[:len(rows.Schema())], rows)
+}
+
+func (w *write) appendRows(ctx context.Context, columns []column) error {
+	if len(columns) == 0 {
+		return nil
+	}
+	if staged, err := w.needsStaging(ctx, w.Target, columns); err != nil {
+		return err
+	} else if !staged {
+		return w.insert(ctx, w.Target, columns, w.Rows)
+	}
+	if err := w.stageRows(ctx, columns, nil); err != nil {
+		return err
+	}
+	return w.exec(ctx, fmt.Sprintf("%s SELECT %s FROM %s", w.insertFrom(w.Target, names(columns)), w.list("", names(columns)), stagedRows))
+}
+
+func (w *write) refuseToEmpty(ctx context.Context) error {
+	if w.Rows.Len() > 0 || w.AllowEmpty || (w.Mode != Replace && !w.EndsMissing) {
+		return nil
+	}
+	if found, err := w.finds(ctx, w.name(w.Target)); err != nil || !found {
+		return err
+	}
+	message := fmt.Sprintf("there are no rows to put in place of those in %q, so it is left as it was; if it may be emptied, set allowEmpty = true", w.Target)
 	return &sdk.Failure{Place: sdk.At("mode"), Code: "empty", Message: message}
+}
+
+func schemaOf(columns []column) table.Schema {
+	schema := make(table.Schema, len(columns))
+	for i, c := range columns {
+		schema[i].Name = c.name
+	}
+	return schema
 }
 
 // match returns the table's column for each of the rows'.
 func match(columns []column, l *Load) ([]column, error) {
-	have := make(table.Schema, len(columns))
-	for i, c := range columns {
-		have[i].Name = c.name
-	}
+	have := schemaOf(columns)
 	var matched []column
 	for _, field := range l.Rows.Schema() {
 		at := have.Find(field.Name)
@@ -172,6 +190,9 @@ func match(columns []column, l *Load) ([]column, error) {
 		}
 		matched = append(matched, columns[at])
 	}
+	for _, i := range l.Keys {
+		matched[i].isKey = true
+	}
 	return matched, nil
 }
 
@@ -181,35 +202,4 @@ func names(columns []column) []string {
 		all[i] = c.name
 	}
 	return all
-}
-
-// createTable returns the statement that makes a table for the rows, given the type of each column.
-func (d dialect) createTable(t Target, l *Load, typeOf func(column int) string) string {
-	var parts, keys []string
-	for i, field := range l.Rows.Schema() {
-		if parts = append(parts, d.quote(field.Name)+" "+typeOf(i)); slices.Contains(l.Keys, i) {
-			parts[i] += " NOT NULL"
-		}
-	}
-	for _, i := range l.Keys {
-		keys = append(keys, l.Rows.Schema()[i].Name)
-	}
-	if len(keys) > 0 {
-		parts = append(parts, "PRIMARY KEY ("+d.list("", keys)+")")
-	}
-	return "CREATE TABLE " + d.name(t) + " (" + strings.Join(parts, ", ") + ")"
-}
-
-// eachDecimal shows the values that a new table's decimal columns must hold.
-func eachDecimal(rows Rows, see func(column int, v table.Value)) error {
-	return rows.Each(func(batch *table.Batch) error {
-		for i, c := range batch.Columns() {
-			for r := 0; c.Type() == table.Decimal && r < c.Len(); r++ {
-				if !c.IsNull(r) {
-					see(i, c.Value(r))
-				}
-			}
-		}
-		return nil
-	})
 }

@@ -29,6 +29,7 @@ const icons = new Map<string, LucideIcon>([
   ["trigger", Zap],
   ["sql-query", Database],
   ["sql-write", DatabaseZap],
+  ["sql-exec", DatabaseZap],
   ["http", Globe],
   ["salesforce", Cloud],
   ["message", Mail],
