@@ -22,7 +22,7 @@ type builder struct {
 }
 
 func (b *builder) Work() error {
-	if b.findRows(int32(b.file.width)) != nil {
+	if b.findRows(b.file) != nil {
 		return b.file.Changed()
 	}
 	if b.cite != nil {

@@ -24,6 +24,7 @@ type chunk struct {
 	// Field k lies between bounds[k] and bounds[k+1], which are the positions of separators. bounds[0] is -1.
 	bounds []int32
 	rows   []int32 // each row's first field
+	short  []shortRow
 	// blankTail counts the empty rows that end the chunk, in a table of one column.
 	blankTail int
 	// hollow counts the rows that were left out because they hold only delimiters.
@@ -87,13 +88,13 @@ func (ch *chunk) onlyDelimiters(first, end int32) bool {
 	return ch.bounds[end]-ch.bounds[first] == end-first
 }
 
-// findRows fills rows for a table of that many columns, leaving out the empty ones.
-func (ch *chunk) findRows(columns int32) *input.Fault {
+// findRows fills rows, leaving out the empty ones.
+func (ch *chunk) findRows(f *file) *input.Fault {
 	if fault := ch.findFields(); fault != nil {
 		return fault
 	}
-	rows, end := ch.rows[:0], int32(0)
-	ch.blankTail, ch.hollow = 0, 0
+	rows, end, columns := ch.rows[:0], int32(0), int32(f.width)
+	ch.blankTail, ch.hollow, ch.short = 0, 0, ch.short[:0]
 	for _, next := range ch.rows {
 		first := end
 		end = next
@@ -112,8 +113,11 @@ func (ch *chunk) findRows(columns int32) *input.Fault {
 			continue
 		case count == 1 && len(bytes.Trim(ch.field(first), " \t")) == 0:
 			continue
+		case count < columns && f.PadShortRows:
+			ch.short = append(ch.short, shortRow{len(rows), count})
 		case count < columns:
-			return input.Faultf(ch.offsetOf(first), "the row has %d of the header's %d fields; add the missing delimiters, quote a field that holds a line break, or set skipFooter for a footer", count, columns)
+			return input.Faultf(ch.offsetOf(first), "the row has %d of the header's %d fields; add the missing delimiters, quote a field that holds a line break, "+
+				`or set shortRows = "pad", or skipFooter for a footer`, count, columns)
 		case ch.countValues(first+columns, end) > 0:
 			return input.Faultf(ch.offsetOf(first), "the row has %d fields, but the header has %d; quote a field that holds the delimiter, or set skipRows to the lines above the header", count, columns)
 		}
@@ -121,6 +125,18 @@ func (ch *chunk) findRows(columns int32) *input.Fault {
 	}
 	ch.rows = rows
 	return nil
+}
+
+// shortRow is a row that has fewer fields than the header.
+type shortRow struct {
+	row    int
+	fields int32
+}
+
+// lacks reports whether a row ends before that column.
+func (ch *chunk) lacks(row, column int) bool {
+	at, isShort := slices.BinarySearchFunc(ch.short, row, func(s shortRow, row int) int { return s.row - row })
+	return isShort && int(ch.short[at].fields) <= column
 }
 
 func (ch *chunk) countValues(first, end int32) (values int) {
@@ -134,12 +150,32 @@ func (ch *chunk) countValues(first, end int32) (values int) {
 
 // column returns the cells of one column. It undoes quoting in place, so call it once for each column.
 func (ch *chunk) column(at int, nulls []string) []span {
-	if len(ch.rows) == 0 {
-		return nil // blank lines may have fewer bounds than there are columns
-	}
 	ch.cells = slices.Grow(ch.cells[:0], len(ch.rows))[:len(ch.rows)]
-	cells, bounds, text := ch.cells, ch.bounds[at:], ch.text
-	for row, first := range ch.rows {
+	from := 0
+	for _, short := range ch.short {
+		if int(short.fields) <= at {
+			ch.findCells(at, from, short.row)
+			ch.cells[short.row], from = span{}, short.row+1
+		}
+	}
+	ch.findCells(at, from, len(ch.rows))
+	for _, null := range nulls {
+		for row, s := range ch.cells {
+			if int(s.end-s.start) == len(null) && ch.cell(s) == null {
+				ch.cells[row] = span{}
+			}
+		}
+	}
+	return ch.cells
+}
+
+// findCells fills cells for a run of rows that all have the column.
+func (ch *chunk) findCells(at, from, to int) {
+	if from == to {
+		return // there may be fewer bounds than columns
+	}
+	cells, bounds, text := ch.cells[from:to], ch.bounds[at:], ch.text
+	for row, first := range ch.rows[from:to] {
 		start, end := bounds[first]+1, bounds[first+1]
 		if text[start] == '"' {
 			if start, end = start+1, end-1; ch.hasEscapes {
@@ -151,14 +187,6 @@ func (ch *chunk) column(at int, nulls []string) []span {
 		}
 		cells[row] = span{start, end}
 	}
-	for _, null := range nulls {
-		for row, s := range cells {
-			if int(s.end-s.start) == len(null) && ch.cell(s) == null {
-				cells[row] = span{}
-			}
-		}
-	}
-	return cells
 }
 
 // unescape halves the doubled quotes in content, and returns its new length.

@@ -22,6 +22,9 @@ const (
 
 // detect finds the delimiter and where the header starts, as far as the dialect leaves them open.
 func (f *file) detect(ctx context.Context, log *slog.Logger) (header int64, err error) {
+	if f.exact {
+		return 0, nil
+	}
 	head, start, whole, err := f.head(0)
 	if err != nil {
 		return 0, err

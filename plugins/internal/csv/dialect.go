@@ -20,6 +20,10 @@ type Dialect struct {
 	// SkipRows counts the lines above the header, and SkipFooter those below the last row.
 	SkipRows   *int
 	SkipFooter int
+	// PadShortRows gives a row nulls for the fields that it lacks.
+	PadShortRows bool
+
+	exact bool // nothing is detected
 }
 
 // ParseDelimiter reads the delimiter setting.
@@ -39,4 +43,6 @@ func ParseDelimiter(setting string) (byte, error) {
 const usualDelimiters = ",;\t|"
 
 // Exact is the dialect of a text that weft has made itself, in which nothing is to be detected. Its rows may be short.
-func Exact() Dialect { return Dialect{Delimiter: ',', SkipRows: new(0)} }
+func Exact() Dialect {
+	return Dialect{Delimiter: ',', SkipRows: new(0), PadShortRows: true, exact: true}
+}

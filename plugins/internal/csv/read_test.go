@@ -136,6 +136,16 @@ func TestLayout(t *testing.T) {
 	}
 }
 
+func TestExactPadsShortRowsAndDetectsNothing(t *testing.T) {
+	for text, want := range map[string]string{
+		"a,b,c\n1\n2,\"x\"\"\"\n3,y,4\n5\n": `a:int, b:text, c:int | 1, null, null | 2, "x\"", null | 3, "y", 4 | 5, null, null`,
+		"a,b,c,d,e\n1":                      `a:int, b:null, c:null, d:null, e:null | 1, null, null, null, null`,
+		"a,b\nx,1\ny,2\na,b\nTotal,3\n":     `a:text, b:text | "x", "1" | "y", "2" | "a", "b" | "Total", "3"`,
+	} {
+		expect(t, File{Source: input.Text("t.csv", text), Dialect: Exact()}, cell.Rules{}, want)
+	}
+}
+
 func TestRules(t *testing.T) {
 	types := map[string]table.Type{"zip": table.Text, "N": table.Int, "at": table.Timestamp, "doc": table.JSON}
 	rules := cell.Rules{Types: types, Nulls: []string{"NA", "-999"}}

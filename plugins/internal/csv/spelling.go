@@ -233,7 +233,7 @@ func newSpeller(p pass, types []table.Type, columns []int) *speller {
 const maxMisfits = 1000
 
 func (s *speller) Work() error {
-	if s.findRows(int32(s.file.width)) != nil {
+	if s.findRows(s.file) != nil {
 		return s.file.Changed()
 	}
 	for at, readings := range s.readings {

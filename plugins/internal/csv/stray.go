@@ -32,6 +32,9 @@ func (s *surveyor) sample(at int) {
 		if len(s.rows) > size {
 			row = int(uint64(uint32(i)*0x9e3779b9) * uint64(len(s.rows)) >> 32)
 		}
+		if s.lacks(row, at) {
+			continue
+		}
 		text := string(bytes.Trim(s.field(s.rows[row]+int32(at)), `"`))
 		if text == "" || slices.Contains(s.rules.Nulls, text) {
 			continue
@@ -93,7 +96,7 @@ type tallier struct {
 }
 
 func (w *tallier) Work() error {
-	if w.findRows(int32(w.file.width)) != nil {
+	if w.findRows(w.file) != nil {
 		return w.file.Changed()
 	}
 	for at, target := range w.file.targets {

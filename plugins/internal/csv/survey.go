@@ -22,7 +22,7 @@ type surveyor struct {
 }
 
 func (s *surveyor) Work() error {
-	if fault := earlier(s.checkUTF8(), s.findRows(int32(len(s.kinds)))); fault != nil {
+	if fault := earlier(s.checkUTF8(), s.findRows(s.file)); fault != nil {
 		return fault
 	}
 	for at, known := range s.kinds {

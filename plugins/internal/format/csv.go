@@ -28,11 +28,11 @@ func (f *Format) usualDelimiter() byte {
 
 func (delimited) readsWith(r *Reading) ([]string, *sdk.Problem) {
 	_, problem := r.dialect()
-	return []string{"delimiter", "header", "skipRows", "skipFooter"}, problem
+	return []string{"delimiter", "header", "skipRows", "skipFooter", "shortRows"}, problem
 }
 
 func (r *Reading) dialect() (csv.Dialect, *sdk.Problem) {
-	d := csv.Dialect{NoHeader: !r.Header, SkipRows: r.SkipRows, SkipFooter: r.SkipFooter}
+	d := csv.Dialect{NoHeader: !r.Header, SkipRows: r.SkipRows, SkipFooter: r.SkipFooter, PadShortRows: r.ShortRows == "pad"}
 	problem := parsed(&d.Delimiter, "delimiter", r.Delimiter, csv.ParseDelimiter)
 	return d, problem
 }

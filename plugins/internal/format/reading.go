@@ -24,6 +24,7 @@ type Reading struct {
 	Header     bool    `help:"Whether the first row of CSV or a sheet names the columns." default:"true"`
 	SkipRows   *int    `help:"How many lines stand above the header. By default title rows are detected." min:"0"`
 	SkipFooter int     `help:"How many lines stand below the last row." min:"0"`
+	ShortRows  string  `help:"What becomes of a row of CSV with fewer fields than the header: it fails, or is padded with nulls." enum:"fail,pad" default:"fail"`
 	Records    string  `help:"Where the records are within a JSON or XML document, such as data.items."`
 	Widths     []width `help:"The columns of a file with fixed widths, in order."`
 	Sheet      string  `help:"The name of the sheet to read. By default the first that is not hidden."`
