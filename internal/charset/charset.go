@@ -20,17 +20,20 @@ func ForReading(name string) (encoding.Encoding, error) {
 // ForWriting is [ForReading], but latin1 and ascii hold only their own characters.
 func ForWriting(name string) (encoding.Encoding, error) {
 	exact := func(name string) (encoding.Encoding, error) {
-		if name == "utf-16" {
-			return nil, nil // IANA's is big-endian, and programs that ask for it mean the other
+		switch name {
+		case "utf-16":
+			name = "utf-16le" // IANA's is big-endian, and programs that ask for it mean the other
+		case "ascii":
+			name = "us-ascii"
 		}
-		return ianaindex.IANA.Encoding(strings.Replace(name, "ascii", "us-ascii", 1))
+		return ianaindex.IANA.Encoding(name)
 	}
 	return find(name, exact, htmlindex.Get)
 }
 
 // otherNames turns Python's and Windows's names into the registered ones.
 var otherNames = strings.NewReplacer("latin-", "latin", "utf-16-", "utf-16", "utf16", "utf-16", "-sig", "", "mac-roman", "mac", "mac_roman", "mac", "macroman", "mac",
-	"x-mac", "x-mac", "mac-cyrillic", "x-mac-cyrillic", "cp858", "cp00858", "cp-", "cp", "dos-", "cp")
+	"x-mac", "x-mac", "mac-cyrillic", "x-mac-cyrillic", "cp858", "cp00858", "cp932", "shift_jis", "cp936", "gbk", "cp949", "euc-kr", "cp950", "big5", "cp-", "cp", "dos-", "cp")
 
 func find(name string, indexes ...func(string) (encoding.Encoding, error)) (encoding.Encoding, error) {
 	for _, spelling := range []string{strings.ToLower(name), otherNames.Replace(strings.ToLower(name))} {

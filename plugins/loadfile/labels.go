@@ -21,6 +21,7 @@ import (
 type label struct {
 	table.Field
 	values *table.Column
+	texts  []string // as the folders have them
 }
 
 // labelling adds the columns that come from the files' paths: those of folders such as year=2026, and fileColumn.
@@ -36,9 +37,11 @@ type fileStart struct {
 	row  int64
 }
 
+func isGlob(path string) bool { return glob.IsPattern(path) && !place.IsWeb(path) }
+
 func (s *settings) addLabels(l *format.Load) (err error) {
 	op := &labelling{Op: l.Op, settings: s}
-	if isGlob := glob.IsPattern(s.Path) && !place.IsWeb(s.Path); *cmp.Or(s.FolderColumns, &isGlob) {
+	if *cmp.Or(s.FolderColumns, new(isGlob(s.Path))) {
 		if op.labels, err = folderLabels(l.Files, l.Rules); err != nil {
 			return err
 		}
@@ -51,7 +54,7 @@ func (s *settings) addLabels(l *format.Load) (err error) {
 		for _, f := range l.Files {
 			names.Append(table.TextValue(strings.ToValidUTF8(f.File.Name, "\uFFFD")))
 		}
-		op.labels = append(op.labels, label{table.Field{Name: s.FileColumn, Type: table.Text}, names.Finish()})
+		op.labels = append(op.labels, label{table.Field{Name: s.FileColumn, Type: table.Text}, names.Finish(), nil})
 	}
 	if l.Reaches = op.reach; len(op.labels) > 0 {
 		l.Op = op
@@ -68,12 +71,15 @@ func folderLabels(files []format.File, rules cell.Rules) (labels []label, _ erro
 			if !isNamed || name == "" {
 				continue
 			}
+			if isZip(value) {
+				value = strings.TrimSuffix(value, path.Ext(value))
+			}
 			at := columns.Find(unescape(name))
 			if at < 0 {
 				at, columns, texts = len(columns), append(columns, table.Field{Name: unescape(name)}), append(texts, make([]string, len(files)))
 			}
-			if value = unescape(value); value != format.NullFolder && !slices.Contains(rules.Nulls, value) {
-				texts[at][i] = value
+			if value != format.NullFolder && !slices.Contains(rules.Nulls, unescape(value)) {
+				texts[at][i] = unescape(value)
 			}
 		}
 	}
@@ -85,7 +91,11 @@ func folderLabels(files []format.File, rules cell.Rules) (labels []label, _ erro
 		field := table.Field{Name: columns[at].Name, Type: cmp.Or(given, kinds.Type())}
 		values := table.NewBuilder(field.Type, len(files))
 		for i, text := range texts[at] {
-			value, ok := rules.Parse(text, field.Type)
+			// The notation is that of the cells, and a folder's 1.5 stays what partitionBy wrote.
+			value, ok := rules.ParseIn(cell.Plain, text, field.Type)
+			if !ok {
+				value, ok = rules.Parse(text, field.Type)
+			}
 			if text == "" {
 				value = table.Value{}
 			} else if !ok {
@@ -93,7 +103,7 @@ func folderLabels(files []format.File, rules cell.Rules) (labels []label, _ erro
 			}
 			values.Append(value)
 		}
-		labels = append(labels, label{field, values.Finish()})
+		labels = append(labels, label{field, values.Finish(), texts[at]})
 	}
 	return labels, nil
 }
@@ -122,6 +132,11 @@ func (l *labelling) Output(port string, schema table.Schema) (table.Writer, erro
 			failure := sdk.Failf("badInput", "%s already has a column %q; give fileColumn another name", l.Path, w.schema[at].Name)
 			failure.Place = sdk.At("fileColumn")
 			return nil, failure
+		case w.schema[at].Type == table.Null:
+			w.schema[at].Type = added.Type
+			fallthrough
+		default:
+			w.shared = append(w.shared, sharedColumn{at, added})
 		}
 	}
 	var err error
@@ -134,6 +149,7 @@ type labeller struct {
 	out    table.Writer
 	schema table.Schema
 	labels []*table.Column
+	shared []sharedColumn
 	rows   int64
 	start  int // the latest that has been passed
 }
@@ -147,9 +163,40 @@ func (w *labeller) Write(batch *table.Batch) error {
 		files[i] = w.of.starts[w.start].file
 		w.rows++
 	}
-	columns := slices.Clip(batch.Columns())
+	columns := slices.Clone(batch.Columns())
+	for _, shared := range w.shared {
+		var err error
+		if columns[shared.at], err = shared.fill(columns[shared.at], w.schema[shared.at].Type, files); err != nil {
+			return err
+		}
+	}
 	for _, values := range w.labels {
 		columns = append(columns, values.Take(files))
 	}
 	return w.out.Write(batch.WithColumns(w.schema, columns))
+}
+
+// sharedColumn is one that both the folders and some of the files have.
+type sharedColumn struct {
+	at int
+	label
+}
+
+// fill gives the folder's value to the rows that have none of their own.
+func (s sharedColumn) fill(own *table.Column, typ table.Type, files []int32) (*table.Column, error) {
+	if own.Type() == typ && !slices.Contains(own.Nulls(), true) {
+		return own, nil
+	}
+	filled := table.NewBuilder(typ, len(files))
+	for row, file := range files {
+		value, ok := own.Value(row), true
+		if text := s.texts[file]; value.IsNull() && text != "" {
+			if value, ok = cell.Parse(text, typ); !ok {
+				return nil, sdk.Failf("badInput", "the folder %s=%s does not fit the files' own column, which is of type %s; set types, or folderColumns = false", s.Name, text, typ)
+			}
+		}
+		filled.Append(value)
+		filled.SetStyle(own.Style(row))
+	}
+	return filled.Finish(), nil
 }

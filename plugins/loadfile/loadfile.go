@@ -61,7 +61,9 @@ func (s *settings) load(ctx context.Context, op sdk.Op, files []*place.File, mem
 	if err := checkAge(op.Info(), files); err != nil {
 		return err
 	}
-	files, err := unzip(ctx, files, members, copies)
+	outer, _ := splitAtZip(s.Path)
+	archives := unzipping{pattern: members, namesEach: isGlob(outer), copies: copies}
+	files, err := archives.unzip(ctx, files)
 	if err != nil {
 		return err
 	}

@@ -60,25 +60,64 @@ func find(ctx context.Context, where place.Place, pattern string) (_ []*place.Fi
 	return nil, "", err
 }
 
-// unzip puts each archive's members in its place: those that match a pattern or, without one, its only file.
-func unzip(ctx context.Context, files []*place.File, pattern string, copies *place.Copies) (all []*place.File, _ error) {
+// unzipping is the archives of one node, which share the limits.
+type unzipping struct {
+	pattern   string // of their members, or empty for an only file
+	namesEach bool   // a glob found them, so a member's name starts with its archive's
+	copies    *place.Copies
+
+	members          int
+	packed, unpacked uint64
+}
+
+// unzip puts each archive's members in its place.
+func (u *unzipping) unzip(ctx context.Context, files []*place.File) (all []*place.File, _ error) {
+	var noMatch error
 	for _, f := range files {
-		if pattern == "" && !isZip(f.Path) && (f.Extension != ".zip" || format.Of(f.Path, "").Format != nil) {
+		if u.pattern == "" && !isZip(f.Path) && (f.Extension != ".zip" || format.Of(f.Path, "").Format != nil) {
 			all = append(all, f)
 			continue
 		}
-		members, err := unpack(ctx, f, pattern, copies, len(files) > 1)
-		if _, worded := errors.AsType[*sdk.Failure](err); err != nil && !worded && ctx.Err() == nil {
+		members, err := u.unpack(ctx, f)
+		switch _, worded := errors.AsType[*sdk.Failure](err); {
+		case place.IsNotFound(err) && glob.IsPattern(u.pattern): // as a folder may have no match
+			noMatch = cmp.Or(noMatch, err)
+		case err != nil && !worded && ctx.Err() == nil:
 			return nil, sdk.Failf("badInput", "%s cannot be unpacked (%v); it is damaged or cut short, so get a whole copy", f.Path, err)
-		} else if err != nil {
+		case err != nil:
 			return nil, err
 		}
 		all = append(all, members...)
 	}
+	if len(all) == 0 {
+		return nil, noMatch
+	}
 	return all, nil
 }
 
-func unpack(ctx context.Context, archive *place.File, pattern string, copies *place.Copies, isOneOfMany bool) (files []*place.File, _ error) {
+// admit goes by the sizes that members declare, to which the reader holds them.
+func (u *unzipping) admit(archive string, size int64, members []*zip.File) error {
+	u.packed, u.members = u.packed+uint64(size), u.members+len(members)
+	room := min(alwaysUnpacked+mostUnpackedRatio*u.packed, mostUnpacked)
+	for _, member := range members {
+		const encrypted = 1
+		switch {
+		case member.UncompressedSize64 > room-u.unpacked || u.members > mostMembers:
+			return sdk.Failf("badInput", "%s is refused as a zip bomb: it would unpack to over %d times its size, %s or %d files; if it is genuine, unpack it first",
+				archive, mostUnpackedRatio, sdk.ByteSize(mostUnpacked), mostMembers)
+		case member.Flags&encrypted != 0:
+			return sdk.Failf("badInput", "%s has a password; unpack it first", archive)
+		case member.Method != zip.Store && member.Method != zip.Deflate:
+			return sdk.Failf("badInput", "%s is packed by method %d, and only Deflate is read; unpack it first", archive, member.Method)
+		case isZip(member.Name):
+			return sdk.Failf("badInput", "%s holds another archive, %q; unpack the outer one first", archive, member.Name)
+		}
+		u.unpacked += member.UncompressedSize64
+	}
+	return nil
+}
+
+func (u *unzipping) unpack(ctx context.Context, archive *place.File) (files []*place.File, _ error) {
 	content, err := archive.Open()
 	if err != nil {
 		return nil, err
@@ -88,43 +127,44 @@ func unpack(ctx context.Context, archive *place.File, pattern string, copies *pl
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // no name is ever used as a path on disk
 		return nil, err
 	}
-	members, err := choose(archive.Path, index.File, pattern)
+	members, err := choose(archive.Path, index.File, u.pattern)
 	if err != nil {
 		return nil, err
 	}
-	// The reader holds each member to the size that it declares.
-	room := uint64(min(max(alwaysUnpacked, mostUnpackedRatio*content.Size()), mostUnpacked))
-	for _, member := range members {
-		const encrypted = 1
-		switch {
-		case member.UncompressedSize64 > room || len(members) > mostMembers:
-			return nil, sdk.Failf("badInput", "%s is refused as a zip bomb: it would unpack to over %d times its size, %s or %d files; if it is genuine, unpack it first",
-				archive.Path, mostUnpackedRatio, sdk.ByteSize(mostUnpacked), mostMembers)
-		case member.Flags&encrypted != 0:
-			return nil, sdk.Failf("badInput", "%s has a password; unpack it first", archive.Path)
-		case member.Method != zip.Store && member.Method != zip.Deflate:
-			return nil, sdk.Failf("badInput", "%s is packed by method %d, and only Deflate is read; unpack it first", archive.Path, member.Method)
-		}
-		room -= member.UncompressedSize64
+	if err := u.admit(archive.Path, content.Size(), members); err != nil {
+		return nil, err
 	}
 	for _, member := range members {
-		f := &place.File{Path: archive.Path + "/" + member.Name, Name: strings.TrimPrefix(member.Name, fixedFolder(cmp.Or(pattern, member.Name)))}
-		if isOneOfMany {
+		f := &place.File{Path: archive.Path + "/" + member.Name, Name: strings.TrimPrefix(member.Name, fixedFolder(cmp.Or(u.pattern, member.Name)))}
+		if u.namesEach {
 			f.Name = archive.Name + "/" + member.Name
 		}
-		if f.Content, err = copies.Add(func(fresh func() io.Writer) error {
+		if f.Content, err = u.copies.Add(func(fresh func() io.Writer) error {
 			packed, err := member.Open()
-			if err == nil {
-				defer packed.Close()
-				_, err = io.Copy(fresh(), packed)
+			if err != nil {
+				return err
 			}
-			return cmp.Or(err, ctx.Err())
+			defer packed.Close()
+			_, err = io.Copy(fresh(), cancellable{ctx, packed})
+			return err
 		}); err != nil {
 			return nil, err
 		}
 		files = append(files, f)
 	}
 	return files, content.Close()
+}
+
+type cancellable struct {
+	ctx context.Context
+	io.Reader
+}
+
+func (c cancellable) Read(buffer []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.Reader.Read(buffer)
 }
 
 // fixedFolder returns the start of a pattern that has no wildcard, up to a slash.
@@ -159,11 +199,14 @@ func choose(archive string, all []*zip.File, pattern string) (members []*zip.Fil
 		}
 	}
 	switch {
+	case len(members) == 0 && len(names) == 0:
+		return nil, sdk.Failf(place.CodeNotFound, "%s holds no file", archive)
 	case len(members) == 0:
 		return nil, sdk.Failf(place.CodeNotFound, "no file matches %s/%s; %s", archive, cmp.Or(pattern, "**"), suggest.Hint(pattern, "the files in it", names))
 	case pattern == "" && len(members) > 1:
+		likely := members[max(0, slices.IndexFunc(members, func(m *zip.File) bool { return format.Of(m.Name, "").Format != nil }))]
 		return nil, sdk.Failf("badInput", "%s holds %d files, such as %q and %q; name one, or use a glob such as %q",
-			archive, len(members), members[0].Name, members[1].Name, archive+"/**/*"+path.Ext(members[0].Name))
+			archive, len(members), members[0].Name, members[1].Name, archive+"/**/*"+path.Ext(likely.Name))
 	}
 	return members, nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -44,6 +45,8 @@ func (s *settings) checkPartitions() *sdk.Problem {
 		used[at] = true
 	}
 	switch unused := slices.Index(used, false); {
+	case unused >= 0 && s.partitionOf(s.PartitionBy[unused]) != unused:
+		return &sdk.Problem{Place: sdk.At("partitionBy"), Message: fmt.Sprintf("partitionBy names %q twice", s.PartitionBy[unused])}
 	case unused >= 0:
 		return &sdk.Problem{Place: sdk.At("partitionBy"), Message: fmt.Sprintf("the path has no {%s}, so the groups would share one file", s.PartitionBy[unused])}
 	case placeholder.MatchString(place.Origin(s.Path)):
@@ -60,11 +63,13 @@ func pathPart(v table.Value) string {
 	if text == "" {
 		return format.NullFolder
 	}
+	// Windows takes names such as CON for devices.
+	isReserved := text == format.NullFolder || (runtime.GOOS == "windows" && !filepath.IsLocal(text))
 	var part strings.Builder
 	for at, r := range text {
 		// A dot in front would hide the file or lead upwards, and Windows drops one at the end.
 		isFirst, isLast := at == 0, at == len(text)-1
-		if unicode.IsControl(r) || strings.ContainsRune(`/\%:*?"<>|`, r) || (strings.ContainsRune(". ", r) && (isFirst || isLast)) || (r == '~' && isFirst) {
+		if unicode.IsControl(r) || strings.ContainsRune(`/\%:*?"<>|`, r) || (strings.ContainsRune(". ", r) && (isFirst || isLast)) || (isFirst && (r == '~' || isReserved)) {
 			for _, b := range []byte(string(r)) {
 				fmt.Fprintf(&part, "%%%02X", b)
 			}

@@ -156,9 +156,9 @@ func (t *Table) choose(parts []share, target int, given table.Type, signs map[*f
 			return cell.Text, nil
 		}
 	}
-	var all cell.Reading
-	for i := range parts {
-		all.Add(fitting[i][0])
+	all := fitting[0][0]
+	for _, later := range fitting[1:] {
+		all.Add(later[0])
 	}
 	if mixed := all.MixedUnits(name); mixed != "" && given == table.Null {
 		return cell.Text, nil

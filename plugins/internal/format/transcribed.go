@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/place"
+	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/csv"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"
@@ -21,6 +22,9 @@ import (
 // A format whose cells are all text is transcribed to CSV, and so typed by exactly the same rules. The transcript's
 // first column has each row's line in the file.
 const lineColumn = "(line in the file)"
+
+// transcriptDelimiter is a tab, since a comma or a semicolon would be taken as a sign of how 1,500 is meant.
+const transcriptDelimiter = '\t'
 
 // transcript takes a file's rows. A row may have fewer cells than there are columns in the end.
 type transcript struct {
@@ -32,14 +36,14 @@ type transcript struct {
 func (t *transcript) add(line int64, cells []string) error {
 	t.row = strconv.AppendInt(t.row[:0], line, 10)
 	for _, text := range cells {
-		t.row = appendQuoted(append(t.row, ','), text)
+		t.row = appendQuoted(append(t.row, transcriptDelimiter), text)
 	}
 	_, err := t.out.Write(append(t.row, '\n'))
 	return err
 }
 
 func appendQuoted(dst []byte, text string) []byte {
-	if !strings.ContainsAny(text, ",\"\r\n") {
+	if !strings.ContainsAny(text, "\t\"\r\n") {
 		return append(dst, text...)
 	}
 	return append(append(append(dst, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
@@ -48,36 +52,42 @@ func appendQuoted(dst []byte, text string) []byte {
 // transcriber gives a file's rows, and returns its columns. It may call fresh again to start over.
 type transcriber func(text input.Source, fresh func() *transcript) (columns table.Schema, _ error)
 
-func (l *Load) readTranscribed(ctx context.Context, transcribe transcriber) error {
+// readTranscribed takes a count that transcribe raises when it learns what makes the rows so far void.
+func (l *Load) readTranscribed(ctx context.Context, revision *int, transcribe transcriber) error {
 	var copies place.Copies
 	defer copies.Close()
-	var sources []csv.File
-	var all table.Schema
-	for _, f := range l.Files {
-		text, err := l.text(f)
-		if err != nil {
-			return err
-		}
-		var columns table.Schema
-		body, err := copies.Add(func(fresh func() io.Writer) (err error) {
-			t := &transcript{out: bufio.NewWriterSize(nil, 64<<10)}
-			if columns, err = transcribe(text, func() *transcript { t.out.Reset(fresh()); return t }); err != nil {
-				return text.Locate(err)
+	sources, columns := make([]csv.File, len(l.Files)), make([]table.Schema, len(l.Files))
+	t := &transcript{out: bufio.NewWriterSize(nil, 64<<10)}
+	revisions := slices.Repeat([]int{-1}, len(l.Files))
+	for range 2 { // the first round learns all that there is to learn
+		for i, f := range l.Files {
+			if revisions[i] == *revision {
+				continue
 			}
-			return t.out.Flush()
-		})
-		if err != nil {
-			return err
+			revisions[i] = *revision
+			text, err := l.text(f)
+			if err != nil {
+				return err
+			}
+			body, err := copies.Add(func(fresh func() io.Writer) (err error) {
+				if columns[i], err = transcribe(text, func() *transcript { t.out.Reset(fresh()); return t }); err != nil {
+					return text.Locate(err)
+				}
+				return t.out.Flush()
+			})
+			if err != nil {
+				return err
+			}
+			sources[i] = transcriptOf(f.Path, columns[i], body)
 		}
-		sources, all = append(sources, transcriptOf(f.Path, columns, body)), append(all, columns...)
 	}
-	return l.emitTranscripts(ctx, sources, all)
+	return l.emitTranscripts(ctx, sources, columns)
 }
 
 func transcriptOf(name string, columns table.Schema, body place.Copy) csv.File {
 	header := []byte(lineColumn)
 	for _, field := range columns {
-		header = appendQuoted(append(header, ','), field.Name)
+		header = appendQuoted(append(header, transcriptDelimiter), field.Name)
 	}
 	source := input.Source{Name: name, Open: func() (io.ReadCloser, error) {
 		rows, err := body.Open()
@@ -90,6 +100,7 @@ func transcriptOf(name string, columns table.Schema, body place.Copy) csv.File {
 		}
 		defer text.Close()
 		rows := stdcsv.NewReader(text)
+		rows.Comma = transcriptDelimiter
 		for rows.FieldsPerRecord, rows.ReuseRecord = -1, true; rows.InputOffset() <= offset; {
 			row, err := rows.Read()
 			if errors.Is(err, io.EOF) {
@@ -101,10 +112,28 @@ func transcriptOf(name string, columns table.Schema, body place.Copy) csv.File {
 		}
 		return max(line, 1), nil
 	}
-	return csv.File{Source: source, Dialect: csv.Exact()}
+	dialect := csv.Exact()
+	dialect.Delimiter = transcriptDelimiter
+	return csv.File{Source: source, Dialect: dialect}
 }
 
-func (l *Load) emitTranscripts(ctx context.Context, sources []csv.File, columns table.Schema) error {
+func (l *Load) emitTranscripts(ctx context.Context, sources []csv.File, columnsOfEach []table.Schema) error {
+	var columns table.Schema
+	required := map[int]int{} // by how many files
+	for _, own := range columnsOfEach {
+		var positions []int
+		columns, positions = cell.Combine(columns, own)
+		for i, at := range positions {
+			if !own[i].Optional {
+				required[at]++
+			}
+		}
+	}
+	// Asked here, so that its failure does not list lineColumn.
+	givenTypes, err := l.Rules.GivenTypes(columns)
+	if err != nil {
+		return err
+	}
 	rules := l.Rules
 	rules.Types, rules.NullFill = maps.Clone(rules.Types), true
 	if rules.Types[lineColumn] = table.Text; len(columns) == 0 {
@@ -113,7 +142,7 @@ func (l *Load) emitTranscripts(ctx context.Context, sources []csv.File, columns 
 			rules.Elsewhere = append(rules.Elsewhere, table.Field{Name: name})
 		}
 	}
-	for at, given := range l.Rules.TypesOf(columns) {
+	for at, given := range givenTypes {
 		if field := columns[at]; field.Type != table.Null && given == table.Null {
 			rules.Types[field.Name] = field.Type
 		}
@@ -123,14 +152,8 @@ func (l *Load) emitTranscripts(ctx context.Context, sources []csv.File, columns 
 		return err
 	}
 	schema := slices.Clone(rows.Schema()[1:])
-	for i, field := range schema {
-		required := 0
-		for _, own := range columns {
-			if own.Name == field.Name && !own.Optional {
-				required++
-			}
-		}
-		schema[i].Optional = required < len(sources)
+	for i, at := range columns.Match(schema) {
+		schema[i].Optional = required[at] < len(sources)
 	}
 	out, err := l.Op.Output(sdk.Out, schema)
 	if err != nil {

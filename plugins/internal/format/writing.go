@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"log/slog"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -33,6 +34,9 @@ func (w *Writing) Choose(name string) (Choice, *sdk.Problem) {
 	choice, problem := choose(name, w.Format, true)
 	if problem != nil {
 		return choice, problem
+	}
+	if w.BOM == nil && strings.EqualFold(w.Encoding, "utf-8-sig") { // Python's name for UTF-8 with a byte order mark
+		w.BOM = new(true)
 	}
 	applying, problem := choice.Reader.(Writer).writesWith(w)
 	return choice, cmp.Or(choice.refuseOthers(w, applying), problem)

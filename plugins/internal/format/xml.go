@@ -2,6 +2,7 @@ package format
 
 import (
 	"context"
+	"strings"
 
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/plugins/internal/jsonrows"
@@ -16,13 +17,19 @@ type markup struct{}
 func (markup) isText() bool { return true }
 
 func (markup) readsWith(r *Reading) ([]string, *sdk.Problem) {
-	return []string{"records"}, parsed(new([]string), "records", r.Records, jsonrows.ParsePath)
+	return []string{"records"}, parsed(new([]string), "records", r.Records, parseElementPath)
+}
+
+// parseElementPath takes the slashes of XPath too, which no name can hold.
+func parseElementPath(path string) ([]string, error) {
+	return jsonrows.ParsePath(strings.ReplaceAll(strings.TrimPrefix(path, "/"), "/", "."))
 }
 
 func (markup) Read(ctx context.Context, l *Load) error {
-	return l.readTranscribed(ctx, func(text input.Source, fresh func() *transcript) (table.Schema, error) {
-		file := xmlrows.File{Source: text, IsDecoded: l.encoding != nil}
-		parsed(&file.Records, "records", l.Records, jsonrows.ParsePath)
-		return file.Read(ctx, func() xmlrows.Sink { return fresh().add })
+	file := xmlrows.File{Structure: &xmlrows.Structure{}}
+	parsed(&file.Records, "records", l.Records, parseElementPath)
+	return l.readTranscribed(ctx, &file.Structure.Revision, func(text input.Source, fresh func() *transcript) (table.Schema, error) {
+		file.Source = text
+		return file.Read(ctx, fresh().add)
 	})
 }

@@ -32,7 +32,9 @@ func (s Source) AsText(compression string, named encoding.Encoding) (Source, err
 	if named == nil && bytes.Equal(charset.Text(head), head) {
 		return s, nil // the decoder would only copy it
 	}
-	return s.through(func(raw io.Reader) (io.Reader, func(), error) { return Decode(raw, named), nil, nil }), nil
+	s = s.through(func(raw io.Reader) (io.Reader, func(), error) { return Decode(raw, named), nil, nil })
+	s.IsDecoded = true
+	return s, nil
 }
 
 // Decode gives a [Fault] at bytes that mean nothing in the encoding.

@@ -32,6 +32,8 @@ const BOM = "\uFEFF"
 type Source struct {
 	Name string // for messages
 	Open func() (io.ReadCloser, error)
+	// IsDecoded means that a byte order mark or a setting has said what the encoding is.
+	IsDecoded bool
 	// LineOf, if set, gives the line of an offset in a text that was made from the file, and has other lines.
 	LineOf func(offset int64) (int64, error)
 }

@@ -12,21 +12,18 @@ import (
 // attributeMark keeps an attribute apart from an element of its name. It is shown only where there is one.
 const attributeMark = "@"
 
+// longestPath bounds the names of columns, in bytes.
+const longestPath = 1000
+
 // columns makes a cell of each attribute and each text within a record, named by its path.
 type columns struct {
-	lists     map[string]bool // the elements that some record has several of, whose cell is a JSON list
-	foundList bool            // a new one, so that earlier rows are wrong
-
+	*Structure
 	paths   []string
 	places  map[string]int
 	counts  []int // of the records that have each
 	records int
 	cells   []string
 	filled  []bool
-}
-
-func newColumns(lists map[string]bool) *columns {
-	return &columns{lists: lists, places: map[string]int{}}
 }
 
 // flatten returns cells that are valid until the next call.
@@ -52,14 +49,14 @@ func (c *columns) addParts(e *element, prefix string) error {
 	for _, group := range e.byName() {
 		child := group[0]
 		path := prefix + child.name
-		if len(group) > 1 && !c.lists[path] {
-			c.lists[path], c.foundList = true, true
+		if len(path) > longestPath {
+			return fmt.Errorf("the name of the column %.40q… is over the limit of %d bytes; set records to deeper elements", path, longestPath)
 		}
 		var err error
-		switch {
-		case c.lists[path]:
+		switch role := c.learn(path, group); {
+		case role == list:
 			err = c.set(path, string(appendList(nil, group)))
-		case child.text != "" || len(child.children)+len(child.attributes) == 0:
+		case child.text != "" || role == leaf:
 			err = cmp.Or(c.set(path, child.text), c.addParts(child, path+"."))
 		default:
 			err = c.addParts(child, path+".")
@@ -81,7 +78,7 @@ func (c *columns) set(path, text string) error {
 		c.counts, c.cells, c.filled = append(c.counts, 0), append(c.cells, ""), append(c.filled, false)
 	}
 	if c.filled[at] {
-		return fmt.Errorf("two parts of this record would both be the column %q", strings.ReplaceAll(path, attributeMark, ""))
+		return fmt.Errorf("two parts of this record would both be the column %q; rename one", strings.ReplaceAll(path, attributeMark, ""))
 	}
 	c.cells[at], c.filled[at] = text, true
 	c.counts[at]++
@@ -96,7 +93,7 @@ func (c *columns) schema() table.Schema {
 			name = strings.Replace(path, "\x00", ".#text", 1)
 		}
 		schema[at].Name, schema[at].Optional = name, c.records < 2 || c.counts[at] < c.records
-		if c.lists[path] {
+		if c.roles[path] == list {
 			schema[at].Type = table.JSON
 		}
 	}

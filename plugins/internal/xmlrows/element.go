@@ -1,6 +1,7 @@
 package xmlrows
 
 import (
+	"bytes"
 	"encoding/xml"
 	"fmt"
 	"slices"
@@ -23,54 +24,55 @@ type element struct {
 	name       string
 	attributes []xml.Attr
 	children   []*element
-	text       string // its own and its children's, if it has any of its own
+	text       string
 }
 
-func readElement(decoder *xml.Decoder, start xml.StartElement, depth int, count *int) (*element, error) {
-	if *count++; *count > mostElements {
+// recordReader reads one record.
+type recordReader struct {
+	decoder  *xml.Decoder
+	elements int
+	text     strings.Builder // of all its elements
+}
+
+func (r *recordReader) read(start xml.StartElement, depth int) (*element, error) {
+	if r.elements++; r.elements > mostElements {
 		return nil, errTooMany
 	} else if depth > input.MaxDepth {
 		return nil, errTooDeep
 	}
 	e := &element{name: start.Name.Local, attributes: slices.DeleteFunc(start.Attr, isAboutXML)}
-	var text []byte
-	var breaks []int // where each child stands in the text
+	from, isProse := r.text.Len(), false
 	for {
-		token, err := decoder.Token()
+		token, err := r.decoder.Token()
 		if err != nil {
 			return nil, err
 		}
 		switch token := token.(type) {
 		case xml.CharData:
-			text = append(text, token...)
+			r.text.Write(token)
+			isProse = isProse || (e.children != nil && len(bytes.TrimSpace(token)) > 0)
 		case xml.StartElement:
-			child, err := readElement(decoder, token, depth+1, count)
+			if e.children == nil {
+				// "see <b>this</b>" is prose, and "5<unit>kg</unit>" a value with its details.
+				own := r.text.String()[from:]
+				e.text = strings.TrimSpace(own)
+				isProse = e.text != "" && strings.HasSuffix(own, e.text+" ")
+			}
+			child, err := r.read(token, depth+1)
 			if err != nil {
 				return nil, err
 			}
-			e.children, breaks = append(e.children, child), append(breaks, len(text))
+			e.children = append(e.children, child)
 		case xml.EndElement:
-			e.settleText(string(text), breaks)
+			// A stray character between a record's fields must not turn them into prose.
+			if e.children == nil || (isProse && depth > 0) {
+				e.text, e.children = strings.TrimSpace(r.text.String()[from:]), nil
+			} else if isProse {
+				e.text = strings.TrimSpace(r.text.String()[from:])
+			}
 			return e, nil
 		}
 	}
-}
-
-// settleText reads <note>a <b>bold</b> word</note> as one text.
-func (e *element) settleText(own string, breaks []int) {
-	if e.text = strings.TrimSpace(own); e.text == "" || len(breaks) == 0 {
-		return
-	}
-	if first, last := breaks[0], breaks[len(breaks)-1]; strings.TrimSpace(own[first:]) == "" || strings.TrimSpace(own[:last]) == "" {
-		return // a value beside its details, and no prose
-	}
-	var whole strings.Builder
-	done := 0
-	for i, at := range breaks {
-		whole.WriteString(own[done:at] + e.children[i].text)
-		done = at
-	}
-	e.text = strings.TrimSpace(whole.String() + own[done:])
 }
 
 func isAboutXML(a xml.Attr) bool {
@@ -80,13 +82,32 @@ func isAboutXML(a xml.Attr) bool {
 // onlyRepeats names the children of an element that is no more than a wrapper around records.
 func (e *element) onlyRepeats() string {
 	isOther := func(child *element) bool {
-		return child.name != e.children[0].name || len(child.children)+len(child.attributes) == 0
+		return child.name != e.children[0].name || child.isLeaf()
 	}
 	if len(e.children) < 2 || len(e.attributes) > 0 || slices.ContainsFunc(e.children, isOther) {
 		return ""
 	}
 	return e.children[0].name
 }
+
+// wrapped returns the path to what may be records within an element: those with parts that repeat, or an only child.
+func (e *element) wrapped() string {
+	for _, group := range e.byName() {
+		child := group[0]
+		if len(group) > 1 && !child.isLeaf() {
+			return child.name
+		}
+		if inner := child.wrapped(); inner != "" {
+			return child.name + "." + inner
+		}
+		if len(e.children) == 1 && len(e.attributes) == 0 && child.text == "" && !child.isLeaf() {
+			return child.name
+		}
+	}
+	return ""
+}
+
+func (e *element) isLeaf() bool { return len(e.children)+len(e.attributes) == 0 }
 
 // byName groups the children, in order of first appearance.
 func (e *element) byName() (groups [][]*element) {
@@ -124,21 +145,25 @@ func appendList(dst []byte, elements []*element) []byte {
 }
 
 func (e *element) appendJSON(dst []byte) []byte {
-	if len(e.attributes)+len(e.children) == 0 {
+	if e.isLeaf() {
 		return table.TextValue(e.text).AppendJSON(dst)
 	}
 	separator := byte('{')
 	key := func(name string) {
 		dst, separator = append(table.TextValue(name).AppendJSON(append(dst, separator)), ':'), ','
 	}
+	groups, isChild := e.byName(), map[string]bool{}
+	for _, group := range groups {
+		isChild[group[0].name] = true
+	}
 	for _, a := range e.attributes {
-		if slices.ContainsFunc(e.children, func(child *element) bool { return child.name == a.Name.Local }) {
+		if isChild[a.Name.Local] {
 			a.Name.Local = attributeMark + a.Name.Local
 		}
 		key(a.Name.Local)
 		dst = table.TextValue(a.Value).AppendJSON(dst)
 	}
-	for _, group := range e.byName() {
+	for _, group := range groups {
 		if key(group[0].name); len(group) == 1 {
 			dst = group[0].appendJSON(dst)
 		} else {

@@ -25,32 +25,24 @@ type File struct {
 	input.Source
 	// Records are the names of the elements from the root down to a record. Without any, they are the root's children.
 	Records []string
-	// IsDecoded means that the text is UTF-8, whatever its declaration says.
-	IsDecoded bool
+	// Structure is shared by the documents of one table.
+	Structure *Structure
 }
 
 // Sink takes a record's line and its cells, of which the last may be left out. An empty one is null.
 type Sink func(line int64, cells []string) error
 
-// Read returns the columns. If an element turns out to repeat within a record, it starts again with a fresh sink.
-func (f File) Read(ctx context.Context, fresh func() Sink) (table.Schema, error) {
-	lists := map[string]bool{}
-	for {
-		columns := newColumns(lists)
-		sink := fresh()
-		if err := f.eachRecord(ctx, func(line int64, record *element) error {
-			cells, err := columns.flatten(record)
-			if err != nil {
-				return f.FailAt(line, err.Error())
-			}
-			return sink(line, cells)
-		}); err != nil {
-			return nil, err
+// Read returns the columns. If [Structure.Revision] has changed meanwhile, they and the rows are void.
+func (f File) Read(ctx context.Context, sink Sink) (table.Schema, error) {
+	columns := &columns{Structure: f.Structure, places: map[string]int{}}
+	err := f.eachRecord(ctx, func(line int64, record *element) error {
+		cells, err := columns.flatten(record)
+		if err != nil {
+			return f.FailAt(line, err.Error())
 		}
-		if !columns.foundList {
-			return columns.schema(), nil
-		}
-	}
+		return sink(line, cells)
+	})
+	return columns.schema(), err
 }
 
 // walk is one pass over a document.
@@ -63,6 +55,10 @@ type walk struct {
 
 	deepest int      // how many of Records have been found
 	others  []string // the elements that stand where the next should
+
+	// Without Records:
+	root, first string // the latter is the name of the root's first child
+	doubt       error  // that the first is a record, until a second comes
 }
 
 func (f File) eachRecord(ctx context.Context, give func(int64, *element) error) error {
@@ -92,7 +88,9 @@ func (f File) eachRecord(ctx context.Context, give func(int64, *element) error) 
 	switch {
 	case err != nil:
 		return err
-	case w.deepest == 0 && len(w.others) == 0:
+	case w.doubt != nil:
+		return w.doubt
+	case w.deepest == 0 && len(w.others) == 0 && w.root == "":
 		return sdk.Failf("badInput", "%s has no XML element, so it is not a table", f.Name)
 	// Only a parent with no other children shows that there are no records today.
 	case w.deepest < len(f.Records) && (w.deepest < len(f.Records)-1 || len(w.others) > 0):
@@ -134,6 +132,10 @@ func (w *walk) descend(depth int) error {
 		switch token := token.(type) {
 		case xml.EndElement:
 			return nil
+		case xml.CharData:
+			if text := strings.Trim(string(token), " \t\r\n"); depth == 0 && text != "" {
+				return fmt.Errorf("this is not well-formed XML: %.20q stands outside the root element", text)
+			}
 		case xml.StartElement:
 			if err := w.visit(token, depth); err != nil {
 				return err
@@ -147,7 +149,10 @@ func (w *walk) visit(start xml.StartElement, depth int) error {
 	if depth == 0 && strings.EqualFold(name, "html") && len(w.Records) == 0 {
 		return sdk.Failf("badInput", "%s is an HTML page, not a table", w.Name)
 	}
-	if len(w.File.Records) == 0 {
+	if depth == 0 && start.Name.Space == "urn:schemas-microsoft-com:office:spreadsheet" && len(w.Records) == 0 {
+		return sdk.Failf("badInput", "%s is a workbook in the XML of Excel 2003; save it as .xlsx", w.Name)
+	}
+	if len(w.Records) == 0 {
 		return w.visitUnnamed(start, depth)
 	}
 	if name != localName(w.Records[depth]) {
@@ -169,19 +174,23 @@ func (w *walk) visit(start xml.StartElement, depth int) error {
 func (w *walk) visitUnnamed(start xml.StartElement, depth int) error {
 	name := start.Name.Local
 	if depth == 0 {
-		w.deepest, w.others = 1, []string{name}
+		w.root = name
 		return w.descend(1)
 	}
-	if len(w.others) == 1 {
-		w.others = append(w.others, name)
-	}
-	path := strings.Join(w.others, ".")
-	if name != w.others[1] {
-		return fmt.Errorf(`the root holds both <%s> and <%s>; say which are the records, as in records = %q`, w.others[1], name, w.others[0]+"."+name)
+	isFirst, path := w.first == "", w.root+"."+name
+	if w.first = cmp.Or(w.first, name); name != w.first {
+		return fmt.Errorf(`the root holds both <%s> and <%s>; say which are the records, as in records = %q, or records = %q for one row`, w.first, name, path, w.root)
 	}
 	return w.record(start, func(record *element) error {
+		const ask = `<%s> may be a record or a wrapper around them; set records = %q, or records = %q`
 		if inner := record.onlyRepeats(); inner != "" {
-			return fmt.Errorf(`<%s> holds nothing but <%s> elements; say which are the records, as in records = %q`, name, inner, path+"."+inner)
+			return fmt.Errorf(ask, name, path+"."+inner, path)
+		}
+		// An only <order> in <orders> is a record, whatever it holds.
+		if w.doubt = nil; isFirst && !strings.HasPrefix(w.root, name) {
+			if inner := record.wrapped(); inner != "" {
+				w.doubt = w.FailAt(w.line(), fmt.Sprintf(ask, name, path+"."+inner, path))
+			}
 		}
 		return nil
 	})
@@ -191,7 +200,7 @@ func localName(name string) string { return name[strings.IndexByte(name, ':')+1:
 
 func (w *walk) record(start xml.StartElement, vet func(*element) error) error {
 	line := w.line()
-	record, err := readElement(w.decoder, start, 0, new(int))
+	record, err := (&recordReader{decoder: w.decoder}).read(start, 0)
 	if err == nil && vet != nil {
 		err = vet(record)
 	}
