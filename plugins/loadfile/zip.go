@@ -181,9 +181,11 @@ func choose(archive string, all []*zip.File, pattern string) (members []*zip.Fil
 		if !utf8.ValidString(member.Name) {
 			member.Name, _ = charmap.CodePage437.NewDecoder().String(member.Name) // as the format has it, and every byte has a meaning
 		}
-		member.Name = strings.TrimPrefix(path.Clean("/"+strings.ReplaceAll(member.Name, `\`, "/")), "/")
+		member.Name = strings.ReplaceAll(member.Name, `\`, "/")
+		isFile := member.Mode().IsRegular() // often only its last slash marks a folder
+		member.Name = strings.TrimPrefix(path.Clean("/"+member.Name), "/")
 		switch wanted := cmp.Or(pattern, "**"); {
-		case !member.Mode().IsRegular() || strings.HasPrefix(member.Name, "__MACOSX/"):
+		case !isFile || strings.HasPrefix(member.Name, "__MACOSX/"):
 			continue
 		case member.Name == pattern || glob.Matches(wanted, member.Name):
 			members = append(members, member)
