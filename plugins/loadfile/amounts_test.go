@@ -76,7 +76,7 @@ func TestOtherColumnsSettleALoneMark(t *testing.T) {
 
 func TestAGivenTypeTakesAmounts(t *testing.T) {
 	for cells, want := range map[string]string{
-		"(030)|+4| 5 ": "v:int | -30 | 4 | 5",
+		"(030)| 5 |+4": "v:int | -30 | 5 | 4",
 		"+4|007":       "v:int | 4 | 7",
 		"516,710":      "v:int | 516710",
 		"$5|$6.50":     `fails: line 4: "$6.50" in column "v" is not of type int`,

@@ -52,7 +52,7 @@ func (s *settings) addLabels(l *format.Load) (err error) {
 	if s.FileColumn != "" {
 		names := table.NewBuilder(table.Text, len(l.Files))
 		for _, f := range l.Files {
-			names.Append(table.TextValue(strings.ToValidUTF8(f.File.Name, "\uFFFD")))
+			names.Append(table.TextValue(strings.ToValidUTF8(f.Name, "\uFFFD")))
 		}
 		op.labels = append(op.labels, label{table.Field{Name: s.FileColumn, Type: table.Text}, names.Finish(), nil})
 	}
@@ -189,8 +189,9 @@ func (s sharedColumn) fill(own *table.Column, typ table.Type, files []int32) (*t
 	}
 	filled := table.NewBuilder(typ, len(files))
 	for row, file := range files {
-		value, ok := own.Value(row), true
+		value := own.Value(row)
 		if text := s.texts[file]; value.IsNull() && text != "" {
+			var ok bool
 			if value, ok = cell.Parse(text, typ); !ok {
 				return nil, sdk.Failf("badInput", "the folder %s=%s does not fit the files' own column, which is of type %s; set types, or folderColumns = false", s.Name, text, typ)
 			}

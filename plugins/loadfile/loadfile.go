@@ -85,7 +85,7 @@ func (s *settings) load(ctx context.Context, op sdk.Op, files []*place.File, mem
 		if problem != nil {
 			return format.Failure(problem)
 		}
-		if l.Files = append(l.Files, format.File{File: f, Choice: choice}); choice.Reader != l.Files[0].Choice.Reader {
+		if l.Files = append(l.Files, format.File{File: f, Choice: choice}); choice.Reader != l.Files[0].Reader {
 			return sdk.Failf("badInput", "%s and %s cannot be read together; load each format in a node of its own, and union them", files[0].Path, f.Path)
 		}
 	}
@@ -95,7 +95,7 @@ func (s *settings) load(ctx context.Context, op sdk.Op, files []*place.File, mem
 	if err := s.addLabels(l); err != nil {
 		return err
 	}
-	return l.Files[0].Choice.Read(ctx, l)
+	return l.Files[0].Read(ctx, l)
 }
 
 // checkAge goes by the newest file, since a glob over a folder of daily files takes in old ones too.

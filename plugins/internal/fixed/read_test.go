@@ -23,7 +23,7 @@ func FuzzCellsHoldTheirWholeLine(f *testing.F) {
 		ink := func(text string) string {
 			return strings.Join(strings.Fields(strings.ReplaceAll(text, "\x1a", "")), "")
 		}
-		sink := func(line int64, cells []string) error {
+		var sink Sink = func(line int64, cells []string) error {
 			if ink(strings.Join(cells, "")) != ink(lines[line-1]) || utf8.RuneCountInString(cells[0]) > int(first)+1 || !utf8.ValidString(cells[0]) {
 				t.Fatalf("%q gave %q", lines[line-1], cells)
 			}

@@ -38,7 +38,7 @@ func TestWhatOnlyPassesForAWorkbookSaysWhatItIs(t *testing.T) {
 	}
 	renamed := func(name string) string {
 		saved := orders(t)
-		entry := saved[bytes.Index(saved, wide("Workbook")):]
+		entry := saved[max(0, bytes.Index(saved, wide("Workbook"))):]
 		copy(entry, wide(name))
 		entry[64] = byte(2*len(name) + 2)
 		return string(saved)
