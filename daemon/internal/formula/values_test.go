@@ -1,11 +1,13 @@
 package formula
 
 import (
+	"context"
 	"math"
 	"os"
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/sdktest"
 	"github.com/weft/weft/sdk/table"
 )
@@ -54,5 +56,23 @@ func TestNaNIsNeitherLessNorGreater(t *testing.T) {
 	c.Rows = table.NewBatch(table.Schema{{Name: "x", Type: table.Float}}, []*table.Column{missing}, 2)
 	if got := valueOf(t, "[x < 1, x <= 1.5, 1e0 > x, x >= x, x == x]", c); got != "list<bool> [false,false,false,false,true]" {
 		t.Error(got)
+	}
+}
+
+func TestReplaceRefusesANumberExceptInAReplay(t *testing.T) {
+	for _, source := range []string{`setProp("v", replace(qty, ".", ""))`, `setProp("v", replaceRegex(qty / 2, "[.]", ""))`} {
+		if _, err := run(t.Context(), source, sample()); err == nil || !strings.Contains(err.Error(), "it is a number already") {
+			t.Errorf("%s gave %v", source, err)
+		}
+		_, err := runNode(t.Context(), sample(), func(ctx context.Context, op sdk.Op) error {
+			recorded, _ := CheckRecorded(source, op.Info())
+			return recorded.Run(ctx, op)
+		})
+		if err != nil {
+			t.Errorf("%s cannot be replayed: %v", source, err)
+		}
+	}
+	if got := valueOf(t, `replace(toText(qty), 2, 3)`, sample()); got != `text "3"` {
+		t.Errorf("got %s", got)
 	}
 }
