@@ -11,7 +11,8 @@ type clue uint16
 const (
 	onlyAnAmount clue = 1 << iota // nothing else is written so: $5, 1,234.50, (7.25)
 	hasFraction
-	noPair       // a decimal comma that is unlikely to part two items of a list, as in 0,5 and 12,5
+	noPair       // a decimal comma that cannot well part two items of a list, as in 3,05 and -1,5
+	falls        // one that would part two items out of order, as in 12,5
 	notTwoPlaces // a cell has more or fewer places than money
 	hasGroups
 	noList     // groups that are unlike a list of codes or a phone number, as in 1,234 and 250,000
@@ -28,13 +29,15 @@ type clues struct {
 	seen              clue
 	unit              unit // the first
 	otherUnit         string
-	shortest, longest int // whole parts, in digits
+	shortest, longest int   // whole parts, in digits
+	wholes, fractions int64 // how many cells are each
 }
 
 func (c *clues) has(some clue) bool { return c.seen&some != 0 }
 
 func (c *clues) add(later clues) {
 	c.seen, c.longest, c.otherUnit = c.seen|later.seen, max(c.longest, later.longest), cmp.Or(c.otherUnit, later.otherUnit)
+	c.wholes, c.fractions = c.wholes+later.wholes, c.fractions+later.fractions
 	if c.shortest == 0 || (later.shortest > 0 && later.shortest < c.shortest) {
 		c.shortest = later.shortest
 	}
@@ -53,18 +56,11 @@ func (c *clues) mixesUnits() bool {
 	return c.otherUnit != "" || (c.unit.symbol == percent && c.has(notPercent))
 }
 
-// mayBePair reports whether the digits around a comma could be two items of a list, which mostly rise.
+// mayBePair reports whether the digits around a comma could be two items of a list.
 func (n *number) mayBePair() bool {
 	first, second := n.whole, n.fraction
-	switch {
-	case n.sign != unsigned, n.exponent != "", first == "", second[0] == '0':
-		return false
-	case first == "0":
-		return len(second) == 1 && second != "5"
-	case len(first) == len(second):
-		return first < second
-	}
-	return len(first) < len(second) && len(second)-len(first) < 3
+	isPadded := len(second) > 1 && (first == "0" || second[0] == '0')
+	return n.sign == unsigned && n.exponent == "" && first != "" && !isPadded && len(second)-len(first) < 3
 }
 
 func (n *number) clues(s *Spelling) clues {
@@ -81,7 +77,11 @@ func (n *number) clues(s *Spelling) clues {
 		(n.unit.symbol != "" && (hasCents || grouped || n.unit.isSign())) || (n.sign == plus && hasCents) ||
 		(grouped && (s.thousands == "'" || strings.ContainsAny(n.digits, "\u00a0\u202f\u2009"))))
 	note(hasFraction, places > 0)
-	note(noPair, places > 0 && !n.mayBePair())
+	if c.wholes = 1; places > 0 {
+		c.wholes, c.fractions = 0, 1
+		note(noPair, !n.mayBePair())
+		note(falls, len(n.whole) > places || (len(n.whole) == places && n.whole > n.fraction) || (n.whole == "0" && n.fraction == "5"))
+	}
 	note(notTwoPlaces, places != 2)
 	note(hasGroups, grouped)
 	if grouped {
@@ -137,7 +137,9 @@ func (r Reading) Convinces(signs Signs) bool {
 	case r.known, r.has(onlyAnAmount):
 		return true
 	case r.decimal == "," && r.has(hasFraction):
-		return r.marksGiven || signs.Delimiter == ';' || r.has(noPair|hasGroups) || !r.has(notTwoPlaces) || (signs.Commas && !signs.Points)
+		// Most lists are in order, and have one item.
+		unlikeLists := r.has(noPair|hasGroups) || !r.has(notTwoPlaces) || (r.has(falls) && r.fractions >= r.wholes)
+		return unlikeLists || r.marksGiven || signs.Delimiter == ';' || (signs.Commas && !signs.Points)
 	case r.has(hasGroups):
 		// Ids and phone numbers are all of about one length.
 		return r.groupsGiven || r.has(noList) || (r.has(manyGroups) && r.longest-r.shortest > 2)
