@@ -59,6 +59,8 @@ type Spec struct {
 	RowsOptional bool `json:"rowsOptional,omitempty"`
 	// FirstWireIsRows makes the first data wire the row set of a node with several and no merge slot.
 	FirstWireIsRows bool `json:"firstWireIsRows,omitempty"`
+	// KeepsRows means that the node hands on the rows that it reads, all of them and unchanged.
+	KeepsRows bool `json:"keepsRows,omitempty"`
 	// Inputs are a combiner's input ports. Several take one data wire each, as their handles; one takes them all.
 	Inputs []string `json:"inputs,omitempty"`
 	// Ports are the data ports that the node has beside [Out].
@@ -69,7 +71,7 @@ type Spec struct {
 	// The rest is for weft, and is filled in by [Define].
 
 	Settings []setting.Setting `json:"settings,omitempty"`
-	Checks   bool              `json:"checks,omitempty"` // the node is a [Checker]
+	Checks   bool              `json:"checks,omitempty"` // the node is a [Checker] or a [Targeter]
 }
 
 // Example is a use of a node type that succeeds.
@@ -108,7 +110,9 @@ func Define[S any, P interface {
 	Node
 }](spec Spec) NodeType {
 	spec.Role, spec.Settings = cmp.Or(spec.Role, Transform), describeFields(reflect.TypeFor[S]())
-	_, spec.Checks = any(P(nil)).(Checker)
+	_, isChecker := any(P(nil)).(Checker)
+	_, isTargeter := any(P(nil)).(Targeter)
+	spec.Checks = isChecker || isTargeter
 	return NodeType{Spec: spec, New: func(settings []byte) (Node, error) {
 		node := P(new(S))
 		if err := decodeSetting(settings, reflect.ValueOf(node).Elem()); err != nil {

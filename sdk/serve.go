@@ -70,6 +70,15 @@ func (s *server) Check(_ context.Context, operation *proto.Operation) (*proto.Fi
 			})
 		}
 	}
+	if targeter, ok := node.(Targeter); ok && len(findings.GetProblems()) == 0 {
+		for _, target := range targeter.Targets(info) {
+			text, err := json.Marshal(target)
+			if err != nil {
+				return nil, err
+			}
+			findings.Targets = append(findings.Targets, string(text))
+		}
+	}
 	return findings, nil
 }
 

@@ -472,6 +472,7 @@ func (x *Place) GetLength() uint32 {
 type Findings struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Problems      []*Problem             `protobuf:"bytes,1,rep,name=problems,proto3" json:"problems,omitempty"`
+	Targets       []string               `protobuf:"bytes,2,rep,name=targets,proto3" json:"targets,omitempty"` // the files and tables that it reads and writes, each as JSON
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -509,6 +510,13 @@ func (*Findings) Descriptor() ([]byte, []int) {
 func (x *Findings) GetProblems() []*Problem {
 	if x != nil {
 		return x.Problems
+	}
+	return nil
+}
+
+func (x *Findings) GetTargets() []string {
+	if x != nil {
+		return x.Targets
 	}
 	return nil
 }
@@ -1983,9 +1991,10 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05Place\x12\x18\n" +
 	"\asetting\x18\x01 \x03(\tR\asetting\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\rR\x06offset\x12\x16\n" +
-	"\x06length\x18\x03 \x01(\rR\x06length\"?\n" +
+	"\x06length\x18\x03 \x01(\rR\x06length\"Y\n" +
 	"\bFindings\x123\n" +
-	"\bproblems\x18\x01 \x03(\v2\x17.weft.plugin.v1.ProblemR\bproblems\"~\n" +
+	"\bproblems\x18\x01 \x03(\v2\x17.weft.plugin.v1.ProblemR\bproblems\x12\x18\n" +
+	"\atargets\x18\x02 \x03(\tR\atargets\"~\n" +
 	"\aProblem\x12+\n" +
 	"\x05place\x18\x01 \x01(\v2\x15.weft.plugin.v1.PlaceR\x05place\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +

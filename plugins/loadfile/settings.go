@@ -50,6 +50,10 @@ func (s *settings) Check(info sdk.Info) []sdk.Problem {
 	return problems
 }
 
+func (s *settings) Targets(info sdk.Info) []sdk.Target {
+	return []sdk.Target{s.Target(info, s.Path, sdk.Reads)}
+}
+
 // namesFormat is false where only the files that are found can tell theirs.
 func (s *settings) namesFormat() bool {
 	name := strings.TrimSuffix(strings.TrimSuffix(s.Path, input.Gzip), input.Zstd)

@@ -40,6 +40,17 @@ func (s *settings) Check(info sdk.Info) []sdk.Problem {
 	return problems
 }
 
+func (s *settings) Targets(info sdk.Info) (targets []sdk.Target) {
+	address, script, _ := s.prepare(info)
+	for _, statement := range script.Statements {
+		for _, target := range address.Targets(statement) {
+			target.Hides = true
+			targets = append(targets, target)
+		}
+	}
+	return targets
+}
+
 func (s *settings) prepare(info sdk.Info) (database.Address, database.Script, []sdk.Problem) {
 	address, err := database.ParseAddress(s.URL, info)
 	if err != nil {

@@ -33,6 +33,13 @@ func (s *settings) Check(info sdk.Info) []sdk.Problem {
 	return problems
 }
 
+func (s *settings) Targets(info sdk.Info) []sdk.Target {
+	if address, statement, problems := s.prepare(info); len(problems) == 0 {
+		return address.Targets(statement)
+	}
+	return nil
+}
+
 func (s *settings) prepare(info sdk.Info) (database.Address, *database.Statement, []sdk.Problem) {
 	address, err := database.ParseAddress(s.URL, info)
 	if err != nil {

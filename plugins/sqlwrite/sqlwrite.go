@@ -56,6 +56,13 @@ func (s *settings) Check(info sdk.Info) (problems []sdk.Problem) {
 	return problems
 }
 
+func (s *settings) Targets(info sdk.Info) []sdk.Target {
+	if address, err := database.ParseAddress(s.URL, info); err == nil {
+		return []sdk.Target{address.Target(database.Target{Schema: s.Schema, Table: s.Table}, sdk.Changes)}
+	}
+	return nil
+}
+
 func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	if problems := s.Check(op.Info()); len(problems) > 0 {
 		return &sdk.Failure{Place: problems[0].Place, Code: "sql", Message: problems[0].Message}

@@ -44,6 +44,12 @@ func (s *settings) Check(info sdk.Info) []sdk.Problem {
 	return problems
 }
 
+func (s *settings) Targets(info sdk.Info) []sdk.Target {
+	target := s.Target(info, s.Path, sdk.Replaces)
+	target.IsGlob = len(s.PartitionBy) > 0
+	return []sdk.Target{target}
+}
+
 func (s *settings) choose() (format.Choice, *sdk.Problem) {
 	if s.Path == "" || os.IsPathSeparator(s.Path[len(s.Path)-1]) {
 		return format.Choice{}, &sdk.Problem{Place: sdk.At("path"), Message: "path names no file", Hint: `give one such as "out/report.csv"`}

@@ -37,7 +37,7 @@ func lineageCommand() *cobra.Command {
 				case "mermaid":
 					fmt.Print(explain.Mermaid(outputs))
 				case "openlineage":
-					err = printJSON(explain.OpenLineage(workflow.Name(args[0]), outputs))
+					err = printJSON(explain.OpenLineage(workflow.Name(args[0]), outputs, run.Targets()))
 				default:
 					printLineage(outputs)
 				}

@@ -1,8 +1,6 @@
 package api
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -31,7 +29,15 @@ func (a *api) webhook(w http.ResponseWriter, r *http.Request) {
 		refuse(w, status, err.Error())
 		return
 	}
-	if request.Rows, err = workflow.TriggerRows(body); err == nil && len(request.Key) > mostKeyBytes {
+	sent := delivery{r.Header, body}
+	if sent.isPing() {
+		w.WriteHeader(http.StatusNoContent)
+		return
+	}
+	if from := senderOf(r.Header); from != nil && request.Key == "" {
+		request.Key, request.IsDelivery = from.id(sent), true
+	}
+	if request.Rows, err = workflow.TriggerRows(sent.rows()); err == nil && len(request.Key) > mostKeyBytes {
 		err = fmt.Errorf("an Idempotency-Key may have at most %d bytes", mostKeyBytes)
 	}
 	if err != nil {
@@ -39,15 +45,12 @@ func (a *api) webhook(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	run, repeated, err := a.store.Trigger(r.Context(), request)
-	switch {
-	case errors.Is(err, store.ErrConflict):
-		refuse(w, http.StatusServiceUnavailable, "the workflow is paused; send this again later") // senders retry a 503
-	case err != nil:
+	if err != nil {
 		refusal := a.explain(r.Context(), err)
 		refuse(w, refusal.GetStatus(), refusal.Error())
-	default:
-		answer(w, http.StatusAccepted, "application/json", receipt{run.ID, repeated})
+		return
 	}
+	answer(w, http.StatusAccepted, "application/json", receipt{run.ID, repeated})
 }
 
 // admit returns the body of a request that knows the webhook's secret. It tells no other which webhooks there are.
@@ -57,9 +60,9 @@ func (a *api) admit(w http.ResponseWriter, r *http.Request, name string) (status
 		refusal := a.explain(r.Context(), err)
 		return refusal.GetStatus(), nil, refusal
 	}
-	signature, signed := r.Header.Get("X-Hub-Signature-256"), false
+	from := senderOf(r.Header)
 	unknown := errors.New("no webhook has this name and secret")
-	if signature == "" && (secret == "" || !bears(r, secret)) {
+	if from == nil && (secret == "" || !bears(r, secret)) {
 		return http.StatusUnauthorized, nil, unknown
 	}
 	body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, workflow.MaxTriggerBytes))
@@ -68,11 +71,7 @@ func (a *api) admit(w http.ResponseWriter, r *http.Request, name string) (status
 	} else if err != nil {
 		return http.StatusBadRequest, nil, errors.New("the body did not arrive whole")
 	}
-	if signature != "" {
-		mac := hmac.New(sha256.New, []byte(secret))
-		mac.Write(body)
-		signed = hmac.Equal([]byte(signature), fmt.Appendf(nil, "sha256=%x", mac.Sum(nil)))
-	}
+	signed := from != nil && from.isSigned(delivery{r.Header, body}, secret)
 	if secret == "" || (!signed && !bears(r, secret)) {
 		return http.StatusUnauthorized, nil, unknown
 	}

@@ -71,6 +71,7 @@ type Operation struct {
 	// Tables are by port, and nil for a built-in type. Their origins count the rows of the operation's row set, from 1.
 	Tables    map[string]Table `json:"tables"`
 	Citations []Citation       `json:"citations,omitempty"`
+	Targets   []sdk.Target     `json:"targets,omitempty"`
 	HasEffect bool             `json:"hasEffect,omitempty"` // it asked for a permit
 }
 

@@ -149,6 +149,10 @@ func newRecorder(w *workflow.Workflow) *recorder {
 
 func (r *recorder) attach(op *workflow.Operation) *Operation {
 	kept := &Operation{Type: op.Spec.Type, Role: op.Spec.Role, RowsHandle: op.Info.RowsHandle, Line: op.Locate(sdk.Place{}).Line}
+	for _, target := range op.Targets {
+		target.Namespace, target.Name, target.Server = r.redact(target.Namespace), r.redact(target.Name), ""
+		kept.Targets = append(kept.Targets, target)
+	}
 	builtIn, isBuiltIn := nodes.Find(op.Spec.Type)
 	if isBuiltIn || op.Spec.Type == "schema" {
 		var settings map[string]json.RawMessage

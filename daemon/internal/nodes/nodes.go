@@ -7,7 +7,7 @@ import "github.com/weft/weft/sdk"
 func Types() []sdk.NodeType {
 	return []sdk.NodeType{
 		sdk.Define[union](sdk.Spec{
-			Type: "union", Role: sdk.Combiner, Inputs: []string{"in"}, ReadsTables: true,
+			Type: "union", Role: sdk.Combiner, Inputs: []string{"in"}, ReadsTables: true, KeepsRows: true,
 			Help: "Stacks the rows of its wires, in edge order.",
 		}),
 		sdk.Define[join](sdk.Spec{
@@ -21,7 +21,7 @@ func Types() []sdk.NodeType {
 			Example: sdk.Example{Settings: `formula = 'filterRows(id > 1)'`},
 		}),
 		sdk.Define[passThrough](sdk.Spec{
-			Type: "operation", RowsOptional: true,
+			Type: "operation", RowsOptional: true, KeepsRows: true,
 			Help: "Runs only its merge slot and its operations.",
 		}),
 		sdk.Define[exceptions](sdk.Spec{

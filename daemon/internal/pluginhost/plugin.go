@@ -3,6 +3,7 @@ package pluginhost
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/weft/weft/internal/proto"
@@ -69,7 +70,8 @@ type remoteNode struct {
 	settings      []byte
 	checks        bool // a process has to be asked
 	knowsDatetime bool
-	local         sdk.Node // checks the settings, if it is not nil
+	local         sdk.Node     // checks the settings, if it is not nil
+	targets       []sdk.Target // as its check gave them
 }
 
 func (n *remoteNode) Check(info sdk.Info) []sdk.Problem {
@@ -85,6 +87,13 @@ func (n *remoteNode) Check(info sdk.Info) []sdk.Problem {
 	if err != nil {
 		return []sdk.Problem{{Message: "its settings could not be checked: " + err.Error()}}
 	}
+	for _, text := range findings.GetTargets() {
+		var target sdk.Target
+		if err := json.Unmarshal([]byte(text), &target); err != nil {
+			return []sdk.Problem{{Message: "the plugin named a target in malformed JSON: " + err.Error()}}
+		}
+		n.targets = append(n.targets, target)
+	}
 	problems := make([]sdk.Problem, len(findings.GetProblems()))
 	for i, problem := range findings.GetProblems() {
 		problems[i] = sdk.Problem{
@@ -92,6 +101,14 @@ func (n *remoteNode) Check(info sdk.Info) []sdk.Problem {
 		}
 	}
 	return problems
+}
+
+// Targets is called after Check.
+func (n *remoteNode) Targets(info sdk.Info) []sdk.Target {
+	if targeter, ok := n.local.(sdk.Targeter); ok {
+		return targeter.Targets(info)
+	}
+	return n.targets
 }
 
 func (n *remoteNode) Run(ctx context.Context, op sdk.Op) error {

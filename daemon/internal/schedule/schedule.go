@@ -2,10 +2,9 @@
 package schedule
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -17,6 +16,7 @@ type Schedule struct {
 	zone   *time.Location
 	every  time.Duration      // for @every
 	fields *cron.SpecSchedule // for the rest; it steps through wall-clock times, with UTC standing in for no zone
+	days   days               // which fields leaves open
 }
 
 var parser = cron.NewParser(cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor)
@@ -25,7 +25,7 @@ var parser = cron.NewParser(cron.SecondOptional | cron.Minute | cron.Hour | cron
 func Parse(expression string, zone *time.Location) (*Schedule, error) {
 	fields := strings.Fields(expression)
 	switch {
-	case strings.Contains(expression, "TZ="):
+	case strings.Contains(strings.ToUpper(expression), "TZ="):
 		return nil, errors.New("a zone does not belong in cron; give it as timezone")
 	case len(fields) > 0 && fields[0] == "@every":
 		every, err := time.ParseDuration(strings.Join(fields[1:], ""))
@@ -33,46 +33,23 @@ func Parse(expression string, zone *time.Location) (*Schedule, error) {
 			return nil, errors.New(`@every needs a whole number of seconds, such as "@every 10s" or "@every 1h30m"`)
 		}
 		return &Schedule{zone: zone, every: every}, nil
-	case len(fields) >= 5:
-		fields[len(fields)-1] = sundayAsZero(fields[len(fields)-1])
+	}
+	s := &Schedule{zone: zone, days: everyDay}
+	var unread error
+	if n := len(fields); n >= 5 {
+		s.days, unread = parseDays(fields[n-3], fields[n-1])
+		fields[n-3], fields[n-1] = "*", "*"
 	}
 	parsed, err := parser.Parse(strings.Join(fields, " "))
-	if err != nil {
+	if err = cmp.Or(err, unread); err != nil {
 		return nil, fmt.Errorf("cron %q cannot be read: %w", expression, err)
 	}
-	s := &Schedule{zone: zone, fields: parsed.(*cron.SpecSchedule)}
+	s.fields = parsed.(*cron.SpecSchedule)
 	s.fields.Location = time.UTC
-	if s.fields.Next(time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
+	if s.nextOnClock(time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
 		return nil, fmt.Errorf("cron %q never fires: none of its months has that day", expression)
 	}
 	return s, nil
-}
-
-// sundayAsZero rewrites a day-of-week field in which Sunday ends the week, since the parser only knows it as 0.
-func sundayAsZero(field string) string {
-	names := []string{"SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"}
-	var parts []string
-	for part := range strings.SplitSeq(strings.ToUpper(field), ",") {
-		days, stepText, hasStep := strings.Cut(part, "/")
-		from, to, isRange := strings.Cut(days, "-")
-		first, err := strconv.Atoi(from)
-		if err != nil {
-			first = slices.Index(names, from)
-		}
-		step, _ := strconv.Atoi(stepText)
-		if !hasStep {
-			step = 1
-		}
-		endsOnSunday := (!isRange && first == 7) || to == "7" || (to == "SUN" && first > 0)
-		if !endsOnSunday || first < 0 || first > 7 || step < 1 {
-			parts = append(parts, part)
-			continue
-		}
-		for day := first; day <= 7; day += min(step, 8) {
-			parts = append(parts, strconv.Itoa(day%7))
-		}
-	}
-	return strings.Join(parts, ",")
 }
 
 // Next returns the first scheduled time after the given one, in the schedule's zone, or the zero time.
@@ -99,7 +76,7 @@ func (s *Schedule) Next(after time.Time) time.Time {
 				after = repeatsUntil.Add(-time.Second)
 			}
 		}
-		wallClock := s.fields.Next(after.UTC().Add(offset))
+		wallClock := s.nextOnClock(after.UTC().Add(offset))
 		if wallClock.IsZero() {
 			return wallClock
 		}
@@ -112,6 +89,18 @@ func (s *Schedule) Next(after time.Time) time.Time {
 		}
 		inside, after = end, end.Add(-time.Second)
 	}
+}
+
+// nextOnClock returns the zero time if there is none. A weekday falls on 29 February at least once in 40 years.
+func (s *Schedule) nextOnClock(after time.Time) time.Time {
+	for last := after.AddDate(41, 0, 0); after.Before(last); {
+		next := s.fields.Next(after)
+		if next.IsZero() || s.days.has(next) {
+			return next
+		}
+		after = next.Truncate(24 * time.Hour).Add(24*time.Hour - time.Second)
+	}
+	return time.Time{}
 }
 
 // Instant returns the first moment at which a zone's clocks show the date and time of wallClock, or else jump past it.

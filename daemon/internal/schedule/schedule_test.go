@@ -31,6 +31,13 @@ func TestNext(t *testing.T) {
 		{"0 8 * * 6-7", "UTC", "2027-01-01T00:00:00Z", "01-02T08:00:00Z 01-03T08:00:00Z 01-09T08:00:00Z"},
 		{"0 8 * * sat-sun", "UTC", "2027-01-02T09:00:00Z", "01-03T08:00:00Z 01-09T08:00:00Z"},
 		{"0 8 * * 1-7/3", "UTC", "2027-01-01T00:00:00Z", "01-03T08:00:00Z 01-04T08:00:00Z 01-07T08:00:00Z"},
+		{"0 0 */2 * MON", "UTC", "2027-01-01T00:00:00Z", "01-11T00:00:00Z 01-25T00:00:00Z 02-01T00:00:00Z"},
+		{"0 0 13 * */5", "UTC", "2027-01-01T00:00:00Z", "06-13T00:00:00Z 08-13T00:00:00Z"},
+		{"0 0 1-31/10 * MON", "UTC", "2027-01-01T00:00:00Z", "01-04T00:00:00Z 01-11T00:00:00Z 01-18T00:00:00Z 01-21T00:00:00Z"},
+		{"0 23 15,L * ?", "Asia/Tokyo", "2028-02-01T00:00:00Z", "2028-02-15T23:00:00+09:00 2028-02-29T23:00:00+09:00"},
+		{"0 0 * * 5L", "UTC", "2027-01-01T00:00:00Z", "01-29T00:00:00Z 02-26T00:00:00Z 03-26T00:00:00Z 04-30T00:00:00Z"},
+		{"0 0 * * 1#1,7L", "UTC", "2027-01-01T00:00:00Z", "01-04T00:00:00Z 01-31T00:00:00Z 02-01T00:00:00Z"},
+		{"0 0 * 2 tue#5", "UTC", "2028-03-01T00:00:00Z", "2056-02-29T00:00:00Z"},
 		{"*/20 * * * * *", "UTC", "2027-01-01T00:00:20.5Z", "01-01T00:00:40Z 01-01T00:01:00Z"},
 		{"@every 90s", "Asia/Tokyo", "2027-01-01T00:00:07Z", "01-01T09:01:30+09:00 01-01T09:03:00+09:00"},
 	} {
@@ -53,7 +60,7 @@ func TestNext(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for cron, want := range map[string]string{
 		"0 0 31 4 *": "never fires", "CRON_TZ=UTC 0 0 * * *": "timezone", "@every 500ms": "whole number of seconds",
-		"": "cannot be read", "* * * *": "cannot be read", "0 0 * * 8": "cannot be read", "@often": "cannot be read",
+		"": "cannot be read", "* * * *": "cannot be read", "0 0 * * 8": "cannot be read", "0 0 * * 1#6": "cannot be read", "0 0 * * L": "cannot be read", "@often": "cannot be read",
 	} {
 		if _, err := schedule.Parse(cron, time.UTC); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v, want %q", cron, err, want)
@@ -86,7 +93,7 @@ func TestInstantTakesARepeatedTimeOrASkippedDayAsAScheduleDoes(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"30 6 * * MON-FRI", "@every 1h", "0 0 0 29 2 1-7/2", "@daily"} {
+	for _, seed := range []string{"30 6 * * MON-FRI", "@every 1h", "0 0 0 29 2 1-7/2", "@daily", "0 0 L * 5L,1#1"} {
 		f.Add(seed)
 	}
 	london, after := zone(f, "Europe/London"), time.Date(2027, 3, 27, 0, 0, 0, 0, time.UTC)

@@ -137,6 +137,13 @@ func (g *guarded) Check(info sdk.Info) (problems []sdk.Problem) {
 	return problems
 }
 
+func (g *guarded) Targets(info sdk.Info) []sdk.Target {
+	if targeter, ok := g.inner.(sdk.Targeter); ok {
+		return targeter.Targets(info)
+	}
+	return nil
+}
+
 func (g *guarded) Run(ctx context.Context, op sdk.Op) error {
 	if op.Info().Finishing {
 		return g.inner.Run(ctx, op)

@@ -46,7 +46,7 @@ func (tx *transaction) fire(ctx context.Context, w Workflow, missedUntil, now ti
 		return tx.exec(ctx, `UPDATE workflows SET due_at = NULL, outline = '{}', problem = $2 WHERE name = $1`,
 			w.Name, fmt.Sprint("its schedule cannot be followed: ", err))
 	}
-	due := w.NextAt
+	due := times.Next(w.NextAt.Add(-time.Second)) // the same, unless a zone's rules or weft's have changed since
 	for made := 0; made < timesAtOnce && !due.IsZero() && !due.After(now); made++ {
 		run, next := Run{StartedBy: BySchedule, ScheduledAt: due}, times.CatchUp(w.Schedule.CatchUp, due, missedUntil)
 		if next.Equal(due) {

@@ -76,13 +76,14 @@ func (tx *transaction) add(ctx context.Context, w Workflow, e entry) (Run, error
 	return run, tx.advance(ctx, w.Name)
 }
 
-// advance dispatches the head of a line, unless it has its lease already.
+// advance dispatches the head of a line, unless a run has its lease already. While the workflow is paused, others pass
+// those of its webhook.
 func (tx *transaction) advance(ctx context.Context, name string) error {
 	var id string
-	var leased bool
-	found, err := tx.get(ctx, `SELECT id, lease_until IS NOT NULL FROM runs WHERE workflow = $1 AND ended_at IS NULL ORDER BY seq LIMIT 1`,
-		[]any{name}, &id, &leased)
-	if err != nil || !found || leased {
+	found, err := tx.get(ctx, `
+		SELECT id FROM runs WHERE workflow = $1 AND ended_at IS NULL AND NOT (started_by = $2 AND (SELECT paused FROM workflows WHERE name = $1))
+		AND $1 NOT IN (SELECT workflow FROM runs WHERE lease_until IS NOT NULL) ORDER BY seq LIMIT 1`, []any{name, ByWebhook}, &id)
+	if err != nil || !found {
 		return err
 	}
 	return tx.dispatch(ctx, id, firstPriority)

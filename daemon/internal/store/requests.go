@@ -25,9 +25,12 @@ type Request struct {
 	Input
 	// Key makes a repeated request give the run of the first, for as long as that is in the history.
 	Key string
+	// IsDelivery means that Key is a sender's id for an event, which may come again with another body.
+	IsDelivery bool
 }
 
-// Trigger makes a run, or returns the one that has the request's key. Only a run by hand is made of a paused workflow.
+// Trigger makes a run, or returns the one that has the request's key. Of a paused workflow, only a run by hand is made,
+// or one by its webhook, which waits.
 func (s *Store) Trigger(ctx context.Context, request Request) (run Run, repeated bool, _ error) {
 	err := s.transact(ctx, func(ctx context.Context, tx *transaction) error {
 		w, err := tx.lockRunnable(ctx, request.Workflow)
@@ -50,7 +53,7 @@ func (tx *transaction) repeatOf(ctx context.Context, request Request) (run Run, 
 	var rows []byte
 	found, err = tx.get(ctx, `SELECT `+runColumns+`, input, trigger_rows FROM runs WHERE workflow = $1 AND idempotency_key = $2`,
 		[]any{request.Workflow, request.Key}, append(run.fields(), &input, &rows)...)
-	if found && (input != encode(request.Input) || !bytes.Equal(rows, request.Rows) ||
+	if found && !request.IsDelivery && (input != encode(request.Input) || !bytes.Equal(rows, request.Rows) ||
 		(!request.ScheduledAt.IsZero() && request.ScheduledAt.UnixMilli() != run.ScheduledAt.UnixMilli())) {
 		err = Refuse(ErrInvalid, "this idempotency key was first sent with another body; give each request a key of its own")
 	}
@@ -58,7 +61,7 @@ func (tx *transaction) repeatOf(ctx context.Context, request Request) (run Run, 
 }
 
 func (tx *transaction) trigger(ctx context.Context, w Workflow, request Request) (Run, error) {
-	if w.Paused && request.StartedBy != ByHand {
+	if w.Paused && request.StartedBy != ByHand && request.StartedBy != ByWebhook {
 		return Run{}, Refuse(ErrConflict, "workflow %q is paused", w.Name)
 	}
 	if err := w.CheckParams(request.Params); err != nil {

@@ -182,7 +182,12 @@ func (s *Store) Removed(ctx context.Context) ([]string, error) {
 
 // SetPaused pauses or resumes a workflow.
 func (s *Store) SetPaused(ctx context.Context, name string, paused bool) (Workflow, error) {
-	if err := s.exec(ctx, `UPDATE workflows SET paused = $2 WHERE name = $1 AND removed_at IS NULL`, name, paused); err != nil {
+	if err := s.transact(ctx, func(ctx context.Context, tx *transaction) error {
+		if err := tx.exec(ctx, `UPDATE workflows SET paused = $2 WHERE name = $1 AND removed_at IS NULL`, name, paused); err != nil {
+			return err
+		}
+		return tx.advance(ctx, name)
+	}); err != nil {
 		return Workflow{}, err
 	}
 	return s.Workflow(ctx, name)

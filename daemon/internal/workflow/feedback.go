@@ -8,9 +8,10 @@ import (
 	"github.com/weft/weft/sdk"
 )
 
-// globFeed is a load-file with a glob, that a node's rows may come from.
+// globFeed is a node that reads a glob, that a node's rows may come from.
 type globFeed struct {
 	source *Node
+	target sdk.Target
 	copied bool // its rows have only been handed on or stacked
 }
 
@@ -21,31 +22,30 @@ func (l *loader) checkFeedback() {
 	for _, n := range l.workflow.Nodes {
 		own := l.globFeeds(n, feeds)
 		feeds[n.ID] = own
-		written := l.pathOf(n, "write-file")
-		if written == nil {
-			continue
-		}
-		varies := strings.Contains(l.source.text[written.at.start:written.at.end], "${run.")
-		file := fileOf(n.Native, written.text, inRealFolder)
-		for _, feed := range own {
-			pattern := l.pathOf(feed.source, "load-file").text
-			loaded := fileOf(feed.source.Native, pattern, inRealFolder)
-			if (!varies || feed.copied) && loaded != file && glob.MatchesInAnyCase(loaded, file) {
-				l.reject(written.at, "write it to another folder, or narrow the glob",
-					"node %q loads %s, so the next run would read this file too, and repeat its rows", feed.source.ID, pattern)
-				break
+		for _, target := range n.Native.targets(sdk.Replaces) {
+			written, file := n.Native.settingOf(target), identityOf(target, inRealFolder)
+			varies := strings.Contains(l.source.text[written.at.start:written.at.end], "${run.")
+			for _, feed := range own {
+				loaded := identityOf(feed.target, inRealFolder)
+				if (!varies || feed.copied) && loaded != file && glob.MatchesInAnyCase(loaded, file) {
+					l.reject(written.at, "write it to another folder, or narrow the glob",
+						"node %q loads %s, so the next run would read this file too, and repeat its rows", feed.source.ID, feed.source.Native.settingOf(feed.target).text)
+					break
+				}
 			}
 		}
 	}
 }
 
 func (l *loader) globFeeds(n *Node, upstream map[string][]globFeed) (feeds []globFeed) {
-	copies := len(n.Operations) == 1 && slices.Contains([]string{"load-file", "union", "operation", "write-file"}, n.Spec.Type)
-	if read := l.pathOf(n, "load-file"); read != nil && glob.IsPattern(read.text) {
-		return []globFeed{{n, copies}}
+	copies := len(n.Operations) == 1 && (n.Spec.KeepsRows || n.Spec.Role == sdk.Source || n.Spec.Role == sdk.Sink)
+	for _, target := range n.Native.targets(sdk.Reads) {
+		if target.IsGlob {
+			feeds = append(feeds, globFeed{n, target, copies})
+		}
 	}
 	if n.Spec.Role == sdk.Source {
-		return nil
+		return feeds
 	}
 	for _, at := range n.DataWires() {
 		for _, feed := range upstream[n.Wires[at].From] {
@@ -63,12 +63,13 @@ func (l *loader) checkTriggerFeedback(guards map[string][]string) {
 	if trigger == nil || trigger.Path == "" {
 		return
 	}
-	watched := fileOf(&Operation{Info: l.baseInfo(), settings: l.root.child("triggers").child("file")}, trigger.Path, inRealFolder)
+	watched := identityOf(trigger.Place.Target(l.baseInfo(), trigger.Path, sdk.Reads), inRealFolder)
 	for _, n := range l.workflow.Nodes {
-		written := l.pathOf(n, "write-file")
-		if written != nil && len(guards[n.ID]) == 0 && glob.MatchesInAnyCase(watched, fileOf(n.Native, written.text, inRealFolder)) {
-			l.reject(written.at, "write it to another folder, or narrow the trigger's path",
-				"the file trigger watches %s, so this file would start another run, without end", trigger.Path)
+		for _, target := range n.Native.targets(sdk.Replaces) {
+			if len(guards[n.ID]) == 0 && glob.MatchesInAnyCase(watched, identityOf(target, inRealFolder)) {
+				l.reject(n.Native.settingOf(target).at, "write it to another folder, or narrow the trigger's path",
+					"the file trigger watches %s, so this file would start another run, without end", trigger.Path)
+			}
 		}
 	}
 }

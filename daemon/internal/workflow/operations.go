@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/weft/weft/daemon/internal/formula"
@@ -120,6 +121,9 @@ func (l *loader) loadOperation(typ *sdk.NodeType, settings *item, info sdk.Info,
 				l.add(operation.Locate(problem.Place), problem)
 			}
 		}
+	}
+	if targeter, ok := node.(sdk.Targeter); ok && l.mistakes == before {
+		operation.Targets = slices.DeleteFunc(targeter.Targets(info), func(t sdk.Target) bool { return l.blamesStandIn(settings, sdk.At(t.Setting)) })
 	}
 	giver, ok := node.(RowGiver)
 	return operation, !ok || l.mistakes > before || giver.GivesRows(info)

@@ -1,6 +1,8 @@
 package workflow
 
 import (
+	"cmp"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,46 +35,37 @@ func guardsOf(nodes []*Node) map[string][]string {
 func (l *loader) checkTargets(guards map[string][]string) {
 	writers := map[string][]*Node{}
 	for _, n := range l.workflow.Nodes {
-		path := l.pathOf(n, "write-file")
-		if path == nil {
-			continue
-		}
-		file := fileOf(n.Native, path.text, realPath)
-		for _, other := range writers[file] {
-			if slices.Equal(guards[other.ID], guards[n.ID]) {
-				l.reject(path.at, TwoWritersHint, "node %q writes %s too, so only the rows of the one that ends last would be kept", other.ID, path.text)
-				break
+		for _, target := range n.Native.targets(sdk.Replaces) {
+			file, path := identityOf(target, realPath), n.Native.settingOf(target)
+			for _, other := range writers[file] {
+				if slices.Equal(guards[other.ID], guards[n.ID]) {
+					l.reject(path.at, TwoWritersHint, "node %q writes %s too, so only the rows of the one that ends last would be kept", other.ID, path.text)
+					break
+				}
+				n.Rivals, other.Rivals = append(n.Rivals, other.ID), append(other.Rivals, n.ID)
 			}
-			n.Rivals, other.Rivals = append(n.Rivals, other.ID), append(other.Rivals, n.ID)
+			writers[file] = append(writers[file], n)
 		}
-		writers[file] = append(writers[file], n)
 	}
 }
 
 // TwoWritersHint is the fix for two nodes that write one file.
 const TwoWritersHint = "give each a path of its own, or stack their rows in a union node and write those"
 
-// pathOf returns nil unless the node is of that type, its settings are valid, and its path is the real one.
-func (l *loader) pathOf(n *Node, typ string) *item {
-	if n.Spec.Type != typ || n.Native.Settings == nil {
-		return nil
-	}
-	path := n.Native.settings.child("path")
-	if path == nil || l.blamesStandIn(path, sdk.Place{}) {
-		return nil
-	}
-	return path
+func (o *Operation) targets(access sdk.Access) []sdk.Target {
+	return slices.DeleteFunc(slices.Clone(o.Targets), func(t sdk.Target) bool { return t.Access != access })
 }
 
-// fileOf gives one spelling, with slashes, to the paths of one file.
-func fileOf(op *Operation, path string, resolve func(string) string) string {
-	if place.Scheme(path) == "" {
-		return filepath.ToSlash(resolve(op.Info.Path(path)))
+func (o *Operation) settingOf(target sdk.Target) *item {
+	return cmp.Or(o.settings.child(target.Setting), o.settings)
+}
+
+// identityOf gives one spelling, with slashes, to the names of one file.
+func identityOf(target sdk.Target, resolve func(string) string) string {
+	if target.Namespace == place.OnDisk {
+		return filepath.ToSlash(resolve(filepath.FromSlash(target.Name)))
 	}
-	if s3 := op.settings.child("s3"); place.Scheme(path) == "s3" && s3 != nil && s3.child("endpoint") != nil {
-		return strings.TrimSuffix(s3.child("endpoint").text, "/") + " " + path
-	}
-	return path
+	return url.QueryEscape(target.Server+" "+target.Namespace) + "/" + strings.TrimPrefix(target.Name, "/")
 }
 
 // realPath follows the symbolic links of as much of a path as exists.

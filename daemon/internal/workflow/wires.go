@@ -67,7 +67,7 @@ func (l *loader) loadWires(d *draft, byID map[string]*draft, all []*draft) {
 // rejectRepeatedPorts finds a port whose rows a node would stack on themselves.
 func (l *loader) rejectRepeatedPorts(d *draft) {
 	data := d.DataWires()
-	if len(data) > 0 && d.Spec.Type != "union" {
+	if len(data) > 0 && !d.LeavesSkippedOut() {
 		return
 	}
 	stacked := map[[2]string]bool{}

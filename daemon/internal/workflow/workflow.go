@@ -96,6 +96,8 @@ type Operation struct {
 	Digest string
 	// Timeout is that of an entry in the operations list, or 0.
 	Timeout time.Duration
+	// Targets are the files and tables that it reads and writes, where it can tell.
+	Targets []sdk.Target
 	// Expressions are the formula expressions among its settings, by their text.
 	Expressions map[string]*Expression
 

@@ -19,6 +19,8 @@ type dialect interface {
 	noElements(before string) string
 	// commitsAtOnce reports whether a statement of these words would end the transaction that it is in.
 	commitsAtOnce(s *Statement) bool
+	// dataset names a table, given with any of the names that it lies within, for lineage.
+	dataset(a Address, names []string) (namespace, name string)
 	// code returns the failure code of a driver's error.
 	code(error) string
 
@@ -84,6 +86,7 @@ type syntax struct {
 	placeholders string // the signs that start one of the database's own
 	longestName  int    // in bytes, if the database would cut a longer one short
 
+	foldsNames                                       bool // a name without quotes is in small letters
 	hashComments, spacedDashComments, nestedComments bool
 	backslashes, backticks, brackets                 bool
 	// dollarQuotes goes with E'…' strings, and with placeholders that are numbered and may stand for arrays.

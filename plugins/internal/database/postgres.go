@@ -22,7 +22,7 @@ import (
 
 type postgres struct{}
 
-var postgresSyntax = &syntax{quoteMark: `"`, lineEnds: "\r\n", longestName: longestName, nestedComments: true, dollarQuotes: true}
+var postgresSyntax = &syntax{quoteMark: `"`, lineEnds: "\r\n", longestName: longestName, foldsNames: true, nestedComments: true, dollarQuotes: true}
 
 func (postgres) syntax() *syntax                         { return postgresSyntax }
 func (postgres) locate(a *Address, _ sdk.Info) error     { return a.parseServer() }

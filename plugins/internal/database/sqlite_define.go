@@ -103,8 +103,8 @@ func declaredType(definition string, c column) (span, bool) {
 			continue
 		}
 		name, typ := text(i+1), span{tokens[i+2].start, min(tokens[i+2].start+len(c.declared), len(definition))}
-		if mark := name[len(name)-1:]; len(name) > 1 && strings.Contains("\"'`]", mark) {
-			name = strings.ReplaceAll(name[1:len(name)-1], mark+mark, mark)
+		if len(name) > 1 && strings.Contains("\"'`[", name[:1]) {
+			name = unquote(name)
 		}
 		if name == c.name && strings.EqualFold(definition[typ.start:typ.end], c.declared) {
 			return typ, true

@@ -66,6 +66,11 @@ func FuzzLex(f *testing.F) {
 					done = at.end
 				}
 			}
+			if address, _ := ParseAddress("postgres://h/d", sdk.Info{}); d == postgresSyntax {
+				if s, _ := address.Bind(text, nil); s != nil && len(address.Targets(s)) > len(s.words) {
+					t.Fatal("there are more tables than words")
+				}
+			}
 			if at, ok := declaredType(text, column{name: "a", declared: "int"}); ok && !strings.EqualFold(text[at.start:at.end], "int") {
 				t.Fatalf("a type lies at %v", at)
 			}
@@ -95,6 +100,28 @@ func TestErrorsShowNoPassword(t *testing.T) {
 		}
 		if err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: %v", text, err)
+		}
+	}
+}
+
+func TestTablesAreNamedAsOpenLineageNamesThem(t *testing.T) {
+	const shop = "postgres://u:hush@db.example.com/shop"
+	for _, c := range [][3]string{
+		{shop, `SELECT o.id, total FROM Orders o WHERE x IS DISTINCT FROM y ORDER BY a, b`, "postgres://db.example.com:5432 shop.public.orders reads"},
+		{shop + "?search_path=crm", `SELECT extract(day FROM at) FROM "A.b"`, "postgres://db.example.com:5432 shop.crm.A.b reads hides"},
+		{shop, `WITH w AS (SELECT 1 FROM s.a) SELECT * FROM w, b JOIN generate_series(1, 2) g ON true`, "postgres://db.example.com:5432 shop.s.a reads hides shop.public.b reads hides"},
+		{"mysql://u@db:3307/shop", "INSERT INTO `T` (a) SELECT a FROM other.u", "mysql://db:3307 shop.T changes hides other.u reads hides"},
+		{"sqlite:/srv/a.db", "DELETE FROM t", "sqlite:/srv/a.db t changes hides"},
+	} {
+		address, _ := ParseAddress(c[0], sdk.Info{})
+		statement, _ := address.Bind(c[1], nil)
+		targets := address.Targets(statement)
+		got := targets[0].Namespace
+		for _, target := range targets {
+			got += " " + target.Name + " " + string(target.Access) + when(target.Hides, " hides")
+		}
+		if got != c[2] {
+			t.Errorf("%s gave %s", c[1], got)
 		}
 	}
 }

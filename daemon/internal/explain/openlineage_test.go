@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/daemon/internal/explain"
+	"github.com/weft/weft/sdk"
 )
 
 func TestOpenLineageHasEverySourceAndClaimsOnlyWhatIsKnown(t *testing.T) {
@@ -15,6 +16,9 @@ func TestOpenLineageHasEverySourceAndClaimsOnlyWhatIsKnown(t *testing.T) {
 			{Name: "flag", Feeds: []explain.Feed{{Node: "script", Column: "flag", Hidden: true}}},
 		}},
 		{Node: "broken", Problem: "it failed"},
+	}, map[string][]sdk.Target{
+		"trades": {{Namespace: "s3://in", Name: "trades/2026-*.csv", Access: sdk.Reads, IsGlob: true}},
+		"out":    {{Namespace: "postgres://db:5432", Name: "shop.public.units", Access: sdk.Changes}},
 	})
 	if _, err := time.Parse(time.RFC3339, event["eventTime"].(string)); err != nil {
 		t.Error(err)
@@ -25,12 +29,12 @@ func TestOpenLineageHasEverySourceAndClaimsOnlyWhatIsKnown(t *testing.T) {
 		"producer": "https://github.com/weft/weft",
 		"schemaURL": "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/JobEvent",
 		"job": {"namespace": "weft", "name": "flow"},
-		"inputs": [{"namespace": "weft", "name": "flow.allowed"}, {"namespace": "weft", "name": "flow.trades"}],
+		"inputs": [{"namespace": "weft", "name": "flow.allowed"}, {"namespace": "s3://in", "name": "trades"}],
 		"outputs": [
-			{"namespace": "weft", "name": "flow.out", "facets": {"columnLineage": {
+			{"namespace": "postgres://db:5432", "name": "shop.public.units", "facets": {"columnLineage": {
 				"_producer": "https://github.com/weft/weft",
 				"_schemaURL": "https://openlineage.io/spec/facets/1-2-0/ColumnLineageDatasetFacet.json#/$defs/ColumnLineageDatasetFacet",
-				"fields": {"units": {"inputFields": [{"namespace": "weft", "name": "flow.trades", "field": "qty"}]}, "flag": {"inputFields": []}}
+				"fields": {"units": {"inputFields": [{"namespace": "s3://in", "name": "trades", "field": "qty"}]}, "flag": {"inputFields": []}}
 			}}},
 			{"namespace": "weft", "name": "flow.broken"}
 		]
