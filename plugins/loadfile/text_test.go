@@ -52,7 +52,7 @@ func TestLayoutIsDetected(t *testing.T) {
 		{text: "note\nx;y\nhello\nworld\n", want: `note:text | "x;y" | "hello" | "world"`},
 		{text: "Sales\n2025;2026\n1;2\n", want: "2025:int, 2026:int | 1, 2"},
 		{text: "x,,y,\n1,2,3,4\n", want: "x:int, column_2:int, y:int, column_4:int | 1, 2, 3, 4"},
-		{text: "Sales,March,,\nid,name,2025,2026\n1,a,3,4\n", want: "fails: line 1: this line leaves 2 columns without a name"},
+		{text: "Sales,March,,\nid,name,from,to\nx,a,b,c\n", want: "fails: line 1: this line leaves 2 columns without a name"},
 		{text: "Sales,March,,\na,b,,\n1,2,,\n", settings: `"skipRows": 1`, want: ab},
 		{text: "shop,sales,,costs,\n,Q1,Q2,Q1,Q2\nA,1,2,3,4\n", want: "fails: set skipRows"},
 		{text: ",,a,b\nx,y,1,2\n", settings: `"skipRows": 0`, want: `column_1:text, column_2:text, a:int, b:int | "x", "y", 1, 2`},
@@ -76,7 +76,7 @@ func TestLayoutIsDetected(t *testing.T) {
 		{text: "name\nDoe, Jane\nRoe, Ray\n", want: "fails: line 2: the row has 2 fields"},
 		{text: "sum\n1,5\n2,5\n", want: "fails: line 2: the row has 2 fields"},
 		{text: "id,tags\n1,a;b\n2,c;d,e\n3,f;g\n", want: "fails: line 3: the row has 3 fields"},
-		{text: "Account;123\nday;sum;ref\nx;1,5;y\nx;2,5;y\n", want: "fails: line 2: the row has 3 fields, but the header has 2"},
+		{text: "Account;123\nday;sum;ref\nx;1,5;y\nx;2,5;y\n", want: `day:text, sum:decimal, ref:text | "x", 1.5, "y" | "x", 2.5, "y"`},
 		{text: "Sales\n\na;b\n1;2\n3\n", want: "fails: line 5: the row has 1 of"},
 	} {
 		c.check(t, "t.csv")

@@ -18,6 +18,7 @@ type chunk struct {
 	blocks     []marks
 	unended    bool // it ends a file that has no last line end
 	hasEscapes bool // some quoted field may hold a doubled quote
+	hasBreaks  bool // some quoted field may hold a line end
 	// No more than these are marked in blocks.
 	separators, lineEnds int
 
@@ -29,6 +30,8 @@ type chunk struct {
 	blankTail int
 	// hollow counts the rows that were left out because they hold only delimiters.
 	hollow int
+	// repeated counts those that were left out because they repeat the header.
+	repeated int
 
 	cells  []span
 	lender *arena.Arena // of the columns; nil if they are for keeps
@@ -89,12 +92,13 @@ func (ch *chunk) onlyDelimiters(first, end int32) bool {
 }
 
 // findRows fills rows, leaving out the empty ones.
-func (ch *chunk) findRows(f *file) *input.Fault {
+func (ch *chunk) findRows(f *file) *rowFault {
 	if fault := ch.findFields(); fault != nil {
-		return fault
+		return &rowFault{Fault: fault}
 	}
 	rows, end, columns := ch.rows[:0], int32(0), int32(f.width)
-	ch.blankTail, ch.hollow, ch.short = 0, 0, ch.short[:0]
+	ch.blankTail, ch.hollow, ch.repeated, ch.short = 0, 0, 0, ch.short[:0]
+	key, keySizes := f.repeats.key, f.repeats.keySizes
 	for _, next := range ch.rows {
 		first := end
 		end = next
@@ -111,15 +115,22 @@ func (ch *chunk) findRows(f *file) *input.Fault {
 				rows, ch.blankTail = append(rows, first), ch.blankTail+1
 			}
 			continue
-		case count == 1 && len(bytes.Trim(ch.field(first), " \t")) == 0:
+		case count == 1 && isBlank(ch.field(first)), count < columns && !f.exact && ch.countValues(first, end) == 0:
 			continue
-		case count < columns && f.PadShortRows:
-			ch.short = append(ch.short, shortRow{len(rows), count})
+		case count < columns && f.pads():
+			if !ch.isNoRow(first, count, f) {
+				ch.short = append(ch.short, shortRow{len(rows), count})
+				rows = append(rows, first)
+			}
+			continue
 		case count < columns:
-			return input.Faultf(ch.offsetOf(first), "the row has %d of the header's %d fields; add the missing delimiters, quote a field that holds a line break, "+
+			return badRow(ch, ch.offsetOf(first), false, "the row has %d of the header's %d fields; add the missing delimiters, quote a field that holds a line break, "+
 				`or set shortRows = "pad", or skipFooter for a footer`, count, columns)
 		case ch.countValues(first+columns, end) > 0:
-			return input.Faultf(ch.offsetOf(first), "the row has %d fields, but the header has %d; quote a field that holds the delimiter, or set skipRows to the lines above the header", count, columns)
+			return badRow(ch, ch.offsetOf(first), false, "the row has %d fields, but the header has %d; quote a field that holds the delimiter, or set skipRows to the lines above the header", count, columns)
+		}
+		if size := ch.bounds[first+key+1] - ch.bounds[first+key] - 1; keySizes>>(size&63)&1 != 0 && ch.isNoRow(first, columns, f) {
+			continue
 		}
 		rows, ch.blankTail = append(rows, first), 0
 	}
@@ -139,9 +150,20 @@ func (ch *chunk) lacks(row, column int) bool {
 	return isShort && int(ch.short[at].fields) <= column
 }
 
+// rowText returns a row as it is written, up to that many columns. Call it before [chunk.column].
+func (ch *chunk) rowText(row, columns int) []byte {
+	for ch.lacks(row, columns-1) {
+		columns--
+	}
+	first := int(ch.rows[row])
+	return ch.text[ch.bounds[first]+1 : ch.bounds[first+columns]]
+}
+
+func isBlank(field []byte) bool { return len(bytes.Trim(field, " \t\x1a")) == 0 }
+
 func (ch *chunk) countValues(first, end int32) (values int) {
 	for k := first; k < end; k++ {
-		if field := ch.field(k); len(field) > 0 && string(field) != `""` {
+		if field := ch.field(k); !isBlank(field) && string(field) != `""` {
 			values++
 		}
 	}

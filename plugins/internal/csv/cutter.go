@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	"io"
 	"math/bits"
 	"slices"
@@ -61,11 +62,11 @@ func (c *cutter) next(ch *chunk) error {
 		field := ch.after(sound, func(m marks) uint64 { return m.separators })
 		switch at := ch.offset + int64(field); {
 		case sound < len(ch.text):
-			return input.Faultf(at, `a field that starts with a quote goes on after its closing quote; close the quote, or write a quote within it as ""`)
+			return badRow(ch, at, true, `a field that starts with a quote goes on after its closing quote; close the quote, write a quote within it as "", or set quote = "none"`)
 		case sound-field > input.MaxCellBytes:
-			return input.LongCell(at)
+			return badRow(ch, at, true, "%s", input.LongCell(at).Message)
 		case c.ended:
-			return input.Faultf(at, "a quote opens here and is never closed")
+			return badRow(ch, at, true, `a quote opens here and is never closed; close it, or set quote = "none"`)
 		case ch.separators > input.MaxColumns:
 			return input.ManyColumns(ch.offset)
 		case sound > input.MaxRowBytes:
@@ -82,7 +83,16 @@ func (c *cutter) read(ch *chunk, size int) error {
 		if ch.text, c.ended, err = input.Fill(slices.Grow(ch.text, size+1+slack), c.text, size); err != nil {
 			return err
 		}
+		// Whether such a byte ends the file shows only after it.
+		for !c.ended && ch.text[len(ch.text)-1] == endOfFile && len(ch.text) <= input.MaxRowBytes {
+			if ch.text, c.ended, err = input.Fill(ch.text, c.text, max(len(ch.text)-had, 1)); err != nil {
+				return err
+			}
+		}
 		_, _ = c.checksum.Write(ch.text[had:]) // never fails
+		if c.ended {
+			ch.text = bytes.TrimRight(ch.text, string(rune(endOfFile)))
+		}
 	}
 	if ch.text = slices.Grow(ch.text, 1+slack); c.ended && len(ch.text) > 0 && ch.text[len(ch.text)-1] != '\n' && ch.text[len(ch.text)-1] != '\r' {
 		ch.text, ch.unended = append(ch.text, '\n'), true
@@ -94,7 +104,7 @@ func (c *cutter) read(ch *chunk, size int) error {
 // that must not follow a closing quote, and returns how many bytes come before that.
 func (ch *chunk) hideQuoted() (sound int) {
 	// What each block hands to the next: all ones within quotes, and a bit for what its last byte was.
-	var within, afterClosing, escapes uint64
+	var within, afterClosing, escapes, breaks uint64
 	afterSeparator := uint64(1)
 	sound, separators, lineEnds := len(ch.text), 0, 0
 	for i := range ch.blocks {
@@ -115,6 +125,7 @@ func (ch *chunk) hideQuoted() (sound int) {
 		misplaced := follows &^ (m.separators | quotes)
 		escapes |= follows & quotes
 		within, afterClosing, afterSeparator = uint64(int64(quoted)>>63), closing>>63, m.separators>>63
+		breaks |= m.lineEnds & quoted
 		m.separators &^= quoted
 		m.lineEnds &^= quoted
 		separators, lineEnds = separators+bits.OnesCount64(m.separators), lineEnds+bits.OnesCount64(m.lineEnds)
@@ -123,7 +134,7 @@ func (ch *chunk) hideQuoted() (sound int) {
 			break
 		}
 	}
-	ch.separators, ch.lineEnds, ch.hasEscapes = separators, lineEnds, escapes != 0
+	ch.separators, ch.lineEnds, ch.hasEscapes, ch.hasBreaks = separators, lineEnds, escapes != 0, breaks != 0
 	return sound
 }
 

@@ -5,13 +5,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log/slog"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/plugins/internal/layout"
 	"github.com/weft/weft/sdk"
 )
 
@@ -20,9 +20,11 @@ const (
 	maxSampleBytes = 4 << 20
 )
 
-// detect finds the delimiter and where the header starts, as far as the dialect leaves them open.
-func (f *file) detect(ctx context.Context, log *slog.Logger) (header int64, err error) {
+// detect finds the delimiter, the spaces after it and the header, as far as the dialect leaves them open. It returns
+// where the header starts.
+func (f *file) detect(ctx context.Context) (header int64, err error) {
 	if f.exact {
+		f.sample = &sample{header: layout.Header{Rows: 1}}
 		return 0, nil
 	}
 	head, start, whole, err := f.head(0)
@@ -32,34 +34,48 @@ func (f *file) detect(ctx context.Context, log *slog.Logger) (header int64, err 
 	if isHTML(head) {
 		return 0, sdk.Failf("badInput", "%s is an HTML page, not a table; a download has probably saved an error or a sign-in page in its place", f.Name)
 	}
-	header = start
+	header, line := start, 1
 	if named, size := sepLine(head); size > 0 {
 		f.Delimiter, header = cmp.Or(f.Delimiter, named), header+int64(size)
-		log.Info(fmt.Sprintf("%s: detected a sep= line, for the delimiter %q", f.Name, string(named)))
+		f.notef("detected a sep= line, for the delimiter %q", string(named))
 	}
-	if f.SkipRows != nil && *f.SkipRows > 0 {
-		if header, err = f.afterLines(ctx, *f.SkipRows); err != nil {
+	if skip := f.Layout.SkipRows; skip != nil && *skip > 0 {
+		if header, err = f.afterLines(ctx, *skip); err != nil {
 			return 0, err
 		}
+		line += *skip
 	}
 	if header != start {
 		if head, _, whole, err = f.head(header); err != nil {
 			return 0, err
 		}
 	}
-	best, err := f.bestSample(head, whole, header)
-	if err != nil {
+	if f.sample, err = f.bestSample(head, whole, header, line); err != nil {
 		return 0, err
 	}
+	best := f.sample
 	if f.Delimiter == 0 && best.delimiter != cmp.Or(f.Usual, ',') {
-		log.Info(fmt.Sprintf("%s: detected the delimiter %q", f.Name, string(best.delimiter)))
+		f.notef("detected the delimiter %q", string(best.delimiter))
 	}
-	if f.Delimiter = best.delimiter; best.titles > 0 {
-		log.Info(fmt.Sprintf("%s: detected %d title %s above the header; if the first is the header, set skipRows = 0",
-			f.Name, best.titles, plural(int64(best.titles), "row")))
-		header += int64(best.rows[best.titles].start)
+	if f.Delimiter = best.delimiter; best.doubt != nil {
+		return 0, input.Faultf(header+int64(best.rows[best.doubt.At].start), "%s", best.doubt.Message)
+	}
+	f.notes = append(f.notes, best.header.Guesses(f.Layout)...)
+	if best.header.Titles > 0 {
+		header += int64(best.rows[best.header.Titles].start)
+	}
+	if f.TrimSpaces == nil && best.isSpaced() {
+		f.TrimSpaces = new(true)
+		f.notef(spacesNote)
+	}
+	if how := f.with(f.Delimiter); how != (Syntax{}).with(f.Delimiter) {
+		f.rewrite(header, how)
 	}
 	return header, nil
+}
+
+func (f *file) notef(format string, args ...any) {
+	f.notes = append(f.notes, fmt.Sprintf(format, args...))
 }
 
 // head returns enough text to sample from an offset, or from after the BOM if that is 0.
@@ -75,7 +91,7 @@ func (f *file) head(from int64) (head []byte, start int64, whole bool, err error
 			return nil, 0, false, err
 		}
 	}
-	for !whole && err == nil && len(head) < maxSampleBytes && max(bytes.Count(head, []byte("\n")), bytes.Count(head, []byte("\r"))) < 10 {
+	for !whole && err == nil && len(head) < maxSampleBytes && input.CountLineEnds(head) < int64(2*layout.MaxTitles+bytes.Count(head, []byte("\n#"))) {
 		head, whole, err = input.Fill(head, text, max(sampleBytes, len(head)))
 	}
 	return head, start, whole, err
@@ -98,16 +114,19 @@ func sepLine(head []byte) (delimiter byte, size int) {
 	return delimiter, end
 }
 
-func (f *file) bestSample(head []byte, whole bool, offset int64) (*sample, error) {
-	findTitles := f.SkipRows == nil && !f.NoHeader
-	usual := newSample(head, whole, cmp.Or(f.Delimiter, f.Usual, ','), findTitles)
+func (f *file) bestSample(head []byte, whole bool, offset int64, line int) (*sample, error) {
+	split := func(delimiter byte) *sample {
+		how := f.with(delimiter)
+		return newSample(scanRows(head, whole, how, line), how, f.Layout, f.nulls)
+	}
+	usual := split(cmp.Or(f.Delimiter, f.Usual, ','))
 	if f.Delimiter != 0 {
 		return usual, nil
 	}
 	all := []*sample{usual}
 	for _, other := range []byte(usualDelimiters) {
 		if other != usual.delimiter && bytes.IndexByte(head, other) >= 0 {
-			all = append(all, newSample(head, whole, other, findTitles))
+			all = append(all, split(other))
 		}
 	}
 	likely := slices.DeleteFunc(slices.Clone(all), func(s *sample) bool {
@@ -117,7 +136,7 @@ func (f *file) bestSample(head []byte, whole bool, offset int64) (*sample, error
 	if len(likely) == 0 {
 		// Rows that all have another delimiter are not one column, whatever stands above them.
 		for _, s := range all[1:] {
-			if s.fitting > maxTitles && s.fitting > 2*s.misfit && usual.fitting == 0 && s.width > 2 {
+			if s.fitting > layout.MaxTitles && s.fitting > 2*s.misfit && usual.fitting == 0 && s.width > 2 {
 				return nil, input.Faultf(offset, "the header has one field, but the rows are separated by %q; set skipRows to the lines above the header, "+
 					"or delimiter = %q if there is one column", string(s.delimiter), string(usual.delimiter))
 			}

@@ -23,9 +23,14 @@ func FuzzDetection(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, options uint8) {
 		outcome := func(size int) string {
 			file := commas(text)
-			file.NoHeader, file.SkipFooter = options&1 != 0, int(options>>1&1)
-			if options&4 != 0 {
-				file.SkipRows = new(1)
+			for bit, set := range []func(){
+				func() { file.Layout.Header = new(false) }, func() { file.Layout.SkipFooter = new(1) }, func() { file.Layout.SkipRows = new(1) },
+				func() { file.Layout.HeaderRows = 2 }, func() { file.ShortRows = "pad" }, func() { file.Comment = "#" },
+				func() { file.Quote = new("'") }, func() { file.TrimSpaces = new(true) },
+			} {
+				if options>>bit&1 != 0 {
+					set()
+				}
 			}
 			var batch *table.Batch
 			var err error

@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"io"
-	"log/slog"
 	"strings"
 
 	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/plugins/internal/layout"
 	"github.com/weft/weft/sdk"
 )
 
@@ -17,38 +17,101 @@ import (
 const headerBytes = 32 << 10
 
 // readHeader finds the names of the columns, and where the rows start and end.
-func (f *file) readHeader(ctx context.Context, ch *chunk, log *slog.Logger) error {
-	if f.SkipFooter > 0 {
+func (f *file) readHeader(ctx context.Context, ch *chunk) error {
+	if f.Layout.FooterLines() > 0 {
 		if err := f.findFooter(ctx); err != nil {
 			return err
 		}
 	}
-	start, err := f.detect(ctx, log)
+	hasFooter := f.footer > 0
+	start, err := f.detect(ctx)
 	if err != nil {
 		return err
 	}
-	text, err := f.openAt(start)
+	header := f.sample.header
+	f.body = start
+	var rows [][]string
+	for i := range max(header.End()-header.Titles, 1) {
+		offset, fields, err := f.takeRow(ch)
+		switch {
+		case errors.Is(err, io.EOF) && hasFooter && header.Rows > 0:
+			return f.footerTooLong(start)
+		case errors.Is(err, io.EOF) && i > 0:
+			return input.Faultf(f.header, "the file ends within the header; lower headerRows")
+		case errors.Is(err, io.EOF):
+			return sdk.Failf("badInput", "%s is empty, so it is not a table; one with no rows still has its header", f.Name)
+		case err != nil:
+			return err
+		case i == 0:
+			f.header = offset
+		}
+		rows = append(rows, fields)
+	}
+	if header.Rows == 0 {
+		f.body, f.named = f.header, 1
+		f.setNames(make([]string, f.widthWithoutHeader(len(rows[0]))))
+		f.unnamed = nil
+	} else {
+		f.setNames(layout.Names(rows[:header.Rows]))
+	}
+	f.repeats = newRepeats(f.Layout.Repeats(header, plainRows(f.sample.rows)), rows, f.width)
+	return nil
+}
+
+// widthWithoutHeader is that of the first row, unless it may be one of the short ones.
+func (f *file) widthWithoutHeader(width int) int {
+	for _, row := range f.sample.body() {
+		if f.pads() {
+			width = max(width, len(row.Cells))
+		}
+	}
+	return width
+}
+
+func (f *file) setNames(names []string) {
+	f.named = max(f.named, layout.Row{Cells: names}.Extent())
+	// The header alone may end in a delimiter.
+	for _, row := range f.sample.body() {
+		if fields := len(row.Cells); f.sample.header.Rows > 0 && fields >= max(f.named, 1) && fields < len(names) && !f.pads() && !row.broken {
+			names = names[:fields]
+		}
+	}
+	for at, name := range names {
+		if name == "" {
+			f.unnamed = append(f.unnamed, at)
+		}
+	}
+	f.columns, f.width = cell.Names(names), len(names)
+}
+
+// takeRow returns the first row of the body that is not empty, and has the body start after it.
+func (f *file) takeRow(ch *chunk) (offset int64, fields []string, err error) {
+	text, err := f.openAt(f.body)
 	if err != nil {
-		return err
+		return 0, nil, err
 	}
 	defer text.Close()
-	first, end, err := firstRow(newCutter(text, start, f.Delimiter, headerBytes), ch)
-	switch {
-	case errors.Is(err, io.EOF) && f.footer > 0 && !f.NoHeader:
-		return f.footerTooLong()
-	case errors.Is(err, io.EOF):
-		return sdk.Failf("badInput", "%s is empty, so it is not a table; one with no rows still has its header", f.Name)
-	case err != nil:
-		return err
+	first, end, err := firstRow(newCutter(text, f.body, f.Delimiter, headerBytes), ch)
+	if err != nil {
+		return 0, nil, err
 	}
-	fields := make([]string, end-first)
-	if f.NoHeader {
-		f.body, f.named = ch.offsetOf(first), 1
-	} else if err := f.readNames(ch, first, fields); err != nil {
-		return err
+	written := ch.text[ch.bounds[first]+1 : ch.bounds[end]]
+	if at := input.FirstInvalid(written); at >= 0 {
+		return 0, nil, input.NotUTF8(ch.offsetOf(first)+int64(at), written[at])
 	}
-	f.columns, f.width = cell.Names(fields), len(fields)
-	return nil
+	if f.body = ch.offsetOf(end); bytes.HasPrefix(ch.text[ch.bounds[end]:], []byte("\r\n")) {
+		f.body++
+	}
+	for k := first; k < end; k++ {
+		field := string(ch.field(k))
+		if strings.HasPrefix(field, `"`) {
+			field = strings.ReplaceAll(field[1:len(field)-1], `""`, `"`)
+		} else if isBlank(ch.field(k)) {
+			field = ""
+		}
+		fields = append(fields, field)
+	}
+	return ch.offsetOf(first), fields, nil
 }
 
 // firstRow returns the fields of the first row that is not empty.
@@ -65,36 +128,14 @@ func firstRow(cut *cutter, ch *chunk) (first, end int32, err error) {
 			if end-first > input.MaxColumns {
 				return 0, 0, input.ManyColumns(ch.offsetOf(first))
 			}
-			if !ch.onlyDelimiters(first, end) && (end-first > 1 || len(bytes.Trim(ch.field(first), " \t")) > 0) {
-				return first, end, nil
+			for k := first; k < end; k++ {
+				if !isBlank(ch.field(k)) && (end-first == 1 || string(ch.field(k)) != `""`) {
+					return first, end, nil
+				}
 			}
 			first = end
 		}
 	}
-}
-
-func (f *file) readNames(ch *chunk, first int32, names []string) error {
-	end := first + int32(len(names))
-	written := ch.text[ch.bounds[first]+1 : ch.bounds[end]]
-	if at := input.FirstInvalid(written); at >= 0 {
-		return input.NotUTF8(ch.offsetOf(first)+int64(at), written[at])
-	}
-	f.header = ch.offsetOf(first)
-	if f.body = ch.offsetOf(end); bytes.HasPrefix(ch.text[ch.bounds[end]:], []byte("\r\n")) {
-		f.body++
-	}
-	for i := range names {
-		name := string(ch.field(first + int32(i)))
-		if strings.HasPrefix(name, `"`) {
-			name = strings.ReplaceAll(name[1:len(name)-1], `""`, `"`)
-		}
-		if names[i] = name; name != "" {
-			f.named = i + 1
-		} else {
-			f.unnamed = append(f.unnamed, i)
-		}
-	}
-	return nil
 }
 
 // checkUnnamed refuses a header that was only guessed, if the columns that it leaves without a name speak against it.
@@ -105,9 +146,9 @@ func (f *file) checkUnnamed() error {
 			unnamed = append(unnamed, cell.Unnamed{HoldsText: f.kinds[at]&cell.Text != 0, Trails: at >= f.named})
 		}
 	}
-	if f.SkipRows != nil || !cell.BeliesHeader(unnamed) {
+	if f.Layout.SkipRows != nil || f.Layout.HeaderRows > 0 || !cell.BeliesHeader(unnamed) {
 		return nil
 	}
 	return input.Faultf(f.header, "this line leaves %d columns without a name, so it may not be the header; "+
-		"set skipRows to the number of lines above the header, even if that is 0, or header = false", len(unnamed))
+		"set skipRows to the number of lines above the header, even if that is 0, headerRows if it takes several, or header = false", len(unnamed))
 }

@@ -39,6 +39,14 @@ type file struct {
 	footer  int64        // the offset after the rows, if they do not run to the end
 	targets []int        // each column's position in the table
 
+	nulls     []string
+	sample    *sample
+	notes     []string // what was detected, for the log
+	repeats   repeats
+	repeated  int64
+	tail      []tailRow
+	swallowed *input.Fault // the first quoted field that may be several rows
+
 	words     []string // for each column, a cell that is no number or date in any spelling, if one was met
 	glimpses  []glimpse
 	readings  [][]cell.Reading
@@ -217,17 +225,9 @@ func (t *Table) checkFloats(ctx context.Context, given []table.Type) error {
 	return nil
 }
 
-func (t *Table) firstPass(ctx context.Context, given File, log *slog.Logger) (*file, error) {
-	f := &file{File: given}
-	err := f.readHeader(ctx, t.chunk(0), log)
-	if err == nil {
-		err = t.classify(ctx, f, nil)
-	}
-	return f, err
-}
-
 func (t *Table) classify(ctx context.Context, f *file, checkFloats []bool) (err error) {
 	f.kinds, f.rows, f.blankTail, f.hollow = make([]cell.Kinds, f.width), 0, 0, 0
+	f.repeated, f.tail, f.swallowed = 0, nil, nil
 	f.words, f.glimpses = make([]string, f.width), make([]glimpse, f.width)
 	f.checksum, err = t.run(ctx, f, func(p pass) inorder.Worker {
 		return &surveyor{pass: p, kinds: make([]cell.Kinds, f.width), words: make([]string, f.width), samples: make([]glimpse, f.width), checkFloats: checkFloats}

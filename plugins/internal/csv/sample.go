@@ -2,153 +2,183 @@ package csv
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
-	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/plugins/internal/layout"
 )
 
-const (
-	sampleRows = 100
-	maxTitles  = 30
-)
-
-// sampledRow is the outline of one of a file's first rows that hold a value.
+// sampledRow is one of a file's first rows that hold a value.
 type sampledRow struct {
-	start          int
-	fields, values int
-	words          int // values that are no number or date
-	first          string
-	broken         bool // its quotes make no sense under this delimiter
-	afterBlank     bool
-	spaced         bool // a space follows a delimiter, as in prose
+	layout.Row
+	start  int
+	broken bool // its quotes make no sense under this delimiter
+	quoted int  // fields
 }
 
 // sample is the start of a file, as one delimiter would split it.
 type sample struct {
-	delimiter byte
-	rows      []sampledRow
-	titles    int // rows above the header
+	syntax
+	rows   []sampledRow
+	header layout.Header
+	doubt  *layout.Doubt
 
 	width           int // the commonest number of fields over 1
 	fitting, misfit int // rows that have it, and rows below the titles that do not
+	comments        int // among the titles
 }
 
-// newSample is lenient, since a wrong delimiter makes nonsense of quotes. The text ends with a row only if it is whole.
-func newSample(text []byte, whole bool, delimiter byte, findTitles bool) *sample {
-	s := &sample{delimiter: delimiter}
-	for at, blank := 0, false; at < len(text) && len(s.rows) < sampleRows; {
-		row := sampledRow{start: at, afterBlank: blank}
+// scanRows is lenient, since a wrong delimiter makes nonsense of quotes. The text ends with a row only if it is whole.
+func scanRows(text []byte, whole bool, how syntax, line int) (rows []sampledRow) {
+	if whole {
+		text = bytes.TrimRight(text, string(rune(endOfFile)))
+	}
+	for at, blank, counted := 0, false, 0; at < len(text) && counted < layout.SampleRows; {
+		row := sampledRow{start: at, Row: layout.Row{Line: line, Ragged: true, AfterBlank: blank}}
 		var ended bool
-		if at, ended = row.scan(text, delimiter); !ended && !whole && len(s.rows) > 0 {
+		if at, ended = row.scan(text, how); !ended && !whole && len(rows) > 0 {
 			break
 		}
-		if blank = row.values == 0; !blank {
-			s.rows = append(s.rows, row)
+		line += int(input.CountLineEnds(text[row.start:at]))
+		if blank = row.Values() == 0; blank {
+			continue
+		}
+		// The comments that start a file may be many.
+		if rows = append(rows, row); counted > 0 || !row.IsComment() || len(rows) > maxComments {
+			counted++
 		}
 	}
-	if findTitles {
-		s.titles = s.countTitles()
+	return rows
+}
+
+const maxComments = 1000
+
+func newSample(rows []sampledRow, how syntax, settings layout.Options, nulls []string) *sample {
+	s := &sample{syntax: how, rows: rows}
+	s.header, s.doubt = settings.FindHeader(plainRows(rows), nulls)
+	for s.comments < s.header.Titles && rows[s.comments].IsComment() {
+		s.comments++
 	}
 	counts := map[int]int{}
-	for _, row := range s.rows {
-		if row.fields > 1 && !row.broken {
-			if counts[row.fields]++; counts[row.fields] > s.fitting {
-				s.width, s.fitting = row.fields, counts[row.fields]
+	for _, row := range s.rows[s.comments:] {
+		if fields := len(row.Cells); fields > 1 && !row.broken {
+			if counts[fields]++; counts[fields] > s.fitting {
+				s.width, s.fitting = fields, counts[fields]
 			}
 		}
 	}
-	for _, row := range s.rows[s.titles:] {
-		if row.fields != s.width || row.broken {
+	for _, row := range s.rows[s.header.Titles:] {
+		if len(row.Cells) != s.width || row.broken {
 			s.misfit++
 		}
 	}
 	return s
 }
 
+func plainRows(rows []sampledRow) []layout.Row {
+	plain := make([]layout.Row, len(rows))
+	for i, row := range rows {
+		plain[i] = row.Row
+	}
+	return plain
+}
+
 // scan returns where the next row starts, and whether this one had a line end.
-func (r *sampledRow) scan(text []byte, delimiter byte) (next int, ended bool) {
+func (r *sampledRow) scan(text []byte, how syntax) (next int, ended bool) {
+	isComment := how.comment != "" && bytes.HasPrefix(text[r.start:], []byte(how.comment))
+	spaced, tight := 0, 0
 	for at := r.start; ; at++ {
-		start, closed := at, at
-		if at < len(text) && text[at] == '"' {
-			for at < len(text) && text[at] == '"' {
-				length := bytes.IndexByte(text[at+1:], '"')
-				if length < 0 {
-					r.broken, r.fields, r.values = true, r.fields+1, r.values+1
-					return len(text), false
-				}
-				at += length + 2
-			}
-			closed = at
+		start := at
+		for at < len(text) && text[at] == ' ' && how.delimiter != ' ' {
+			at++
 		}
-		for ; at < len(text) && text[at] != delimiter && text[at] != '\n' && text[at] != '\r'; at++ {
+		opened, closed := at, at
+		if at < len(text) && text[at] == how.quote && how.quote != 0 && !isComment {
+			closed = how.afterQuotes(text, at)
+			r.broken, r.quoted, at = r.broken || closed < 0, r.quoted+1, max(closed, at)
+		}
+		for ; at < len(text) && (text[at] != how.delimiter || isComment) && text[at] != '\n' && text[at] != '\r'; at++ {
 			// Either a quoted field goes on, or another delimiter opens one.
-			r.broken = r.broken || closed > start || (text[at] == '"' && at > start && strings.IndexByte(usualDelimiters, text[at-1]) >= 0)
+			r.broken = r.broken || (closed > opened && text[at] != ' ') ||
+				(how.quote != 0 && text[at] == how.quote && at > start && strings.IndexByte(usualDelimiters, text[at-1]) >= 0)
 		}
-		r.spaced = r.spaced || (r.fields > 0 && at > start && text[start] == ' ')
-		if r.fields++; at-start > 100 {
-			r.values, r.words = r.values+1, r.words+1
-		} else if value := bytes.Trim(text[start:at], "\" \t"); len(value) > 0 {
-			if r.values++; r.words == 0 && cell.Classify(string(value))&cell.Text != 0 {
-				r.words++
-			}
-			if r.fields == 1 {
-				r.first = string(value)
-			}
+		if len(r.Cells) > 0 && at > opened && opened > start {
+			spaced++
+		} else if len(r.Cells) > 0 && at > opened {
+			tight++
+		}
+		if r.Spaced = spaced > 0 && tight == 0; !isComment && len(r.Cells) <= input.MaxColumns {
+			r.Cells = append(r.Cells, cellText(text[opened:at], how.quote))
 		}
 		switch {
 		case at == len(text):
 			return at, false
 		case bytes.HasPrefix(text[at:], []byte("\r\n")):
 			return at + 2, true
-		case text[at] != delimiter:
+		case text[at] != how.delimiter:
 			return at + 1, true
 		}
 	}
 }
 
-// countTitles counts the rows of one value above a header of two or more.
-func (s *sample) countTitles() (titles int) {
-	for titles < len(s.rows) && s.rows[titles].values < 2 {
-		titles++
-	}
-	if titles == 0 || titles == len(s.rows) || titles > maxTitles {
-		return 0
-	}
-	last, header, below := s.rows[titles-1], s.rows[titles], s.rows[titles+1:]
-	alike := 0
-	for _, row := range below {
-		if row.fields > 1 {
-			alike++
+// afterQuotes returns the position after the quoted text that opens at a position, or -1 if it is not closed.
+func (s syntax) afterQuotes(text []byte, at int) int {
+	for at++; at < len(text); at++ {
+		switch {
+		case text[at] == '\\' && s.backslash, text[at] == s.quote && at+1 < len(text) && text[at+1] == s.quote:
+			at++
+		case text[at] == s.quote:
+			return at + 1
 		}
 	}
-	switch padded := last.fields > 1; {
-	case header.broken:
-		return 0
-	case !header.afterBlank && header.fields == 2 && header.words == 0 && (padded || s.delimiter == ','),
-		!header.afterBlank && !padded && header.spaced && s.delimiter == ',':
-		// It is a row of data, such as 1,5 in a column of amounts, or Doe, Jane in one of names.
-		return 0
-	case last.fields == 2 && last.first == "" && (header.first == "0" || header.first == "1"):
-		// A first column with no name holds row numbers.
-		return titles - 1
-	case padded, 2*alike >= len(below) && (alike > 0 || header.afterBlank):
-		return titles
+	return -1
+}
+
+// cellText returns a field as the layout's rules take it.
+func cellText(field []byte, quote byte) string {
+	const blanks = " \t\x1a"
+	field = bytes.Trim(bytes.TrimPrefix(field, []byte(input.BOM)), blanks)
+	if last := len(field) - 1; last > 0 && field[0] == quote && field[last] == quote {
+		field = bytes.Trim(bytes.ReplaceAll(field[1:last], []byte{quote, quote}, []byte{quote}), blanks)
 	}
-	// A stray delimiter in a file of one column makes no header.
-	return 0
+	return string(field)
+}
+
+// body returns the rows below the header.
+func (s *sample) body() []sampledRow { return s.rows[min(s.header.End(), len(s.rows)):] }
+
+// isSpaced reports whether a space follows each delimiter of the first row, or of all the others.
+func (s *sample) isSpaced() bool {
+	body := s.body()
+	return len(s.rows) > 0 && (s.rows[s.header.Titles].Spaced ||
+		(len(body) > 1 && s.width > 2 && !slices.ContainsFunc(body, func(r sampledRow) bool { return !r.Spaced || r.Values() < 3 })))
+}
+
+// usesQuotes reports whether the header or most rows have fields that are properly quoted.
+func (s *sample) usesQuotes() bool {
+	count := 0
+	for i, row := range s.rows[s.header.Titles:] {
+		if row.quoted > 0 && !row.broken && len(row.Cells) == s.width {
+			if count++; i < s.header.Rows {
+				return true
+			}
+		}
+	}
+	return count > 1 && 2*count >= len(s.body())
 }
 
 // splitsHeader reports whether the delimiter is at all likely.
 func (s *sample) splitsHeader() bool {
-	return len(s.rows) > 0 && s.rows[s.titles].fields > 1 && !s.rows[s.titles].broken
+	return len(s.rows) > 0 && len(s.rows[s.header.Titles].Cells) > 1 && !s.rows[s.header.Titles].broken
 }
 
 // explains reports whether another delimiter's last title and header are both ordinary rows under this one.
 func (s *sample) explains(other *sample) bool {
 	found := 0
 	for _, row := range s.rows {
-		if other.titles > 0 && row.fields == s.width && row.values > 1 && !row.broken &&
-			(row.start == other.rows[other.titles-1].start || row.start == other.rows[other.titles].start) {
+		if other.header.Titles > 0 && len(row.Cells) == s.width && row.Values() > 1 && !row.broken &&
+			(row.start == other.rows[other.header.Titles-1].start || row.start == other.rows[other.header.Titles].start) {
 			found++
 		}
 	}
@@ -158,7 +188,7 @@ func (s *sample) explains(other *sample) bool {
 // rank is greater for the likelier delimiter.
 func (s *sample) rank() []int {
 	flawless := 0
-	if s.titles == 0 && s.misfit == 0 {
+	if s.header.Titles == s.comments && s.misfit == 0 {
 		flawless = 1
 	}
 	return []int{flawless, s.fitting, -s.misfit, s.width}

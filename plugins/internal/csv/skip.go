@@ -56,7 +56,7 @@ func (f *file) eachLine(ctx context.Context, visit func(start int64, blank bool)
 				}
 				start, blank = offset+int64(at)+1, true
 			case blank:
-				blank = c == ' ' || bytes.IndexByte([]byte(usualDelimiters), c) >= 0
+				blank = c == ' ' || c == endOfFile || bytes.IndexByte([]byte(usualDelimiters), c) >= 0
 			}
 			afterReturn = c == '\r'
 		}
@@ -88,7 +88,7 @@ func (f *file) findFooter(ctx context.Context) error {
 	var latest []int64
 	empty := true
 	err := f.eachLine(ctx, func(start int64, blank bool) bool {
-		if latest = append(latest, start); len(latest) > f.SkipFooter {
+		if latest = append(latest, start); len(latest) > f.Layout.FooterLines() {
 			latest = latest[1:]
 		}
 		if !blank {
@@ -97,11 +97,11 @@ func (f *file) findFooter(ctx context.Context) error {
 		return true
 	})
 	if err == nil && f.footer == 0 && !empty {
-		return f.footerTooLong()
+		return f.footerTooLong(0)
 	}
 	return err
 }
 
-func (f *file) footerTooLong() error {
-	return input.Faultf(f.footer, "skipFooter = %d reaches the header; lower it", f.SkipFooter)
+func (f *file) footerTooLong(header int64) error {
+	return input.Faultf(header, "skipFooter = %d reaches the header; lower it", f.Layout.FooterLines())
 }

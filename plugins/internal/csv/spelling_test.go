@@ -36,7 +36,7 @@ func FuzzAmounts(f *testing.F) {
 			return
 		}
 		file := commas("sep=,\nv,w\n\"" + first + "\",x\n\"" + second + "\",x\n")
-		file.SkipRows = new(1)
+		file.Layout.SkipRows = new(1)
 		whole, err := load(file, cell.Rules{}, 0)
 		if err != nil {
 			if !strings.Contains(err.Error(), "two readings") && !strings.Contains(err.Error(), "with a zone and without") {

@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/plugins/internal/layout"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -19,12 +20,19 @@ type surveyor struct {
 	samples []glimpse
 	// checkFloats has long numbers tried as floats, in the columns for which it is set.
 	checkFloats []bool
+	// tail and swallowed are of the latest chunk too.
+	tail      []tailRow
+	swallowed *input.Fault
 }
 
 func (s *surveyor) Work() error {
-	if fault := earlier(s.checkUTF8(), s.findRows(s.file)); fault != nil {
-		return fault
+	notUTF8, misshapen := s.checkUTF8(), s.findRows(s.file)
+	if misshapen != nil && earlier(notUTF8, misshapen.Fault) != notUTF8 {
+		return misshapen
+	} else if notUTF8 != nil {
+		return notUTF8
 	}
+	s.tail, s.swallowed = s.lastRows(), s.findSwallowed()
 	for at, known := range s.kinds {
 		if s.sample(at); known&cell.Text != 0 {
 			continue
@@ -59,7 +67,9 @@ func (s *surveyor) Hand() error {
 		f.rows, f.blankTail = f.rows+f.blankTail+int64(len(s.rows)-s.blankTail), 0
 	}
 	f.blankTail += int64(s.blankTail)
-	f.hollow += int64(s.hollow)
+	f.hollow, f.repeated = f.hollow+int64(s.hollow), f.repeated+int64(s.repeated)
+	f.tail, f.swallowed = append(f.tail, s.tail...), cmp.Or(f.swallowed, s.swallowed)
+	f.tail = f.tail[max(len(f.tail)-layout.TailRows, 0):]
 	for at, kinds := range s.kinds {
 		f.kinds[at] |= kinds
 		f.words[at] = cmp.Or(f.words[at], s.words[at])

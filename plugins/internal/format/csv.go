@@ -28,13 +28,13 @@ func (f *Format) usualDelimiter() byte {
 
 func (delimited) readsWith(r *Reading) ([]string, *sdk.Problem) {
 	_, problem := r.dialect()
-	return []string{"delimiter", "header", "skipRows", "skipFooter", "shortRows"}, problem
+	return []string{"delimiter", "header", "headerRows", "repeatedHeaders", "skipRows", "skipFooter", "quote", "escape", "trimSpaces", "comment", "shortRows"}, problem
 }
 
 func (r *Reading) dialect() (csv.Dialect, *sdk.Problem) {
-	d := csv.Dialect{NoHeader: !r.Header, SkipRows: r.SkipRows, SkipFooter: r.SkipFooter, PadShortRows: r.ShortRows == "pad"}
+	d := csv.Dialect{Layout: r.Options, Syntax: r.Syntax}
 	problem := parsed(&d.Delimiter, "delimiter", r.Delimiter, csv.ParseDelimiter)
-	return d, problem
+	return d, cmp.Or(problem, r.CheckSyntax())
 }
 
 func (delimited) Read(ctx context.Context, l *Load) error {

@@ -81,7 +81,7 @@ func (r *Reading) cutLines(ctx context.Context, text input.Source, add func(line
 		if isEmpty = false; r.SkipRows != nil && number <= int64(*r.SkipRows) {
 			continue
 		}
-		for held = append(held, numberedLine{number, line}); len(held) > 0 && held[0].number <= number-int64(r.SkipFooter); held = held[1:] {
+		for held = append(held, numberedLine{number, line}); len(held) > 0 && held[0].number <= number-int64(r.FooterLines()); held = held[1:] {
 			if cells, err = r.cut(held[0].text, cells[:0]); err != nil {
 				return text.FailAt(held[0].number, err.Error())
 			}

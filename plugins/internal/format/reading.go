@@ -12,22 +12,22 @@ import (
 	"github.com/weft/weft/internal/charset"
 	"github.com/weft/weft/internal/place"
 	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/plugins/internal/csv"
 	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/plugins/internal/layout"
 	"github.com/weft/weft/sdk"
 )
 
 // Reading is the settings of load-file that only some formats have.
 type Reading struct {
-	Format     string  `help:"The file's format. By default it follows the extension."`
-	Encoding   string  `help:"The encoding of a text file, such as windows-1250 or cp850. By default UTF-8, or what its byte order mark says."`
-	Delimiter  string  `help:"The character between fields. By default it is detected."`
-	Header     bool    `help:"Whether the first row of CSV or a sheet names the columns." default:"true"`
-	SkipRows   *int    `help:"How many lines stand above the header. By default title rows are detected." min:"0"`
-	SkipFooter int     `help:"How many lines stand below the last row." min:"0"`
-	ShortRows  string  `help:"What becomes of a row of CSV with fewer fields than the header: it fails, or is padded with nulls." enum:"fail,pad" default:"fail"`
+	Format    string `help:"The file's format. By default it follows the extension."`
+	Encoding  string `help:"The encoding of a text file, such as windows-1250 or cp850. By default UTF-8, or what its byte order mark says."`
+	Delimiter string `help:"The character between fields. By default it is detected."`
+	layout.Options
+	csv.Syntax
 	Records    string  `help:"Where the records are within a JSON or XML document, such as data.items."`
 	Widths     []width `help:"The columns of a file with fixed widths, in order."`
-	Sheet      string  `help:"The name of the sheet to read. By default the first that is not hidden."`
+	Sheet      string  `help:"The name of the sheet to read. By default the first that is neither hidden nor a cover."`
 	Range      string  `help:"The cells to read with their header, such as B3:F20, or B3:F to the last row."`
 	FillMerged bool    `help:"Repeat the value of merged cells in each of them."`
 

@@ -19,11 +19,11 @@ func (workbook) isText() bool { return false }
 
 func (workbook) readsWith(r *Reading) ([]string, *sdk.Problem) {
 	_, problem := r.sheetOptions()
-	return []string{"header", "skipRows", "skipFooter", "sheet", "range", "fillMerged"}, problem
+	return []string{"header", "headerRows", "repeatedHeaders", "skipRows", "skipFooter", "sheet", "range", "fillMerged"}, problem
 }
 
 func (r *Reading) sheetOptions() (xlsx.Options, *sdk.Problem) {
-	options := xlsx.Options{Sheet: r.Sheet, NoHeader: !r.Header, SkipRows: r.SkipRows, SkipFooter: r.SkipFooter, FillMerged: r.FillMerged}
+	options := xlsx.Options{Sheet: r.Sheet, Layout: r.Options, FillMerged: r.FillMerged}
 	problem := parsed(&options.Range, "range", r.Range, xlsx.ParseRange)
 	return options, problem
 }

@@ -10,19 +10,17 @@ import (
 
 	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/plugins/internal/layout"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
 
 // Options say where the table is.
 type Options struct {
-	Sheet    string // empty for the first
-	Range    Range
-	NoHeader bool
-	// SkipRows counts the rows above the header, and SkipFooter those below the table. Without SkipRows or a first
-	// row in Range, title rows are detected.
-	SkipRows   *int
-	SkipFooter int
+	Sheet string // empty for the first
+	Range Range
+	// Layout counts in rows of the range. A first row in Range is the header's, and a last row is the table's.
+	Layout     layout.Options
 	FillMerged bool
 	// Cite, if set, is told where each of the table's rows is, in order.
 	Cite func(sheet string, row int)
@@ -48,9 +46,6 @@ func Read(ctx context.Context, file input.Blob, options Options, rules cell.Rule
 	return r.columns, cmp.Or(ctx.Err(), emitErr, err)
 }
 
-// sampleRows is how many rows are seen before the header and the first column are settled.
-const sampleRows = 100
-
 // row is one that has a value.
 type row struct {
 	number  int
@@ -68,12 +63,20 @@ type reader struct {
 	started bool
 	left    int // the sheet's column of the table's first
 	latest  int // the number of the latest row that was used
+	top     int // the row that skipRows counts from
 	header  []string
 	// unnamed has the columns with values and no name, and whether any value is text. It is nil unless the header is guessed.
 	unnamed map[int]bool
 	columns table.Schema
 	types   []table.Type
 	batches batcher
+
+	repeats  []layout.Row
+	repeated []int // the numbers of the rows that repeat the header
+	totals   []Range
+	firstRow int   // of data
+	tail     []row // the latest, of which one may be the total
+	sums     layout.Sums
 }
 
 func (r *reader) read(ctx context.Context, file input.Blob) error {
@@ -81,7 +84,7 @@ func (r *reader) read(ctx context.Context, file input.Blob) error {
 	if err != nil {
 		return err
 	}
-	sheet, err := book.find(r.Sheet, r.log)
+	sheet, err := r.chooseSheet(book)
 	if err != nil {
 		return err
 	}
@@ -93,23 +96,29 @@ func (r *reader) read(ctx context.Context, file input.Blob) error {
 	if r.notes, err = book.readNotes(sheet.part); err != nil {
 		return err
 	}
-	if r.sheet = sheet.Name; r.SkipRows != nil {
-		r.Range.first.row = max(r.Range.first.row, 1) + *r.SkipRows
+	if r.totals, err = book.readTotals(sheet.part); err != nil {
+		return err
+	}
+	if r.sheet, r.top = sheet.Name, max(r.Range.first.row, 1); r.Layout.SkipRows != nil {
+		r.Range.first.row = r.top + *r.Layout.SkipRows
 	}
 	err = book.eachRow(sheet.part, func(number int, entries []entry) (bool, error) {
 		entries = slices.DeleteFunc(merged.apply(number, entries), func(e entry) bool { return !r.Range.holds(e.place) })
 		if slices.ContainsFunc(entries, entry.isFilled) {
 			r.held = append(r.held, row{number, entries})
 		}
-		if r.started || len(r.held) > sampleRows+r.SkipFooter {
+		if r.started || len(r.held) > layout.SampleRows+r.Layout.FooterLines() {
 			return number != r.Range.last.row, r.release()
 		}
 		return number != r.Range.last.row, nil
 	})
-	if err != nil || len(r.held)+len(r.columns) == 0 {
+	if err != nil || (len(r.held) == 0 && !r.started) {
 		return err
 	}
 	if err := r.release(); err != nil {
+		return err
+	}
+	if err := r.finish(); err != nil {
 		return err
 	}
 	if err := r.checkUnnamed(); err != nil {
@@ -127,6 +136,9 @@ func (r *reader) logSurprises(blocks []*merge) {
 		r.log.Info(fmt.Sprintf("%s: merged cells such as %s:%s have their value in the first only; set fillMerged = true to repeat it",
 			r.name, blocks[at].first, blocks[at].last))
 	}
+	if len(r.repeated) > 0 {
+		r.log.Info(fmt.Sprintf(`%s: skipped the rows that repeat the header, such as row %d; to keep them, set repeatedHeaders = "keep"`, r.name, r.repeated[0]))
+	}
 }
 
 // checkUnnamed refuses a header that was only guessed, if the columns that it leaves without a name speak against it.
@@ -141,7 +153,7 @@ func (r *reader) checkUnnamed() error {
 	}
 	first := place{row: r.Range.first.row, column: r.left}
 	return r.failf(first, "this row leaves %d columns without a name, so it may not be the header; "+
-		"set range to the header's first cell, even if that is %q, or header = false", len(unnamed), first.String())
+		"set range to the header's first cell, even if that is %q, headerRows if it takes several, or header = false", len(unnamed), first.String())
 }
 
 // release uses the held rows that cannot be part of the footer.
@@ -149,7 +161,7 @@ func (r *reader) release() error {
 	if len(r.held) == 0 {
 		return nil
 	}
-	last := r.held[len(r.held)-1].number - r.SkipFooter
+	last := r.held[len(r.held)-1].number - r.Layout.FooterLines()
 	count, _ := slices.BinarySearchFunc(r.held, last+1, func(r row, number int) int { return r.number - number })
 	rows := r.held[:count]
 	r.held = r.held[count:]
@@ -160,71 +172,11 @@ func (r *reader) release() error {
 		}
 	}
 	for _, row := range rows {
-		if err := r.add(row); err != nil {
+		if err := r.take(row); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (r row) values() (count int) {
-	for _, e := range r.entries {
-		if e.isFilled() && !e.isCopy {
-			count++
-		}
-	}
-	return count
-}
-
-// countTitles counts the rows of one value above a header of two or more.
-func countTitles(rows []row) int {
-	at := slices.IndexFunc(rows, func(r row) bool { return r.values() > 1 })
-	if at <= 0 {
-		return 0
-	}
-	// Right below a row of one name, a row of numbers is data, and so is a stray remark beside a list.
-	hasText := slices.ContainsFunc(rows[at].entries, func(e entry) bool { return e.value.Type() == table.Text })
-	apart := rows[at].number > rows[at-1].number+1
-	if !apart && (!hasText || !slices.ContainsFunc(rows[at+1:], func(r row) bool { return r.values() > 1 })) {
-		return 0
-	}
-	return at
-}
-
-// start finds the header and the columns in the first rows, and returns those below the header.
-func (r *reader) start(rows []row) ([]row, error) {
-	if r.started = true; len(rows) == 0 {
-		return nil, sdk.Failf("badInput", "%s: skipFooter = %d reaches the header; lower it", r.name, r.SkipFooter)
-	}
-	if r.Range.first.row == 0 && !r.NoHeader {
-		r.unnamed = map[int]bool{}
-	}
-	if titles := countTitles(rows); titles > 0 && r.Range.first.row == 0 && !r.NoHeader {
-		rows = rows[titles:]
-		r.log.Info(fmt.Sprintf("%s: detected title rows above the header in row %d; if the first is the header, set skipRows = 0", r.name, rows[0].number))
-	}
-	r.left = cmp.Or(r.Range.first.column, maxColumns)
-	for _, row := range rows {
-		r.left = min(r.left, row.entries[slices.IndexFunc(row.entries, entry.isFilled)].column)
-	}
-	r.Range.first.row, r.latest = rows[0].number, rows[0].number
-	if r.Range.first.column > 0 && r.Range.last.column > 0 {
-		r.widen(r.Range.last.column - r.left + 1)
-	}
-	if r.NoHeader {
-		return rows, nil
-	}
-	for _, e := range rows[0].entries {
-		if e.flaw != 0 && e.flaw != showsError {
-			return nil, r.flawed(e)
-		}
-		if at := e.column - r.left; e.isFilled() {
-			r.header = append(r.header, make([]string, max(at+1-len(r.header), 0))...)
-			r.header[at] = e.value.String()
-		}
-	}
-	r.widen(len(r.header))
-	return rows[1:], nil
 }
 
 // widen names that many columns. Those past the header's last are named by position, so earlier names stay.
@@ -237,6 +189,9 @@ func (r *reader) widen(width int) {
 func (r *reader) add(row row) error {
 	// In a table of one column, an empty row is a null.
 	for ; len(r.columns) == 1 && r.latest+1 < row.number; r.latest++ {
+		if _, repeated := slices.BinarySearch(r.repeated, r.latest+1); repeated {
+			continue
+		}
 		if err := r.endRow(r.latest + 1); err != nil {
 			return err
 		}
@@ -266,7 +221,9 @@ func (r *reader) add(row row) error {
 			noted.Note, e.style = note, &noted
 		}
 		r.batches.set(at, value, e.style)
+		r.sums.Add(at, e.text())
 	}
+	r.sums.EndRow()
 	return r.endRow(row.number)
 }
 

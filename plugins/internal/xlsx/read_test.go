@@ -14,6 +14,7 @@ import (
 
 	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
+	"github.com/weft/weft/plugins/internal/layout"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/sdktest"
 	"github.com/weft/weft/sdk/table"
@@ -151,17 +152,17 @@ func TestLayout(t *testing.T) {
 		return r
 	}
 	for want, options := range map[string]Options{
-		`shop:text, n:int, n_2:decimal, column_4:text | "Quay", 1, 2, null | null, null, 3.5, null | "Mill", 4, 5, "late"`: {SkipFooter: 1},
-		`shop:text, n:int | "Quay", 1 | "Quay", null | "Mill", 4 | "Total", 5`:                                             {Range: cells("B:C"), FillMerged: true},
+		`shop:text, n:int, n_2:decimal, column_4:text | "Quay", 1, 2, null | null, null, 3.5, null | "Mill", 4, 5, "late"`: {Layout: layout.Options{SkipFooter: new(1)}},
+		`shop:text, n:int | "Quay", 1 | "Quay", null | "Mill", 4`:                                                          {Range: cells("B:C"), FillMerged: true},
 		`n:int | 1 | null | null | 4`:             {Range: cells("$C$3:$C$7")},
-		`column_1:text, column_2:int | "Quay", 1`: {Range: cells("b4:c4"), NoHeader: true},
-		`Total:null, 5:null`:                      {SkipRows: new(8)},
-		`fails: skipFooter = 20 reaches`:          {SkipFooter: 20},
+		`column_1:text, column_2:int | "Quay", 1`: {Range: cells("b4:c4"), Layout: layout.Options{Header: new(false)}},
+		`Total:null, 5:null`:                      {Layout: layout.Options{SkipRows: new(8)}},
+		`fails: skipFooter = 20 reaches`:          {Layout: layout.Options{SkipFooter: new(20)}},
 	} {
 		options.Sheet = "sales"
 		collecting{workbook: saved.Bytes(), options: options}.expect(t, want)
 	}
-	collecting{workbook: saved.Bytes()}.expect(t, "")
+	collecting{workbook: saved.Bytes(), options: Options{Sheet: "Sheet1"}}.expect(t, "")
 	collecting{workbook: saved.Bytes(), options: Options{Sheet: "Sale"}}.expect(t, `fails: did you mean "Sales"?`)
 }
 
@@ -171,7 +172,7 @@ func TestThemeColors(t *testing.T) {
 	must(t, err, book.SetCellValue("Sheet1", "A1", 1), book.SetCellStyle("Sheet1", "A1", "A1", id))
 	saved, err := book.WriteToBuffer()
 	must(t, err)
-	rows, err := collecting{workbook: saved.Bytes(), options: Options{NoHeader: true}}.load()
+	rows, err := collecting{workbook: saved.Bytes(), options: Options{Layout: layout.Options{Header: new(false)}}}.load()
 	must(t, err)
 	if got := *rows.Column(0).Style(0); got != (table.Style{Color: "#808080", NumberFormat: "0.00%"}) {
 		t.Errorf("got %+v", got)
@@ -207,7 +208,7 @@ func TestARowThatLeavesColumnsUnnamedIsNotTakenForTheHeader(t *testing.T) {
 	}
 	book := handmade(text("Sales", "March")+text("a", "b", "c", "d")+text("w", "x", "y", "z")+sheetEnd, "")
 	collecting{workbook: book}.expect(t, `fails: cell A1: this row leaves 2 columns without a name`)
-	collecting{workbook: book, options: Options{SkipRows: new(1)}}.expect(t, `a:text, b:text, c:text, d:text | "w", "x", "y", "z"`)
-	collecting{workbook: book, options: Options{SkipRows: new(0)}}.expect(t,
+	collecting{workbook: book, options: Options{Layout: layout.Options{SkipRows: new(1)}}}.expect(t, `a:text, b:text, c:text, d:text | "w", "x", "y", "z"`)
+	collecting{workbook: book, options: Options{Layout: layout.Options{SkipRows: new(0)}}}.expect(t,
 		`Sales:text, March:text, column_3:text, column_4:text | "a", "b", "c", "d" | "w", "x", "y", "z"`)
 }

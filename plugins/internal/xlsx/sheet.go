@@ -20,6 +20,8 @@ type entry struct {
 	style  *table.Style
 	flaw   flaw
 	isCopy bool // of a merged cell
+	// sumsFrom is the first row that its formula adds up, if that is a sum of the cells above it.
+	sumsFrom int
 }
 
 // flaw is why a cell cannot be read. It counts only if the cell is part of the table.
@@ -113,6 +115,7 @@ func (b *book) readCell(tokens *xml.Decoder, start xml.StartElement, at place) (
 	if index, _ := strconv.Atoi(attribute(start, "s")); index >= 0 && index < len(b.looks) {
 		c.look = b.looks[index]
 	}
+	firstSummed := 0
 	for within := false; ; {
 		token, err := tokens.RawToken()
 		if err != nil {
@@ -131,11 +134,13 @@ func (b *book) readCell(tokens *xml.Decoder, start xml.StartElement, at place) (
 		case xml.CharData:
 			if within {
 				c.content += string(token)
+			} else if c.hasFormula && firstSummed == 0 {
+				firstSummed = sumsFrom(token, at)
 			}
 		case xml.EndElement:
 			if within = false; token.Name.Local == "c" {
 				e, err := b.decodeCell(c)
-				if e.place, e.style = at, c.look.style; err != nil {
+				if e.place, e.style, e.sumsFrom = at, c.look.style, firstSummed; err != nil {
 					return e, fmt.Errorf("cell %s: %w", at, err)
 				}
 				return e, nil
