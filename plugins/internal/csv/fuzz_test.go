@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/plugins/internal/layout"
 	"github.com/weft/weft/sdk/sdktest"
 	"github.com/weft/weft/sdk/table"
 )
@@ -25,7 +26,9 @@ func FuzzReader(f *testing.F) {
 	asText := cell.Rules{Types: map[string]table.Type{"a": table.Text, "b": table.Text, "c": table.Text}}
 	f.Fuzz(func(t *testing.T, body string, size uint8) {
 		file := commas("a,b,c\n" + body)
-		file.Delimiter = ','
+		file.Dialect = Dialect{Delimiter: ',', Syntax: Syntax{Escape: "double", TrimSpaces: new(false)}, Layout: layout.Options{
+			SkipRows: new(0), SkipFooter: new(0), HeaderRows: 1, RepeatedHeaders: "keep",
+		}}
 		outcome := func(size int) string {
 			batch, err := load(file, cell.Rules{}, size)
 			if err != nil {
@@ -37,7 +40,7 @@ func FuzzReader(f *testing.F) {
 			t.Fatalf("whole:\n%s\ncut:\n%s", whole, cut)
 		}
 		// encoding/csv takes a lone \r for text, and drops the \r of a quoted \r\n.
-		if !utf8.ValidString(body) || strings.Contains(strings.ReplaceAll(body, "\r\n", ""), "\r") {
+		if !utf8.ValidString(body) || strings.Contains(body, "\x1a") || strings.Contains(strings.ReplaceAll(body, "\r\n", ""), "\r") {
 			return
 		}
 		batch, err := load(file, asText, int(size)+1)
@@ -45,8 +48,8 @@ func FuzzReader(f *testing.F) {
 		if errors.Is(wantErr, stdcsv.ErrBareQuote) && err == nil {
 			want, wantErr = standardRows(body, true)
 		}
-		// A row such as "", is an error here, but encoding/csv does not tell it from an empty one.
-		if err != nil && strings.Contains(body, `"`) && strings.Contains(err.Error(), "of the header's") {
+		// Quoted spaces are a value here, but encoding/csv does not tell them from bare ones.
+		if err != nil && strings.Contains(body, `"`) && strings.Contains(err.Error(), "the row has") {
 			return
 		}
 		if (err == nil) != (wantErr == nil) {
@@ -81,8 +84,8 @@ func standardRows(body string, bareQuotes bool) (rows [][]string, err error) {
 			return rows, nil
 		case err != nil:
 			return nil, err
-		case strings.Join(row, "") == "", len(row) == 1 && strings.Trim(row[0], " \t") == "":
-		case len(row) < 3 || strings.Join(row[3:], "") != "":
+		case strings.Join(row, "") == "", len(row) < 3 && strings.Trim(strings.Join(row, ""), " \t") == "":
+		case len(row) < 3 || strings.Trim(strings.Join(row[3:], ""), " \t") != "":
 			return nil, stdcsv.ErrFieldCount
 		default:
 			rows = append(rows, row[:3])

@@ -89,8 +89,21 @@ type amount [2]struct {
 
 func (a amount) isNumber() bool { return a[0].fits || a[1].fits }
 
+func isDigits(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}
+
 func parseAmount(text string) (a amount) {
-	if len(text) > longestValue || !strings.ContainsAny(text, "0123456789") {
+	if len(text) > longestValue {
+		return a
+	}
+	// Nearly every cell of a long column is plain.
+	whole, fraction, hasPoint := strings.Cut(strings.TrimPrefix(text, "-"), ".")
+	if isDigits(whole) && (!hasPoint || (isDigits(fraction) && len(fraction) != 3)) {
+		value, err := strconv.ParseFloat(text, 64)
+		return amount{{value, err == nil}, {value, err == nil && !hasPoint}}
+	}
+	if !strings.ContainsAny(text, "0123456789") {
 		return a
 	}
 	a[0].value, a[0].fits = cell.NearestFloat(text, '.')

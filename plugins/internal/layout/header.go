@@ -142,7 +142,7 @@ func judge(row Row, below []Row) verdict {
 		return isNames
 	case len(below) == 0 && (steps.rising || steps.whole || (hasCorner && dates == len(run))):
 		return isNames
-	case dates > 0:
+	case dates > 0, len(below) == 0:
 		return isData
 	case steps.even && isYear(run[0]) && (steps.byOne || len(run) > 2), steps.byOne && run[0] == "0" && run[1] == "1":
 		return isNames

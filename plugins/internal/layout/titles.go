@@ -56,7 +56,7 @@ func doubtBetween(rows []Row, first, second int) *Doubt {
 }
 
 // IsComment reports whether a row starts as a comment does. It may still be a header, as #,name is.
-func (r Row) IsComment() bool { return strings.HasPrefix(r.cell(0), "#") }
+func (r Row) IsComment() bool { return !r.Quoted && strings.HasPrefix(r.cell(0), "#") }
 
 // countComments counts the first rows that start with #, up to one that is the header.
 func countComments(rows []Row) (int, *Doubt) {
@@ -141,10 +141,13 @@ func followsLabels(above []Row, row Row, below []Row) verdict {
 			widest = max(widest, r.Values())
 		}
 	}
-	if row.Values() < widest || (row.Values() == widest && !row.isWords()) || judge(row, below) != isNames {
+	if (row.Values() < widest && !row.AfterBlank) || (row.Values() <= widest && !row.isWords()) || judge(row, below) != isNames {
 		return isData
 	}
 	named := headed(row, below)
+	if row.Values() < widest && (named < 2 || 2*count(below, func(r Row) bool { return r.Extent() > row.Extent() }) > len(below)) {
+		return isData
+	}
 	if named == 0 && (!row.isWords() || (hasLongProse && !row.AfterBlank)) {
 		return isData
 	}
@@ -154,7 +157,7 @@ func followsLabels(above []Row, row Row, below []Row) verdict {
 	}
 	allPlain := count(above, isPlain) == len(above)
 	records := count(above, func(r Row) bool { return r.Values() > 1 && contentOf(r.first()).isValue() })
-	if row.Values() == widest {
+	if row.Values() <= widest {
 		return followsPairs(above, row, named, allPlain, records)
 	}
 	filled := count(below, func(r Row) bool {
@@ -166,6 +169,8 @@ func followsLabels(above []Row, row Row, below []Row) verdict {
 		return isData
 	case named == 0 && !hasYears && !row.AfterBlank && !allPlain:
 		return isData
+	case named == 0 && !hasYears && !isPlain(last) && last.isWords() && last.Extent() >= row.Extent():
+		return eitherWay // a header with gaps, above text
 	case records > 1, !row.AfterBlank && !isPlain(last) && groupsColumns(last, row):
 		return eitherWay
 	}
@@ -185,11 +190,13 @@ func followsPairs(above []Row, row Row, named int, allPlain bool, records int) v
 	switch {
 	case allPlain && named > 0:
 		return isNames
-	case allPlain && row.AfterBlank:
+	case allPlain && row.AfterBlank && row.Values() == first.Values():
 		return eitherWay
 	case named == 0:
 		return isData
 	case row.Values() == 2 && records == 0 && !first.isWords() && (apart || named == 2):
+		return isNames
+	case apart && count(above, func(r Row) bool { return r.Values() > 1 }) == 1 && named > 1 && (!row.AfterBlank || !first.isWords()):
 		return isNames
 	case row.AfterBlank, named == row.Values() && records == 0 && len(above) > 1:
 		return eitherWay

@@ -108,6 +108,9 @@ func (s *sum) add(value float64) {
 	s.magnitude, s.largest = s.magnitude+math.Abs(value), max(s.largest, math.Abs(value))
 }
 
+// maxWords is how many cells that are no numbers show a column to have none.
+const maxWords = 1000
+
 // Add takes a cell of the current row.
 func (s *Sums) Add(at int, text string) {
 	if text == "" {
@@ -115,7 +118,9 @@ func (s *Sums) Add(at int, text string) {
 	}
 	s.columns = append(s.columns, make([]columnSum, max(at+1-len(s.columns), 0))...)
 	column := &s.columns[at]
-	column.filled++
+	if column.filled++; column.filled > maxWords && column.numbers == 0 {
+		return
+	}
 	if a := parseAmount(text); a.isNumber() {
 		column.numbers++
 		for i, spelled := range a {
