@@ -90,7 +90,7 @@ func TestWhatStandsAboveTheHeader(t *testing.T) {
 		{text: ";a;b\n\nx;p;q\n\ny;r;s\n\nz;t;u", want: `column_1:text, a:text, b:text | "x", "p", "q" | "y", "r", "s" | "z", "t", "u"`},
 		{text: "X1;3;EUR;2026-03-01\n\n" + rows, want: want},
 		{text: "name;\nAl;3\nBo;4", want: `name:text, column_2:int | "Al", 3 | "Bo", 4`},
-		{text: "name;sum\nAl;1\nBo;open\nCy;3", want: `name:text, sum:text | "Al", "1" | "Bo", "open" | "Cy", "3"`},
+		{text: "name;sum\nAl;1\nBo;lots\nCy;3", want: `name:text, sum:text | "Al", "1" | "Bo", "lots" | "Cy", "3"`},
 		{text: "name;city\nAl;Rome\n\nBo;Oslo", want: `name:text, city:text | "Al", "Rome" | "Bo", "Oslo"`},
 	})
 }
@@ -129,6 +129,9 @@ func TestRowsThatBelongToTheHeader(t *testing.T) {
 		{text: "at;t\ns;degC\n1;2", want: "fails: set headerRows = 2 or headerRows = 1"},
 		{text: "a;b\nNA;n/a\n1;2", settings: `"nulls": ["NA", "n/a"]`, want: "a:int, b:int | null, null | 1, 2"},
 		{text: "a;b\nsecret;secret\n1;2", settings: `"nulls": ["secret"]`, want: "a:int, b:int | null, null | 1, 2"},
+		{text: "who;what\nshop;sum\nA;1\nB;2\nC;3", want: "fails: headerRows = 2"},
+		{text: "shop;sum\nA;pending\nB;1\nC;2\nD;3", want: `shop:text, sum:text | "A", "pending" | "B", "1" | "C", "2" | "D", "3"`},
+		{text: "a;b\nsecret;secret\n1;2", want: `a:text, b:text | "secret", "secret" | "1", "2"`},
 		{text: grouped, want: "fails: headerRows = 2"},
 		{text: lower, want: "fails: headerRows = 2"},
 		{text: ";sales;\nshop;Q1;Q2\nA;1;2", settings: `"headerRows": 2`, want: `shop:text, sales Q1:int, sales Q2:int | "A", 1, 2`},

@@ -81,7 +81,11 @@ func TestWhatIsWrittenReadsBackTheSame(t *testing.T) {
 		if _, err := sdktest.Run(t.Context(), Type(), write); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		settings, _ := json.Marshal(map[string]any{"path": path, "types": types})
+		reading := map[string]any{"path": path, "types": types}
+		if !strings.Contains(path, "json") {
+			reading["header"] = true // a name may be a number
+		}
+		settings, _ := json.Marshal(reading)
 		back, err := sdktest.Run(t.Context(), loadfile.Type(), sdktest.Case{Settings: string(settings), Info: info})
 		if got, want := sdktest.Format(back.Out()), sdktest.Format(rows); err != nil || got != want {
 			t.Fatalf("seed %d, %s: %v\ngot\n%s\nwant\n%s", seed, path, err, got, want)

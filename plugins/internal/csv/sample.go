@@ -95,7 +95,7 @@ func (r *sampledRow) scan(text []byte, how syntax) (next int, ended bool) {
 		}
 		opened, closed := at, at
 		if at < len(text) && text[at] == how.quote && how.quote != 0 && !isComment {
-			closed, r.Quoted = how.afterQuotes(text, at), r.Quoted || len(r.Cells) == 0
+			closed = how.afterQuotes(text, at)
 			r.broken, r.quoted, at = r.broken || closed < 0, r.quoted+1, max(closed, at)
 		}
 		for ; at < len(text) && (text[at] != how.delimiter || isComment) && text[at] != '\n' && text[at] != '\r'; at++ {

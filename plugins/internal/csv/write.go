@@ -96,7 +96,7 @@ func printHeader(schema table.Schema, options Options) (line []byte, guarded int
 	line = p.print(names.Batch())
 	// Unquoted, these would be taken for signs of how the file was saved.
 	if first := schema[0].Name; line[0] != '"' &&
-		(strings.HasPrefix(first, input.BOM) || strings.HasPrefix(first, "#") || strings.HasPrefix(strings.ToLower(first), "sep=") || strings.TrimSpace(first) == "") {
+		(strings.HasPrefix(first, input.BOM) || strings.HasPrefix(strings.ToLower(first), "sep=") || strings.TrimSpace(first) == "") {
 		end := len(first) + int(p.columns[0].needs[0]/needsGuard&1)
 		line = fmt.Appendf(nil, `"%s"%s`, line[:end], line[end:])
 	}

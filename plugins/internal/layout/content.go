@@ -23,7 +23,11 @@ const (
 // longestValue is more bytes than a number or a date takes.
 const longestValue = 48
 
-var standIns = []string{"", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "nil", "unknown", "missing", "not set", "blank", `\n`}
+// standIns are what people and programs write where a value is lacking.
+var standIns = []string{
+	"", "na", "n/a", "#n/a", "nan", "inf", "null", "none", "nil", `\n`, "unknown", "missing", "not set", "blank", "no data", "not available",
+	"pending", "open", "closed", "tbd", "tba", "tbc", "error", "suppressed", "offen", "k.a",
+}
 
 var moments = sync.OnceValue(func() *regexp.Regexp {
 	const (

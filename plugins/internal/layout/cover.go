@@ -58,5 +58,5 @@ func holdsPairs(rows []Row) bool {
 	}
 	at := pairs[0].Extent() - 1
 	hasValue := slices.ContainsFunc(pairs, func(r Row) bool { return contentOf(r.cell(at)) == moment })
-	return (len(pairs) == 1 && len(rows) > 1) || !pairs[0].isWords() || (hasValue && columnContent(pairs[1:], at) == word)
+	return (len(pairs) == 1 && rows[0].Values() == 1 && rows[len(rows)-1].Values() == 2) || !pairs[0].isWords() || (hasValue && columnContent(pairs[1:], at) == word)
 }

@@ -46,6 +46,7 @@ func (s Options) FindHeader(rows []Row, nulls []string) (Header, *Doubt) {
 	if len(rows) == 0 {
 		return h, nil
 	}
+	rows = singleSpaced(rows)
 	if s.SkipRows == nil {
 		var doubt *Doubt
 		if h.Titles, doubt = s.countTitles(rows); doubt != nil {
@@ -76,6 +77,18 @@ func (s Options) FindHeader(rows []Row, nulls []string) (Header, *Doubt) {
 	return h, nil
 }
 
+// singleSpaced forgets the blank lines of a file that has one after every row, since they set nothing apart.
+func singleSpaced(rows []Row) []Row {
+	if len(rows) < 4 || count(rows[1:], func(r Row) bool { return !r.AfterBlank }) > 0 {
+		return rows
+	}
+	rows = slices.Clone(rows)
+	for i := range rows {
+		rows[i].AfterBlank = false
+	}
+	return rows
+}
+
 // without puts a stand-in for each cell that the user has said is null.
 func (r Row) without(nulls []string) Row {
 	r.Cells = slices.Clone(r.Cells)
@@ -94,13 +107,25 @@ func (r Row) equals(other Row) bool {
 // headed counts the columns of numbers or dates that have a word in this row.
 func headed(row Row, below []Row) (columns int) {
 	for at, text := range row.Cells {
-		if contentOf(text) == word && columnContent(below, at).isValue() && !slices.ContainsFunc(below, func(r Row) bool {
-			return r.cell(at) == text && !r.equals(row) // a word that comes again stands in for a value
-		}) {
+		if contentOf(text) == word && columnContent(below, at).isValue() && !recurs(row, at, below) {
 			columns++
 		}
 	}
 	return columns
+}
+
+// recurs reports whether a cell comes again in its column, as data does and a name does not.
+func recurs(row Row, at int, below []Row) bool {
+	return slices.ContainsFunc(below, func(r Row) bool { return r.cell(at) == row.Cells[at] && !r.equals(row) })
+}
+
+func recurringWords(row Row, below []Row) (words int) {
+	for at, text := range row.Cells {
+		if contentOf(text) == word && recurs(row, at, below) {
+			words++
+		}
+	}
+	return words
 }
 
 // isWords reports whether a row has no number or date, other than years.
@@ -129,6 +154,9 @@ func judge(row Row, below []Row) verdict {
 		}
 	}
 	if numbers+dates == 0 {
+		if words := recurringWords(row, below); words > 1 && 2*words >= row.Values() && headed(row, below) == 0 {
+			return eitherWay
+		}
 		return isNames
 	}
 	start := slices.IndexFunc(row.Cells, func(text string) bool { return contentOf(text).isValue() })
@@ -150,6 +178,8 @@ func judge(row Row, below []Row) verdict {
 		return isNames // of numbered columns
 	case hasCorner && row.indent() == start && below[0].indent() == 0 && (steps.whole || steps.rising):
 		return isNames // of a matrix
+	case recurringWords(row, below) > 0, !hasCorner && !steps.rising && len(run) > 2:
+		return isData
 	case steps.whole || (steps.rising && hasCorner):
 		return eitherWay
 	}
@@ -217,6 +247,8 @@ func isUnits(row Row, below []Row) bool {
 	return aboveNumbers
 }
 
+const longestUnit = 5
+
 // continuesHeader reports whether the row after the header has names where all the others have numbers or dates.
 func continuesHeader(top, next Row, below []Row) bool {
 	if (next.Ragged && next.Extent() > len(top.Cells)) || !next.isWords() {
@@ -240,7 +272,29 @@ func continuesHeader(top, next Row, below []Row) bool {
 	if fillsGap || lacksKey {
 		return named > 0 || years > 1
 	}
-	return named > 1 && years == 0
+	var words []string
+	for at, text := range next.Cells {
+		if contentOf(text) == word && columnContent(below, at).isValue() {
+			words = append(words, text)
+		}
+	}
+	if named == 0 || years > 0 {
+		return false
+	}
+	if len(words) == 1 {
+		// It must be the one word in the table's only column of values.
+		isTyped := func(at int) bool { return columnContent(below, at).isValue() }
+		at := slices.Index(next.Cells, words[0])
+		for other := range top.Cells {
+			if other != at && isTyped(other) {
+				return false
+			}
+		}
+		return next.Values() > 1 && len(below) > 2 && recurringWords(next, below) == 0 && !strings.ContainsAny(words[0], "0123456789") &&
+			count(below, func(r Row) bool { return contentOf(r.cell(at)) == word }) == 0
+	}
+	// One long word in several columns stands in for values, but a unit is short.
+	return len(words[0]) <= longestUnit || len(slices.Compact(words)) > 1
 }
 
 // Names joins the rows of a header. A heading stands for the blank cells to its right that have a name below them.

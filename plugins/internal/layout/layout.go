@@ -43,7 +43,6 @@ type Row struct {
 	// Ragged is set in CSV, where a row has as many cells as were written. A sheet's rows go on with blanks.
 	Ragged     bool
 	AfterBlank bool
-	Quoted     bool // its first cell was, so it is no comment
 	Spaced     bool // a space follows each delimiter, as in prose
 }
 

@@ -56,7 +56,7 @@ func doubtBetween(rows []Row, first, second int) *Doubt {
 }
 
 // IsComment reports whether a row starts as a comment does. It may still be a header, as #,name is.
-func (r Row) IsComment() bool { return !r.Quoted && strings.HasPrefix(r.cell(0), "#") }
+func (r Row) IsComment() bool { return strings.HasPrefix(r.cell(0), "#") }
 
 // countComments counts the first rows that start with #, up to one that is the header.
 func countComments(rows []Row) (int, *Doubt) {
