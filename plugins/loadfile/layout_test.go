@@ -163,6 +163,7 @@ func TestTotals(t *testing.T) {
 		{text: "day;payee;sum\nMon;A;10\nTue;B;20\nWed;Total;30", want: "fails: could be a total"},
 		{text: "day;payee;sum\nMon;A;10\nTue;B;20\n;Total;99", want: "fails: looks like a total"},
 		{text: "shop;sum\nA;1\nB;2\nSubtotal;3\nC;4\nSubtotal;4\nTotal;7", want: "fails: looks like a total"},
+		{text: "day;payee;sum\na;A;1\nb;A;1\nc;A;1\nd;A;1\ne;A;1\nf;Total;60", want: `day:text, payee:text, sum:int | "a", "A", 1 | "b", "A", 1 | "c", "A", 1 | "d", "A", 1 | "e", "A", 1 | "f", "Total", 60`},
 		{text: "shop;sum\nTotal;0", want: "shop:null, sum:null"},
 		{text: "shop;sum\nA;1.234,50\nB;5,00-\nSumme;1.229,50", want: `shop:text, sum:decimal | "A", 1234.50 | "B", -5.00`},
 		{text: "shop;sum\nA;$1,234.50\nB;($7.00)\nTotal;$1,227.50", want: `shop:text, sum:decimal | "A", 1234.50 | "B", -7.00`},

@@ -148,11 +148,19 @@ func cellText(field []byte, quote byte) string {
 // body returns the rows below the header.
 func (s *sample) body() []sampledRow { return s.rows[min(s.header.End(), len(s.rows)):] }
 
-// isSpaced reports whether a space follows each delimiter of the first row, or of all the others.
+// isSpaced reports whether a space follows each delimiter of the first row, or of all the others. One space in the
+// first row alone may be part of a name.
 func (s *sample) isSpaced() bool {
-	body := s.body()
-	return len(s.rows) > 0 && (s.rows[s.header.Titles].Spaced ||
-		(len(body) > 1 && s.width > 2 && !slices.ContainsFunc(body, func(r sampledRow) bool { return !r.Spaced || r.Values() < 3 })))
+	body, spaced := s.body(), 0
+	for _, row := range body {
+		if row.Spaced {
+			spaced++
+		}
+	}
+	if len(s.rows) > 0 && s.rows[s.header.Titles].Spaced {
+		return s.width > 2 || spaced > 0 || len(body) == 0
+	}
+	return spaced > 1 && spaced == len(body) && !slices.ContainsFunc(body, func(r sampledRow) bool { return r.Values() < 3 })
 }
 
 // usesQuotes reports whether the header or most rows have fields that are properly quoted.

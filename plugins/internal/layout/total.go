@@ -16,7 +16,7 @@ var totalLabels = []string{
 	"totaux", "total général", "total general", "somme", "ensemble", // French
 	"totale", "totali", "totale complessivo", "totale generale", "somma", // Italian
 	"totales", "suma", "suma total", "total geral", "totais", "soma", // Spanish and Portuguese
-	"totaal", "eindtotaal", "som", // Dutch
+	"totaal", "eindtotaal", // Dutch
 	"totalt", "summa", "totalsumma", "i alt", "ialt", "hovedtotal", "yhteensä", "samtals", // Nordic
 	"razem", "ogółem", "łącznie", "suma końcowa", "celkem", "celkový součet", "součet", "spolu", "celkom", "ukupno", "skupaj", // Slavic
 	"итого", "всего", "общий итог", "разом", "всього", "усього", "общо",
@@ -211,7 +211,7 @@ func (s *Sums) Judge(tail []Row, at int) (bool, *Doubt) {
 	switch label {
 	case exactLabel:
 		isTotal = (allFit && details == 0) || (addsUp && (gaps > 0 || (isSure && details == 0)))
-		isDoubtful = fits[exactly]+fits[nearly]+fits[dwarfs] > 0 || (gaps > 0 && details == 0 && s.rows > 1)
+		isDoubtful = fits[exactly]+fits[nearly] > 0 || (details == 0 && s.rows > 1 && gaps+fits[dwarfs] > 0)
 	case looseLabel:
 		isTotal = addsUp && details == 0 && (gaps > 0 || isSure)
 		isDoubtful = s.rows > 1 && (isSure || (details == 0 && fits[exactly]+fits[nearly] > 0))
