@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -58,4 +59,29 @@ func FuzzSyntaxes(f *testing.F) {
 			t.Fatalf("without quotes, got %s, want %s", got, want)
 		}
 	})
+}
+
+func TestRowsKeepTheirLinesAmongThoseThatAreLeftOut(t *testing.T) {
+	file := commas("Key:, 1\n\na, b\n, [m]\n\"x\ny\", 1\n# c\na, b\nz, 2\n\"\\\"w\\\"\", 3\nTotal, 6\n")
+	file.Comment = "#"
+	rows, err := Survey(t.Context(), []File{file}, cell.Rules{}, quiet)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var lines []int64
+	cited := map[int64]int64{}
+	rows.Cite = func(_ int, row, line int64) { cited[int64(len(lines))+row] = line }
+	err = rows.Read(t.Context(), func(_ int, batch *table.Batch) error {
+		for range batch.Len() {
+			line, ok := cited[int64(len(lines))]
+			if !ok {
+				line = lines[len(lines)-1] + 1
+			}
+			lines = append(lines, line)
+		}
+		return nil
+	})
+	if want := []int64{5, 9, 10}; err != nil || !slices.Equal(lines, want) {
+		t.Errorf("got %v, %v, want %v", lines, err, want)
+	}
 }
