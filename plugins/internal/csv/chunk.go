@@ -98,7 +98,7 @@ func (ch *chunk) findRows(f *file) *rowFault {
 	}
 	rows, end, columns := ch.rows[:0], int32(0), int32(f.width)
 	ch.blankTail, ch.hollow, ch.repeated, ch.short = 0, 0, 0, ch.short[:0]
-	key, keySizes := f.repeats.key, f.repeats.keySizes
+	key, keySizes, keyMiddles := f.repeats.key, f.repeats.keySizes, f.repeats.keyMiddles
 	for _, next := range ch.rows {
 		first := end
 		end = next
@@ -129,7 +129,9 @@ func (ch *chunk) findRows(f *file) *rowFault {
 		case ch.countValues(first+columns, end) > 0:
 			return badRow(ch, ch.offsetOf(first), false, "the row has %d fields, but the header has %d; quote a field that holds the delimiter, or set skipRows to the lines above the header", count, columns)
 		}
-		if size := ch.bounds[first+key+1] - ch.bounds[first+key] - 1; keySizes>>(size&63)&1 != 0 && ch.isNoRow(first, columns, f) {
+		start := ch.bounds[first+key] + 1
+		size := ch.bounds[first+key+1] - start
+		if keySizes>>(size&63)&(keyMiddles>>(ch.text[start+size>>1]&63))&1 != 0 && ch.isNoRow(first, columns, f) {
 			continue
 		}
 		rows, ch.blankTail = append(rows, first), 0

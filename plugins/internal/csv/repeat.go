@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"math"
 	"strings"
 
 	"github.com/weft/weft/plugins/internal/layout"
@@ -10,16 +11,16 @@ import (
 // repeats are the rows of a header, as they would come again further down.
 type repeats struct {
 	rows []layout.Row
-	// keySizes has a bit for each size, modulo 64, that the field in the column key has in a line that is no row. It
-	// spares nearly every other row a closer look.
-	key      int32
-	keySizes uint64
+	// In a line that is no row, the field in the column key has a size whose bit, modulo 64, is in keySizes, and a
+	// middle byte whose bit is in keyMiddles. That spares nearly every other row a closer look.
+	key                  int32
+	keySizes, keyMiddles uint64
 }
 
 func newRepeats(rows []layout.Row, written [][]string, width int) repeats {
 	r := repeats{rows: rows}
 	if width == 1 {
-		r.keySizes = 1 << 1 // the end-of-file byte
+		r.keySizes, r.keyMiddles = 1<<1, 1<<endOfFile
 	}
 	for i, row := range rows {
 		rows[i].Cells = row.Cells[:min(row.Extent(), width)]
@@ -33,8 +34,13 @@ func newRepeats(rows []layout.Row, written [][]string, width int) repeats {
 		if int(r.key) < len(fields) {
 			text = fields[r.key]
 		}
-		bare, quoted := len(text), len(text)+2+strings.Count(text, `"`)
-		r.keySizes |= 1<<(bare&63) | 1<<(quoted&63)
+		for _, field := range []string{text, `"` + strings.ReplaceAll(text, `"`, `""`) + `"`} {
+			if r.keySizes |= 1 << (len(field) & 63); field == "" {
+				r.keyMiddles = math.MaxUint64
+			} else {
+				r.keyMiddles |= 1 << (field[len(field)/2] & 63)
+			}
+		}
 	}
 	return r
 }

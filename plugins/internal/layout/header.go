@@ -106,6 +106,10 @@ func (r Row) equals(other Row) bool {
 
 // headed counts the columns of numbers or dates that have a word in this row.
 func headed(row Row, below []Row) (columns int) {
+	if len(below) > 0 && !row.equals(below[0]) && below[0].isBracketed() {
+		below = below[1:]
+	}
+	below = slices.DeleteFunc(slices.Clone(below), row.equals)
 	for at, text := range row.Cells {
 		if contentOf(text) == word && columnContent(below, at).isValue() && !recurs(row, at, below) {
 			columns++
@@ -231,21 +235,18 @@ func stepsOf(cells []string) steps {
 	return s
 }
 
-// isUnits reports whether a row holds only the likes of [kg] and (m/s), some of them above numbers.
-func isUnits(row Row, below []Row) bool {
-	aboveNumbers := false
-	for at, text := range row.Cells {
+// isBracketed reports whether a row holds only the likes of [kg] and (m/s).
+func (r Row) isBracketed() bool {
+	return !slices.ContainsFunc(r.Cells, func(text string) bool {
 		if text == "" {
-			continue
-		}
-		ends := text[:1] + text[len(text)-1:]
-		if (ends != "[]" && ends != "()") || contentOf(text) == number {
 			return false
 		}
-		aboveNumbers = aboveNumbers || (contentOf(text) == word && columnContent(below, at).isValue())
-	}
-	return aboveNumbers
+		ends := text[:1] + text[len(text)-1:]
+		return (ends != "[]" && ends != "()") || contentOf(text) == number
+	})
 }
+
+func isUnits(row Row, below []Row) bool { return row.isBracketed() && headed(row, below) > 0 }
 
 const longestUnit = 5
 
