@@ -38,7 +38,7 @@ func (fixedWidths) readsWith(r *Reading) ([]string, *sdk.Problem) {
 }
 
 func (fixedWidths) Read(ctx context.Context, l *Load) error {
-	file := fixed.File{SkipRows: l.SkipRows, SkipFooter: l.SkipFooter, NoHeader: !l.Header, Nulls: l.Rules.Nulls, Log: l.Op.Log()}
+	file := fixed.File{SkipRows: l.SkipRows, SkipFooter: l.FooterLines(), NoHeader: l.Header != nil && !*l.Header, Nulls: l.Rules.Nulls, Log: l.Op.Log()}
 	var columns table.Schema
 	for _, w := range l.Widths {
 		if file.Fields = append(file.Fields, fixed.Field(w)); w.Name != "" {
