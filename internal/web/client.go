@@ -18,7 +18,6 @@ import (
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/time/rate"
 
-	"github.com/weft/weft/internal/charset"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -56,6 +55,7 @@ func (s Settings) Check(setting, address string) (problems []sdk.Problem) {
 type Client struct {
 	Credentials Credentials // may be nil
 	SecretPath  bool        // messages name only the host
+	Encoding    string      // of every answer, whatever charset it names
 
 	settings  Settings
 	log       *slog.Logger
@@ -91,6 +91,8 @@ type Response struct {
 	Header http.Header
 	Body   []byte
 	URL    *url.URL // after any redirects
+	// Garbled is set if the body belies its charset. That matters only to a caller that keeps its text.
+	Garbled error
 }
 
 // Status returns the status that a request failed with, or 0.
@@ -187,15 +189,16 @@ func (c *Client) try(ctx context.Context, request Request) (_ *Response, accepte
 		return &Response{Status: answer.StatusCode, Header: answer.Header, URL: answer.Request.URL}, accepted, nil
 	}
 	body, err := io.ReadAll(io.LimitReader(answer.Body, mostResponseBytes+1))
+	text, garbled := c.decode(answer.Header, body)
 	switch {
 	case answer.StatusCode < 200 || answer.StatusCode > 299:
-		return nil, accepted, newRefusal(answer, body, sent.Header.Get("Authorization"))
+		return nil, accepted, newRefusal(answer, text, sent.Header.Get("Authorization"))
 	case err != nil:
 		return nil, accepted, fmt.Errorf("the answer broke off: %w", err)
 	case len(body) > mostResponseBytes:
 		return nil, accepted, lasting{errors.New("the answer is larger than 256 MiB; ask for smaller pages")}
 	}
-	return &Response{answer.StatusCode, answer.Header, charset.Text(body), answer.Request.URL}, accepted, nil
+	return &Response{answer.StatusCode, answer.Header, text, answer.Request.URL, garbled}, accepted, nil
 }
 
 func (c *Client) prepare(ctx context.Context, request Request) (*http.Request, error) {

@@ -30,7 +30,7 @@ type unsent struct{ error }
 type refusal struct {
 	status        int
 	excerpt       string
-	asked         *time.Duration // by Retry-After
+	asked         *time.Duration // by Retry-After, or a rate limit's headers
 	authorization string         // that it was given
 }
 
@@ -40,14 +40,42 @@ func newRefusal(answer *http.Response, body []byte, authorization string) *refus
 	if _, credential, _ := strings.Cut(authorization, " "); credential != "" {
 		text = strings.ReplaceAll(text, credential, "[secret]")
 	}
-	r := &refusal{status: answer.StatusCode, excerpt: Excerpt(text), authorization: authorization}
-	header := answer.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(header, 10, 31); err == nil {
-		r.asked = new(time.Duration(seconds) * time.Second)
-	} else if at, err := http.ParseTime(header); err == nil {
-		r.asked = new(max(time.Until(at), 0))
+	return &refusal{status: answer.StatusCode, excerpt: Excerpt(text), asked: askedDelay(answer, text), authorization: authorization}
+}
+
+// askedDelay returns how long an answer asks its client to wait, or nil.
+func askedDelay(answer *http.Response, body string) *time.Duration {
+	header := answer.Header
+	until := func(at time.Time) *time.Duration {
+		now, err := http.ParseTime(header.Get("Date")) // the server's clock may differ from ours
+		if err != nil {
+			now = time.Now()
+		}
+		return new(max(at.Sub(now), 0))
 	}
-	return r
+	if seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 31); err == nil {
+		return new(time.Duration(seconds) * time.Second)
+	}
+	if at, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return until(at)
+	}
+	if answer.StatusCode != http.StatusForbidden && answer.StatusCode != http.StatusTooManyRequests {
+		return nil
+	}
+	reset, err := strconv.ParseUint(header.Get("X-RateLimit-Reset"), 10, 63)
+	usedUp := err == nil && header.Get("X-RateLimit-Remaining") == "0"
+	// GitHub's reset is in seconds since 1970. Others give milliseconds, or the seconds that are left.
+	switch {
+	case usedUp && reset >= 1e12:
+		return until(time.UnixMilli(int64(reset)))
+	case usedUp && reset >= 1e9:
+		return until(time.Unix(int64(reset), 0))
+	case usedUp:
+		return new(time.Duration(reset) * time.Second)
+	case strings.Contains(body, "secondary rate limit"): // GitHub's rule where it sends neither header
+		return new(time.Minute)
+	}
+	return nil
 }
 
 // Excerpt returns the start of an answer, on one line. It cuts between words, since half a secret would not be hidden.
@@ -76,7 +104,8 @@ func retryDelay(err error, once bool, attempt int) (_ time.Duration, again bool)
 		neverLeft := errors.As(err, new(unsent)) || (onNetwork != nil && onNetwork.Op == "dial")
 		return delay, !errors.As(err, new(lasting)) && !errors.As(err, new(*tls.CertificateVerificationError)) && (neverLeft || !once)
 	}
-	turnedAway := refused.status == http.StatusTooManyRequests || (refused.status == http.StatusServiceUnavailable && refused.asked != nil)
+	turnedAway := refused.status == http.StatusTooManyRequests ||
+		(refused.asked != nil && (refused.status == http.StatusServiceUnavailable || refused.status == http.StatusForbidden))
 	if refused.asked != nil {
 		delay = *refused.asked
 	}

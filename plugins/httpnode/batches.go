@@ -23,7 +23,11 @@ func (s *settings) sendBatches(ctx context.Context, op sdk.Op, client *web.Clien
 		if request.Body = fmt.Appendf(nil, "[%s]", list[1:]); s.Wrap != "" {
 			request.Body = fmt.Appendf(nil, "{%s:%s}", table.TextValue(s.Wrap).AppendJSON(nil), request.Body)
 		}
-		if _, err := client.Do(ctx, request); err != nil {
+		response, err := client.Do(ctx, request)
+		if err == nil {
+			err = s.checkAccepted(request.Body, response)
+		}
+		if err != nil {
 			return fmt.Errorf("rows %d to %d: %w; the server had accepted the %d before them", sent+1, sent+gathered, err, sent)
 		}
 		list, sent, gathered = list[:0], sent+gathered, 0

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/weft/weft/internal/charset"
 	"github.com/weft/weft/internal/web"
 	"github.com/weft/weft/sdk"
 )
@@ -32,9 +33,12 @@ type settings struct {
 	Effect string            `enum:"none,repeatable,once" help:"What a request does to the server. By default GET does nothing, PUT and DELETE are repeatable, and any other may happen only once."`
 	web.Settings
 
+	Encoding       string `help:"The encoding of the answers, where the charset that they name is wrong or missing."`
+	ReportedErrors string `default:"fail" enum:"fail,ignore" help:"For a request with an effect: what a 2xx answer that reports errors does."`
+
 	Body    string  `help:"For a table: the JSON to send."`
 	Records string  `help:"For a table: the path to the list of records in each answer, such as data.items."`
-	Page    *paging `help:"For a table: how to get from one page to the next."`
+	Page    *paging `help:"For a table: how to get from one page to the next. For rows, by = \"none\" accepts the first page of a list."`
 
 	Columns     []column `help:"For rows: what to read from each answer. By default all of it goes in the json column response."`
 	NotFound    string   `default:"fail" enum:"fail,null" help:"For rows: what the status 404 does."`
@@ -72,7 +76,7 @@ func (s *settings) Check(info sdk.Info) []sdk.Problem {
 		setting, per string
 		given        bool
 	}{
-		{"body", "table", s.Body != ""}, {"records", "table", s.Records != ""}, {"page", "table", s.Page != nil},
+		{"body", "table", s.Body != ""}, {"records", "table", s.Records != ""}, {"page", "table", s.Page != nil && (s.Per != "row" || s.Page.By != "none")},
 		{"columns", "row", s.Columns != nil}, {"notFound", "row", s.NotFound != "fail"}, {"concurrency", "row", s.Concurrency > 1},
 		{"wrap", "batch", s.Wrap != ""},
 	} {
@@ -90,13 +94,16 @@ func (s *settings) Check(info sdk.Info) []sdk.Problem {
 	case s.Per != "row" && namesColumn.MatchString(s.URL):
 		reject("url", `{NAME} stands for a column only with per = "row"`, "to send the braces themselves, write %7B and %7D")
 	}
+	if _, err := charset.ForReading(s.Encoding); s.Encoding != "" && err != nil {
+		reject("encoding", err.Error(), "")
+	}
 	_, inColumns := web.Schema(s.columns())
 	return slices.Concat(problems, s.Auth.check(), inColumns, s.Page.check())
 }
 
 func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	client := s.NewClient(op.Log())
-	client.Credentials = s.Auth.credentials()
+	client.Credentials, client.Encoding = s.Auth.credentials(), s.Encoding
 	if s.Per == "table" {
 		return s.readTable(ctx, op, client)
 	}

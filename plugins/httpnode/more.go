@@ -17,7 +17,7 @@ import (
 var (
 	moreKey        = regexp.MustCompile(`^(has|is)?(more|next|truncated)(page|pages|results|records|items|data)?$`)
 	lastKey        = regexp.MustCompile(`^(islast(page)?|lastpage)$`)
-	nextKey        = regexp.MustCompile(`^((odata)?next(page|records)?(cursor|token|url|uri|link|href|offset|key|marker|number)?|continuationtoken)$`)
+	nextKey        = regexp.MustCompile(`^((odata)?next(page|records)?(cursor|token|url|uri|link|href|offset|key|marker|number)?|continuationtoken|lastevaluatedkey)$`)
 	cursorKey      = regexp.MustCompile(`^next|(cursor|token|after|marker|scrollid|bookmark|offset)$|^continu`)
 	backwardKey    = regexp.MustCompile(`prev|before|startcursor|sync`)
 	recordCountKey = regexp.MustCompile(`^(total(count|results|size|items|records|elements|entries)|odatacount)$`)
@@ -26,6 +26,8 @@ var (
 	notLetter      = regexp.MustCompile(`[^a-z]`)
 	contentRange   = regexp.MustCompile(`/(\d+)$`)
 )
+
+func fold(key string) string { return notLetter.ReplaceAllString(strings.ToLower(key), "") }
 
 // member is a value beside an answer's records.
 type member struct {
@@ -38,40 +40,65 @@ func (m member) String() string {
 	return fmt.Sprintf("has %s = %s", m.path, web.Excerpt(string(m.value)))
 }
 
-// envelope returns the members of an answer's objects, other than lists and the records.
+// envelope returns the members of an answer's objects, other than lists and the records. A list of links gives its next.
 func envelope(document json.RawMessage, prefix, records string) (members []member) {
 	const deepest = 8
 	var object map[string]json.RawMessage
 	if strings.Count(prefix, ".") > deepest || json.Unmarshal(document, &object) != nil {
 		return nil
 	}
-	fold := func(key string) string { return notLetter.ReplaceAllString(strings.ToLower(key), "") }
 	keys := slices.Sorted(maps.Keys(object))
 	inPaging := prefix == "meta." || slices.ContainsFunc(keys, func(key string) bool { return pageSizeKey.MatchString(fold(key)) })
 	for _, key := range keys {
-		if value, path := object[key], prefix+key; path != records && value[0] != '[' {
+		switch value, path := object[key], prefix+key; {
+		case path == records:
+		case value[0] == '[' && strings.HasPrefix(fold(key), "link"):
+			members = append(members, nextInLinks(value, path)...)
+		case value[0] != '[':
 			members = append(append(members, member{path, fold(key), value, inPaging}), envelope(value, path+".", records)...)
 		}
 	}
 	return members
 }
 
+// nextInLinks reads links such as PayPal's, which have a rel, and FHIR's, which have a relation.
+func nextInLinks(list json.RawMessage, path string) []member {
+	var links []struct{ Rel, Relation string }
+	_ = json.Unmarshal(list, &links) // any other list has no links
+	for i, link := range links {
+		if link.Rel == "next" || link.Relation == "next" {
+			return []member{{path: fmt.Sprint(path, ".", i), key: "next", value: json.RawMessage(`"next"`)}}
+		}
+	}
+	return nil
+}
+
+func (p page) envelope() []member {
+	if p.recordsPath == "" && !holdsList(p.document) {
+		return nil // it is one record, whose keys are data
+	}
+	return envelope(p.document, "", p.recordsPath)
+}
+
+// findFlag returns the position of a member which says that there is more, or that there is not, or else -1.
+func findFlag(members []member, more bool) int {
+	return slices.IndexFunc(members, func(m member) bool {
+		flag, err := strconv.ParseBool(web.Text(m.value))
+		if isDigit := len(web.Text(m.value)) == 1; err != nil || (isDigit && !strings.HasPrefix(m.key, "has")) {
+			return false // next_page = 1 and last_page = 1 are numbers
+		}
+		return (flag == more && moreKey.MatchString(m.key)) || (flag != more && lastKey.MatchString(m.key))
+	})
+}
+
 // signOfMore words whatever shows that a page, which the settings take for the last, is not. It is empty if nothing does.
 func (p *pager) signOfMore(last page) string {
-	var members []member
-	if last.recordsPath != "" || holdsList(last.document) { // any other answer is one record, whose keys are data
-		members = envelope(last.document, "", last.recordsPath)
-	}
-	saysSo := func(more, isLast string) int {
-		return slices.IndexFunc(members, func(m member) bool {
-			return (string(m.value) == more && moreKey.MatchString(m.key)) || (string(m.value) == isLast && lastKey.MatchString(m.key))
-		})
-	}
-	if at := saysSo("true", "false"); at >= 0 {
+	members := last.envelope()
+	if at := findFlag(members, true); at >= 0 {
 		return members[at].String()
 	}
 	// Settings that have led to a second page, or that count pages, know the API better than a key's name does.
-	if p.done > 1 || p.By == "offset" || p.By == "number" || saysSo("false", "true") >= 0 {
+	if p.done > 1 || p.By == "offset" || p.By == "number" || findFlag(members, false) >= 0 {
 		return ""
 	}
 	_, lacksCursor := web.Pick(last.document, p.Next)
@@ -90,7 +117,7 @@ func holdsList(document json.RawMessage) bool {
 }
 
 func (p *pager) promisesMore(m member, lacksCursor bool) bool {
-	count, _ := strconv.ParseInt(web.Text(m.value), 10, 64)
+	count, notNumber := strconv.ParseInt(web.Text(m.value), 10, 64)
 	switch {
 	case blank.Match(m.value) || m.path == p.Next:
 		return false
@@ -98,8 +125,11 @@ func (p *pager) promisesMore(m member, lacksCursor bool) bool {
 		return count > p.rows
 	case pageCountKey.MatchString(m.key):
 		return count > 1
+	case m.path == "offset" && notNumber != nil && m.value[0] == '"': // Airtable's cursor
+		return true
 	}
-	return nextKey.MatchString(m.key) || (lacksCursor && m.value[0] == '"' && cursorKey.MatchString(m.key) && !backwardKey.MatchString(m.key))
+	mayBeCursor := m.value[0] == '"' || (notNumber == nil && m.key != "offset")
+	return nextKey.MatchString(m.key) || (lacksCursor && mayBeCursor && cursorKey.MatchString(m.key) && !backwardKey.MatchString(m.key))
 }
 
 func (p *pager) signInHeaders(response *web.Response) string {

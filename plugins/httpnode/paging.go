@@ -3,6 +3,7 @@ package httpnode
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -17,9 +18,10 @@ import (
 )
 
 type paging struct {
-	By       string `required:"true" enum:"link,cursor,offset,number,none" help:"link follows the Link header, cursor a value in each answer, offset counts rows and number pages. none takes the first page only."`
+	By       string `required:"true" enum:"link,cursor,id,offset,number,none" help:"link follows the Link header, cursor a value in each answer, id the last record's id, offset counts rows and number pages. none takes the first page only."`
 	Next     string `help:"For cursor: the path to the next cursor or URL in each answer."`
-	Param    string `help:"The query's parameter for the cursor, offset or number. By default offset, or page; without one a cursor is a URL."`
+	ID       string `name:"id" help:"For id: the path to the id in a record. By default id."`
+	Param    string `help:"The query's parameter for the cursor, id, offset or number. By default starting_after, offset or page; without one a cursor is a URL."`
 	Start    *int64 `help:"The first offset or number. By default 0, and for pages 1."`
 	Total    string `help:"The path to the count of all records, which the table must then have."`
 	MaxPages int    `default:"10000" min:"1" help:"The node fails if there are more."`
@@ -29,6 +31,9 @@ func (p *paging) check() []sdk.Problem {
 	if p != nil && (p.By == "cursor") != (p.Next != "") {
 		return []sdk.Problem{{Place: sdk.At("page"), Message: `by = "cursor" and next go together`, Hint: `such as { by = "cursor", next = "meta.next", param = "cursor" }`}}
 	}
+	if p != nil && p.ID != "" && p.By != "id" {
+		return []sdk.Problem{{Place: sdk.At("page", "id"), Message: `id is only for by = "id"`}}
+	}
 	return nil
 }
 
@@ -37,6 +42,7 @@ type pager struct {
 	paging
 	base        *url.URL
 	done        int
+	lastID      string
 	rows, total int64 // total is -1 while it is unknown
 	seen        map[[sha256.Size]byte]bool
 }
@@ -121,6 +127,8 @@ func (p *pager) following(current page) (*url.URL, error) {
 		return resolve(current.URL, nextLink(current.Header))
 	case "cursor":
 		return p.followCursor(current)
+	case "id":
+		return p.followID(current)
 	case "offset", "number":
 		// A short page is no sign of the end, since servers cap the size unasked.
 		if current.rows > 0 && (p.total < 0 || p.rows < p.total) {
@@ -142,6 +150,30 @@ func (p *pager) followCursor(current page) (*url.URL, error) {
 		return resolve(current.URL, web.Text(cursor))
 	}
 	return withQuery(p.base, map[string]string{p.Param: web.Text(cursor)}), nil
+}
+
+// followID goes on until a page is empty, or says that it is the last.
+func (p *pager) followID(current page) (*url.URL, error) {
+	var records []json.RawMessage
+	if json.Unmarshal(current.records, &records) != nil || len(records) == 0 {
+		return nil, nil //nolint:nilerr // the records are a list, or null
+	}
+	path := cmp.Or(p.ID, "id")
+	if first, missing := web.Pick(records[0], path); missing == nil && p.done > 1 && web.Text(first) == p.lastID {
+		return nil, sdk.Failf(web.Code, "it has the record %s again; set page.param to the parameter that starts after an id", web.Excerpt(string(first)))
+	}
+	members := current.envelope()
+	if p.rows == p.total || (p.total < 0 && findFlag(members, false) >= 0 && findFlag(members, true) < 0) {
+		return nil, nil
+	}
+	id, missing := web.Pick(records[len(records)-1], path)
+	if missing != nil {
+		return nil, &sdk.Failure{Place: sdk.At("page"), Code: web.Code, Message: "the last record: " + missing.Error() + "; correct page.id"}
+	}
+	if p.lastID = web.Text(id); p.lastID == "" || strings.ContainsRune("ntf[{", rune(id[0])) {
+		return nil, sdk.Failf(web.Code, "the last record's %q is %s, which is no id; correct page.id", path, web.Excerpt(string(id)))
+	}
+	return withQuery(p.base, map[string]string{cmp.Or(p.Param, "starting_after"): p.lastID}), nil
 }
 
 func resolve(from *url.URL, reference string) (*url.URL, error) {

@@ -3,6 +3,7 @@ package httpnode
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -89,7 +90,13 @@ func (s *settings) ask(ctx context.Context, client *web.Client, address pattern,
 	if s.NotFound == "null" && web.Status(err) == http.StatusNotFound {
 		return nil, nil
 	}
-	return response, err
+	if err == nil {
+		err = s.checkAccepted(body, response)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return response, nil
 }
 
 func (s *settings) read(response *web.Response, added table.Schema) ([]table.Value, error) {
@@ -98,6 +105,9 @@ func (s *settings) read(response *web.Response, added table.Schema) ([]table.Val
 	}
 	if response.Status == http.StatusAccepted && s.effect() == "none" {
 		return nil, sdk.Failf(web.Code, "the answer is 202 Accepted, so it is not ready; set retry to ask again")
+	}
+	if response.Garbled != nil {
+		return nil, response.Garbled
 	}
 	answer, err := web.JSON(response.Body)
 	if err != nil && s.Columns == nil && s.effect() != "none" { // such a request is often answered with a bare "ok"
@@ -110,7 +120,25 @@ func (s *settings) read(response *web.Response, added table.Schema) ([]table.Val
 	if err != nil {
 		return nil, sdk.Failf(web.Code, "%v", err)
 	}
-	return cells, nil
+	return cells, s.checkListsWhole(response, answer)
+}
+
+// checkListsWhole keeps the first page of a list from passing for all of it in a row's cell.
+func (s *settings) checkListsWhole(response *web.Response, answer json.RawMessage) error {
+	if s.Page != nil || s.asksForRange() {
+		return nil
+	}
+	for _, c := range s.columns() {
+		var items []json.RawMessage
+		if list, missing := web.Pick(answer, c.Path); missing != nil || list[0] != '[' || json.Unmarshal(list, &items) != nil {
+			continue
+		}
+		first := pager{done: 1, rows: int64(len(items))}
+		if sign := first.signOfMore(page{Response: response, document: answer, recordsPath: c.Path}); sign != "" {
+			return sdk.Failf(web.Code, `the answer %s, so column %q would be short; ask for a larger page, or set page = { by = "none" } to take only the first`, sign, c.Name)
+		}
+	}
+	return nil
 }
 
 func (s *settings) asksForRange() bool {

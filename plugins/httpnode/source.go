@@ -85,6 +85,14 @@ func (s *settings) collect(ctx context.Context, p *page, rows *sdk.Collector) (e
 	if err := s.checkPresent(p.Response); err != nil {
 		return err
 	}
+	if p.Garbled != nil {
+		return p.Garbled
+	}
+	if s.Records == "" && s.Page == nil {
+		if err := s.checkAccepted([]byte(s.Body), p.Response); err != nil {
+			return err
+		}
+	}
 	if p.document, err = web.JSON(p.Body); err != nil {
 		return err
 	}
