@@ -76,3 +76,38 @@ func TestNothingIsAskedPastTheCapOrWithoutAPermit(t *testing.T) {
 		t.Error(got, err)
 	}
 }
+
+func TestOnlyAWholeTextIsAnAnswer(t *testing.T) {
+	for _, c := range []struct{ content, reason, want string }{
+		{"yes", "stop", `"yes"`},
+		{"yes", "eos", `"yes"`},
+		{"ye", "model_length", "allow more tokens"},
+		{"ye", "tool_calls", `finish_reason is "tool_calls"`},
+		{"ye", "insufficient_system_resource", "may be cut short"},
+		{"ye", "", "may be cut short"},
+		{`[{"type": "thinking", "thinking": [{"type": "text", "text": "hm"}]}, {"type": "text", "text": "y"}, {"type": "text", "text": "es"}]`, "stop", `"yes"`},
+		{`[{"type": "reasoning", "text": "hm"}]`, "stop", "is empty"},
+		{`[{"type": "text", "text": "y"}, {"type": "refusal", "refusal": "no"}]`, "stop", "refused: no"},
+		{`[{"type": "text", "text": "y"}, {"type": "image_url"}]`, "stop", `"image_url", which is no text`},
+	} {
+		url := standin.NewModel(t, func(string, string) (string, string) { return c.content, c.reason })
+		result, err := sdktest.Run(t.Context(), Type(), sdktest.Case{Settings: settingsFor(url, `"prompt": "x"`)})
+		if err != nil {
+			t.Fatal(c, err)
+		}
+		cell := result.Out().Column(0).Value(0)
+		if got := fmt.Sprintf("%s %v", cell.AppendJSON(nil), result.Exceptions); !strings.Contains(got, c.want) || cell.IsNull() == (c.want == `"yes"`) {
+			t.Error(c, got)
+		}
+	}
+}
+
+func TestTheSchemaKeepsTheOrderOfTheColumns(t *testing.T) {
+	var sent string
+	url := standin.NewModel(t, func(_, request string) (string, string) { sent = request; return "{}", "stop" })
+	_, err := sdktest.Run(t.Context(), Type(), sdktest.Case{Settings: settingsFor(url, `"prompt": "x", "columns": [{"name": "why"}, {"name": "answer"}]`)})
+	const want = `"properties":{"why":{"type":["string","null"]},"answer":`
+	if err != nil || !strings.Contains(sent, want) || !strings.Contains(sent, strings.ReplaceAll(want, `"`, `\"`)) {
+		t.Error(sent, err)
+	}
+}

@@ -1,6 +1,7 @@
 package aiprompt
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -18,6 +19,26 @@ import (
 )
 
 type object = map[string]any
+
+// orderedObject keeps the order that a map loses. A model writes its fields in the schema's order.
+type orderedObject []member
+
+type member struct {
+	name  string
+	value any
+}
+
+func (o orderedObject) MarshalJSON() ([]byte, error) {
+	members := make([][]byte, len(o))
+	for i, m := range o {
+		value, err := json.Marshal(m.value)
+		if err != nil {
+			return nil, err
+		}
+		members[i] = fmt.Appendf(table.TextValue(m.name).AppendJSON(nil), ":%s", value)
+	}
+	return fmt.Appendf(nil, "{%s}", bytes.Join(members, []byte(","))), nil
+}
 
 // unusable is an answer that is the model's fault, and costs only its own row.
 type unusable struct{ error }
@@ -68,7 +89,7 @@ func (s *settings) newModel(op sdk.Op) (*model, error) {
 func (s *settings) answerSchema() object {
 	jsonTypes := map[string]string{"bool": "boolean", "int": "integer", "decimal": "number", "float": "number"}
 	spellings := map[string]string{"date": " As YYYY-MM-DD.", "timestamp": " In RFC 3339."}
-	properties, required := object{}, []string{}
+	properties, required := orderedObject{}, []string{}
 	for _, c := range s.Columns {
 		property := object{"type": []string{"string", "null"}}
 		if typ, ok := jsonTypes[c.Type]; ok {
@@ -84,20 +105,9 @@ func (s *settings) answerSchema() object {
 			}
 			property["type"], property["enum"] = []string{"string", "null"}, choices
 		}
-		properties[c.Name], required = property, append(required, c.Name)
+		properties, required = append(properties, member{c.Name, property}), append(required, c.Name)
 	}
 	return object{"type": "object", "properties": properties, "required": required, "additionalProperties": false}
-}
-
-type completion struct {
-	Choices []struct {
-		Message      struct{ Content, Refusal string }
-		FinishReason string `json:"finish_reason"`
-	}
-	Usage struct {
-		Prompt     int64 `json:"prompt_tokens"`
-		Completion int64 `json:"completion_tokens"`
-	}
 }
 
 func (m *model) ask(ctx context.Context, prompt string) ([]table.Value, error) {
@@ -131,18 +141,16 @@ func (m *model) ask(ctx context.Context, prompt string) ([]table.Value, error) {
 var fenced = regexp.MustCompile("(?s)^\\s*```(?:json)?(.*)```\\s*$")
 
 func (m *model) read(reply completion) ([]table.Value, error) {
-	choice := reply.Choices[0]
-	switch text := choice.Message.Content; {
-	case choice.Message.Refusal != "":
-		return nil, fmt.Errorf("the model refused: %s", web.Excerpt(choice.Message.Refusal))
-	case slices.Contains([]string{"length", "content_filter", "error"}, choice.FinishReason) || strings.TrimSpace(text) == "":
-		return nil, fmt.Errorf("the answer is cut short or empty (its finish_reason is %q)", choice.FinishReason)
-	case len(m.Columns) == 0:
+	text, err := reply.Choices[0].wholeText()
+	if err != nil {
+		return nil, err
+	}
+	if len(m.Columns) == 0 {
 		return []table.Value{table.TextValue(text)}, nil
 	}
-	answer, err := web.JSON([]byte(fenced.ReplaceAllString(choice.Message.Content, "$1")))
+	answer, err := web.JSON([]byte(fenced.ReplaceAllString(text, "$1")))
 	if err != nil || answer[0] != '{' {
-		return nil, fmt.Errorf("the answer is not a JSON object: %s", web.Excerpt(choice.Message.Content))
+		return nil, fmt.Errorf("the answer is not a JSON object: %s", web.Excerpt(text))
 	}
 	cells, err := web.Cells(answer, m.columns(), m.added)
 	for i, cell := range cells {
