@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -45,7 +46,18 @@ func Write(ctx context.Context, out io.Writer, sheets []Sheet) (rows int64, _ er
 		}
 		rows += int64(w.row - 1)
 	}
-	return rows, book.Write(out)
+	return rows, onDisk("cannot write the workbook", book.Write(out))
+}
+
+// cannotKeep is about excelize's temporary file, which takes a sheet of over 16 MiB.
+const cannotKeep = "cannot keep the sheet on disk (set TMPDIR to a folder with room)"
+
+// onDisk gives the code "io" to an error of the file system, and keeps any other as it is.
+func onDisk(what string, err error) error {
+	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
+		return sdk.Failf("io", "%s: %v", what, onPath.Err)
+	}
+	return err
 }
 
 // CheckNames returns an error unless Excel allows a workbook with these sheets.
@@ -110,7 +122,7 @@ func (w *sheetWriter) write(ctx context.Context, rows table.Reader) (err error) 
 	if err != nil {
 		return err
 	}
-	return w.stream.Flush()
+	return onDisk(cannotKeep, w.stream.Flush())
 }
 
 // start writes all that comes before the rows below the header.
@@ -170,7 +182,7 @@ func (w *sheetWriter) writeRow(cellAt func(column int) (table.Value, *table.Styl
 		}
 		w.cells = append(w.cells, cell)
 	}
-	return w.stream.SetRow(place{w.row, 1}.String(), w.cells)
+	return onDisk(cannotKeep, w.stream.SetRow(place{w.row, 1}.String(), w.cells))
 }
 
 func (w *sheetWriter) cell(column int, value table.Value, given *table.Style) (any, error) {
