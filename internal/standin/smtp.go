@@ -29,24 +29,29 @@ type Mail struct {
 	Parts  map[string]string // by file name, or else by media type
 }
 
-// SMTP is a mail server. It refuses recipients named nobody, and any password but "hush".
+// SMTP is a mail server. It refuses recipients named nobody, and any password or token but "hush".
 type SMTP struct {
 	Address string
 
-	mu    sync.Mutex
-	mails []Mail
+	mu         sync.Mutex
+	mails      []Mail
+	mechanisms []string
 }
 
 // NewSMTP starts one on loopback, without TLS.
 func NewSMTP(t testing.TB) *SMTP { return NewSecureSMTP(t, "none") }
 
 // NewSecureSMTP takes the value of an email's setting security. With TLS, it takes no password before that has begun.
-func NewSecureSMTP(t testing.TB, security string) *SMTP {
+// It offers the given mechanisms to log in by, or else PLAIN.
+func NewSecureSMTP(t testing.TB, security string, mechanisms ...string) *SMTP {
+	if mechanisms == nil {
+		mechanisms = []string{sasl.Plain}
+	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &SMTP{Address: listener.Addr().String()}
+	s := &SMTP{Address: listener.Addr().String(), mechanisms: mechanisms}
 	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &session{server: s}, nil }))
 	switch security {
 	case "tls":
@@ -76,16 +81,6 @@ type session struct {
 func (s *session) Reset()                             { s.to = nil }
 func (*session) Logout() error                        { return nil }
 func (*session) Mail(string, *smtp.MailOptions) error { return nil }
-func (*session) AuthMechanisms() []string             { return []string{sasl.Plain} }
-
-func (*session) Auth(string) (sasl.Server, error) {
-	return sasl.NewPlainServer(func(_, _, password string) error {
-		if password != "hush" {
-			return smtp.ErrAuthFailed
-		}
-		return nil
-	}), nil
-}
 
 func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
 	if strings.HasPrefix(to, "nobody@") {

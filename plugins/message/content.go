@@ -3,7 +3,6 @@ package message
 import (
 	"context"
 	"fmt"
-	"html"
 	"unicode/utf8"
 
 	"github.com/weft/weft/sdk"
@@ -56,7 +55,7 @@ func (s *settings) listing(run sdk.Run, c content, own group) string {
 	if s.perRow() {
 		c.tables = []*table.Batch{own.rows}
 	}
-	escape := html.EscapeString
+	escape := func(text string) string { return defuse(markValue(text)) }
 	if s.Email != nil {
 		escape = func(text string) string { return text }
 	}

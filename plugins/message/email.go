@@ -29,13 +29,22 @@ type email struct {
 	Cc       []string `help:"Those who get a copy."`
 	Bcc      []string `help:"Those who get one unseen."`
 	ReplyTo  string   `help:"Where answers go."`
+
+	AccessToken  string   `help:"Log in by XOAUTH2 with this token, in place of a password."`
+	TokenURL     string   `name:"tokenUrl" help:"Log in by XOAUTH2 with a token from here, for OAuth2 client credentials."`
+	ClientID     string   `name:"clientId" help:"The client's id."`
+	ClientSecret string   `help:"The client's secret."`
+	Scopes       []string `help:"The scopes to ask for."`
 }
 
 func (e *email) check(perRow bool) (problems []sdk.Problem) {
 	reject := func(message string) {
 		problems = append(problems, sdk.Problem{Place: sdk.At("email"), Message: message})
 	}
-	if _, err := e.client(time.Second); err != nil {
+	if _, err := e.client(time.Second, ""); err != nil {
+		reject(err.Error())
+	}
+	if err := e.checkLogin(); err != nil {
 		reject(err.Error())
 	}
 	if _, err := e.envelope(); err != nil {
@@ -51,22 +60,18 @@ func (e *email) check(perRow bool) (problems []sdk.Problem) {
 
 func (e *email) target() string { return cmp.Or(strings.Join(e.To, ", "), e.Server) }
 
-func (e *email) client(timeout time.Duration) (*mail.Client, error) {
+func (e *email) client(timeout time.Duration, credential string) (*mail.Client, error) {
 	host, portText, err := net.SplitHostPort(e.Server)
 	port, notNumber := strconv.Atoi(portText)
 	if err != nil || notNumber != nil {
 		return nil, errors.New(`server must be a host and port, such as "smtp.example.com:587"`)
 	}
-	options, login := []mail.Option{mail.WithPort(port), mail.WithTimeout(cmp.Or(timeout, time.Hour))}, mail.SMTPAuthAutoDiscover
+	options := append(e.loginOptions(credential), mail.WithPort(port), mail.WithTimeout(cmp.Or(timeout, time.Hour)))
 	switch {
 	case e.Security == "none":
-		// The library sends this only to a server on the same machine.
-		options, login = append(options, mail.WithTLSPolicy(mail.NoTLS)), mail.SMTPAuthPlain
+		options = append(options, mail.WithTLSPolicy(mail.NoTLS))
 	case e.Security == "tls" || (e.Security == "" && port == 465):
 		options = append(options, mail.WithSSL())
-	}
-	if e.Username != "" {
-		options = append(options, mail.WithSMTPAuth(login), mail.WithUsername(e.Username), mail.WithPassword(e.Password))
 	}
 	return mail.NewClient(host, options...)
 }
@@ -95,13 +100,27 @@ func (e *email) open(ctx context.Context, letters []letter, timeout time.Duratio
 		}
 		out.messages = append(out.messages, m)
 	}
-	if out.client, err = e.client(timeout); err == nil {
-		err = out.client.DialWithContext(ctx)
-	}
-	if err != nil {
+	if out.client, err = e.connect(ctx, timeout); err != nil {
 		return nil, sdk.Failf(codeSMTP, "nothing was sent through %s: %v", e.Server, err)
 	}
 	return out, nil
+}
+
+func (e *email) connect(ctx context.Context, timeout time.Duration) (*mail.Client, error) {
+	credential, err := e.credential(ctx)
+	if err != nil {
+		return nil, err
+	}
+	client, err := e.client(timeout, credential)
+	if err != nil {
+		return nil, err
+	}
+	err = client.DialWithContext(ctx)
+	if err != nil && e.usesToken() {
+		// The run hides the secrets that it knows, but not a token that was made from them.
+		return nil, errors.New(strings.ReplaceAll(err.Error(), credential, "[secret]"))
+	}
+	return client, err
 }
 
 func (e *email) compose(l letter) (*mail.Msg, error) {

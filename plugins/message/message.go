@@ -56,9 +56,13 @@ type channel interface {
 func (s *settings) perRow() bool { return s.Per != "table" }
 
 func (s *settings) sources() []jinja.Source {
+	text := jinja.Source{Setting: []string{"text"}, Text: s.Text, PerRow: s.perRow()}
+	if s.Email == nil {
+		text.Escape = markValue
+	}
 	return []jinja.Source{
 		{Setting: []string{"subject"}, Text: cmp.Or(s.Subject, "{{ run.workflow }}, {{ run.date }}"), PerRow: s.perRow()},
-		{Setting: []string{"text"}, Text: s.Text, PerRow: s.perRow(), EscapeHTML: s.Email == nil},
+		text,
 		{Setting: []string{"html"}, Text: s.HTML, PerRow: s.perRow(), EscapeHTML: true},
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/weft/weft/internal/web"
@@ -14,9 +13,6 @@ import (
 
 // mostCharacters is where Slack cuts a text without a sign.
 const mostCharacters = 40_000
-
-// Slack wants &, < and > escaped as in HTML, which keeps a value from becoming a link or a mention. It decodes no others.
-var quotes = strings.NewReplacer("&#34;", `"`, "&#39;", "'")
 
 type webhook struct {
 	client   *web.Client
@@ -31,7 +27,7 @@ func (s *settings) openWebhook(op sdk.Op, letters []letter) (channel, error) {
 	w := &webhook{client: s.NewClient(op.Log())}
 	w.client.SecretPath = true
 	for i, l := range letters {
-		text := quotes.Replace(l.text)
+		text := defuse(l.text)
 		if length := utf8.RuneCountInString(text); length > mostCharacters {
 			message := fmt.Sprintf("message %d has %d characters, and Slack cuts a text at 40,000, so none was sent; list fewer rows, as with rows[:50], or attach them to an email", i+1, length)
 			return nil, &sdk.Failure{Place: sdk.At("text"), Code: "tooLarge", Message: message}

@@ -24,8 +24,9 @@ type program struct {
 	source  string
 	body    statement
 	escape  bool
-	reads   map[string]bool // every name that it reads
-	bound   map[string]bool // every name that it sets, anywhere
+	escaper func(string) string // nil for HTML
+	reads   map[string]bool     // every name that it reads
+	bound   map[string]bool     // every name that it sets, anywhere
 }
 
 // place finds a token in the setting. A token's offset counts each line break as one byte.
@@ -70,7 +71,7 @@ func compile(s Source, info sdk.Info) (*program, []sdk.Problem) {
 		return nil, []sdk.Problem{{Place: sdk.At(s.Setting...), Message: fmt.Sprintf("the template is larger than %s", sdk.ByteSize(maxSourceBytes))}}
 	}
 	c := &compiler{
-		program: program{source: s.Text, escape: s.EscapeHTML, setting: s.Setting, reads: map[string]bool{}, bound: map[string]bool{}},
+		program: program{source: s.Text, escape: s.EscapeHTML || s.Escape != nil, escaper: s.Escape, setting: s.Setting, reads: map[string]bool{}, bound: map[string]bool{}},
 		info:    info, bracketDepths: map[*tokens.Token]int{}, guarded: map[string]bool{}, tag: &tokens.Token{},
 	}
 	if all := c.lex(); c.problems == nil {

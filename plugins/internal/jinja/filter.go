@@ -3,7 +3,6 @@ package jinja
 import (
 	"bytes"
 	"encoding/json"
-	"html"
 	"net/url"
 	"slices"
 	"strings"
@@ -25,8 +24,8 @@ var filters = map[string]filter{
 	"title": onText(changing(title)), "trim": onText(stripping(strings.TrimFunc)), "replace": onText(replace), "center": centerFilter,
 	"indent": onText(indent), "truncate": onText(truncate), "wordwrap": onText(wordwrap), "wordcount": simple(wordcount),
 	"striptags": onText(striptags), "filesizeformat": onText(filesizeformat),
-	"e": simple(escape), "escape": simple(escape),
-	"forceescape": simple(func(v value) value { return markup(html.EscapeString(textOf(v))) }),
+	"e": escapeFilter, "escape": escapeFilter,
+	"forceescape": func(r *renderer, v value, a arguments) value { return escapeFilter(r, table.TextValue(textOf(v)), a) },
 	"safe":        simple(func(v value) value { return markup(textOf(v)) }),
 	"string":      simple(func(v value) value { return like(v, textOf(v)) }),
 	"list":        simple(func(v value) value { return &list{items: slices.Clone(itemsOf(v))} }),
@@ -57,7 +56,10 @@ func simple(apply func(value) value) filter {
 	}
 }
 
-func escape(v value) value { return markup(escaped(v)) }
+func escapeFilter(r *renderer, v value, a arguments) value {
+	a.bind()
+	return markup(r.escaped(v))
+}
 
 func length(v value) value {
 	if text, ok := asText(v); ok {
@@ -105,7 +107,7 @@ func jsonFilter(r *renderer, v value, a arguments) value {
 		}
 		text = indented.Bytes()
 	}
-	if !r.escape {
+	if !r.escape || r.program.escaper != nil {
 		return table.TextValue(string(text))
 	}
 	// As in Jinja, it is then safe within a script element, or an attribute in single quotes.

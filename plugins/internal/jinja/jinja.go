@@ -26,6 +26,8 @@ type Source struct {
 	Text       string
 	PerRow     bool // it also sees row
 	EscapeHTML bool
+	// Escape, if set, takes the place of HTML's escaping, for a text in another markup.
+	Escape func(string) string
 }
 
 // Check returns the mistakes that can be seen without any rows.

@@ -49,9 +49,12 @@ func appendJSON(dst []byte, v value, depth int) []byte {
 	return scalar(v).AppendJSON(dst)
 }
 
-func escaped(v value) string {
+func (r *renderer) escaped(v value) string {
 	if text, ok := v.(markup); ok {
 		return string(text)
+	}
+	if r.program.escaper != nil {
+		return r.program.escaper(textOf(v))
 	}
 	return html.EscapeString(textOf(v))
 }
@@ -59,7 +62,7 @@ func escaped(v value) string {
 // printed is v as it goes into the text at this point of the template.
 func (r *renderer) printed(v value) string {
 	if r.escape {
-		return escaped(v)
+		return r.escaped(v)
 	}
 	return textOf(v)
 }
@@ -84,7 +87,7 @@ func (r *renderer) concatenate(items []value, separator value) value {
 		anyMarkup = anyMarkup || isMarkup
 	}
 	if anyMarkup && r.escape {
-		return markup(join(items, escaped(separator), escaped))
+		return markup(join(items, r.escaped(separator), r.escaped))
 	}
 	return table.TextValue(join(items, textOf(separator), textOf))
 }

@@ -99,7 +99,7 @@ func stripping(trim func(string, func(rune) bool) string) textFunction {
 func replace(s subject, a arguments) value {
 	given := a.bind("old", "new", "count")
 	if s.r.escape && is[markup](given[1]) {
-		s = s.r.subject(escape(s.original))
+		s = s.r.subject(markup(s.r.escaped(s.original)))
 	}
 	old, substitute := s.argument(given[0]), s.argument(given[1])
 	count := strings.Count(s.text, old)
