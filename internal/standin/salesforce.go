@@ -21,23 +21,23 @@ import (
 type Salesforce struct {
 	URL string
 
-	mu       sync.Mutex
-	sessions int
-	queries  []string
-	records  []string
-	selected []string // by the latest query
+	mu           sync.Mutex
+	sessions     int
+	queries      []string
+	records      []string
+	selected     []string // by the latest query
+	refreshToken string   // the latest, once one has rotated
 	// These may be set before the first request.
-	ExpireAtPage int // ends the first session there, counting from 1
-	ExtraTotal   int // is added to totalSize
+	ExpireAtPage int  // ends the first session there, counting from 1
+	ExtraTotal   int  // is added to totalSize
+	RotateTokens bool // a refresh token works once, and its second use revokes its successor too
 }
 
 // NewSalesforce takes the records as JSON objects.
 func NewSalesforce(t testing.TB, records ...string) *Salesforce {
 	s, routes := &Salesforce{records: records}, http.NewServeMux()
 	routes.HandleFunc("POST /services/oauth2/token", s.login)
-	routes.HandleFunc("GET /services/data/{version}/sobjects/{object}/describe", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, `{"fields": [{"name": "Birthdate", "type": "date"}, {"name": "CreatedDate", "type": "datetime"}, {"name": "Name", "type": "string"}]}`)
-	})
+	routes.HandleFunc("GET /services/data/{version}/sobjects/{object}/describe", describeObject)
 	page := func(w http.ResponseWriter, r *http.Request) {
 		from, _ := strconv.Atoi(strings.TrimPrefix(r.PathValue("locator"), "01g-"))
 		if r.Header.Get("Authorization") != fmt.Sprint("Bearer session", s.sessions) || (s.sessions == 1 && from/2+1 == s.ExpireAtPage) {
@@ -95,8 +95,20 @@ func (s *Salesforce) login(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, `{"error": "invalid_client", "error_description": "invalid client credentials"}`)
 		return
 	}
+	rotated := ""
+	if s.RotateTokens && proof == "refresh_token" {
+		if s.refreshToken != "" && r.FormValue(proof) != s.refreshToken {
+			s.refreshToken = "revoked"
+			w.WriteHeader(http.StatusBadRequest)
+			// Salesforce does not quote the token. This does, so that a test can see whether the client hides it.
+			fmt.Fprintf(w, `{"error": "invalid_grant", "error_description": "expired access/refresh token %s"}`, r.FormValue(proof))
+			return
+		}
+		s.refreshToken = fmt.Sprint("rotated", s.sessions)
+		rotated = fmt.Sprintf(`"refresh_token": %q,`, s.refreshToken)
+	}
 	s.sessions++
-	fmt.Fprintf(w, `{"access_token": "session%d", "instance_url": %q, "token_type": "Bearer", "issued_at": "1772000000000"}`, s.sessions, s.URL)
+	fmt.Fprintf(w, `{%s "access_token": "session%d", "instance_url": %q, "token_type": "Bearer", "issued_at": "1772000000000"}`, rotated, s.sessions, s.URL)
 }
 
 // Queries returns those that it has answered.

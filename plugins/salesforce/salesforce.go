@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"strings"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
@@ -33,6 +34,7 @@ type settings struct {
 	ClientID       string `name:"clientId" help:"The connected app's consumer key. With only its secret, the login is by client credentials."`
 	ClientSecret   string `help:"Its consumer secret."`
 	RefreshToken   string `help:"Log in with this refresh token."`
+	TokenFolder    string `default:".weft-state/tokens" help:"Where the latest refresh token is kept, encrypted, if the org rotates them."`
 	Username       string `help:"Log in as this user."`
 	Password       string `help:"The user's password, followed by any security token."`
 	AccessToken    string `help:"Use this session, and do not log in."`
@@ -74,43 +76,47 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	if err := o.get(ctx, o.root+resource+"?"+url.Values{"q": {query}}.Encode(), &first); err != nil {
 		return err
 	}
-	selected := selectList(query)
-	if len(selected) == 1 && countOnly.MatchString(selected[0]) {
+	selected := parseSelection(query)
+	if selected.isCountOnly() {
 		return sdk.WriteBatch(op, sdk.Out, table.Record{{Name: "count", Value: table.IntValue(first.TotalSize)}}.Batch())
+	}
+	expected, err := o.columns(ctx, selected.object, selected)
+	if err != nil {
+		return err
 	}
 	var rows sdk.Collector
 	defer rows.Close()
 	var count int64
 	op.Cite(sdk.Citation{Source: query, Unit: "record", Number: 1})
 	if err := o.each(ctx, first, func(record json.RawMessage) error {
-		row, err := o.flatten(ctx, nil, "", record, selected)
+		row, err := o.flatten(ctx, nil, "", record, expected)
 		if err != nil {
 			return err
 		}
-		count++
+		if count++; count == 1 {
+			rows.Declare(expected.schema(true))
+		}
 		op.Progress(count, first.TotalSize)
 		return rows.Add(row)
 	}); err != nil {
 		return err
 	}
-	for _, field := range selected {
-		if count == 0 && fieldPath.MatchString(field) {
-			rows.Declare(table.Schema{{Name: field, Traits: table.Traits{Optional: true}}})
-		}
+	if count == 0 {
+		rows.Declare(expected.schema(false))
 	}
 	return rows.Emit(ctx, op, sdk.Out)
 }
 
 // org is a session with one organization.
 type org struct {
-	client     *web.Client
-	base       *url.URL
-	root       string
-	fieldTypes map[string]map[string]string // by object, and then by field
+	client       *web.Client
+	base         *url.URL
+	root         string
+	descriptions map[string]*description // by the object's name in lower case
 }
 
 func (s *settings) connect(ctx context.Context, op sdk.Op) (o *org, err error) {
-	o = &org{client: s.NewClient(op.Log()), root: "/services/data/v" + s.Version, fieldTypes: map[string]map[string]string{}}
+	o = &org{client: s.NewClient(op.Log()), root: "/services/data/v" + s.Version, descriptions: map[string]*description{}}
 	if o.base, err = web.ParseURL(s.URL); err != nil || s.AccessToken != "" {
 		o.client.Credentials = web.Fixed("Bearer " + s.AccessToken)
 		return o, err
@@ -120,12 +126,16 @@ func (s *settings) connect(ctx context.Context, op sdk.Op) (o *org, err error) {
 		ClientID: s.ClientID, ClientSecret: s.ClientSecret, AuthStyle: oauth2.AuthStyleInParams,
 	}}
 	if s.RefreshToken != "" {
-		login.EndpointParams = url.Values{"grant_type": {"refresh_token"}, "refresh_token": {s.RefreshToken}}
+		if login.Refresh, err = newTokenFile(op.Info().Path(s.TokenFolder), s.RefreshToken); err != nil {
+			return nil, err
+		}
 	} else if s.Username != "" {
 		login.EndpointParams = url.Values{"grant_type": {"password"}, "username": {s.Username}, "password": {s.Password}}
 	}
 	token, err := login.Token(ctx)
-	if err != nil {
+	if err != nil && s.RefreshToken != "" && strings.Contains(err.Error(), "invalid_grant") {
+		return nil, sdk.Failf(web.Code, "%v; authorize again for a new refreshToken, and if the org rotates them, give every workflow that uses it the same tokenFolder", err)
+	} else if err != nil {
 		return nil, sdk.Failf(web.Code, "%v", err)
 	}
 	if o.client.Credentials = login; token.Extra("instance_url") != nil {

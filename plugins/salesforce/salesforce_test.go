@@ -23,7 +23,7 @@ var contacts = []string{
 }
 
 func run(t *testing.T, org *standin.Salesforce, more string) string {
-	result, err := sdktest.Run(t.Context(), Type(), sdktest.Case{Settings: fmt.Sprintf(`{"url": %q, "query": %q, "clientId": "app", %s}`, org.URL, query, more)})
+	result, err := sdktest.Run(t.Context(), Type(), sdktest.Case{Info: sdk.Info{Dir: t.TempDir()}, Settings: fmt.Sprintf(`{"url": %q, "query": %q, "clientId": "app", %s}`, org.URL, query, more)})
 	if err != nil {
 		return err.Error()
 	}
@@ -46,7 +46,7 @@ func TestNoRecordsKeepTheirColumnsAndTooFewFail(t *testing.T) {
 	short := standin.NewSalesforce(t, contacts...)
 	short.ExtraTotal = 1
 	for want, got := range map[string]string{
-		"name:null, Birthdate:null, account.Name:null": run(t, standin.NewSalesforce(t), `"clientSecret": "hush"`),
+		"Name:text, Birthdate:date, Account.Name:text": run(t, standin.NewSalesforce(t), `"clientSecret": "hush"`),
 		"after 3 of 4 records":                         run(t, short, `"clientSecret": "hush"`),
 		"invalid client credentials":                   run(t, short, `"clientSecret": "wrong"`),
 	} {
@@ -77,7 +77,6 @@ func TestParametersBecomeLiterals(t *testing.T) {
 func FuzzAValueStaysOneLiteral(f *testing.F) {
 	f.Add(`SELECT a, (SELECT b FROM c) FROM d \'`)
 	f.Fuzz(func(t *testing.T, text string) {
-		selectList(text)
 		if bound, _ := bind(":name", info(strings.ToValidUTF8(text, ""))); textOrName.FindString(bound) != bound {
 			t.Fatal(bound)
 		}

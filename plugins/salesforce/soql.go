@@ -14,10 +14,6 @@ import (
 var (
 	// A colon after a word belongs to it, as in LAST_N_DAYS:30, and one before a digit to a time.
 	textOrName = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|\B:[A-Za-z_]\w*(?:\.\w+)?`)
-	listToken  = regexp.MustCompile(`(?i)[(),]|\bFROM\b`)
-	selectWord = regexp.MustCompile(`(?i)^\s*SELECT\b`)
-	fieldPath  = regexp.MustCompile(`^[\w.]+$`)
-	countOnly  = regexp.MustCompile(`(?i)^COUNT\s*\(\s*\)$`)
 	quoting    = strings.NewReplacer(`\`, `\\`, `'`, `\'`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`, "\b", `\b`, "\f", `\f`)
 )
 
@@ -63,23 +59,4 @@ func literal(value table.Value) string {
 		return "(" + strings.Join(items, ", ") + ")"
 	}
 	return "'" + quoting.Replace(value.String()) + "'"
-}
-
-// selectList returns the items between SELECT and its own FROM.
-func selectList(query string) (items []string) {
-	query = query[len(selectWord.FindString(query)):]
-	depth, start := 0, 0
-	for _, at := range listToken.FindAllStringIndex(query, -1) {
-		switch token := query[at[0]:at[1]]; {
-		case token == "(":
-			depth++
-		case token == ")":
-			depth--
-		case depth == 0:
-			if items, start = append(items, strings.TrimSpace(query[start:at[0]])), at[1]; token != "," {
-				return items
-			}
-		}
-	}
-	return nil
 }
