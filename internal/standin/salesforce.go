@@ -17,7 +17,8 @@ import (
 )
 
 // Salesforce answers every query with its records, two on a page. The only condition that it applies is
-// SystemModstamp >= TIME, to the records that have that field. Its client's secret is "hush".
+// SystemModstamp >= TIME, to the records that have that field, which it gives only if it is selected.
+// Its client's secret is "hush".
 type Salesforce struct {
 	URL string
 
@@ -47,6 +48,11 @@ func NewSalesforce(t testing.TB, records ...string) *Salesforce {
 		if from == 0 {
 			s.queries = append(s.queries, r.FormValue("q"))
 			s.selected = changedSince(r.FormValue("q"), s.records)
+			if selectList, _, _ := strings.Cut(r.FormValue("q"), " FROM "); !strings.Contains(selectList, "SystemModstamp") {
+				for i, record := range s.selected {
+					s.selected[i] = modstampField.ReplaceAllString(record, "")
+				}
+			}
 		}
 		records := s.selected
 		to, next := min(from+2, len(records)), ""
@@ -68,7 +74,10 @@ func NewSalesforce(t testing.TB, records ...string) *Salesforce {
 	return s
 }
 
-var modstampCondition = regexp.MustCompile(`SystemModstamp >= (\S+)`)
+var (
+	modstampCondition = regexp.MustCompile(`SystemModstamp >= (\S+)`)
+	modstampField     = regexp.MustCompile(`,\s*"SystemModstamp": "[^"]*"`)
+)
 
 func changedSince(query string, records []string) []string {
 	var since time.Time

@@ -91,7 +91,7 @@ func defuseProse(prose string) string {
 			posted.WriteString("&gt;")
 		case before == '<': // a mention
 			posted.WriteString(zeroWidthSpace + string(r))
-		case r != '!' && r != '|' && (unicode.IsLetter(after) || (r == ':' && after == '/')): // a domain, URL, emoji, @here or #channel
+		case r != '!' && r != '|' && (unicode.IsLetter(after) || lookalikes[after] != 0 || (r == ':' && after == '/')): // a domain, URL, emoji, @here or #channel
 			posted.WriteString(string(r) + zeroWidthSpace)
 		default:
 			posted.WriteRune(r)

@@ -46,6 +46,7 @@ func TestOnlyTheTemplateWritesSlacksMarkup(t *testing.T) {
 func FuzzAValueIsNoMarkup(f *testing.F) {
 	markup := regexp.MustCompile(`[*~<>\x60\x{FDD0}-\x{FDDA}]|(^|[\W_])_|_($|\W)|://|[.@#]\pL|(?m:^&gt;)`)
 	f.Add("<!here> *a* _b_c https://d.example\n> \uFDD0")
+	f.Add("#_a")
 	f.Fuzz(func(t *testing.T, value string) {
 		defuse(value)
 		if posted := defuse(markValue(value)); markup.MatchString(posted) {
