@@ -88,7 +88,7 @@ func (r *run) fixture(given any, op *workflow.Operation, scratch string) ([]byte
 	}
 	settings = maps.Clone(settings)
 	for key, value := range own {
-		if settings[key] == nil && key != "s3" && (isFile || isOfZone(key) || key == "types" || key == "nulls" || key == "fileColumn") {
+		if settings[key] == nil && !slices.Contains(placeSettings, key) && (isFile || isOfZone(key) || key == "types" || key == "nulls" || key == "fileColumn") {
 			settings[key] = value
 		}
 	}
@@ -101,3 +101,6 @@ func (r *run) fixture(given any, op *workflow.Operation, scratch string) ([]byte
 	}
 	return json.Marshal(settings)
 }
+
+// placeSettings say where the real file is, and what becomes of it. A fixture is on the disk, and stays there.
+var placeSettings = []string{"s3", "sftp", "http", "afterSuccess"}
