@@ -44,7 +44,7 @@ linters:
               desc: the engine knows no scheduler
             - pkg: github.com/weft/weft/daemon/internal/runner
               desc: the engine reports to whoever started it
-            - pkg: github.com/weft/weft/daemon/internal/nodes
+            - pkg: github.com/weft/weft/daemon/internal/ops
               desc: the engine knows no node type by name
             - pkg: github.com/weft/weft/daemon/internal/pluginhost
               desc: built-in and plugin nodes look alike to the engine

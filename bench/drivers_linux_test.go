@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/internal/pgtest"
+	"github.com/weft/weft/internal/testenv/pgtest"
 )
 
 // TestDrivers runs a small slice of each, so that they keep up with weft's commands, API and store. It judges no time.

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weft/weft/internal/pgtest"
+	"github.com/weft/weft/internal/testenv/pgtest"
 )
 
 var (

@@ -18,7 +18,7 @@ import (
 	_ "modernc.org/sqlite"             // the driver
 
 	"github.com/weft/weft/bench/internal/rig"
-	"github.com/weft/weft/internal/pgtest"
+	"github.com/weft/weft/internal/testenv/pgtest"
 )
 
 //go:embed workflow.toml

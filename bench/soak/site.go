@@ -19,7 +19,7 @@ import (
 	_ "modernc.org/sqlite"             // the driver
 
 	"github.com/weft/weft/bench/internal/rig"
-	"github.com/weft/weft/internal/pgtest"
+	"github.com/weft/weft/internal/testenv/pgtest"
 )
 
 // site is one trial's installation: a folder, a store, and the daemons that were started on them.

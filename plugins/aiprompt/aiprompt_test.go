@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weft/weft/internal/standin"
+	"github.com/weft/weft/internal/testenv/standin"
 	"github.com/weft/weft/sdk/sdktest"
 	"github.com/weft/weft/sdk/table"
 )

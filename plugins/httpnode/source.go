@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/web"
+	"github.com/weft/weft/plugins/internal/format/jsonrows"
 	"github.com/weft/weft/plugins/internal/input"
-	"github.com/weft/weft/plugins/internal/jsonrows"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )

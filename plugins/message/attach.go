@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/suggest"
-	"github.com/weft/weft/plugins/internal/csv"
+	"github.com/weft/weft/plugins/internal/format/csv"
+	"github.com/weft/weft/plugins/internal/format/xlsx"
 	"github.com/weft/weft/plugins/internal/jinja"
-	"github.com/weft/weft/plugins/internal/xlsx"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )

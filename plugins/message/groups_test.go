@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/internal/standin"
+	"github.com/weft/weft/internal/testenv/standin"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/sdktest"
 	"github.com/weft/weft/sdk/table"

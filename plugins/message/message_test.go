@@ -12,7 +12,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/weft/weft/internal/standin"
+	"github.com/weft/weft/internal/testenv/standin"
 	"github.com/weft/weft/sdk/sdktest"
 	"github.com/weft/weft/sdk/table"
 )

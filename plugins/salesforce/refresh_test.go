@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/weft/weft/internal/standin"
+	"github.com/weft/weft/internal/testenv/standin"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/sdktest"
 )

@@ -13,8 +13,8 @@ import (
 
 	_ "github.com/jackc/pgx/v5/stdlib"
 
-	"github.com/weft/weft/internal/mysqltest"
-	"github.com/weft/weft/internal/pgtest"
+	"github.com/weft/weft/internal/testenv/mysqltest"
+	"github.com/weft/weft/internal/testenv/pgtest"
 	"github.com/weft/weft/plugins/sqlquery"
 	"github.com/weft/weft/plugins/sqlwrite"
 	"github.com/weft/weft/sdk"

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weft/weft/internal/loopback"
+	"github.com/weft/weft/internal/testenv/loopback"
 )
 
 func signIn(s server, port string) {

@@ -6,7 +6,7 @@ import (
 	"log/slog"
 
 	"github.com/weft/weft/plugins/internal/cell"
-	"github.com/weft/weft/plugins/internal/csv"
+	"github.com/weft/weft/plugins/internal/format/csv"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"

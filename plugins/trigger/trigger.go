@@ -4,8 +4,8 @@ package trigger
 import (
 	"context"
 
+	"github.com/weft/weft/plugins/internal/format/jsonrows"
 	"github.com/weft/weft/plugins/internal/input"
-	"github.com/weft/weft/plugins/internal/jsonrows"
 	"github.com/weft/weft/sdk"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/weft/weft/internal/nfc"
 	"github.com/weft/weft/internal/place"
 	"github.com/weft/weft/plugins/internal/format"
-	"github.com/weft/weft/plugins/internal/xlsx"
+	"github.com/weft/weft/plugins/internal/format/xlsx"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )

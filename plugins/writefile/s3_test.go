@@ -14,7 +14,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"github.com/weft/weft/internal/glob"
-	"github.com/weft/weft/internal/s3test"
+	"github.com/weft/weft/internal/testenv/s3test"
 	"github.com/weft/weft/plugins/loadfile"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/sdktest"

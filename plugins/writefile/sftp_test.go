@@ -13,7 +13,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
-	"github.com/weft/weft/internal/sshtest"
+	"github.com/weft/weft/internal/testenv/sshtest"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/sdktest"
 	"github.com/weft/weft/sdk/table"

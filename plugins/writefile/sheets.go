@@ -9,7 +9,7 @@ import (
 
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/plugins/internal/format"
-	"github.com/weft/weft/plugins/internal/xlsx"
+	"github.com/weft/weft/plugins/internal/format/xlsx"
 	"github.com/weft/weft/sdk"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"github.com/weft/weft/internal/sshtest"
+	"github.com/weft/weft/internal/testenv/sshtest"
 )
 
 func TestAFileWithTheSameRowsStartsNoRun(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/daemon/internal/casefile"
+	"github.com/weft/weft/daemon/internal/inspect/casefile"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
 )

@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/weft/weft/daemon/internal/nodes"
+	"github.com/weft/weft/daemon/internal/ops"
 	"github.com/weft/weft/daemon/internal/pluginhost"
 	"github.com/weft/weft/daemon/internal/source"
 	"github.com/weft/weft/daemon/internal/tuning"
@@ -77,7 +77,7 @@ func bundledCommand(typ string) (pluginhost.Command, error) {
 
 // ownTypes returns the built-in types and the bundled ones.
 func ownTypes() ([]sdk.NodeType, error) {
-	types := nodes.Types()
+	types := ops.Types()
 	for _, plugin := range bundled {
 		typ := plugin.define()
 		command, err := bundledCommand(typ.Spec.Type)

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/daemon/internal/store"
-	"github.com/weft/weft/internal/pgtest"
+	"github.com/weft/weft/internal/testenv/pgtest"
 )
 
 const endless = `nodes.work = { type = "script", code = "function run() { console.log('under way'); for (;;); }" }`

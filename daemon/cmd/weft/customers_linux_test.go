@@ -9,8 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/weft/weft/internal/pgtest"
-	"github.com/weft/weft/internal/standin"
+	"github.com/weft/weft/internal/testenv/pgtest"
+	"github.com/weft/weft/internal/testenv/standin"
 )
 
 func TestTheCustomersExample(t *testing.T) {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/daemon/internal/audit"
 	"github.com/weft/weft/daemon/internal/config"
-	"github.com/weft/weft/daemon/internal/explain"
+	"github.com/weft/weft/daemon/internal/inspect/explain"
+	"github.com/weft/weft/daemon/internal/inspect/record"
 	"github.com/weft/weft/internal/logline"
 	"github.com/weft/weft/internal/suggest"
 )
@@ -29,7 +29,7 @@ func diffCommand() *cobra.Command {
 			var versions [2]explain.Version
 			for i, id := range args[:2] {
 				run, _, err := openRecorded(command, id, localAudit)
-				if errors.Is(err, audit.ErrNotRecorded) {
+				if errors.Is(err, record.ErrNotRecorded) {
 					return exit{exitInvalid, fmt.Errorf("%w\nto compare what weft run recorded, go to the workflow's folder", err)}
 				} else if err == nil {
 					versions[i], err = run.Version(args[2])

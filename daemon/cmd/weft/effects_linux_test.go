@@ -12,10 +12,10 @@ import (
 
 	_ "github.com/jackc/pgx/v5/stdlib"
 
-	"github.com/weft/weft/internal/mysqltest"
-	"github.com/weft/weft/internal/pgtest"
-	"github.com/weft/weft/internal/s3test"
-	"github.com/weft/weft/internal/standin"
+	"github.com/weft/weft/internal/testenv/mysqltest"
+	"github.com/weft/weft/internal/testenv/pgtest"
+	"github.com/weft/weft/internal/testenv/s3test"
+	"github.com/weft/weft/internal/testenv/standin"
 )
 
 // The run at the end shows that each node does have the effect that is looked for.

@@ -10,7 +10,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/weft/weft/daemon/internal/workflow"
-	"github.com/weft/weft/internal/standin"
+	"github.com/weft/weft/internal/testenv/standin"
 )
 
 func TestEveryExampleIsListedAndPassesItsTests(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/daemon/internal/starter"
+	"github.com/weft/weft/daemon/internal/authoring/starter"
 )
 
 func initCommand() *cobra.Command {

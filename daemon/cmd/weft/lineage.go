@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/daemon/internal/explain"
+	"github.com/weft/weft/daemon/internal/inspect/explain"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
 	"github.com/weft/weft/internal/suggest"

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/daemon/internal/authoring/reference"
 	"github.com/weft/weft/daemon/internal/config"
 	"github.com/weft/weft/daemon/internal/pluginhost"
-	"github.com/weft/weft/daemon/internal/reference"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/sdk"
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/daemon/internal/conformance"
+	"github.com/weft/weft/daemon/internal/authoring/conformance"
 	"github.com/weft/weft/daemon/internal/pluginhost"
 	"github.com/weft/weft/sdk"
 )

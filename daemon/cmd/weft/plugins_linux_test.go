@@ -13,9 +13,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/daemon/internal/conformance"
+	"github.com/weft/weft/daemon/internal/authoring/conformance"
 	"github.com/weft/weft/daemon/internal/store"
-	"github.com/weft/weft/internal/standin"
+	"github.com/weft/weft/internal/testenv/standin"
 )
 
 // script writes an executable shell script.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/daemon/internal/authoring/scaffold"
 	"github.com/weft/weft/daemon/internal/pluginhost"
-	"github.com/weft/weft/daemon/internal/scaffold"
 )
 
 func newPluginCommand() *cobra.Command {

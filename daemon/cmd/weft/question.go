@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/daemon/internal/audit"
 	"github.com/weft/weft/daemon/internal/carry"
 	"github.com/weft/weft/daemon/internal/config"
 	"github.com/weft/weft/daemon/internal/engine"
-	"github.com/weft/weft/daemon/internal/explain"
+	"github.com/weft/weft/daemon/internal/inspect/explain"
+	"github.com/weft/weft/daemon/internal/inspect/record"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
 )
@@ -74,11 +74,11 @@ func (f *questionFlags) ask(command *cobra.Command, file, node string, answer fu
 		return err
 	}
 	prepareToRun()
-	live, done, err := explain.Live(command.Context(), w, engine.Options{Log: log, Memory: f.memory.size, Progress: kept.Progress, Shapes: kept.Shapes, Name: file})
+	live, err := explain.Live(command.Context(), w, engine.Options{Log: log, Memory: f.memory.size, Progress: kept.Progress, Shapes: kept.Shapes, Name: file})
 	if err != nil {
 		return answered(err)
 	}
-	defer done()
+	defer live.Close()
 	return answered(answer(live))
 }
 
@@ -88,11 +88,11 @@ func openRecorded(command *cobra.Command, id, local string) (_ *explain.Run, nam
 	if err != nil {
 		return nil, "", exit{exitInvalid, err}
 	}
-	recording, err := audit.Open(id, settings.Audit, local)
+	recording, err := record.Open(id, settings.Audit, local)
 	if err != nil {
 		return nil, "", answered(err)
 	}
-	past, err := explain.New(command.Context(), recording)
+	past, err := explain.New(command.Context(), recording, 0)
 	return past, recording.Workflow, answered(err)
 }
 
@@ -106,7 +106,7 @@ func answered(err error) error {
 	switch {
 	case err == nil || errors.As(err, new(exit)):
 		return err
-	case errors.As(err, new(explain.Mistake)), errors.Is(err, audit.ErrNotRecorded):
+	case errors.As(err, new(explain.Mistake)), errors.Is(err, record.ErrNotRecorded):
 		return exit{exitInvalid, err}
 	}
 	return exit{exitFailed, err}

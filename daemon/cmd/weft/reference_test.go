@@ -11,7 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/weft/weft/daemon/internal/reference"
+	"github.com/weft/weft/daemon/internal/authoring/reference"
 	"github.com/weft/weft/daemon/internal/workflow"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/weft/weft/daemon/internal/store"
-	"github.com/weft/weft/internal/pgtest"
+	"github.com/weft/weft/internal/testenv/pgtest"
 )
 
 var releaseToRecord = flag.String("release", "", "record the stores and the audit folder of this folder of testdata/releases")

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/weft/weft/daemon/internal/audit"
 	"github.com/weft/weft/daemon/internal/engine"
+	"github.com/weft/weft/daemon/internal/inspect/record"
 	"github.com/weft/weft/daemon/internal/pluginhost"
 	"github.com/weft/weft/daemon/internal/tuning"
 	"github.com/weft/weft/daemon/internal/workflow"
@@ -92,13 +92,13 @@ func runWatched(ctx context.Context, w *workflow.Workflow, options engine.Option
 		defer display.close()
 		options.Log, options.Watch = newLogTo(display, time.TimeOnly), display.show
 	}
-	report, err := audit.RunAsAsked(ctx, w, localAuditOf(w.Path), options)
+	report, err := record.RunAsAsked(ctx, w, localAuditOf(w.Path), options)
 	if err != nil {
 		return nil, exit{exitFailed, err}
 	}
 	if w.Audit {
 		options.Log.Info("recorded; ask about it with --run " + report.ID)
-		if err := audit.Prune(localAuditOf(w.Path), time.Now().Add(-localAuditAge), localAuditBytes); err != nil {
+		if err := record.Prune(localAuditOf(w.Path), time.Now().Add(-localAuditAge), localAuditBytes); err != nil {
 			options.Log.Warn("cannot prune the old recordings: " + err.Error())
 		}
 	}

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/daemon/internal/authoring/reference"
 	"github.com/weft/weft/daemon/internal/config"
-	"github.com/weft/weft/daemon/internal/reference"
 )
 
 func schemaCommand() *cobra.Command {

@@ -7,10 +7,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/weft/weft/daemon/internal/edit"
+	"github.com/weft/weft/daemon/internal/authoring/edit"
+	"github.com/weft/weft/daemon/internal/authoring/tomledit"
 	"github.com/weft/weft/daemon/internal/formula"
 	"github.com/weft/weft/daemon/internal/runner"
-	"github.com/weft/weft/daemon/internal/tomledit"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/sdk"
 )

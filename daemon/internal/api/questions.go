@@ -8,8 +8,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/weft/weft/daemon/internal/audit"
-	"github.com/weft/weft/daemon/internal/explain"
+	"github.com/weft/weft/daemon/internal/inspect/explain"
+	"github.com/weft/weft/daemon/internal/inspect/record"
 )
 
 // Subject is the run that a question is about: a past one, or else one that is made now with every effect off.
@@ -150,14 +150,14 @@ func (a *api) open(ctx context.Context, name, node string, subject Subject) (_ *
 		run, done, err := a.daemon.Preview(ctx, w)
 		return run, done, unanswered(err)
 	}
-	recording, err := audit.Open(subject.Run, a.daemon.AuditFolder())
+	recording, err := record.Open(subject.Run, a.daemon.AuditFolder())
 	if err != nil {
 		return nil, nil, unanswered(err)
 	}
 	if recording.Workflow != name {
 		return nil, nil, huma.Error422UnprocessableEntity("that run is of another workflow")
 	}
-	run, err := explain.New(ctx, recording)
+	run, err := explain.New(ctx, recording, 0)
 	return run, func() {}, unanswered(err)
 }
 
@@ -166,7 +166,7 @@ func unanswered(err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, audit.ErrNotRecorded):
+	case errors.Is(err, record.ErrNotRecorded):
 		return huma.Error404NotFound(err.Error())
 	}
 	return huma.Error422UnprocessableEntity(err.Error())

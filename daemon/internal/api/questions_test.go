@@ -13,14 +13,14 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/weft/weft/daemon/internal/config"
-	"github.com/weft/weft/daemon/internal/nodes"
+	"github.com/weft/weft/daemon/internal/ops"
 	"github.com/weft/weft/daemon/internal/runner"
 )
 
 func TestAQuestionIsNotBlamedForAFailureOfTheStore(t *testing.T) {
 	var logged strings.Builder
 	log := slog.New(slog.NewTextHandler(&logged, nil))
-	daemon, err := runner.Open(t.Context(), config.Config{Workflows: t.TempDir(), Data: t.TempDir()}, nodes.Types, log)
+	daemon, err := runner.Open(t.Context(), config.Config{Workflows: t.TempDir(), Data: t.TempDir()}, ops.Types, log)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/weft/weft/daemon/internal/explain"
+	"github.com/weft/weft/daemon/internal/inspect/explain"
 )
 
 // A snapshot holds its tables in memory, so few are kept, and not for long.

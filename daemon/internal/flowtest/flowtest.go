@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/daemon/internal/engine"
-	"github.com/weft/weft/daemon/internal/nodes"
+	"github.com/weft/weft/daemon/internal/ops"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
 	"github.com/weft/weft/sdk"
@@ -79,7 +79,7 @@ func (f Flow) Run(ctx context.Context, t T) Result {
 	for id := range f.Sources {
 		f.Text += "\n[nodes." + id + "]\ntype = 'fixture'\n"
 	}
-	w, findings := workflow.Load("flow.toml", []byte(f.Text), workflow.NewOptions(append(append(nodes.Types(), source, capture), f.Types...)))
+	w, findings := workflow.Load("flow.toml", []byte(f.Text), workflow.NewOptions(append(append(ops.Types(), source, capture), f.Types...)))
 	if w == nil {
 		t.Fatalf("%s", findings)
 	}

@@ -12,9 +12,9 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"github.com/weft/weft/daemon/internal/audit"
 	"github.com/weft/weft/daemon/internal/carry"
 	"github.com/weft/weft/daemon/internal/engine"
+	"github.com/weft/weft/daemon/internal/inspect/record"
 	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
@@ -154,7 +154,7 @@ func (a *attempt) execute(ctx context.Context) store.Outcome {
 	if w == nil {
 		return store.Outcome{Status: store.Failed, Code: "invalid", Message: shorten(findings.String())}
 	}
-	report, err := audit.RunAsAsked(ctx, w, r.config.Audit, engine.Options{
+	report, err := record.RunAsAsked(ctx, w, r.config.Audit, engine.Options{
 		Log: a.log, Memory: r.config.Memory, Progress: a.Progress, Shapes: a.Shapes, Permit: a.permit, Handover: a.handOver,
 		Watch: func(begun []engine.Progress) { a.progress.Store(&begun) },
 	})

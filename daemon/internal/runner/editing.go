@@ -10,8 +10,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/weft/weft/daemon/internal/authoring/tomledit"
 	"github.com/weft/weft/daemon/internal/store"
-	"github.com/weft/weft/daemon/internal/tomledit"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/stage"
 )

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/weft/weft/daemon/internal/engine"
-	"github.com/weft/weft/daemon/internal/explain"
+	"github.com/weft/weft/daemon/internal/inspect/explain"
 	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/sdk"
@@ -25,7 +25,8 @@ func (r *Runner) Preview(ctx context.Context, w *workflow.Workflow) (_ *explain.
 	if err != nil {
 		return nil, nil, err
 	}
-	return explain.Live(ctx, w, engine.Options{Memory: r.config.Memory, Progress: over.Progress, Shapes: over.Shapes})
+	run, err := explain.Live(ctx, w, engine.Options{Memory: r.config.Memory, Progress: over.Progress, Shapes: over.Shapes})
+	return run, run.Close, err
 }
 
 // Types returns every node type, those of plugins too.

@@ -6,7 +6,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/weft/weft/daemon/internal/audit"
+	"github.com/weft/weft/daemon/internal/inspect/record"
 	"github.com/weft/weft/daemon/internal/store"
 )
 
@@ -95,7 +95,7 @@ func (r *Runner) prune(ctx context.Context) {
 	for ; ctx.Err() == nil; nap(ctx, min(pruneInterval, r.config.HistoryAge)) {
 		before, size := time.Now().Add(-r.config.HistoryAge), int64(r.config.HistorySize)
 		_, err := r.Store.Prune(ctx, before, size)
-		trouble.tell(ctx, errors.Join(err, audit.Prune(r.config.Audit, before, size)))
+		trouble.tell(ctx, errors.Join(err, record.Prune(r.config.Audit, before, size)))
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/daemon/internal/workflow"
-	"github.com/weft/weft/internal/pgtest"
+	"github.com/weft/weft/internal/testenv/pgtest"
 )
 
 // fixture is a store, with the test standing in for its daemons.

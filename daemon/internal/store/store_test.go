@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/daemon/internal/workflow"
-	"github.com/weft/weft/internal/pgtest"
+	"github.com/weft/weft/internal/testenv/pgtest"
 )
 
 func TestAKeyOrAFileMakesOneRunHoweverOftenItComes(t *testing.T) {

@@ -4,13 +4,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/daemon/internal/nodes"
+	"github.com/weft/weft/daemon/internal/ops"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/sdk"
 )
 
 func optionsWithSource() workflow.Options {
-	return workflow.NewOptions(append(nodes.Types(), sdk.Define[source](sdk.Spec{Type: "source", Role: sdk.Source})))
+	return workflow.NewOptions(append(ops.Types(), sdk.Define[source](sdk.Spec{Type: "source", Role: sdk.Source})))
 }
 
 func TestUntrustedParametersStayInTheirFolder(t *testing.T) {

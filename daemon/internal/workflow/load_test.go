@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weft/weft/daemon/internal/nodes"
+	"github.com/weft/weft/daemon/internal/ops"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/sdktest"
@@ -37,7 +37,7 @@ type sink struct{}
 func (*sink) Run(context.Context, sdk.Op) error { return nil }
 
 func load(text string, params map[string]string) (*workflow.Workflow, workflow.Findings) {
-	types := append(nodes.Types(), sdk.Define[source](sdk.Spec{Type: "source", Role: sdk.Source}), sdk.Define[sink](sdk.Spec{Type: "sink", Role: sdk.Sink}))
+	types := append(ops.Types(), sdk.Define[source](sdk.Spec{Type: "source", Role: sdk.Source}), sdk.Define[sink](sdk.Spec{Type: "sink", Role: sdk.Sink}))
 	at := time.Date(2026, 3, 1, 23, 0, 0, 0, time.UTC)
 	return workflow.Load("flow.toml", []byte(text), workflow.Options{Types: types, Params: params, RunID: "r1", ScheduledAt: at, StartedAt: at})
 }

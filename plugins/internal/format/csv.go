@@ -9,7 +9,7 @@ import (
 
 	"github.com/weft/weft/internal/arena"
 	"github.com/weft/weft/internal/charset"
-	"github.com/weft/weft/plugins/internal/csv"
+	"github.com/weft/weft/plugins/internal/format/csv"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )

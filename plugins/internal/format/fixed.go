@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/weft/weft/plugins/internal/fixed"
+	"github.com/weft/weft/plugins/internal/format/fixed"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"

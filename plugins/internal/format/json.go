@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/plugins/internal/format/jsonrows"
 	"github.com/weft/weft/plugins/internal/input"
-	"github.com/weft/weft/plugins/internal/jsonrows"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )

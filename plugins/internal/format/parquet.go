@@ -10,8 +10,8 @@ import (
 	"github.com/weft/weft/internal/stacking"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/plugins/internal/format/parquet"
 	"github.com/weft/weft/plugins/internal/input"
-	"github.com/weft/weft/plugins/internal/parquet"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/weft/weft/internal/charset"
 	"github.com/weft/weft/internal/place"
 	"github.com/weft/weft/plugins/internal/cell"
-	"github.com/weft/weft/plugins/internal/csv"
+	"github.com/weft/weft/plugins/internal/format/csv"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/plugins/internal/layout"
 	"github.com/weft/weft/sdk"

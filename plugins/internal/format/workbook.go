@@ -6,8 +6,8 @@ import (
 	"io"
 
 	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/plugins/internal/format/xlsx"
 	"github.com/weft/weft/plugins/internal/input"
-	"github.com/weft/weft/plugins/internal/xlsx"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/weft/weft/plugins/internal/format/xlsx"
 	"github.com/weft/weft/plugins/internal/input"
-	"github.com/weft/weft/plugins/internal/xlsx"
 	"github.com/weft/weft/sdk"
 )
 

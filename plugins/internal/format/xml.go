@@ -4,9 +4,9 @@ import (
 	"context"
 	"strings"
 
+	"github.com/weft/weft/plugins/internal/format/jsonrows"
+	"github.com/weft/weft/plugins/internal/format/xmlrows"
 	"github.com/weft/weft/plugins/internal/input"
-	"github.com/weft/weft/plugins/internal/jsonrows"
-	"github.com/weft/weft/plugins/internal/xmlrows"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )

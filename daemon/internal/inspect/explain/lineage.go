@@ -1,0 +1,148 @@
+package explain
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/weft/weft/daemon/internal/engine"
+	"github.com/weft/weft/daemon/internal/inspect/record"
+	"github.com/weft/weft/sdk"
+)
+
+// Lineage says which columns of the sources feed each column of a node.
+type Lineage struct {
+	Node    string          `json:"node"`
+	Problem string          `json:"problem,omitempty" doc:"Why its columns are not known."`
+	Columns []ColumnLineage `json:"columns"`
+	Sources []string        `json:"sources,omitempty" doc:"The sources that its wires lead back to, even those that only filter or match."`
+}
+
+// ColumnLineage is one column's. One that is a constant has no feeds.
+type ColumnLineage struct {
+	Name  string `json:"name"`
+	Type  string `json:"type"`
+	Feeds []Feed `json:"feeds"`
+}
+
+// Feed is a source's column.
+type Feed struct {
+	Node   string `json:"node"`
+	Source string `json:"source,omitempty" doc:"Its file, query or request."`
+	Column string `json:"column"`
+	Hidden bool   `json:"hidden,omitempty" doc:"The node is a plugin that made the column, and does not say from which."`
+}
+
+// Lineage returns that of each sink, and of each other node that no data wire leaves.
+func (r *Run) Lineage() []Lineage {
+	read := map[string]bool{}
+	for _, node := range r.recording.Nodes {
+		for _, wire := range node.Wires {
+			_, isControl := r.nodes[wire.From].Controls[wire.Port]
+			read[wire.From] = read[wire.From] || !isControl
+		}
+	}
+	all, known := []Lineage{}, map[column][]Feed{}
+	for _, node := range r.recording.Nodes {
+		if read[node.ID] && node.Operations[len(node.Operations)-1].Role != sdk.Sink {
+			continue
+		}
+		lineage := Lineage{Node: node.ID, Columns: []ColumnLineage{}, Sources: r.sourcesOf(node)}
+		if err := r.trace(&lineage, known); err != nil {
+			lineage.Problem = err.Error()
+		}
+		all = append(all, lineage)
+	}
+	return all
+}
+
+func (r *Run) sourcesOf(node *record.Node) (sources []string) {
+	behind := map[string]bool{node.ID: true}
+	for _, n := range slices.Backward(r.recording.Nodes) {
+		if !behind[n.ID] {
+			continue
+		}
+		if len(n.Wires) == 0 || slices.ContainsFunc(n.Operations, func(op *record.Operation) bool { return op.Role == sdk.Source || len(op.Citations) > 0 }) {
+			sources = append(sources, n.ID)
+		}
+		for _, wire := range n.Wires {
+			if _, isControl := r.nodes[wire.From].Controls[wire.Port]; !isControl {
+				behind[wire.From] = true
+			}
+		}
+	}
+	slices.Sort(sources)
+	return sources
+}
+
+// sentAt returns the operation, of any role, that sent its rows for a receipt or was refused an effect on them; or -1.
+func sentAt(node *record.Node) int {
+	return slices.IndexFunc(node.Operations, func(op *record.Operation) bool {
+		out := op.Tables[sdk.Out].Columns
+		isReceipt := len(out) == 2 && out[0].Name == "rows" && out[1].Name == "target"
+		return op.HasEffect && len(node.Wires) > 0 && (node.Code == record.EffectsOff || (isReceipt && node.Code == ""))
+	})
+}
+
+// Failed reports whether any node of the run did, other than by being refused the sending of its rows.
+func (r *Run) Failed() bool {
+	for _, node := range r.recording.Nodes {
+		if node.Status == string(engine.Failed) && sentAt(node) < 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *Run) trace(lineage *Lineage, known map[column][]Feed) (err error) {
+	defer catch(&err)
+	var s *stage
+	if node := r.nodes[lineage.Node]; sentAt(node) >= 0 {
+		s = r.rowSet(node, sentAt(node))
+	} else {
+		s = r.target(node.ID)
+	}
+	for i, field := range s.Schema() {
+		lineage.Columns = append(lineage.Columns, ColumnLineage{field.Name, field.Type.String(), feedsOf(column{s, i}, known)})
+	}
+	return nil
+}
+
+func feedsOf(c column, known map[column][]Feed) []Feed {
+	if known[c] != nil {
+		return known[c]
+	}
+	own, feeds := Feed{Node: c.node, Column: c.Schema()[c.index].Name, Hidden: !c.isSource}, map[Feed]bool{}
+	if len(c.citations) > 0 {
+		own.Source = c.originOf(0).Source
+	}
+	for _, input := range c.inputs() {
+		if input == c {
+			feeds[own] = true
+			continue
+		}
+		for _, feed := range feedsOf(input, known) {
+			feeds[feed] = true
+		}
+	}
+	known[c] = append([]Feed{}, slices.SortedFunc(maps.Keys(feeds), func(a, b Feed) int {
+		return cmp.Or(cmp.Compare(a.Node, b.Node), cmp.Compare(a.Column, b.Column))
+	})...)
+	return known[c]
+}
+
+// inputs has the column itself where the trail ends in it.
+func (c column) inputs() (inputs []column) {
+	switch {
+	case c.isSource:
+		return []column{c}
+	case c.feeds != nil:
+		return c.feeds(c.index)
+	}
+	for _, l := range c.links {
+		if l.columns[c.index] >= 0 {
+			inputs = append(inputs, column{l.from, l.columns[c.index]})
+		}
+	}
+	return inputs
+}

@@ -1,0 +1,246 @@
+package record
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/weft/weft/daemon/internal/engine"
+	"github.com/weft/weft/daemon/internal/ops"
+	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/internal/scratch"
+	"github.com/weft/weft/internal/tagged"
+	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
+)
+
+const partialPrefix = ".partial-"
+
+// EffectsOff is the code that a node fails with when a preview refuses its effect.
+const EffectsOff = "effectsOff"
+
+// RunAsAsked runs a workflow, and records it in the folder if it has audit = true. An error means that it has not run.
+func RunAsAsked(ctx context.Context, w *workflow.Workflow, folder string, options engine.Options) (*engine.Report, error) {
+	if !w.Audit {
+		return engine.Run(ctx, w, options), nil
+	}
+	partial, err := partialFolder(folder)
+	if err != nil {
+		return nil, fmt.Errorf("the run cannot be audited: %w", err)
+	}
+	defer os.RemoveAll(partial)
+	r := newRecorder(w)
+	r.folder = partial
+	report := engine.Run(ctx, w, options)
+	if err := r.keep(report, filepath.Join(folder, w.Run.ID)); err != nil {
+		cmp.Or(options.Log, slog.Default()).Error("the run's recording is lost: " + err.Error())
+	}
+	return report, nil
+}
+
+func partialFolder(parent string) (string, error) {
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(parent, partialPrefix+"weft-")
+}
+
+// Preview records, in temporary files, a run in which sinks write nothing and no other effect is permitted.
+// Call [Recording.Remove] when done. The workflow is of no use afterwards.
+func Preview(ctx context.Context, w *workflow.Workflow, options engine.Options) (*Recording, *engine.Report, error) {
+	for _, n := range w.Nodes {
+		for _, op := range n.Operations {
+			if op.Spec.Role == sdk.Sink {
+				op.New = func() (sdk.Node, error) { return drySink{op.Spec.ReadsTables}, nil }
+			}
+		}
+	}
+	options.Unfinished = true
+	options.Permit = func(context.Context, string, sdk.Effect) error {
+		return sdk.Failf(EffectsOff, "this node would have an effect, and only a real run may")
+	}
+	r := newRecorder(w)
+	r.nameless = map[string]*scratch.File{}
+	report := engine.Run(ctx, w, options)
+	if err := cmp.Or(r.finish(report), ctx.Err()); err != nil {
+		return nil, nil, errors.Join(err, r.Remove())
+	}
+	return r.Recording, report, nil
+}
+
+type drySink struct{ readsTables bool }
+
+func (d drySink) Run(ctx context.Context, op sdk.Op) error {
+	sources, err := d.open(ctx, op)
+	if err != nil {
+		return err
+	}
+	var count int64
+	for _, rows := range sources {
+		if err := table.Each(rows, func(batch *table.Batch) error { count += int64(batch.Len()); return nil }); err != nil {
+			return err
+		}
+	}
+	return sdk.WriteReceipt(op, count, "(not written)")
+}
+
+// open takes a sink with no row set, such as a workbook of several sheets, to read all its wires. So it fails closed
+// as the real one would.
+func (d drySink) open(ctx context.Context, op sdk.Op) (sources []table.Reader, _ error) {
+	defer op.ReleaseTables()
+	rows, err := op.Rows(ctx)
+	sources = append(sources, rows)
+	for _, wire := range op.Info().Wires {
+		if err == nil && d.readsTables && !op.Info().HasRows && !wire.Control {
+			rows, err = op.Table(ctx, wire.Handle)
+			sources = append(sources, rows)
+		}
+	}
+	return sources, err
+}
+
+type recorder struct {
+	*Recording
+	redact   redactor
+	redacted atomic.Bool
+	files    atomic.Int32
+	mu       sync.Mutex // guards nameless while the nodes run
+}
+
+// newRecorder puts a tap on each of the workflow's plugins.
+func newRecorder(w *workflow.Workflow) *recorder {
+	r := &recorder{}
+	r.redact = func(text string) string {
+		safe := w.Redact(text)
+		if safe != text {
+			r.redacted.Store(true)
+		}
+		return safe
+	}
+	params := slices.Clone(w.Params)
+	for i, param := range params {
+		params[i].Value = r.redact.column(table.Repeat(param.Value, 1)).Value(0)
+	}
+	r.Recording = &Recording{
+		Format: format, ID: w.Run.ID, Workflow: w.Name, ScheduledAt: w.Run.ScheduledAt, Zone: w.Run.ScheduledAt.Location().String(),
+		StartedAt: w.Run.StartedAt, LastSuccessAt: w.Run.LastSuccessAt, Params: tagged.AppendRecord(nil, params),
+	}
+	for _, n := range w.Nodes {
+		node := &Node{ID: n.ID, RowWires: n.RowWires}
+		for _, wire := range n.Wires {
+			node.Wires = append(node.Wires, Wire{wire.From, wire.Port, wire.Handle})
+		}
+		for _, op := range n.Operations {
+			node.Operations = append(node.Operations, r.attach(op))
+		}
+		r.Nodes = append(r.Nodes, node)
+	}
+	return r
+}
+
+func (r *recorder) attach(op *workflow.Operation) *Operation {
+	kept := &Operation{Type: op.Spec.Type, Role: op.Spec.Role, RowsHandle: op.Info.RowsHandle, Line: op.Locate(sdk.Place{}).Line}
+	for _, target := range op.Targets {
+		target.Namespace, target.Name, target.Server = r.redact(target.Namespace), r.redact(target.Name), ""
+		kept.Targets = append(kept.Targets, target)
+	}
+	builtIn, isBuiltIn := ops.Find(op.Spec.Type)
+	if isBuiltIn || op.Spec.Type == "schema" {
+		var settings map[string]json.RawMessage
+		_ = json.Unmarshal(op.Settings, &settings) // the loader wrote them
+		// A join in any order could not be made again row for row, and the stable order is one of those that it allows.
+		delete(settings, "order")
+		stable, _ := json.Marshal(settings)
+		if isBuiltIn {
+			op.New = func() (sdk.Node, error) { return builtIn.New(stable) }
+		}
+		if redacted := []byte(r.redact(string(stable))); json.Valid(redacted) {
+			kept.Settings = redacted
+		}
+		kept.Lines = formulaLines(op, settings["formula"])
+	}
+	if !isBuiltIn {
+		kept.Tables = map[string]Table{}
+		untapped := op.New
+		op.New = func() (sdk.Node, error) {
+			node, err := untapped()
+			return &tappedNode{node, r, kept}, err
+		}
+	}
+	return kept
+}
+
+func formulaLines(op *workflow.Operation, setting json.RawMessage) (lines []int) {
+	var text string
+	_ = json.Unmarshal(setting, &text) // any other type has none
+	offset := 0
+	for line := range strings.Lines(text) {
+		lines = append(lines, op.Locate(sdk.Place{Setting: []string{"formula"}, Offset: offset, Length: 1}).Line)
+		offset += len(line)
+	}
+	return lines
+}
+
+// finish adds what only the end of the run tells.
+func (r *recorder) finish(report *engine.Report) error {
+	positions := map[string]int{}
+	for i, node := range r.Nodes {
+		ended := report.Nodes[i]
+		positions[node.ID], node.Status, node.RowsOut, node.Controls = i, string(ended.Status), ended.RowsOut, map[string]Table{}
+		if ended.Error != nil {
+			node.Failure, node.Code = ended.Error.Message, ended.Error.Code
+		}
+		for _, wire := range node.Wires {
+			from := positions[wire.From]
+			if err := r.keepControl(r.Nodes[from], wire.Port, report.Nodes[from].Controls[wire.Port]); err != nil {
+				return err
+			}
+		}
+		// A preview stops at the node that is asked about, and so has none of the wires that leave it.
+		if r.isPreview() && i == len(r.Nodes)-1 {
+			for port, batch := range ended.Controls {
+				if err := r.keepControl(node, port, batch); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	r.Redacted = r.redacted.Load()
+	return nil
+}
+
+func (r *recorder) keepControl(node *Node, port string, batch *table.Batch) error {
+	if _, done := node.Controls[port]; batch == nil || done {
+		return nil
+	}
+	file, err := r.create(batch.Schema())
+	if err != nil {
+		return err
+	}
+	node.Controls[port] = file.Table
+	return errors.Join(file.write(batch), file.finish())
+}
+
+// keep lets the recording appear whole, in place of an earlier attempt's.
+func (r *recorder) keep(report *engine.Report, folder string) error {
+	if err := r.finish(report); err != nil {
+		return err
+	}
+	manifest, err := json.Marshal(r.Recording)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(os.WriteFile(filepath.Join(r.folder, manifestFile), manifest, 0o600), os.RemoveAll(folder)); err != nil {
+		return err
+	}
+	return os.Rename(r.folder, folder)
+}
