@@ -28,7 +28,8 @@ func (d *daemon) call(method, path, body string, headers ...string) (int, string
 		d.t.Fatal(err)
 	}
 	for i := 0; i < len(headers); i += 2 {
-		if request.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
+		request.Header.Set(headers[i], headers[i+1])
+		if headers[i] == "Host" {
 			request.Host = headers[i+1]
 		}
 	}
@@ -156,7 +157,8 @@ nodes.tell = { type = "script", from = "read", code = "function run(ctx) { conso
 func readUntil(t *testing.T, stream io.Reader, wanted string) (got string) {
 	for piece := make([]byte, 4096); !strings.Contains(got, wanted); {
 		n, err := stream.Read(piece)
-		if got += string(piece[:n]); err != nil {
+		got += string(piece[:n])
+		if err != nil {
 			t.Fatal(err, got)
 		}
 	}
@@ -207,7 +209,8 @@ func TestTLS(t *testing.T) {
 	write(t, filepath.Join(d.folder, "cert.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw})))
 	write(t, filepath.Join(d.folder, "key.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))
 	d.client = lender.Client()
-	if d.start("--tls-cert", "cert.pem", "--tls-key", "key.pem"); !strings.HasPrefix(d.url, "https:") {
+	d.start("--tls-cert", "cert.pem", "--tls-key", "key.pem")
+	if !strings.HasPrefix(d.url, "https:") {
 		t.Fatal(d.url)
 	}
 	d.expect(200, "price-trades", "GET", "/api/v1/status", "", d.bearer()...)

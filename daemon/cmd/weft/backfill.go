@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/daemon/internal/config"
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/schedule"
+	"github.com/weft/weft/daemon/internal/service"
 	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/daemon/internal/workflow"
 )
@@ -41,7 +42,7 @@ func backfillCommand() *cobra.Command {
 				return err
 			}
 			if b.queue {
-				return withLedger(command, b.asJSON, func(l ledger) error { return b.handOver(command.Context(), l) })
+				return withClient(command, b.asJSON, func(c client) error { return b.handOver(command.Context(), c) })
 			}
 			return b.runHere(command.Context())
 		},
@@ -78,7 +79,8 @@ func (b *backfill) plan(command *cobra.Command, path string) (err error) {
 		return err
 	}
 	for at := times.Next(from.Add(-time.Nanosecond)); !at.IsZero() && !at.After(to); at = times.Next(at) {
-		if b.times = append(b.times, at); len(b.times) > store.MostBackfilled {
+		b.times = append(b.times, at)
+		if len(b.times) > store.MostBackfilled {
 			return fmt.Errorf("the range has more than %d scheduled times; backfill it in parts", store.MostBackfilled)
 		}
 	}
@@ -106,22 +108,16 @@ func (b *backfill) bounds(zone *time.Location) (from, to time.Time, _ error) {
 	return from, to, err
 }
 
-func (b *backfill) handOver(ctx context.Context, l ledger) error {
-	w, err := l.Workflow(ctx, workflow.Name(b.path))
+func (b *backfill) handOver(ctx context.Context, c client) error {
+	name := workflow.Name(b.path)
+	runs, err := c.Backfill(ctx, name, b.text, b.options.Params, b.since, b.times)
 	if err != nil {
 		return err
 	}
-	if !w.Has(b.text) {
-		return exit{exitInvalid, fmt.Errorf("the daemon has another version of %s; put this one in its workflows folder first", b.path)}
-	}
-	runs, err := l.Backfill(ctx, w.Name, b.options.Params, b.since, b.times)
-	if err != nil {
+	if err := c.warnIfUnserved(ctx); err != nil {
 		return err
 	}
-	if err := l.warnIfUnserved(ctx); err != nil {
-		return err
-	}
-	return l.print(runs, fmt.Sprintf("queued %d runs; weft runs --workflow %s lists them", len(runs), w.Name))
+	return c.print(runs, fmt.Sprintf("queued %d runs; weft runs --workflow %s lists them", len(runs), name))
 }
 
 type backfilled struct {
@@ -135,22 +131,23 @@ func (b *backfill) runHere(ctx context.Context) (failure error) {
 	for _, at := range b.times {
 		options := b.options
 		options.RunID, options.StartedAt, options.ScheduledAt, options.LastSuccessAt, since = workflow.NewRunID(), time.Now(), at, since, at
-		report := &engine.Report{ID: options.RunID, Workflow: workflow.Name(b.path), Status: engine.Failed}
-		if w, findings := workflow.Load(b.path, b.text, options); w != nil {
-			var err error
-			if report, err = runWatched(ctx, w, engine.Options{Memory: b.memory.size}); err != nil {
-				return err
-			}
-		} else {
-			fmt.Fprintf(os.Stderr, "%s\n\n", findings)
+		local := newLocal(b.path, options, b.memory.size)
+		local.Fresh, local.Show = true, printIfMistaken
+		report, err := local.RunText(ctx, b.text)
+		if errors.Is(err, service.ErrMistakes) {
+			report = &engine.Report{ID: options.RunID, Workflow: workflow.Name(b.path), Status: engine.Failed}
+		} else if err != nil {
+			return exitFor(ctx, err)
 		}
-		if reports = append(reports, backfilled{at, report}); !b.asJSON {
+		reports = append(reports, backfilled{at, report})
+		if !b.asJSON {
 			fmt.Printf("%s  %s in %s\n", at.Format(time.RFC3339), report.Status, shortDuration(time.Duration(report.Duration)))
 		}
 		if report.Status == engine.Succeeded {
 			continue
 		}
-		if failure = (exit{status: exitFailed}); !b.keepGoing || ctx.Err() != nil {
+		failure = exit{status: exitFailed}
+		if !b.keepGoing || ctx.Err() != nil {
 			failure = exit{exitFailed, fmt.Errorf("stopped at a run that failed; go on with --from %s", at.Format(time.RFC3339))}
 			break
 		}
@@ -159,4 +156,11 @@ func (b *backfill) runHere(ctx context.Context) (failure error) {
 		return errors.Join(printJSON(reports), failure)
 	}
 	return failure
+}
+
+// printIfMistaken does not repeat, for each time, the warnings that were printed at the start.
+func printIfMistaken(findings workflow.Findings) {
+	if slices.ContainsFunc(findings, func(f workflow.Finding) bool { return !f.Warning }) {
+		printFindings(findings)
+	}
 }

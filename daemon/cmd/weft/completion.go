@@ -19,7 +19,8 @@ func addCompletions(parent *cobra.Command) {
 				_ = command.MarkFlagDirname(flag.Name) // the flag is there
 			}
 		})
-		if addCompletions(command); !command.HasSubCommands() {
+		addCompletions(command)
+		if !command.HasSubCommands() {
 			command.ValidArgsFunction = completeArgument
 		}
 	}

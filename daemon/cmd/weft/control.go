@@ -9,34 +9,34 @@ import (
 )
 
 func cancelCommand() *cobra.Command {
-	return onLedger(&cobra.Command{
+	return onStore(&cobra.Command{
 		Use:   "cancel ID",
 		Short: "Stop a run that is queued or running",
 		Args:  cobra.ExactArgs(1),
-	}, func(ctx context.Context, l ledger, args []string) error {
-		run, err := l.Cancel(ctx, args[0])
+	}, func(ctx context.Context, c client, args []string) error {
+		run, err := c.Cancel(ctx, args[0])
 		if err != nil {
 			return err
 		}
 		if run.Status == store.Running {
-			return l.print(run, "run "+run.ID+" is stopping, and will begin no further effect")
+			return c.print(run, "run "+run.ID+" is stopping, and will begin no further effect")
 		}
-		return l.print(run, "run "+run.ID+" "+run.Status)
+		return c.print(run, "run "+run.ID+" "+run.Status)
 	})
 }
 
 func retryCommand() *cobra.Command {
 	var force, wait bool
-	command := onLedger(&cobra.Command{
+	command := onStore(&cobra.Command{
 		Use:   "retry ID",
 		Short: "Queue a run with the time and input of one that has ended, and the workflow as it is now",
 		Args:  cobra.ExactArgs(1),
-	}, func(ctx context.Context, l ledger, args []string) error {
-		run, err := l.Retry(ctx, args[0], force)
+	}, func(ctx context.Context, c client, args []string) error {
+		run, err := c.Retry(ctx, args[0], force)
 		if err != nil {
 			return err
 		}
-		return l.reportQueued(ctx, run, wait)
+		return c.reportQueued(ctx, run, wait)
 	})
 	command.Flags().BoolVar(&force, "force", false, "repeat even an effect that cannot safely be repeated, such as a message")
 	command.Flags().BoolVar(&wait, "wait", false, waitHelp)
@@ -52,11 +52,11 @@ func resumeCommand() *cobra.Command {
 }
 
 func pausingCommand(use, short string, paused bool, done string) *cobra.Command {
-	return onLedger(&cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(1)}, func(ctx context.Context, l ledger, args []string) error {
-		w, err := l.SetPaused(ctx, args[0], paused)
+	return onStore(&cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(1)}, func(ctx context.Context, c client, args []string) error {
+		w, err := c.SetPaused(ctx, args[0], paused)
 		if err != nil {
 			return err
 		}
-		return l.print(w, w.Name+" is "+done)
+		return c.print(w, w.Name+" is "+done)
 	})
 }

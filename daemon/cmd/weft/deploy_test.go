@@ -45,7 +45,8 @@ func TestTheStepsForAServiceEndInALinkThatSignsIn(t *testing.T) {
 			t.Fatalf("these steps start no daemon, or end in %q:\n%s", output, block[2])
 		}
 		reply := must(http.Post("http://"+r.address+"/api/v1/signin", "application/json", strings.NewReader(`{"code": "`+code+`"}`)))
-		if reply.Body.Close(); reply.StatusCode != http.StatusOK {
+		reply.Body.Close()
+		if reply.StatusCode != http.StatusOK {
 			t.Errorf("the link is answered with %s:\n%s", reply.Status, block[2])
 		}
 	}

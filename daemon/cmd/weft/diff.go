@@ -10,6 +10,8 @@ import (
 	"github.com/weft/weft/daemon/internal/config"
 	"github.com/weft/weft/daemon/internal/inspect/explain"
 	"github.com/weft/weft/daemon/internal/inspect/record"
+	"github.com/weft/weft/daemon/internal/question"
+	"github.com/weft/weft/daemon/internal/service"
 	"github.com/weft/weft/internal/logline"
 	"github.com/weft/weft/internal/suggest"
 )
@@ -18,29 +20,17 @@ func diffCommand() *cobra.Command {
 	var key []string
 	var limit uint32
 	var asJSON bool
+	var memory memoryFlag
 	command := &cobra.Command{
 		Use:   "diff RUN RUN NODE --key COLUMN",
 		Short: "Show the rows of a node that were added, removed and changed between two audited runs",
 		Args:  cobra.ExactArgs(3),
 		RunE: func(command *cobra.Command, args []string) error {
-			if len(key) == 0 {
-				return errors.New("--key must name the columns that tell rows apart")
-			}
-			var versions [2]explain.Version
-			for i, id := range args[:2] {
-				run, _, err := openRecorded(command, id, localAudit)
-				if errors.Is(err, record.ErrNotRecorded) {
-					return exit{exitInvalid, fmt.Errorf("%w\nto compare what weft run recorded, go to the workflow's folder", err)}
-				} else if err == nil {
-					versions[i], err = run.Version(args[2])
-				}
-				if err != nil {
-					return answered(err)
-				}
-			}
-			diff, err := explain.Compare(versions[0], versions[1], key, int(limit))
-			if err != nil {
-				return answered(err)
+			diff, err := askAbout(command, service.Local{Memory: memory.size}, service.Subject{Runs: args[:2]}, question.Diff{Node: args[2], Key: key, Limit: int(limit)})
+			if errors.Is(err, record.ErrNotRecorded) {
+				return exit{exitInvalid, fmt.Errorf("%w\nto compare what weft run recorded, go to the workflow's folder", err)}
+			} else if err != nil {
+				return err
 			} else if asJSON {
 				return printJSON(diff)
 			}
@@ -48,6 +38,7 @@ func diffCommand() *cobra.Command {
 			return nil
 		},
 	}
+	memory.add(command)
 	config.AddFlags(command.Flags(), "data", "audit")
 	command.Flags().StringSliceVar(&key, "key", nil, "the `COLUMN` that tells rows apart; repeat it for a key in parts")
 	command.Flags().Uint32Var(&limit, "limit", 50, "how many rows of each kind to show")

@@ -69,13 +69,29 @@ func TestASnapshotKeepsItsRowsUntilItMakesRoom(t *testing.T) {
 		return d.expect(status, holds, "POST", "/api/v1/workflows/unsaved/rows", asJSON(fields), d.bearer()...)
 	}
 	var snapshots []string
-	for n := range 3 {
+	keep := func(n int) {
 		write(t, d.path("examples/n.csv"), fmt.Sprintf("n\n9\n%d\n", n))
 		draft := "nodes.a = { type = 'load-file', path = 'n.csv' }\nnodes.unfinished = { type = 'join' }"
 		snapshots = append(snapshots, field(rows(200, `"rowCount":2`, map[string]any{"text": draft, "keep": true}), "snapshot"))
 	}
-	rows(200, `"rows":[{"number":2,"cells":["1"]}]`, map[string]any{"snapshot": snapshots[1], "offset": 1})
-	rows(410, "no longer kept", map[string]any{"snapshot": snapshots[0]})
+	expectKept := func(n int) {
+		t.Helper()
+		rows(200, fmt.Sprintf(`"rows":[{"number":2,"cells":["%d"]}]`, n), map[string]any{"snapshot": snapshots[n], "offset": 1})
+	}
+	for n := range 16 {
+		keep(n)
+	}
+	expectKept(0)
+	keep(16)
+	rows(410, "no longer kept", map[string]any{"snapshot": snapshots[1]})
+
+	d.expect(204, "", "DELETE", "/api/v1/workflows/unsaved/snapshots/"+snapshots[16], "", d.bearer()...)
+	rows(410, "no longer kept", map[string]any{"snapshot": snapshots[16]})
+	keep(17)
+	expectKept(2)
+	d.await("a worker for each snapshot, and no other", func() bool { return len(d.workers()) == 16 })
+	d.kill(d.workers()...)
+	rows(410, "no longer kept", map[string]any{"snapshot": snapshots[2]})
 }
 
 func TestALinkSignsInAndShowsNoToken(t *testing.T) {

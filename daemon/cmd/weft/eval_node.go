@@ -72,7 +72,8 @@ func (n *evalNode) print(ctx context.Context, op sdk.Op, out io.Writer) error {
 	var before int64
 	return table.Each(rows, func(batch *table.Batch) error {
 		values, err := bound.Eval(batch, before)
-		if before += int64(batch.Len()); err != nil {
+		before += int64(batch.Len())
+		if err != nil {
 			return err
 		}
 		return printValues(out, values)

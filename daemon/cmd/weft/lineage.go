@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/daemon/internal/inspect/explain"
+	"github.com/weft/weft/daemon/internal/question"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
 	"github.com/weft/weft/internal/suggest"
@@ -29,28 +30,30 @@ func lineageCommand() *cobra.Command {
 			} else if !slices.Contains(formats, format) {
 				return fmt.Errorf("there is no format %q; %s", format, suggest.Hint(format, "the formats", formats))
 			}
-			return flags.ask(command, args[0], "", func(run *explain.Run) (err error) {
-				outputs := run.Lineage()
-				switch format {
-				case "json":
-					err = printJSON(outputs)
-				case "mermaid":
-					fmt.Print(explain.Mermaid(outputs))
-				case "openlineage":
-					err = printJSON(explain.OpenLineage(workflow.Name(args[0]), outputs, run.Targets()))
-				default:
-					printLineage(outputs)
-				}
-				for _, output := range outputs {
-					if output.Problem != "" {
-						fmt.Fprintf(os.Stderr, "weft: the lineage of %q is not known: %s\n", output.Node, output.Problem)
-					}
-				}
-				if err == nil && run.Failed() {
-					return exit{status: exitFailed}
-				}
+			answer, err := ask(command, &flags, args[0], question.Lineage{})
+			if err != nil {
 				return err
-			})
+			}
+			outputs := answer.Lineage
+			switch format {
+			case "json":
+				err = printJSON(outputs)
+			case "mermaid":
+				fmt.Print(explain.Mermaid(outputs))
+			case "openlineage":
+				err = printJSON(explain.OpenLineage(workflow.Name(args[0]), outputs, answer.Targets))
+			default:
+				printLineage(outputs)
+			}
+			for _, output := range outputs {
+				if output.Problem != "" {
+					fmt.Fprintf(os.Stderr, "weft: the lineage of %q is not known: %s\n", output.Node, output.Problem)
+				}
+			}
+			if err == nil && answer.Failed {
+				return exit{status: exitFailed}
+			}
+			return err
 		},
 	}
 	flags.add(command)
@@ -64,7 +67,8 @@ func printLineage(outputs []explain.Lineage) {
 		for _, column := range output.Columns {
 			feeds := make([]string, len(column.Feeds))
 			for i, feed := range column.Feeds {
-				if feeds[i] = feed.Node + "." + feed.Column; feed.Hidden {
+				feeds[i] = feed.Node + "." + feed.Column
+				if feed.Hidden {
 					feeds[i] = "made in " + feed.Node + ", which does not say from what"
 				}
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/daemon/internal/schedule"
+	"github.com/weft/weft/daemon/internal/service"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/sdk/table"
 )
@@ -51,6 +52,15 @@ func (f *runFlags) read() (options workflow.Options, err error) {
 		options.ScheduledAt, options.InScheduleZone, err = parseTime(f.at)
 	}
 	return options, err
+}
+
+// input returns what the flags give a run, from the options that they were read into.
+func (f *runFlags) input(options workflow.Options) service.Input {
+	in := service.Input{Params: options.Params, Rows: options.TriggerRows, InScheduleZone: options.InScheduleZone}
+	if f.at != "" {
+		in.ScheduledAt = options.ScheduledAt
+	}
+	return in
 }
 
 func readTriggerRows(path string) ([]byte, error) {
@@ -131,13 +141,17 @@ func loadWorkflow(path string, options workflow.Options) (*workflow.Workflow, er
 
 func loadText(path string, text []byte, options workflow.Options) (*workflow.Workflow, error) {
 	w, findings := workflow.Load(path, text, options)
-	if len(findings) > 0 {
-		fmt.Fprintf(os.Stderr, "%s\n\n", findings)
-	}
+	printFindings(findings)
 	if w == nil {
 		return nil, exit{status: exitInvalid}
 	}
 	return w, nil
+}
+
+func printFindings(findings workflow.Findings) {
+	if len(findings) > 0 {
+		fmt.Fprintf(os.Stderr, "%s\n\n", findings)
+	}
 }
 
 // loadScheduled is [loadText] for a command that needs a schedule.

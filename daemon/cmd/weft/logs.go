@@ -18,23 +18,20 @@ import (
 
 func logsCommand() *cobra.Command {
 	var follow bool
-	command := onLedger(&cobra.Command{
+	command := onStore(&cobra.Command{
 		Use:   "logs RUN",
 		Short: "Print the log of a run, or of a workflow's latest run",
 		Args:  cobra.ExactArgs(1),
-	}, func(ctx context.Context, l ledger, args []string) error {
-		run, err := l.find(ctx, args[0])
-		if err != nil {
-			return err
-		}
+	}, func(ctx context.Context, c client, args []string) error {
 		if follow {
-			return l.followLog(ctx, run)
+			return c.followLog(ctx, args[0])
 		}
-		lines, err := l.Log(ctx, run)
-		if err == nil && l.asJSON {
+		run, lines, err := c.Log(ctx, args[0])
+		if err == nil && c.asJSON {
 			return printJSON(lines)
 		}
-		if printLogLines(os.Stdout, lines); err == nil && len(lines) == 0 {
+		printLogLines(os.Stdout, lines)
+		if err == nil && len(lines) == 0 {
 			fmt.Fprintf(os.Stderr, "run %s has no log; its status is %s\n", run.ID, run.Status)
 		}
 		return err
@@ -43,9 +40,9 @@ func logsCommand() *cobra.Command {
 	return command
 }
 
-func (l ledger) followLog(ctx context.Context, run store.Run) error {
-	return l.FollowRun(ctx, run.ID, func(_ store.Run, lines []store.LogLine) error {
-		if !l.asJSON {
+func (c client) followLog(ctx context.Context, idOrName string) error {
+	return c.FollowRun(ctx, idOrName, func(_ store.Run, lines []store.LogLine) error {
+		if !c.asJSON {
 			printLogLines(os.Stdout, lines)
 			return nil
 		}

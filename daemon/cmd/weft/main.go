@@ -11,6 +11,8 @@ import (
 	_ "time/tzdata" // zones work on a machine that has no database of them
 
 	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/daemon/internal/worker"
 )
 
 const (
@@ -30,6 +32,10 @@ func (e exit) Unwrap() error { return e.err }
 func main() {
 	if len(os.Args) == 3 && os.Args[1] == pluginArgument {
 		servePlugin(os.Args[2])
+		return
+	}
+	if len(os.Args) == 2 && os.Args[1] == worker.Argument {
+		serveWorker()
 		return
 	}
 	os.Exit(execute())

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/daemon/internal/inspect/explain"
+	"github.com/weft/weft/daemon/internal/question"
 	"github.com/weft/weft/internal/logline"
 	"github.com/weft/weft/sdk/table"
 )
@@ -24,21 +25,19 @@ func previewCommand() *cobra.Command {
 		Short: "Show a node's rows and a profile of its columns, with every effect off",
 		Args:  cobra.ExactArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
-			return flags.ask(command, args[0], args[1], func(run *explain.Run) error {
-				p, err := run.Preview(args[1], int(offset), int(limit))
-				if err != nil {
-					return err
-				} else if flags.asJSON {
-					return printJSON(p)
-				}
-				printRows(p)
-				printProfiles(p)
-				if p.Join != nil {
-					printMatching(p.Join)
-				}
-				printProblem(p.Problem)
-				return nil
-			})
+			p, err := ask(command, &flags, args[0], question.Preview{Node: args[1], Offset: int(offset), Limit: int(limit)})
+			if err != nil {
+				return err
+			} else if flags.asJSON {
+				return printJSON(p)
+			}
+			printRows(p)
+			printProfiles(p)
+			if p.Join != nil {
+				printMatching(p.Join)
+			}
+			printProblem(p.Problem)
+			return nil
 		},
 	}
 	flags.add(command)
@@ -88,7 +87,8 @@ func printRows(p explain.Preview) {
 	for _, row := range p.Rows {
 		line, notes := []string{strconv.Itoa(row.Number)}, row.Exceptions
 		for i, cell := range row.Cells {
-			if line = append(line, cellText(cell)); row.Styles[p.Columns[i].Name] != nil {
+			line = append(line, cellText(cell))
+			if row.Styles[p.Columns[i].Name] != nil {
 				notes = append(notes, p.Columns[i].Name+" is "+styleText(row.Styles[p.Columns[i].Name]))
 			}
 		}

@@ -75,11 +75,13 @@ func (d *progressDisplay) show(begun []engine.Progress) {
 			continue
 		}
 		line := ended[node.Node]
-		if delete(ended, node.Node); line == nil {
+		delete(ended, node.Node)
+		if line == nil {
 			line = &progressLine{at: d.started}
 		}
 		line.text.Store(new(fmt.Sprintf("%-*s  %s", d.nameWidth, logline.Printable(node.Node), line.update(node, time.Now()))))
-		if d.lines[node.Node] = line; line.bar == nil {
+		d.lines[node.Node] = line
+		if line.bar == nil {
 			line.bar = d.addLine(func() string { return *line.text.Load() })
 		}
 	}

@@ -1,29 +1,17 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/daemon/internal/carry"
 	"github.com/weft/weft/daemon/internal/config"
-	"github.com/weft/weft/daemon/internal/engine"
-	"github.com/weft/weft/daemon/internal/inspect/explain"
-	"github.com/weft/weft/daemon/internal/inspect/record"
+	"github.com/weft/weft/daemon/internal/question"
+	"github.com/weft/weft/daemon/internal/service"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
 )
-
-// localAudit is the folder, beside a workflow's file, in which weft run keeps its recordings.
-const localAudit = ".weft-audit"
-
-// weft run reads no config, so it keeps to the daemon's default limits.
-const localAuditAge, localAuditBytes = 90 * 24 * time.Hour, 1 << 30
-
-func localAuditOf(file string) string { return filepath.Join(filepath.Dir(file), localAudit) }
 
 // questionFlags are those of the commands that ask about a workflow's rows.
 type questionFlags struct {
@@ -42,72 +30,36 @@ func (f *questionFlags) add(command *cobra.Command) {
 	command.Flags().BoolVar(&f.asJSON, "json", false, "print JSON")
 }
 
-// ask gives answer a past run, or else runs the workflow up to a node, with every effect off.
-func (f *questionFlags) ask(command *cobra.Command, file, node string, answer func(*explain.Run) error) error {
-	if f.run != "" {
-		if f.params != nil || f.at != "" || f.rows != "" {
-			return errors.New("a past run has its own parameters, time and trigger, so --run takes none")
-		}
-		past, recorded, err := openRecorded(command, f.run, localAuditOf(file))
-		if err != nil {
-			return err
-		}
-		if recorded != workflow.Name(file) {
-			return exit{exitInvalid, fmt.Errorf("run %s is of the workflow %q, not %q", f.run, recorded, workflow.Name(file))}
-		}
-		return answered(answer(past))
-	}
+// ask asks about a past run, or else runs the workflow with every effect off.
+func ask[A any](command *cobra.Command, f *questionFlags, file string, q question.Question[A]) (none A, _ error) {
 	log := logline.OnlyTrouble(newLog(time.TimeOnly))
 	options, err := f.options(command, log)
 	if err != nil {
-		return err
+		return none, err
 	}
-	kept := carry.FileOf(file, options.Params)
-	if f.remembers() {
-		if err := kept.Read(); err != nil {
-			return exit{exitFailed, err}
-		}
+	local, about := newLocal(file, options, f.memory.size), service.Subject{Workflow: workflow.Name(file), Input: f.input(options)}
+	local.Log, local.Fresh = log, !f.remembers()
+	if f.run != "" {
+		about.Runs = []string{f.run}
 	}
-	options.Only, options.LastSuccessAt = node, kept.LastSuccessAt
-	w, err := loadWorkflow(file, options)
-	if err != nil {
-		return err
-	}
-	prepareToRun()
-	live, err := explain.Live(command.Context(), w, engine.Options{Log: log, Memory: f.memory.size, Progress: kept.Progress, Shapes: kept.Shapes, Name: file})
-	if err != nil {
-		return answered(err)
-	}
-	defer live.Close()
-	return answered(answer(live))
+	return askAbout(command, local, about, q)
 }
 
-// openRecorded looks in the daemon's audit folder and in a local one, and also returns the run's workflow.
-func openRecorded(command *cobra.Command, id, local string) (_ *explain.Run, name string, _ error) {
-	settings, err := config.Load(command.Flags())
-	if err != nil {
-		return nil, "", exit{exitInvalid, err}
+// askAbout reads the daemon's config only to find its recordings.
+func askAbout[A any](command *cobra.Command, local service.Local, about service.Subject, q question.Question[A]) (answer A, err error) {
+	var settings config.Config
+	if len(about.Runs) > 0 {
+		if settings, err = config.Load(command.Flags()); err != nil {
+			return answer, exit{exitInvalid, err}
+		}
 	}
-	recording, err := record.Open(id, settings.Audit, local)
-	if err != nil {
-		return nil, "", answered(err)
-	}
-	past, err := explain.New(command.Context(), recording, 0)
-	return past, recording.Workflow, answered(err)
+	prepareToRun()
+	answer, err = service.AskHere(command.Context(), local, about, settings.Recordings, q)
+	return answer, exitFor(command.Context(), err)
 }
 
 func printProblem(problem string) {
 	if problem != "" {
 		fmt.Println("\n" + logline.Printable(problem))
 	}
-}
-
-func answered(err error) error {
-	switch {
-	case err == nil || errors.As(err, new(exit)):
-		return err
-	case errors.As(err, new(explain.Mistake)), errors.Is(err, record.ErrNotRecorded):
-		return exit{exitInvalid, err}
-	}
-	return exit{exitFailed, err}
 }

@@ -76,7 +76,8 @@ func (u user) record(into string) {
 	u.weft(0, "pause", "monthly")
 	u.check(u.stop(syscall.SIGTERM))
 	u.weft(0, "trigger", "nightly")
-	if into = must(filepath.Abs(into)); u.postgres != "" {
+	into = must(filepath.Abs(into))
+	if u.postgres != "" {
 		dump := u.shell(".", "pg_dump --inserts --no-owner '"+u.postgres+"'")
 		write(u.t, into+"/postgres.sql", regexp.MustCompile(`(?m)^(--.*|\\.*)?\n`).ReplaceAllString(dump, ""))
 	} else {

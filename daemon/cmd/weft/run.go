@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
@@ -12,8 +11,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/weft/weft/daemon/internal/engine"
-	"github.com/weft/weft/daemon/internal/inspect/record"
 	"github.com/weft/weft/daemon/internal/pluginhost"
+	"github.com/weft/weft/daemon/internal/service"
 	"github.com/weft/weft/daemon/internal/tuning"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
@@ -33,13 +32,12 @@ func runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			run := runAfresh
-			if flags.remembers() {
-				run = runRemembering
-			}
-			report, err := run(command.Context(), args[0], options, memory.size)
+			local := newLocal(args[0], options, memory.size)
+			local.Fresh = !flags.remembers()
+			prepareToRun()
+			report, err := local.Run(command.Context())
 			if err != nil {
-				return err
+				return exitFor(command.Context(), err)
 			}
 			if asJSON {
 				err = printJSON(report)
@@ -75,34 +73,18 @@ func prepareToRun() {
 	go pluginhost.Sweep()
 }
 
-func runAfresh(ctx context.Context, file string, options workflow.Options, memory sdk.ByteSize) (*engine.Report, error) {
-	w, err := loadWorkflow(file, options)
-	if err != nil {
-		return nil, err
-	}
-	prepareToRun()
-	return runWatched(ctx, w, engine.Options{Memory: memory})
+func newLocal(file string, options workflow.Options, memory sdk.ByteSize) service.Local {
+	return service.Local{Path: file, Options: options, Memory: memory, Log: newLog(time.TimeOnly), Show: printFindings, Watch: showProgress}
 }
 
-// runWatched shows progress, if standard error is a terminal.
-func runWatched(ctx context.Context, w *workflow.Workflow, options engine.Options) (*engine.Report, error) {
-	options.Log, options.Name = newLog(time.TimeOnly), w.Path
-	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" {
-		display := newProgressDisplay(os.Stderr, w)
-		defer display.close()
-		options.Log, options.Watch = newLogTo(display, time.TimeOnly), display.show
+// showProgress does so if standard error is a terminal.
+func showProgress(w *workflow.Workflow, options *engine.Options) (stop func()) {
+	if !term.IsTerminal(int(os.Stderr.Fd())) || os.Getenv("TERM") == "dumb" {
+		return func() {}
 	}
-	report, err := record.RunAsAsked(ctx, w, localAuditOf(w.Path), options)
-	if err != nil {
-		return nil, exit{exitFailed, err}
-	}
-	if w.Audit {
-		options.Log.Info("recorded; ask about it with --run " + report.ID)
-		if err := record.Prune(localAuditOf(w.Path), time.Now().Add(-localAuditAge), localAuditBytes); err != nil {
-			options.Log.Warn("cannot prune the old recordings: " + err.Error())
-		}
-	}
-	return report, nil
+	display := newProgressDisplay(os.Stderr, w)
+	options.Log, options.Watch = newLogTo(display, time.TimeOnly), display.show
+	return display.close
 }
 
 func printSummary(w io.Writer, report *engine.Report) {

@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/daemon/internal/engine"
+	"github.com/weft/weft/daemon/internal/service"
 	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/internal/logline"
-	"github.com/weft/weft/internal/suggest"
 )
 
 // runsShown is how many runs the table has by default. JSON has them all.
@@ -25,25 +25,25 @@ const runsShown = 30
 func runsCommand() *cobra.Command {
 	var filter store.Filter
 	var source bool
-	command := onLedger(&cobra.Command{
+	command := onStore(&cobra.Command{
 		Use:   "runs [RUN]",
 		Short: "List the daemon's runs, the latest first, or show one",
 		Long:  "List the daemon's runs, the latest first, or show one.\nRUN is a run's id, or a workflow's name for its latest run.",
 		Args:  cobra.MaximumNArgs(1),
 		PreRunE: func(_ *cobra.Command, args []string) error {
-			if filter.Status != "" && !slices.Contains(store.Statuses, filter.Status) {
-				return fmt.Errorf("there is no status %q; %s", filter.Status, suggest.Hint(filter.Status, "the statuses", store.Statuses))
+			if err := service.CheckFilter(filter); err != nil {
+				return err
 			}
 			if source && len(args) == 0 {
 				return errors.New("--source needs a RUN")
 			}
 			return nil
 		},
-	}, func(ctx context.Context, l ledger, args []string) error {
+	}, func(ctx context.Context, c client, args []string) error {
 		if len(args) == 1 {
-			return l.showRun(ctx, args[0], source)
+			return c.showRun(ctx, args[0], source)
 		}
-		return l.listRuns(ctx, filter)
+		return c.listRuns(ctx, filter)
 	})
 	// Before the daemon's first start the history is empty, which is no failure.
 	run := command.RunE
@@ -65,15 +65,15 @@ func runsCommand() *cobra.Command {
 	return command
 }
 
-func (l ledger) listRuns(ctx context.Context, filter store.Filter) error {
-	if filter.Limit <= 0 && !l.asJSON {
+func (c client) listRuns(ctx context.Context, filter store.Filter) error {
+	if filter.Limit <= 0 && !c.asJSON {
 		filter.Limit = runsShown
 	}
-	runs, err := l.Runs(ctx, filter)
+	runs, err := c.Runs(ctx, filter)
 	switch {
 	case err != nil:
 		return err
-	case l.asJSON:
+	case c.asJSON:
 		return printJSON(runs)
 	case len(runs) == 0:
 		fmt.Fprintln(os.Stderr, "there are no such runs")
@@ -103,25 +103,18 @@ func firstLine(text string) string {
 	return line
 }
 
-func (l ledger) showRun(ctx context.Context, idOrName string, onlySource bool) error {
-	run, err := l.find(ctx, idOrName)
-	if err != nil {
-		return err
-	}
-	source, err := l.Source(ctx, run)
+func (c client) showRun(ctx context.Context, idOrName string, onlySource bool) error {
+	run, err := c.Run(ctx, idOrName)
 	switch {
 	case err != nil:
 		return err
-	case l.asJSON:
-		return printJSON(struct {
-			store.Run
-			Source string `json:"source"`
-		}{run, source})
+	case c.asJSON:
+		return printJSON(run)
 	case onlySource:
-		fmt.Print(source)
+		fmt.Print(run.Source)
 		return nil
 	}
-	printRuns([]store.Run{run})
+	printRuns([]store.Run{run.Run})
 	if len(run.Params) > 0 {
 		fmt.Println()
 	}

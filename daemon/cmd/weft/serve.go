@@ -14,7 +14,9 @@ import (
 	"github.com/weft/weft/daemon/internal/config"
 	"github.com/weft/weft/daemon/internal/pluginhost"
 	"github.com/weft/weft/daemon/internal/runner"
+	"github.com/weft/weft/daemon/internal/service"
 	"github.com/weft/weft/daemon/internal/tuning"
+	"github.com/weft/weft/daemon/internal/worker"
 )
 
 func serveCommand() *cobra.Command {
@@ -52,12 +54,16 @@ func serve(ctx context.Context, settings config.Config, log *slog.Logger) (err e
 	}
 	catalog := pluginhost.NewCatalog(ctx, settings.Plugins, own, log)
 	go catalog.Watch(ctx)
-	daemon, err := runner.Open(ctx, settings, catalog.Types, log)
+	workers := worker.NewPool(settings, catalog.Plugins)
+	defer workers.Close()
+	daemon, err := runner.Open(ctx, settings, catalog.Types, workers, log)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, daemon.Close()) }()
-	link, stopListening, err := api.Listen(settings, daemon, log)
+	actions := service.New(service.Parts{Store: daemon.Store, Config: settings, Types: catalog.Types, Log: log, Workers: workers, Rescan: daemon.Rescan})
+	defer actions.Close()
+	link, stopListening, err := api.Listen(settings, daemon, actions, log)
 	if err != nil {
 		return err
 	}
@@ -65,4 +71,15 @@ func serve(ctx context.Context, settings config.Config, log *slog.Logger) (err e
 	fmt.Println("Open the canvas:", link)
 	go pluginhost.Sweep()
 	return daemon.Serve(ctx)
+}
+
+// serveWorker carries out the runs and questions of the daemon that started this process.
+func serveWorker() {
+	own, err := ownTypes()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "weft:", err)
+		os.Exit(exitFailed)
+	}
+	tuning.ForRun()
+	worker.Serve(own)
 }

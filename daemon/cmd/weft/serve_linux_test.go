@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/daemon/internal/worker"
 )
 
 // daemon is weft serve, in a copy of the repository's examples and with its example config.
@@ -112,16 +113,33 @@ func count(runs []store.Run, status string) int {
 	return len(slices.DeleteFunc(slices.Clone(runs), func(run store.Run) bool { return run.Status != status }))
 }
 
-// plugins returns the /proc folders of the daemon's children that serve a type.
-func (d *daemon) plugins(typ string) (found []string) {
-	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", d.cmd.Process.Pid))
+func children(process string) (found []string) {
+	lists, _ := filepath.Glob(process + "/task/*/children")
 	for _, list := range lists {
-		children, _ := os.ReadFile(list)
-		for _, child := range strings.Fields(string(children)) {
-			if isPlugin("/proc/"+child, typ) {
-				found = append(found, "/proc/"+child)
-			}
+		ids, _ := os.ReadFile(list)
+		for _, id := range strings.Fields(string(ids)) {
+			found = append(found, "/proc/"+id)
 		}
+	}
+	return found
+}
+
+func (d *daemon) process() string { return fmt.Sprint("/proc/", d.cmd.Process.Pid) }
+
+// workers returns the /proc folders of the daemon's worker processes.
+func (d *daemon) workers() []string {
+	return slices.DeleteFunc(children(d.process()), func(child string) bool { return !isWorker(child) })
+}
+
+func isWorker(process string) bool {
+	arguments, _ := os.ReadFile(process + "/cmdline")
+	return strings.Contains(string(arguments), worker.Argument)
+}
+
+// plugins returns the /proc folders of the workers' children that serve a type.
+func (d *daemon) plugins(typ string) (found []string) {
+	for _, process := range d.workers() {
+		found = append(found, slices.DeleteFunc(children(process), func(child string) bool { return !isPlugin(child, typ) })...)
 	}
 	return found
 }
@@ -168,7 +186,7 @@ func TestServeRunsTheExampleAgainAndAgain(t *testing.T) {
 	}
 }
 
-func TestNoPluginOutlivesTheDaemon(t *testing.T) {
+func TestNoWorkerOrPluginOutlivesTheDaemon(t *testing.T) {
 	// SIGTERM gives the run time to finish. After SIGKILL it starts again.
 	for signal, attempts := range map[syscall.Signal]int{syscall.SIGTERM: 1, syscall.SIGKILL: 2} {
 		t.Run(signal.String(), func(t *testing.T) {
@@ -183,11 +201,12 @@ nodes.save = { type = "write-file", from = "work", path = "slow.csv" }`)
 				plugins = append(d.plugins("script"), d.plugins("write-file")...)
 				return len(plugins) >= 2 && count(d.runs("slow"), store.Skipped) > 0
 			})
+			plugins = append(plugins, d.workers()...)
 			if err := d.stop(signal); (err == nil) != (signal == syscall.SIGTERM) {
 				t.Errorf("the daemon ended with %v", err)
 			}
 			d.await("the plugins to end", func() bool {
-				return !slices.ContainsFunc(plugins, func(process string) bool { return isPlugin(process, "") })
+				return !slices.ContainsFunc(plugins, func(process string) bool { return isPlugin(process, "") || isWorker(process) })
 			})
 			written, _ := filepath.Glob(filepath.Join(d.folder, "examples/*slow.csv*"))
 			if (len(written) == 1) != (attempts == 1) {

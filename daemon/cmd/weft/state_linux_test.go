@@ -77,7 +77,8 @@ nodes.ids = { type = "sql-query", url = "sqlite:examples/to.db", query = "SELECT
 nodes.save = { type = "write-file", from = "ids", path = "ids.csv" }`)
 	copied := func(want string) {
 		t.Helper()
-		if d.weft(0, "run", "read.toml"); read(t, d.path("ids.csv")) != "ids\n"+want+"\n" {
+		d.weft(0, "run", "read.toml")
+		if read(t, d.path("ids.csv")) != "ids\n"+want+"\n" {
 			t.Fatalf("got %q, want %s", read(t, d.path("ids.csv")), want)
 		}
 	}

@@ -13,16 +13,16 @@ import (
 )
 
 func statusCommand() *cobra.Command {
-	return onLedger(&cobra.Command{
+	return onStore(&cobra.Command{
 		Use:   "status",
 		Short: "Show which daemons are up, and each workflow's next time and latest run",
 		Args:  cobra.NoArgs,
-	}, func(ctx context.Context, l ledger, _ []string) error {
-		status, err := l.Status(ctx)
+	}, func(ctx context.Context, c client, _ []string) error {
+		status, err := c.Status(ctx)
 		if err != nil {
 			return err
 		}
-		if l.asJSON {
+		if c.asJSON {
 			return printJSON(status)
 		}
 		printStatus(status)
@@ -42,7 +42,10 @@ func printStatus(status store.Status) {
 	fmt.Printf("%s; %d running, %d queued\n\n", up, status.Running, status.Queued)
 	rows := [][]string{{"WORKFLOW", "STATE", "NEXT", "LATEST RUN", "STATUS", ""}}
 	for _, w := range status.Workflows {
-		row := []string{w.Name, workflowState(w.Workflow), "-", "-", "-", firstLine(w.Problem)}
+		row := []string{w.Name, workflowState(w), "-", "-", "-", firstLine(w.Problem)}
+		if w.Behind && w.Problem == "" {
+			row[5] = fmt.Sprintf("%d runs are waiting", w.Waiting)
+		}
 		if !w.NextAt.IsZero() {
 			row[2] = w.NextAt.Format(time.RFC3339)
 		}
@@ -54,7 +57,7 @@ func printStatus(status store.Status) {
 	printColumns(os.Stdout, "llllll", rows)
 }
 
-func workflowState(w store.Workflow) string {
+func workflowState(w store.Summary) string {
 	switch {
 	case !w.Runnable:
 		return "invalid"
@@ -62,6 +65,8 @@ func workflowState(w store.Workflow) string {
 		return "held"
 	case w.Paused:
 		return "paused"
+	case w.Behind:
+		return "behind"
 	case w.Problem != "":
 		return "last good version"
 	}

@@ -16,7 +16,7 @@ import (
 
 // unruly is a stranger's plugin. It gives one row, and then does as it is told.
 type unruly struct {
-	Then string `default:"behave" enum:"behave,quit,panic,freeze,hang,change,fail,act,flood"`
+	Then string `default:"behave" enum:"behave,quit,panic,freeze,hang,change,fail,act,flood,await"`
 }
 
 func serveUnruly() {
@@ -51,6 +51,11 @@ func (u *unruly) Run(ctx context.Context, op sdk.Op) error {
 		}
 		op.Log().Info("half sent")
 		time.Sleep(time.Hour)
+	case "await":
+		op.Log().Info("under way")
+		for _, err := os.Stat(op.Info().Path("go")); err != nil; _, err = os.Stat(op.Info().Path("go")) {
+			time.Sleep(50 * time.Millisecond)
+		}
 	case "change":
 		return out.Write(sdktest.Table("other:int", "1"))
 	case "fail":

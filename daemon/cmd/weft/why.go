@@ -9,12 +9,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/daemon/internal/inspect/explain"
+	"github.com/weft/weft/daemon/internal/question"
 	"github.com/weft/weft/internal/logline"
 )
 
 func whyCommand() *cobra.Command {
 	var flags questionFlags
-	var q explain.Question
+	var q question.Why
 	var lost string
 	command := &cobra.Command{
 		Use:   "why FILE NODE",
@@ -27,20 +28,22 @@ func whyCommand() *cobra.Command {
 				return errors.New("give --column with --row or --where, or else --lost alone")
 			}
 			q.Node = args[1]
-			return flags.ask(command, args[0], q.Node, func(run *explain.Run) error {
-				if lost != "" {
-					return printFates(run, q.Node, lost, flags.asJSON)
-				}
-				story, err := run.Why(q)
+			if lost != "" {
+				fates, err := ask(command, &flags, args[0], question.Lost{Node: q.Node, Where: lost})
 				if err != nil {
 					return err
-				} else if flags.asJSON {
-					return printJSON(story)
 				}
-				printStory(story)
-				printProblem(story.Problem)
-				return nil
-			})
+				return printFates(fates, q.Node, flags.asJSON)
+			}
+			story, err := ask(command, &flags, args[0], q)
+			if err != nil {
+				return err
+			} else if flags.asJSON {
+				return printJSON(story)
+			}
+			printStory(story)
+			printProblem(story.Problem)
+			return nil
 		},
 	}
 	flags.add(command)
@@ -86,11 +89,8 @@ func printCause(s, above *explain.Story, branch, indent string) {
 	}
 }
 
-func printFates(run *explain.Run, node, test string, asJSON bool) error {
-	fates, err := run.Lost(node, test)
-	if err != nil {
-		return err
-	} else if asJSON {
+func printFates(fates explain.Fates, node string, asJSON bool) error {
+	if asJSON {
 		return printJSON(fates)
 	}
 	for _, fate := range fates.Rows {

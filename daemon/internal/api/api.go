@@ -13,6 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/weft/weft/daemon/internal/runner"
+	"github.com/weft/weft/daemon/internal/service"
 	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/daemon/web"
 )
@@ -23,17 +24,15 @@ const mostBodyBytes = 4 << 20
 
 type api struct {
 	huma.API
-	daemon    *runner.Runner
-	store     *store.Store
-	log       *slog.Logger
-	snapshots *snapshots
-	streams   chan struct{}   // holds one for each open stream of events
-	questions chan struct{}   // holds one while a question is being answered
-	serving   context.Context // its end closes the streams
+	daemon  *runner.Runner
+	service service.Service // for the holder of the token
+	log     *slog.Logger
+	streams chan struct{}   // holds one for each open stream of events
+	serving context.Context // its end closes the streams
 }
 
 // newHandler answers 401 for any path that it does not open on purpose, so that a new route cannot be left unguarded.
-func newHandler(serving context.Context, daemon *runner.Runner, kept *snapshots, token string, hosts []string, log *slog.Logger) http.Handler {
+func newHandler(serving context.Context, daemon *runner.Runner, actions service.Service, token string, hosts []string, log *slog.Logger) http.Handler {
 	guarded := http.NewServeMux()
 	settings := huma.DefaultConfig("weft", "1")
 	// Its page of docs would load scripts from another site, and its links to schemas would add a field to every reply.
@@ -42,15 +41,15 @@ func newHandler(serving context.Context, daemon *runner.Runner, kept *snapshots,
 	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	settings.Security = []map[string][]string{{"token": {}}}
 	a := &api{
-		API: humago.New(guarded, settings), daemon: daemon, store: daemon.Store, log: log, snapshots: kept, serving: serving,
-		questions: make(chan struct{}, 1), streams: make(chan struct{}, mostStreams),
+		API: humago.New(guarded, settings), daemon: daemon, service: actions.As(service.TokenHolder), log: log, serving: serving,
+		streams: make(chan struct{}, mostStreams),
 	}
 	a.addWorkflows()
 	a.addRuns()
 	a.addEvents()
 	a.addQuestions()
 	a.addEditing()
-	guarded.Handle("GET /metrics", newMetrics(daemon))
+	guarded.Handle("GET /metrics", newMetrics(daemon, a.service))
 
 	open := http.NewServeMux()
 	open.HandleFunc("GET /healthz", a.health)
@@ -92,14 +91,11 @@ func route[In, Out any](a *api, operation huma.Operation, answer func(context.Co
 var statusOfRefusal = map[error]int{
 	store.ErrNotFound: http.StatusNotFound, store.ErrInvalid: http.StatusUnprocessableEntity,
 	store.ErrConflict: http.StatusConflict, store.ErrBacklog: http.StatusTooManyRequests,
-	runner.ErrReadOnly: http.StatusForbidden,
+	service.ErrReadOnly: http.StatusForbidden, service.ErrNotKept: http.StatusGone, service.ErrBusy: http.StatusTooManyRequests,
 }
 
 // explain gives an error its status. What the database said goes only to the log.
 func (a *api) explain(ctx context.Context, err error) huma.StatusError {
-	if cause := context.Cause(ctx); errors.Is(cause, errSlowQuestion) {
-		return huma.Error422UnprocessableEntity(cause.Error())
-	}
 	if explained, ok := errors.AsType[huma.StatusError](err); ok {
 		return explained
 	}

@@ -9,17 +9,9 @@ import (
 
 	"github.com/weft/weft/daemon/internal/authoring/edit"
 	"github.com/weft/weft/daemon/internal/authoring/tomledit"
-	"github.com/weft/weft/daemon/internal/formula"
-	"github.com/weft/weft/daemon/internal/runner"
+	"github.com/weft/weft/daemon/internal/service"
 	"github.com/weft/weft/daemon/internal/workflow"
-	"github.com/weft/weft/sdk"
 )
-
-type catalog struct {
-	Types     []sdk.Spec      `json:"types"`
-	Functions []formula.Entry `json:"functions"`
-	ReadOnly  bool            `json:"readOnly"`
-}
 
 type draftBody struct {
 	Text  string      `json:"text"`
@@ -50,31 +42,22 @@ func (anyValue) Schema(huma.Registry) *huma.Schema {
 func (a *api) addEditing() {
 	a.OpenAPI().Components.Schemas.RegisterTypeAlias(reflect.TypeFor[tomledit.Value](), reflect.TypeFor[anyValue]())
 	route(a, huma.Operation{OperationID: "getCatalog", Method: http.MethodGet, Path: "/catalog", Summary: "The node types and the formula functions"},
-		func(context.Context, *struct{}) (catalog, error) {
-			found := catalog{Functions: formula.Entries(), ReadOnly: a.daemon.ReadOnly()}
-			for _, typ := range a.daemon.Types() {
-				found.Types = append(found.Types, typ.Spec)
-			}
-			return found, nil
-		})
+		func(context.Context, *struct{}) (service.Catalog, error) { return a.service.Catalog(), nil })
 	route(a, huma.Operation{OperationID: "getFile", Method: http.MethodGet, Path: "/workflows/{name}/file", Summary: "A workflow's file as it is on disk"},
-		func(_ context.Context, in *byName) (runner.File, error) { return a.daemon.File(in.Name) })
+		func(_ context.Context, in *byName) (service.File, error) { return a.service.File(in.Name) })
 	route(a, huma.Operation{OperationID: "saveFile", Method: http.MethodPut, Path: "/workflows/{name}/file", Summary: "Save a workflow's file, unless it has changed"},
-		func(ctx context.Context, in *about[runner.File]) (runner.File, error) {
-			return a.daemon.Save(ctx, in.Name, in.Body)
+		func(ctx context.Context, in *about[service.File]) (service.File, error) {
+			return a.service.Save(ctx, in.Name, in.Body)
 		})
 	route(a, huma.Operation{OperationID: "editDraft", Method: http.MethodPost, Path: "/workflows/{name}/draft", Summary: "Edit and check a text, and save nothing"}, a.draft)
 }
 
 func (a *api) draft(_ context.Context, in *about[draftBody]) (d draft, err error) {
-	if a.daemon.ReadOnly() && len(in.Body.Edits) > 0 {
-		return d, runner.ErrReadOnly
-	}
-	edited, err := edit.Apply(in.Body.Text, a.daemon.Types(), in.Body.Edits)
+	edited, remarks, err := a.service.Draft(in.Name, in.Body.Text, in.Body.Edits)
 	if err != nil {
-		return d, huma.Error422UnprocessableEntity(err.Error())
+		return d, err
 	}
-	d = draft{Text: edited.Text, Document: edited.Document, Leftovers: edited.Leftovers, Wires: map[string][]wire{}}
+	d = draft{Text: edited.Text, Document: edited.Document, Remarks: remarks, Leftovers: edited.Leftovers, Wires: map[string][]wire{}}
 	for id, node := range edited.Nodes {
 		d.Wires[id] = []wire{}
 		for _, w := range node.Wires {
@@ -83,6 +66,5 @@ func (a *api) draft(_ context.Context, in *about[draftBody]) (d draft, err error
 			}
 		}
 	}
-	d.Remarks, err = a.daemon.Remarks(in.Name, d.Text)
-	return d, err
+	return d, nil
 }

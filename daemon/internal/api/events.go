@@ -25,7 +25,7 @@ func (a *api) addEvents() {
 		Middlewares: huma.Middlewares{a.admitStream},
 	}, map[string]any{"run": store.Run{}}, func(ctx context.Context, _ *struct{}, send sse.Sender) {
 		a.stream(ctx, send, func(ctx context.Context, send sse.Sender) error {
-			return a.store.FollowRuns(ctx, func() { _ = send.Comment("following") }, func(run store.Run) error { return send.Data(run) })
+			return a.service.FollowRuns(ctx, func() { _ = send.Comment("following") }, func(run store.Run) error { return send.Data(run) })
 		})
 	})
 	sse.Register(a, huma.Operation{
@@ -33,7 +33,7 @@ func (a *api) addEvents() {
 		Middlewares: huma.Middlewares{a.admitStream, a.requireRun},
 	}, map[string]any{"run": store.Run{}, "log": store.LogLine{}}, func(ctx context.Context, in *byID, send sse.Sender) {
 		a.stream(ctx, send, func(ctx context.Context, send sse.Sender) error {
-			return a.store.FollowRun(ctx, in.ID, func(run store.Run, lines []store.LogLine) error {
+			return a.service.FollowRun(ctx, in.ID, func(run store.Run, lines []store.LogLine) error {
 				for _, line := range lines {
 					if err := send.Data(line); err != nil {
 						return err
@@ -58,7 +58,7 @@ func (a *api) admitStream(ctx huma.Context, next func(huma.Context)) {
 }
 
 func (a *api) requireRun(ctx huma.Context, next func(huma.Context)) {
-	if _, err := a.store.Run(ctx.Context(), ctx.Param("id")); err != nil {
+	if _, err := a.service.FindRun(ctx.Context(), ctx.Param("id")); err != nil {
 		refusal := a.explain(ctx.Context(), err)
 		_ = huma.WriteErr(a, ctx, refusal.GetStatus(), refusal.Error())
 		return

@@ -50,7 +50,7 @@ func isOwnAddress(host string, r *http.Request) bool {
 
 func requireToken(token string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !bears(r, token) {
+		if !hasBearer(r, token) {
 			refuse(w, http.StatusUnauthorized, `send the header "Authorization: Bearer TOKEN", with the content of the file token in the data folder`)
 			return
 		}
@@ -58,8 +58,8 @@ func requireToken(token string, next http.Handler) http.Handler {
 	})
 }
 
-// bears takes the same time however near a guess is, in its length too.
-func bears(r *http.Request, secret string) bool {
+// hasBearer takes the same time however near a guess is, in its length too.
+func hasBearer(r *http.Request, secret string) bool {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(secret))
 	return subtle.ConstantTimeCompare(a[:], b[:]) == 1 && strings.EqualFold(scheme, "Bearer")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/weft/weft/daemon/internal/service"
 	"github.com/weft/weft/daemon/internal/store"
 )
 
@@ -20,11 +21,6 @@ type runFilter struct {
 	Limit    int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
 }
 
-type runWithSource struct {
-	store.Run
-	Source string `json:"source" doc:"The workflow's text, as the run had it."`
-}
-
 type retryInput struct {
 	ID    string `path:"id"`
 	Force bool   `query:"force" doc:"Repeat even an effect that cannot safely be repeated."`
@@ -33,29 +29,21 @@ type retryInput struct {
 func (a *api) addRuns() {
 	route(a, huma.Operation{OperationID: "listRuns", Method: http.MethodGet, Path: "/runs", Summary: "The history, the latest first"},
 		func(ctx context.Context, in *runFilter) ([]store.Run, error) {
-			return a.store.Runs(ctx, store.Filter(*in))
+			return a.service.Runs(ctx, store.Filter(*in))
 		})
 	route(a, huma.Operation{OperationID: "getRun", Method: http.MethodGet, Path: "/runs/{id}", Summary: "One run, with the text that it ran"},
-		func(ctx context.Context, in *byID) (run runWithSource, err error) {
-			if run.Run, err = a.store.Run(ctx, in.ID); err == nil {
-				run.Source, err = a.store.Source(ctx, run.Run)
-			}
-			return run, err
-		})
+		func(ctx context.Context, in *byID) (service.RunWithSource, error) { return a.service.Run(ctx, in.ID) })
 	route(a, huma.Operation{OperationID: "getRunLog", Method: http.MethodGet, Path: "/runs/{id}/log", Summary: "A run's log so far"},
 		func(ctx context.Context, in *byID) ([]store.LogLine, error) {
-			run, err := a.store.Run(ctx, in.ID)
-			if err != nil {
-				return nil, err
-			}
-			return a.store.Log(ctx, run)
+			_, lines, err := a.service.Log(ctx, in.ID)
+			return lines, err
 		})
 	route(a, huma.Operation{OperationID: "cancelRun", Method: http.MethodPost, Path: "/runs/{id}/cancel", Summary: "Stop a run", DefaultStatus: http.StatusAccepted},
-		func(ctx context.Context, in *byID) (store.Run, error) { return a.store.Cancel(ctx, in.ID) })
+		func(ctx context.Context, in *byID) (store.Run, error) { return a.service.Cancel(ctx, in.ID) })
 	route(a, huma.Operation{
 		OperationID: "retryRun", Method: http.MethodPost, Path: "/runs/{id}/retry", DefaultStatus: http.StatusAccepted,
 		Summary: "Queue a run with the time and input of one that has ended",
 	}, func(ctx context.Context, in *retryInput) (store.Run, error) {
-		return a.store.Retry(ctx, in.ID, in.Force)
+		return a.service.Retry(ctx, in.ID, in.Force)
 	})
 }

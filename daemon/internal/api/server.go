@@ -14,16 +14,14 @@ import (
 
 	"github.com/weft/weft/daemon/internal/config"
 	"github.com/weft/weft/daemon/internal/runner"
+	"github.com/weft/weft/daemon/internal/service"
 )
 
 // mostConnections leaves the runs their descriptors, whatever clients do.
 const mostConnections = 512
 
-// questionLimit is how long a preview, or another question about rows, may take.
-const questionLimit = 5 * time.Minute
-
 // Listen answers on the configured address until stop is called. It returns a link that signs in to the canvas.
-func Listen(settings config.Config, daemon *runner.Runner, log *slog.Logger) (_ string, stop func(), _ error) {
+func Listen(settings config.Config, daemon *runner.Runner, actions service.Service, log *slog.Logger) (_ string, stop func(), _ error) {
 	token, err := readToken(tokenFile(settings))
 	if err != nil {
 		return "", nil, err
@@ -32,17 +30,15 @@ func Listen(settings config.Config, daemon *runner.Runner, log *slog.Logger) (_ 
 	if err != nil {
 		return "", nil, err
 	}
-	snapshots := new(snapshots)
 	streams, endStreams := context.WithCancel(context.Background())
 	server := &http.Server{
-		Handler:           newHandler(streams, daemon, snapshots, token, append([]string{hostname(settings.Listen)}, settings.Hosts...), log),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: 2 * questionLimit, IdleTimeout: time.Minute,
+		Handler:           newHandler(streams, daemon, actions, token, append([]string{hostname(settings.Listen)}, settings.Hosts...), log),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: 2 * service.QuestionTime, IdleTimeout: time.Minute,
 		MaxHeaderBytes: 32 << 10, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
 	go func() { _ = server.Serve(listener) }() // it ends when it is shut down
 	log.Info("listening", "url", scheme+"://"+listener.Addr().String(), "tokenFile", tokenFile(settings))
 	return link(settings, listener.Addr().String(), token), func() {
-		defer snapshots.drop(func(*snapshot) bool { return true })
 		endStreams()
 		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 		defer cancel()
@@ -70,7 +66,8 @@ func listen(settings config.Config, log *slog.Logger) (_ net.Listener, scheme st
 	if err != nil {
 		return nil, "", fmt.Errorf("%w; choose another address with the key listen", err)
 	}
-	if listener = netutil.LimitListener(listener, mostConnections); settings.TLSCert == "" {
+	listener = netutil.LimitListener(listener, mostConnections)
+	if settings.TLSCert == "" {
 		if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
 			log.Warn("other machines can reach this daemon without TLS, so the token and webhooks' secrets cross the network in the clear")
 		}

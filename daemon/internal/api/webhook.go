@@ -6,7 +6,7 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/daemon/internal/service"
 	"github.com/weft/weft/daemon/internal/workflow"
 )
 
@@ -23,8 +23,8 @@ func (a *api) webhook(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusMethodNotAllowed, "a webhook takes POST")
 		return
 	}
-	request := store.Request{Workflow: r.PathValue("name"), StartedBy: store.ByWebhook, Key: r.Header.Get("Idempotency-Key")}
-	status, body, err := a.admit(w, r, request.Workflow)
+	name, request := r.PathValue("name"), service.Delivery{Key: r.Header.Get("Idempotency-Key")}
+	status, body, err := a.admit(w, r, name)
 	if err != nil {
 		refuse(w, status, err.Error())
 		return
@@ -35,7 +35,7 @@ func (a *api) webhook(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if from := senderOf(r.Header); from != nil && request.Key == "" {
-		request.Key, request.IsDelivery = from.id(sent), true
+		request.Key, request.IsEvent = from.id(sent), true
 	}
 	if request.Rows, err = workflow.TriggerRows(sent.rows()); err == nil && len(request.Key) > mostKeyBytes {
 		err = fmt.Errorf("an Idempotency-Key may have at most %d bytes", mostKeyBytes)
@@ -44,7 +44,7 @@ func (a *api) webhook(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusBadRequest, err.Error())
 		return
 	}
-	run, repeated, err := a.store.Trigger(r.Context(), request)
+	run, repeated, err := a.service.As(service.Sender).Deliver(r.Context(), name, request)
 	if err != nil {
 		refusal := a.explain(r.Context(), err)
 		refuse(w, refusal.GetStatus(), refusal.Error())
@@ -55,14 +55,14 @@ func (a *api) webhook(w http.ResponseWriter, r *http.Request) {
 
 // admit returns the body of a request that knows the webhook's secret. It tells no other which webhooks there are.
 func (a *api) admit(w http.ResponseWriter, r *http.Request, name string) (status int, body []byte, _ error) {
-	secret, err := a.secretOf(r, name)
+	secret, err := a.service.As(service.Sender).WebhookSecret(r.Context(), name)
 	if err != nil {
 		refusal := a.explain(r.Context(), err)
 		return refusal.GetStatus(), nil, refusal
 	}
 	from := senderOf(r.Header)
 	unknown := errors.New("no webhook has this name and secret")
-	if from == nil && (secret == "" || !bears(r, secret)) {
+	if from == nil && (secret == "" || !hasBearer(r, secret)) {
 		return http.StatusUnauthorized, nil, unknown
 	}
 	body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, workflow.MaxTriggerBytes))
@@ -72,20 +72,8 @@ func (a *api) admit(w http.ResponseWriter, r *http.Request, name string) (status
 		return http.StatusBadRequest, nil, errors.New("the body did not arrive whole")
 	}
 	signed := from != nil && from.isSigned(delivery{r.Header, body}, secret)
-	if secret == "" || (!signed && !bears(r, secret)) {
+	if secret == "" || (!signed && !hasBearer(r, secret)) {
 		return http.StatusUnauthorized, nil, unknown
 	}
 	return 0, body, nil
-}
-
-// secretOf returns "" if there is no such webhook.
-func (a *api) secretOf(r *http.Request, name string) (string, error) {
-	w, err := a.store.Workflow(r.Context(), name)
-	if errors.Is(err, store.ErrNotFound) || (err == nil && w.Triggers.Webhook == nil) {
-		return "", nil
-	} else if err != nil {
-		return "", err
-	}
-	secret, _ := a.daemon.Secrets.Lookup(w.Triggers.Webhook.SecretName) // one that is not set was logged with the workflow
-	return secret, nil
 }

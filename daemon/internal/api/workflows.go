@@ -9,6 +9,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/weft/weft/daemon/internal/service"
 	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/daemon/internal/workflow"
 )
@@ -17,11 +18,6 @@ const mostKeyBytes = 255
 
 type byName struct {
 	Name string `path:"name" doc:"The stem of the workflow's file."`
-}
-
-type workflowWithSource struct {
-	store.Workflow
-	Source string `json:"source" doc:"The text of the version in force."`
 }
 
 // RunRequest says what a run is given.
@@ -37,10 +33,6 @@ type triggerInput struct {
 	Body *RunRequest
 }
 
-type accepted struct {
-	Nodes []string `json:"nodes" doc:"The sources whose new shapes were taken."`
-}
-
 type releaseInput struct {
 	Name string `path:"name"`
 	Body struct {
@@ -50,35 +42,26 @@ type releaseInput struct {
 
 func (a *api) addWorkflows() {
 	route(a, huma.Operation{OperationID: "getStatus", Method: http.MethodGet, Path: "/status", Summary: "The daemons, the queue and every workflow"},
-		func(ctx context.Context, _ *struct{}) (store.Status, error) { return a.store.Status(ctx) })
+		func(ctx context.Context, _ *struct{}) (store.Status, error) { return a.service.Status(ctx) })
 	route(a, huma.Operation{OperationID: "listWorkflows", Method: http.MethodGet, Path: "/workflows", Summary: "Every workflow, with its latest run"},
-		func(ctx context.Context, _ *struct{}) ([]store.Summary, error) { return a.store.Summaries(ctx) })
+		func(ctx context.Context, _ *struct{}) ([]store.Summary, error) { return a.service.Workflows(ctx) })
 	route(a, huma.Operation{OperationID: "getWorkflow", Method: http.MethodGet, Path: "/workflows/{name}", Summary: "One workflow, with its text"},
-		func(ctx context.Context, in *byName) (w workflowWithSource, err error) {
-			if w.Workflow, err = a.store.Workflow(ctx, in.Name); err == nil {
-				w.Source, err = a.store.WorkflowSource(ctx, w.Workflow)
-			}
-			return w, err
+		func(ctx context.Context, in *byName) (service.WorkflowWithSource, error) {
+			return a.service.Workflow(ctx, in.Name)
 		})
 	route(a, huma.Operation{OperationID: "pauseWorkflow", Method: http.MethodPost, Path: "/workflows/{name}/pause", Summary: "Stop a workflow from starting by itself"},
 		func(ctx context.Context, in *byName) (store.Workflow, error) {
-			return a.store.SetPaused(ctx, in.Name, true)
+			return a.service.SetPaused(ctx, in.Name, true)
 		})
 	route(a, huma.Operation{OperationID: "resumeWorkflow", Method: http.MethodPost, Path: "/workflows/{name}/resume", Summary: "End a workflow's pause"},
 		func(ctx context.Context, in *byName) (store.Workflow, error) {
-			return a.store.SetPaused(ctx, in.Name, false)
+			return a.service.SetPaused(ctx, in.Name, false)
 		})
 	route(a, huma.Operation{OperationID: "acceptShapes", Method: http.MethodPost, Path: "/workflows/{name}/accept", Summary: "Take the new shapes that its sources failed over"},
-		func(ctx context.Context, in *byName) (taken accepted, err error) {
-			nodes, err := a.store.Accept(ctx, in.Name)
-			return accepted{append([]string{}, nodes...)}, err
-		})
+		func(ctx context.Context, in *byName) (service.Accepted, error) { return a.service.Accept(ctx, in.Name) })
 	route(a, huma.Operation{OperationID: "releaseWorkflow", Method: http.MethodPost, Path: "/workflows/{name}/release", Summary: "End a workflow's hold"},
 		func(ctx context.Context, in *releaseInput) (store.Workflow, error) {
-			if err := a.store.Release(ctx, in.Name, in.Body.Rows == "skip"); err != nil {
-				return store.Workflow{}, err
-			}
-			return a.store.Workflow(ctx, in.Name)
+			return a.service.Release(ctx, in.Name, in.Body.Rows == "skip")
 		})
 	route(a, huma.Operation{
 		OperationID: "triggerWorkflow", Method: http.MethodPost, Path: "/workflows/{name}/runs", Summary: "Queue a run",
@@ -86,27 +69,23 @@ func (a *api) addWorkflows() {
 	}, a.trigger)
 }
 
-func (r RunRequest) request(name string) (request store.Request, err error) {
-	request = store.Request{Workflow: name, StartedBy: store.ByHand, ScheduledAt: r.ScheduledAt, Input: store.Input{Untrusted: true, Params: map[string]string{}}}
-	if request.Rows, err = workflow.TriggerRows(r.Rows); err != nil {
-		return request, huma.Error422UnprocessableEntity(err.Error())
+func (r RunRequest) input() (in service.Input, err error) {
+	in = service.Input{ScheduledAt: r.ScheduledAt, Params: map[string]string{}}
+	if in.Rows, err = workflow.TriggerRows(r.Rows); err != nil {
+		return in, huma.Error422UnprocessableEntity(err.Error())
 	}
 	for name, value := range r.Params {
 		if text, given := workflow.ParamText(value); given {
-			request.Params[name] = text
+			in.Params[name] = text
 		}
 	}
-	return request, nil
+	return in, nil
 }
 
-func (a *api) trigger(ctx context.Context, in *triggerInput) (run store.Run, _ error) {
-	request, err := cmp.Or(in.Body, &RunRequest{}).request(in.Name)
-	if request.Key = in.Key; err != nil {
-		return run, err
+func (a *api) trigger(ctx context.Context, in *triggerInput) (store.Run, error) {
+	input, err := cmp.Or(in.Body, &RunRequest{}).input()
+	if err != nil {
+		return store.Run{}, err
 	}
-	if err := a.daemon.Vet(ctx, request); err != nil {
-		return run, err
-	}
-	run, _, err = a.store.Trigger(ctx, request)
-	return run, err
+	return a.service.Trigger(ctx, in.Name, input, in.Key)
 }

@@ -28,13 +28,13 @@ const DefaultFile = "config.toml"
 // Config is the daemon's settings. Its paths are absolute, or empty where they may be.
 type Config struct {
 	Workflows, Plugins, Data, Secrets string
-	Audit                             string
+	Recordings                        string // the key audit
 	Store                             string // may hold a password
 	Listen                            string
 	Hosts                             []string
 	TLSCert, TLSKey                   string
 	Workers                           int
-	Memory                            sdk.ByteSize
+	Memory, MemoryLimit               sdk.ByteSize
 	Drain                             time.Duration
 	HistoryAge                        time.Duration
 	HistorySize                       sdk.ByteSize
@@ -58,6 +58,7 @@ var keys = map[string]key{
 	"tls.key":      {"", "a PEM file of the certificate's key"},
 	"workers":      {strconv.Itoa(max(2, runtime.NumCPU())), "how many runs may go on at once"},
 	"memory":       {engine.DefaultMemory.String(), "one run's budget for buffered rows"},
+	"memorylimit":  {"", "the most memory that the process of one run or question may take; by default twice memory, plus 1GiB"},
 	"drain":        {"20s", "how long runs may go on once the daemon is asked to stop"},
 	"history.age":  {"90d", "how long an ended run is kept"},
 	"history.size": {"1GiB", "how much room the ended runs may take"},
@@ -67,14 +68,15 @@ var keys = map[string]key{
 var pathKeys = []string{"workflows", "plugins", "data", "audit", "secrets", "tls.cert", "tls.key"}
 
 // Viper folds the case of keys, so readOnly is kept as readonly.
-var flagName = strings.NewReplacer(".", "-", "readonly", "read-only").Replace
+var flagName = strings.NewReplacer(".", "-", "readonly", "read-only", "memorylimit", "memory-limit").Replace
 
 // AddFlags adds --config, and a flag for each of the named keys or, with no names, for every key.
 func AddFlags(flags *pflag.FlagSet, names ...string) {
 	flags.String("config", "", "the config `FILE` (default "+DefaultFile+", if there is one)")
 	for name, k := range keys {
 		if len(names) == 0 || slices.Contains(names, name) {
-			if flags.String(flagName(name), k.fallback, k.help); k.fallback == "false" {
+			flags.String(flagName(name), k.fallback, k.help)
+			if k.fallback == "false" {
 				flags.Lookup(flagName(name)).NoOptDefVal = "true"
 			}
 		}
@@ -109,9 +111,10 @@ func Load(flags *pflag.FlagSet) (Config, error) {
 	v.SetEnvKeyReplacer(strings.NewReplacer(".", "_"))
 	v.SetEnvPrefix("WEFT")
 	v.AutomaticEnv()
-	mistakes = append(mistakes, v.BindEnv("readonly", "WEFT_READ_ONLY"))
+	mistakes = append(mistakes, v.BindEnv("readonly", "WEFT_READ_ONLY"), v.BindEnv("memorylimit", "WEFT_MEMORY_LIMIT"))
 	for name, k := range keys {
-		if v.SetDefault(name, k.fallback); flags.Lookup(flagName(name)) != nil {
+		v.SetDefault(name, k.fallback)
+		if flags.Lookup(flagName(name)) != nil {
 			mistakes = append(mistakes, v.BindPFlag(name, flags.Lookup(flagName(name))))
 		}
 	}

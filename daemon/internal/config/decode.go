@@ -34,7 +34,14 @@ func decode(v *viper.Viper) (Config, error) {
 		Drain: d.duration("drain", 0), HistoryAge: d.duration("history.age", time.Second),
 		JSONLog: v.GetString("log") == "json",
 	}
-	config.Audit = cmp.Or(d.optionalPath("audit"), filepath.Join(config.Data, "audit"))
+	config.Recordings = cmp.Or(d.optionalPath("audit"), filepath.Join(config.Data, "audit"))
+	config.MemoryLimit = 2*config.Memory + 1<<30
+	if v.GetString("memorylimit") != "" {
+		config.MemoryLimit = d.size("memorylimit")
+		if config.MemoryLimit <= config.Memory {
+			d.reject("memoryLimit must be more than memory, which is %s", config.Memory)
+		}
+	}
 	var err error
 	if config.Workers, err = strconv.Atoi(v.GetString("workers")); err != nil || config.Workers < 1 || config.Workers > 1000 {
 		d.reject("workers must be a whole number from 1 to 1000, not %q", v.GetString("workers"))

@@ -15,22 +15,27 @@ const scanInterval = 2 * time.Second
 
 // Catalog is weft's own node types, and those of the plugins in a folder.
 type Catalog struct {
-	folder Folder
-	log    *slog.Logger
-	types  atomic.Pointer[[]sdk.NodeType]
-	told   map[string]bool // what the last scan had to say; nil before the first
+	folder  Folder
+	log     *slog.Logger
+	types   atomic.Pointer[[]sdk.NodeType]
+	plugins atomic.Pointer[[]Plugin]
+	told    map[string]bool // what the last scan had to say; nil before the first
 }
 
 // NewCatalog scans the folder once, and logs each refusal.
 func NewCatalog(ctx context.Context, folder string, own []sdk.NodeType, log *slog.Logger) *Catalog {
 	c := &Catalog{folder: Folder{Path: folder, Reserved: own}, log: log}
 	c.types.Store(&own)
+	c.plugins.Store(new([]Plugin))
 	c.scan(ctx)
 	return c
 }
 
 // Types never waits, so a plugin that hangs as it starts holds up no run.
 func (c *Catalog) Types() []sdk.NodeType { return *c.types.Load() }
+
+// Plugins returns those of the folder that are not refused.
+func (c *Catalog) Plugins() []Plugin { return *c.plugins.Load() }
 
 // Watch follows the folder until ctx ends.
 func (c *Catalog) Watch(ctx context.Context) {
@@ -66,6 +71,7 @@ func (c *Catalog) scan(ctx context.Context) {
 	if err != nil {
 		tell(slog.LevelError, err.Error())
 	} else {
+		c.plugins.Store(new(slices.DeleteFunc(plugins, func(p Plugin) bool { return p.Refusal != nil })))
 		c.types.Store(&types)
 	}
 	c.told = told

@@ -2,9 +2,7 @@ package runner
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -14,10 +12,11 @@ import (
 
 	"github.com/weft/weft/daemon/internal/carry"
 	"github.com/weft/weft/daemon/internal/engine"
-	"github.com/weft/weft/daemon/internal/inspect/record"
 	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/daemon/internal/worker"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
+	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/sdk"
 )
 
@@ -147,32 +146,30 @@ func (a *attempt) execute(ctx context.Context) store.Outcome {
 	if a.Handover != nil {
 		return store.Outcome{Status: store.Failed, Code: carry.CodeHeld, Message: a.Handover.Reason(run.Workflow)}
 	}
-	options := r.loadOptions()
-	options.RunID, options.ScheduledAt, options.StartedAt, options.LastSuccessAt = run.ID, run.ScheduledAt, run.StartedAt, a.LastSuccessAt
-	options.Params, options.Untrusted, options.TriggerRows = a.Input.Params, a.Input.Untrusted, a.Input.Rows
-	w, findings := workflow.Load(workflow.Path(r.config.Workflows, run.Workflow), []byte(a.Source), options)
-	if w == nil {
-		return store.Outcome{Status: store.Failed, Code: "invalid", Message: shorten(findings.String())}
+	outcome, err := r.workers.Run(ctx, worker.Workflow{
+		Path: workflow.Path(r.config.Workflows, run.Workflow), Text: a.Source, RunID: run.ID, ScheduledAt: run.ScheduledAt, StartedAt: run.StartedAt,
+		Params: a.Input.Params, Untrusted: a.Input.Untrusted, Rows: a.Input.Rows, Carried: worker.AsJSON[carry.Over]{Value: a.Over},
+	}, worker.Hooks{Log: a.log, Permit: a.permit, Handover: a.handOver, Watch: func(begun []engine.Progress) { a.progress.Store(&begun) }})
+	if err == nil {
+		return outcome
 	}
-	report, err := record.RunAsAsked(ctx, w, r.config.Audit, engine.Options{
-		Log: a.log, Memory: r.config.Memory, Progress: a.Progress, Shapes: a.Shapes, Permit: a.permit, Handover: a.handOver,
-		Watch: func(begun []engine.Progress) { a.progress.Store(&begun) },
-	})
-	if err != nil {
-		return store.Outcome{Status: store.Failed, Code: "io", Message: err.Error()}
+	outcome = store.Outcome{Status: store.Failed, Code: store.CodeWorkerCrashed, Message: err.Error()}
+	if failure, ok := errors.AsType[*worker.Failure](err); ok {
+		outcome.Code = failure.Code
 	}
-	outcome := store.Outcome{Status: string(report.Status), Progress: report.Progress, Shapes: report.Shapes, Params: map[string]string{}}
-	for _, param := range w.Params {
-		outcome.Params[param.Name] = w.Redact(param.Value.String())
+	if nodes := a.runningNodes(); len(nodes) > 0 {
+		outcome.Message += "\nit was last heard running " + suggest.List(nodes)
 	}
-	for _, node := range report.Nodes {
-		if node.Error == nil {
-			continue
-		}
-		if node.Error.Message = shorten(node.Error.Message); outcome.Code == "" {
-			outcome.Code, outcome.Message = node.Error.Code, fmt.Sprintf("node %q: %s", node.ID, node.Error.Message)
-		}
-	}
-	outcome.Nodes, _ = json.Marshal(report.Nodes) // texts and numbers always encode
 	return outcome
+}
+
+func (a *attempt) runningNodes() (ids []string) {
+	if begun := a.progress.Load(); begun != nil {
+		for _, node := range *begun {
+			if node.Status == engine.Running {
+				ids = append(ids, node.Node)
+			}
+		}
+	}
+	return ids
 }

@@ -149,7 +149,8 @@ func (f *folder) scan(ctx context.Context, passOver map[string]bool) error {
 			known = &file{}
 			f.files[name] = known
 		}
-		if known.seenAt = now; !passOver[name] && known.isStale(stat) {
+		known.seenAt = now
+		if !passOver[name] && known.isStale(stat) {
 			if err := f.load(ctx, known, path); err != nil {
 				return err
 			}
@@ -200,7 +201,7 @@ func (f *folder) load(ctx context.Context, known *file, path string) error {
 	log := f.log.With("workflow", name)
 	text, err := workflow.Read(path)
 	w, findings := workflow.Load(path, text, f.loadOptions())
-	said := shorten(findings.String())
+	said := store.Shorten(findings.String())
 	if err != nil {
 		w, said = nil, err.Error()
 	}
@@ -211,10 +212,12 @@ func (f *folder) load(ctx context.Context, known *file, path string) error {
 	if err != nil {
 		return err
 	}
-	if known.findings, known.recheckAt = said, (time.Time{}); said != "" {
+	known.findings, known.recheckAt = said, time.Time{}
+	if said != "" {
 		log.Warn("has warnings\n" + said)
 	}
-	if signal(f.rescheduled); next.IsZero() {
+	signal(f.rescheduled)
+	if next.IsZero() {
 		log.Info("loaded, with no schedule")
 	} else {
 		log.Info("scheduled", "next", next.UTC().Format(time.RFC3339))
@@ -236,4 +239,15 @@ func (f *folder) reject(ctx context.Context, known *file, name, problem string) 
 	}
 	known.findings, known.recheckAt = problem, time.Now().Add(recheckInterval)
 	return nil
+}
+
+// Rescan returns once the daemon has taken up the workflows folder as it is now.
+func (r *Runner) Rescan(ctx context.Context) {
+	scanned := make(chan struct{})
+	select {
+	case r.rescans <- scanned:
+		<-scanned
+	case <-time.After(time.Minute): // the daemon is stopping, and the next one will read the folder
+	case <-ctx.Done():
+	}
 }

@@ -3,7 +3,6 @@ package runner
 import (
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/weft/weft/daemon/internal/store"
@@ -14,7 +13,6 @@ const (
 	mostLogBytes = 1 << 20
 	// roomForErrors is kept beyond that, since the last error is what a flooded log is read for.
 	roomForErrors = 128 << 10
-	mostTextBytes = 16 << 10
 	lineOverhead  = 80
 )
 
@@ -28,11 +26,10 @@ type runLog struct {
 
 // add reports whether the line was kept.
 func (l *runLog) add(line logline.Line) bool {
-	line.Message, line.Attributes = shorten(line.Message), slices.Clone(line.Attributes)
+	line = store.ShortenLine(line)
 	size := lineOverhead + len(line.Message)
-	for i, attribute := range line.Attributes {
-		line.Attributes[i].Value = shorten(attribute.Value)
-		size += len(attribute.Key) + len(line.Attributes[i].Value)
+	for _, attribute := range line.Attributes {
+		size += len(attribute.Key) + len(attribute.Value)
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -57,11 +54,4 @@ func (l *runLog) stored(count int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.unstored = slices.Delete(l.unstored, 0, count)
-}
-
-func shorten(text string) string {
-	if len(text) <= mostTextBytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:mostTextBytes], "") + "…"
 }

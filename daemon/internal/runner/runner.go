@@ -1,5 +1,5 @@
 // Package runner is the daemon's core. It puts the workflows folder in the store, has the store make the runs that
-// are due, and carries out those that River delivers. Every daemon that shares a store does all of this.
+// are due, and gives those that River delivers to worker processes. Every daemon that shares a store does all of this.
 package runner
 
 import (
@@ -20,6 +20,7 @@ import (
 
 	"github.com/weft/weft/daemon/internal/config"
 	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/daemon/internal/worker"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
 	"github.com/weft/weft/sdk"
@@ -27,13 +28,13 @@ import (
 
 // Runner is one daemon.
 type Runner struct {
-	Store   *store.Store
-	Secrets workflow.Secrets
+	Store *store.Store
 	// Ended, if set before [Runner.Serve], is told of each attempt that this daemon has settled.
 	Ended func(store.Run)
 
 	config  config.Config
 	types   func() []sdk.NodeType
+	workers *worker.Pool
 	log     *slog.Logger
 	name    string
 	lock    *flock.Flock
@@ -42,18 +43,16 @@ type Runner struct {
 	attempts    sync.Map // the *store.Attempt in progress here
 	unreachable atomic.Bool
 	rescheduled chan struct{}
-	rescans     chan chan struct{} // each is closed once the folder has been scanned anew
-	saving      sync.Mutex
-	passes      passes
+	rescans     chan chan struct{}               // each is closed once the folder has been scanned anew
 	watched     atomic.Pointer[[]store.Workflow] // those with a file trigger
 }
 
 // Open takes the data folder and opens the store.
-func Open(ctx context.Context, settings config.Config, types func() []sdk.NodeType, log *slog.Logger) (_ *Runner, err error) {
+func Open(ctx context.Context, settings config.Config, types func() []sdk.NodeType, workers *worker.Pool, log *slog.Logger) (_ *Runner, err error) {
 	started := time.Now()
 	host, _ := os.Hostname() // it is only a label
 	r := &Runner{
-		Secrets: workflow.Secrets{Folder: settings.Secrets}, config: settings, types: types, log: log,
+		config: settings, types: types, workers: workers, log: log,
 		name: fmt.Sprintf("%s:%d", host, os.Getpid()), rescheduled: make(chan struct{}, 1), rescans: make(chan chan struct{}),
 		lock: flock.New(filepath.Join(settings.Data, "weft.lock")),
 	}
@@ -99,7 +98,7 @@ func (r *Runner) Healthy() bool { return !r.unreachable.Load() }
 // Serve starts and carries out runs until ctx ends. It then lets those in progress finish for a while,
 // and interrupts those that have not.
 func (r *Runner) Serve(ctx context.Context) error {
-	lasting := context.WithoutCancel(ctx)
+	uncancelled := context.WithoutCancel(ctx)
 	workflows, err := r.openFolder(ctx)
 	if err != nil || ctx.Err() != nil {
 		return unlessStopped(ctx, err)
@@ -113,7 +112,7 @@ func (r *Runner) Serve(ctx context.Context) error {
 		LeaderElectionDisabled: !r.sharesStore(),
 	})
 	if err == nil {
-		err = queue.Start(lasting)
+		err = queue.Start(uncancelled)
 	}
 	if err != nil {
 		return err
@@ -128,7 +127,7 @@ func (r *Runner) Serve(ctx context.Context) error {
 	}
 	loops.Go(func() { stop(r.keepWatch(serving)) })
 	loops.Wait()
-	return errors.Join(unlessStopped(ctx, context.Cause(serving)), r.drain(lasting, queue))
+	return errors.Join(unlessStopped(ctx, context.Cause(serving)), r.drain(uncancelled, queue))
 }
 
 func unlessStopped(ctx context.Context, err error) error {
@@ -155,6 +154,6 @@ func (r *Runner) drain(ctx context.Context, queue *river.Client[*sql.Tx]) error 
 
 func (r *Runner) loadOptions() workflow.Options {
 	options := workflow.NewOptions(r.types())
-	options.Secrets = r.Secrets
+	options.Secrets.Folder = r.config.Secrets
 	return options
 }

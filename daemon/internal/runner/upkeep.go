@@ -67,7 +67,8 @@ func (r *Runner) keepWatch(ctx context.Context) error {
 			err = r.recoverRuns(asking, r.sharesStore() && time.Since(inContactSince) < reconnectGrace)
 		}
 		cancel()
-		if r.unreachable.Store(err != nil && ctx.Err() == nil); err == nil {
+		r.unreachable.Store(err != nil && ctx.Err() == nil)
+		if err == nil {
 			lastContact = time.Now()
 		}
 		trouble.tell(ctx, err)
@@ -95,7 +96,7 @@ func (r *Runner) prune(ctx context.Context) {
 	for ; ctx.Err() == nil; nap(ctx, min(pruneInterval, r.config.HistoryAge)) {
 		before, size := time.Now().Add(-r.config.HistoryAge), int64(r.config.HistorySize)
 		_, err := r.Store.Prune(ctx, before, size)
-		trouble.tell(ctx, errors.Join(err, record.Prune(r.config.Audit, before, size)))
+		trouble.tell(ctx, errors.Join(err, record.Prune(r.config.Recordings, before, size)))
 	}
 }
 

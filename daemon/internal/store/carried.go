@@ -114,9 +114,9 @@ func (s *Store) ResetState(ctx context.Context, name string) error {
 		if _, err := tx.lockRunnable(ctx, name); err != nil {
 			return err
 		}
-		if count, err := tx.waiting(ctx, name, 1); err != nil {
+		if unfinished, err := tx.hasUnfinished(ctx, name); err != nil {
 			return err
-		} else if count > 0 {
+		} else if unfinished {
 			return Refuse(ErrConflict, "workflow %q has an unfinished run, which would put its state back; wait for it, or cancel it", name)
 		}
 		return tx.exec(ctx, `

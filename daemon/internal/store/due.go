@@ -78,9 +78,9 @@ func (tx *transaction) reasonToSkip(ctx context.Context, w Workflow, skipOverlap
 		return pausedReason, nil
 	}
 	if skipOverlap {
-		if ahead, err := tx.waiting(ctx, w.Name, 1); err != nil || ahead > 0 {
+		if unfinished, err := tx.hasUnfinished(ctx, w.Name); err != nil || unfinished {
 			return "the run before it was unfinished", err
 		}
 	}
-	return "", nil
+	return tx.reasonIfFull(ctx, w.Name)
 }

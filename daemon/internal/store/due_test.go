@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/weft/weft/daemon/internal/workflow"
 )
@@ -59,7 +60,8 @@ func TestDaemonsThatRaceMakeOneRunForEachTime(t *testing.T) {
 			distinct[run.Workflow+run.ScheduledAt.String()] = true
 		}
 		var jobs int
-		if must(f.get(f.t.Context(), `SELECT count(*) FROM river_job`, nil, &jobs)); len(runs) != workflows*times || len(distinct) != len(runs) || jobs != workflows {
+		must(f.get(f.t.Context(), `SELECT count(*) FROM river_job`, nil, &jobs))
+		if len(runs) != workflows*times || len(distinct) != len(runs) || jobs != workflows {
 			f.t.Errorf("%d runs of %d times, and %d jobs", len(runs), len(distinct), jobs)
 		}
 	})
@@ -85,6 +87,38 @@ func TestOnlyOtherTimesOrALongAbsenceForgetWhatWasMissed(t *testing.T) {
 		expectNext(hourly, 300, 3600)
 		if stays := must(f.Reject(ctx, "w", "broken \x00 \xff", second(301))); !stays || !must(f.Workflow(ctx, "w")).Has([]byte("300")) {
 			f.t.Error("the last good version is gone")
+		}
+	})
+}
+
+func TestAFullLineSkipsTimesAndSaysThatItIsBehind(t *testing.T) {
+	onEachDatabase(t, func(f fixture) {
+		ctx := f.t.Context()
+		f.adopt("w", everySecond("all", "queue"))
+		summary := func() Summary { return must(f.Summaries(ctx))[0] }
+		must(f.Backfill(ctx, "w", nil, second(-3), []time.Time{second(-2), second(-1)}))
+		f.fire(0, 1)
+		if s := summary(); s.Behind || s.Waiting != 3 {
+			f.t.Errorf("%+v", s)
+		}
+		f.fire(0, 2)
+		if !summary().Behind {
+			f.t.Error("two scheduled runs wait, and it is not behind")
+		}
+		f.fire(0, MostWaiting+3)
+		skipped := must(f.Runs(ctx, Filter{Status: Skipped}))
+		if s := summary(); !s.Behind || s.Waiting != MostWaiting+2 || len(skipped) != 3 || !strings.Contains(skipped[0].Message, "1000 runs") {
+			f.t.Fatalf("%+v, with %d skipped", s, len(skipped))
+		}
+		_, err := f.Retry(ctx, skipped[0].ID, false)
+		f.refused(err, ErrBacklog)
+
+		for range 3 {
+			f.finish("w", Succeeded)
+		}
+		f.fire(0, MostWaiting+4)
+		if last := summary().LastRun; last.Status != Queued {
+			f.t.Errorf("%+v", last)
 		}
 	})
 }

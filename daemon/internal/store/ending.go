@@ -18,13 +18,19 @@ const mostInterruptions = 3
 // Interrupted is the status of an attempt that its daemon cut short. No run ever has it.
 const Interrupted = "interrupted"
 
+// The codes of a run whose worker process ended before it did. Another attempt would most likely end the same way.
+const (
+	CodeOutOfMemory   = "outOfMemory"
+	CodeWorkerCrashed = "workerCrashed"
+)
+
 // Outcome is how an attempt ended.
 type Outcome struct {
 	Status        string // Succeeded, Failed or Interrupted
 	Code, Message string
 	Params        map[string]string
-	Nodes         json.RawMessage
-	Progress      carry.Progress // kept only on success
+	Nodes         json.RawMessage `json:",omitempty"`
+	Progress      carry.Progress  // kept only on success
 	Shapes        carry.Shapes
 }
 
@@ -70,6 +76,10 @@ func (tx *transaction) settle(ctx context.Context, run heldRun, outcome Outcome)
 		outcome.Message = "the run was interrupted after " + suggest.List(run.Acted) + " had begun what cannot safely be repeated; check what was done"
 	case run.cancelAsked:
 		outcome.Status, outcome.Code, outcome.Message = Cancelled, "", "it was cancelled while it ran"
+	case outcome.Code == CodeOutOfMemory || outcome.Code == CodeWorkerCrashed:
+		if len(run.Acted) > 0 {
+			outcome.Message += "\n" + suggest.List(run.Acted) + " had begun what cannot safely be repeated; check what was done"
+		}
 	case interrupted && run.interruptions+1 >= mostInterruptions:
 		outcome.Status, outcome.Code = Failed, "interrupted"
 		outcome.Message = fmt.Sprintf("the run was interrupted %d times, and may itself be what ends the daemon", mostInterruptions)

@@ -25,7 +25,8 @@ func onEachDatabase(t *testing.T, test func(f fixture)) {
 	for _, database := range []string{"SQLite", "Postgres"} {
 		t.Run(database, func(t *testing.T) {
 			f := fixture{t: t, at: Location{Folder: filepath.Join(t.TempDir(), "odd name?#%")}}
-			if f.ok(os.Mkdir(f.at.Folder, 0o700)); database == "Postgres" {
+			f.ok(os.Mkdir(f.at.Folder, 0o700))
+			if database == "Postgres" {
 				f.at.URL = pgtest.ForTest(t).URL
 			}
 			f.Store = must(Open(t.Context(), f.at))

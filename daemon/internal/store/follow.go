@@ -26,7 +26,8 @@ func (s *Store) FollowRun(ctx context.Context, id string, emit func(Run, []LogLi
 				return err
 			}
 		}
-		if last = run; run.HasEnded() {
+		last = run
+		if run.HasEnded() {
 			return nil
 		}
 		if err := pause(ctx); err != nil {
@@ -60,7 +61,8 @@ func (s *Store) FollowRuns(ctx context.Context, ready func(), emit func(Run) err
 		}
 		seen := make(map[int64]version, len(runs))
 		for _, run := range runs {
-			if seen[run.seq], since = run.version(), max(since, run.changedAt); told[run.seq] != run.version() {
+			seen[run.seq], since = run.version(), max(since, run.changedAt)
+			if told[run.seq] != run.version() {
 				if err := emit(run); err != nil {
 					return err
 				}

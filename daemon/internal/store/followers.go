@@ -79,6 +79,12 @@ func (tx *transaction) follow(ctx context.Context, leader heldRun, name, started
 		next.Status, next.Message = Skipped, "the workflows start each other in a circle: "+strings.Join(append(slices.Clone(next.input.Chain), name), ", then ")
 	} else if w.Paused {
 		next.Status, next.Message = Skipped, pausedReason
+	} else if leader.input.Since.IsZero() { // a backfill's followers keep to its limit
+		if next.Message, err = tx.reasonIfFull(ctx, name); err != nil {
+			return err
+		} else if next.Message != "" {
+			next.Status = Skipped
+		}
 	}
 	_, err = tx.add(ctx, w, next)
 	return err

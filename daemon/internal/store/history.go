@@ -34,7 +34,7 @@ const (
 	ByRetry    = "retry"
 )
 
-// Run is an entry in the ledger.
+// Run is an entry in the history.
 type Run struct {
 	ID          string            `json:"id"`
 	Workflow    string            `json:"workflow"`
@@ -109,7 +109,8 @@ func (s *Store) Runs(ctx context.Context, filter Filter) ([]Run, error) {
 		}
 		add("AND seq <", last.seq)
 	}
-	if query += " ORDER BY seq DESC"; filter.Limit > 0 {
+	query += " ORDER BY seq DESC"
+	if filter.Limit > 0 {
 		add("LIMIT", filter.Limit)
 	}
 	return list(ctx, s.session, query, args, (*Run).fields)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"fmt"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -20,7 +21,7 @@ const rowOverhead = 500
 // River's priorities. A run that has had its turn does not wait for a worker behind those that have not.
 const againPriority, firstPriority = 1, 2
 
-// Job asks a worker for one attempt at a run. The ledger decides whether it is made, so a spare job is harmless.
+// Job asks a worker for one attempt at a run. The store decides whether it is made, so a spare job is harmless.
 type Job struct {
 	RunID string `json:"runId"`
 }
@@ -50,7 +51,8 @@ type entry struct {
 func (tx *transaction) add(ctx context.Context, w Workflow, e entry) (Run, error) {
 	run, now := e.Run, time.Now().UTC().Truncate(time.Millisecond)
 	run.ID, run.Workflow, run.CreatedAt, run.Params = workflow.NewRunID(), w.Name, now, e.input.Params
-	if run.Status = cmp.Or(run.Status, Queued); run.Status != Queued {
+	run.Status = cmp.Or(run.Status, Queued)
+	if run.Status != Queued {
 		run.EndedAt = now
 	}
 	if run.ScheduledAt = run.ScheduledAt.UTC(); run.ScheduledAt.IsZero() {
@@ -103,8 +105,26 @@ func (tx *transaction) dropJob(ctx context.Context, run heldRun) error {
 	return tx.exec(ctx, `DELETE FROM river_job WHERE id = $1`, run.job)
 }
 
-// waiting counts a line's runs, up to most.
-func (tx *transaction) waiting(ctx context.Context, name string, most int) (count int, _ error) {
-	_, err := tx.get(ctx, `SELECT count(*) FROM (SELECT 1 FROM runs WHERE workflow = $1 AND ended_at IS NULL LIMIT $2) line`, []any{name, most}, &count)
-	return count, err
+func (tx *transaction) hasUnfinished(ctx context.Context, name string) (bool, error) {
+	return tx.get(ctx, `SELECT 1 FROM runs WHERE workflow = $1 AND ended_at IS NULL LIMIT 1`, []any{name}, new(int))
+}
+
+// reasonIfFull says why a line has no room for another run, if it has none. A backfill has a limit of its own, and
+// takes no room from the others.
+func (tx *transaction) reasonIfFull(ctx context.Context, name string) (string, error) {
+	var count int
+	_, err := tx.get(ctx, `SELECT count(*) FROM (SELECT 1 FROM runs WHERE workflow = $1 AND ended_at IS NULL AND started_by <> $2 LIMIT $3) line`,
+		[]any{name, ByBackfill, MostWaiting}, &count)
+	if err != nil || count < MostWaiting {
+		return "", err
+	}
+	return fmt.Sprintf("%d runs of workflow %q are waiting already", MostWaiting, name), nil
+}
+
+func (tx *transaction) refuseIfFull(ctx context.Context, name string) error {
+	reason, err := tx.reasonIfFull(ctx, name)
+	if reason != "" {
+		return Refuse(ErrBacklog, "%s; try again later", reason)
+	}
+	return err
 }

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"log/slog"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/weft/weft/internal/logline"
@@ -60,4 +62,23 @@ func (tx *transaction) appendLog(ctx context.Context, run Run, lines ...LogLine)
 // note adds a line of the store's own to a run's log.
 func (tx *transaction) note(ctx context.Context, run Run, level slog.Level, message string) error {
 	return tx.appendLog(ctx, run, NewLogLine(logline.Line{Time: time.Now(), Level: level, Message: message}))
+}
+
+const mostTextBytes = 16 << 10
+
+// Shorten cuts a message to what the history keeps of one.
+func Shorten(text string) string {
+	if len(text) <= mostTextBytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:mostTextBytes-len("…")], "") + "…"
+}
+
+// ShortenLine cuts each text of a line.
+func ShortenLine(line logline.Line) logline.Line {
+	line.Message, line.Attributes = Shorten(line.Message), slices.Clone(line.Attributes)
+	for i, attribute := range line.Attributes {
+		line.Attributes[i].Value = Shorten(attribute.Value)
+	}
+	return line
 }

@@ -27,7 +27,8 @@ func (s *Store) Recover(ctx context.Context, spare func(id string) bool) (interr
 			settled, err = tx.Run(ctx, id)
 			return err
 		})
-		if err = errors.Join(err, failure); failure == nil && settled.ID != "" {
+		err = errors.Join(err, failure)
+		if failure == nil && settled.ID != "" {
 			interrupted = append(interrupted, settled)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// MostWaiting is the length of a line past which a trigger is refused.
+	// MostWaiting is the length of a line past which a request is refused, and a scheduled time or a follower is skipped.
 	MostWaiting = 1000
 	// MostBackfilled is the most times that one backfill may have.
 	MostBackfilled = 10_000
@@ -67,10 +67,8 @@ func (tx *transaction) trigger(ctx context.Context, w Workflow, request Request)
 	if err := w.CheckParams(request.Params); err != nil {
 		return Run{}, Refuse(ErrInvalid, "%v", err)
 	}
-	if count, err := tx.waiting(ctx, w.Name, MostWaiting); err != nil {
+	if err := tx.refuseIfFull(ctx, w.Name); err != nil {
 		return Run{}, err
-	} else if count == MostWaiting {
-		return Run{}, Refuse(ErrBacklog, "%d runs of workflow %q are waiting already; try again later", MostWaiting, w.Name)
 	}
 	return tx.add(ctx, w, entry{Run{StartedBy: request.StartedBy, ScheduledAt: request.ScheduledAt}, request.Input, request.Key})
 }
@@ -114,6 +112,9 @@ func (s *Store) Retry(ctx context.Context, id string, force bool) (run Run, _ er
 		}
 		w, err := tx.lockRunnable(ctx, old.Workflow)
 		if err != nil {
+			return err
+		}
+		if err := tx.refuseIfFull(ctx, w.Name); err != nil {
 			return err
 		}
 		input, err := tx.input(ctx, old)

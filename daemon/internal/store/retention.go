@@ -21,7 +21,8 @@ func (s *Store) Prune(ctx context.Context, endedBefore time.Time, mostBytes int6
 	}
 	for {
 		count, err := s.pruneSome(ctx, endedBefore, mostBytes, &held)
-		if deleted += count; err != nil {
+		deleted += count
+		if err != nil {
 			return deleted, err
 		} else if count < prunedAtOnce {
 			break

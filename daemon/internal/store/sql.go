@@ -52,8 +52,9 @@ func (s *Store) transactSlowly(ctx context.Context, do func(*transaction) error)
 		_ = tx.Rollback() // the first error is the one to tell
 		return err
 	}
-	if err = tx.Commit(); t.dispatched {
-		s.bell.ring()
+	err = tx.Commit()
+	if t.dispatched {
+		s.notifier.notify()
 	}
 	return err
 }
@@ -121,7 +122,8 @@ type instant struct{ into *time.Time }
 func (i instant) Scan(stored any) error {
 	var millis sql.NullInt64
 	err := millis.Scan(stored)
-	if *i.into = (time.Time{}); millis.Valid {
+	*i.into = time.Time{}
+	if millis.Valid {
 		*i.into = time.UnixMilli(millis.Int64).UTC()
 	}
 	return err

@@ -45,9 +45,9 @@ func openSQLite(_ context.Context, at Location) (*Store, error) {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1) // SQLite has one writer, and waiting here is cheaper than its busy loop
-	dispatched := make(bell, 1)
-	s, err := newStore(db, sqliteDialect, belledDriver{riversqlite.New(db), dispatched}, func() {})
-	s.bell = dispatched
+	dispatched := make(notifier, 1)
+	s, err := newStore(db, sqliteDialect, notifiedDriver{riversqlite.New(db), dispatched}, func() {})
+	s.notifier = dispatched
 	return s, err
 }
 

@@ -1,4 +1,4 @@
-// Package store keeps the ledger of runs, and the queue that delivers them, in one database: SQLite or Postgres.
+// Package store keeps the history of runs, and the queue that delivers them, in one database: SQLite or Postgres.
 // No table that a workflow moves enters it.
 //
 // Whatever changes the order of a workflow's runs locks the workflow's row first. So any number of processes may share
@@ -28,11 +28,11 @@ var ErrNoStore = errors.New("no daemon has used this store yet")
 // Store is an open database.
 type Store struct {
 	session
-	db      *sql.DB
-	driver  riverdriver.Driver[*sql.Tx]
-	queue   *river.Client[*sql.Tx] // only inserts jobs and reads them
-	bell    bell                   // nil where the database itself tells of new jobs
-	release func()                 // lets go of what the dialect holds beside db
+	db       *sql.DB
+	driver   riverdriver.Driver[*sql.Tx]
+	queue    *river.Client[*sql.Tx] // only inserts jobs and reads them
+	notifier notifier               // nil where the database itself tells of new jobs
+	release  func()                 // lets go of what the dialect holds beside db
 }
 
 // Open opens a store for a daemon, making or upgrading it as needed.

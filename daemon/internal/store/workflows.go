@@ -192,28 +192,3 @@ func (s *Store) SetPaused(ctx context.Context, name string, paused bool) (Workfl
 	}
 	return s.Workflow(ctx, name)
 }
-
-// Summary is a workflow with its latest run.
-type Summary struct {
-	Workflow
-	LastRun *Run `json:"lastRun,omitempty" doc:"Without its nodes."`
-}
-
-// Summaries returns the workflows whose files are there, in name order.
-func (s *Store) Summaries(ctx context.Context) ([]Summary, error) {
-	workflows, err := s.Workflows(ctx)
-	if err != nil {
-		return nil, err
-	}
-	runs, err := list(ctx, s.session, `
-		SELECT `+runColumns+` FROM runs WHERE seq IN (SELECT (SELECT max(seq) FROM runs WHERE workflow = name) FROM workflows)`, nil, (*Run).fields)
-	latest := make(map[string]*Run, len(runs))
-	for _, run := range runs {
-		run.Nodes, latest[run.Workflow] = nil, &run
-	}
-	summaries := make([]Summary, len(workflows))
-	for i, w := range workflows {
-		summaries[i] = Summary{w, latest[w.Name]}
-	}
-	return summaries, err
-}

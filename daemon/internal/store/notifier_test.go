@@ -11,7 +11,7 @@ import (
 	"github.com/weft/weft/daemon/internal/workflow"
 )
 
-// The bell spells River's topic and payload, which an upgrade of River could change.
+// The notifier spells River's topic and payload, which an upgrade of River could change.
 func TestRiverHearsOfEachJobWithoutLooking(t *testing.T) {
 	onEachDatabase(t, func(f fixture) {
 		delivered, workers := make(chan string, 1), river.NewWorkers()

@@ -1,4 +1,4 @@
-package runner
+package service
 
 import (
 	"crypto/sha256"
@@ -11,21 +11,21 @@ import (
 	"github.com/weft/weft/sdk"
 )
 
-// passLife bounds how long a draft can miss a change to a file that a check reads. Saving checks everything anew.
-const passLife = 10 * time.Minute
+// checkLife bounds how long a draft can miss a change to a file that a check reads. Saving checks everything anew.
+const checkLife = 10 * time.Minute
 
-// passes remembers which operations had nothing wrong. A draft is checked at every edit, and a check may start a process.
-type passes struct {
+// checkCache remembers which operations had nothing wrong. A draft is checked at every edit, and a check may start a process.
+type checkCache struct {
 	mu     sync.Mutex
 	since  time.Time
 	passed *sync.Map
 }
 
-// spare returns the types with checks that are skipped for what has passed lately.
-func (p *passes) spare(types []sdk.NodeType) []sdk.NodeType {
+// wrap returns the types with checks that are skipped for what has passed lately.
+func (p *checkCache) wrap(types []sdk.NodeType) []sdk.NodeType {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if time.Since(p.since) > passLife {
+	if time.Since(p.since) > checkLife {
 		p.since, p.passed = time.Now(), new(sync.Map)
 	}
 	types, passed := slices.Clone(types), p.passed
@@ -36,23 +36,23 @@ func (p *passes) spare(types []sdk.NodeType) []sdk.NodeType {
 			if _, builtIn := node.(workflow.RowGiver); err != nil || !checks || builtIn {
 				return node, err
 			}
-			return sparedNode{node, checker, typ.Spec.Type + string(settings), passed}, nil
+			return cachedNode{node, checker, typ.Spec.Type + string(settings), passed}, nil
 		}
 	}
 	return types
 }
 
-type sparedNode struct {
+type cachedNode struct {
 	sdk.Node
 	checker   sdk.Checker
 	operation string
 	passed    *sync.Map
 }
 
-func (n sparedNode) Check(info sdk.Info) []sdk.Problem {
-	lasting := info
-	lasting.Run = sdk.Run{}
-	key := sha256.Sum256(fmt.Append(nil, n.operation, lasting))
+func (n cachedNode) Check(info sdk.Info) []sdk.Problem {
+	withoutRun := info
+	withoutRun.Run = sdk.Run{}
+	key := sha256.Sum256(fmt.Append(nil, n.operation, withoutRun))
 	if _, passed := n.passed.Load(key); passed {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package runner
+package service
 
 import (
 	"context"
@@ -7,17 +7,16 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"time"
 	"unicode/utf8"
 
+	"github.com/weft/weft/daemon/internal/authoring/edit"
 	"github.com/weft/weft/daemon/internal/authoring/tomledit"
+	"github.com/weft/weft/daemon/internal/formula"
 	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/stage"
+	"github.com/weft/weft/sdk"
 )
-
-// ErrReadOnly refuses an edit, and any other use of a text that is not a saved workflow.
-var ErrReadOnly = errors.New("this daemon is read-only; to edit workflows here, set readOnly = false in its config")
 
 // File is a workflow's file as it is on disk, valid or not.
 type File struct {
@@ -27,11 +26,24 @@ type File struct {
 
 func newFile(text []byte) File { return File{string(text), fmt.Sprintf("%x", sha256.Sum256(text))} }
 
-// ReadOnly reports whether editing is off.
-func (r *Runner) ReadOnly() bool { return r.config.ReadOnly }
+// Catalog is what a workflow may be made of.
+type Catalog struct {
+	Types     []sdk.Spec      `json:"types"`
+	Functions []formula.Entry `json:"functions"`
+	ReadOnly  bool            `json:"readOnly"`
+}
 
-func (r *Runner) mayEdit(name string) error {
-	if r.config.ReadOnly {
+// Catalog returns every node type, those of plugins too, and the formula functions.
+func (s Service) Catalog() Catalog {
+	found := Catalog{Functions: formula.Entries(), ReadOnly: s.config.ReadOnly}
+	for _, typ := range s.types() {
+		found.Types = append(found.Types, typ.Spec)
+	}
+	return found
+}
+
+func (s Service) mayEdit(name string) error {
+	if s.config.ReadOnly {
 		return ErrReadOnly
 	}
 	return checkName(name)
@@ -39,21 +51,21 @@ func (r *Runner) mayEdit(name string) error {
 
 func checkName(name string) error {
 	if err := workflow.CheckName(name); err != nil {
-		return store.Refuse(store.ErrInvalid, "%v", err)
+		return invalid(err)
 	}
 	return nil
 }
 
 // File reads a workflow's file.
-func (r *Runner) File(name string) (File, error) {
+func (s Service) File(name string) (File, error) {
 	if err := checkName(name); err != nil {
 		return File{}, err
 	}
-	switch text, err := workflow.Read(workflow.Path(r.config.Workflows, name)); {
+	switch text, err := workflow.Read(s.path(name)); {
 	case errors.Is(err, fs.ErrNotExist):
 		return File{}, store.Refuse(store.ErrNotFound, "there is no file %s.toml in the workflows folder", name)
 	case err != nil:
-		return File{}, store.Refuse(store.ErrInvalid, "%v", err)
+		return File{}, invalid(err)
 	case len(text) > workflow.MaxFileBytes || !utf8.Valid(text):
 		return File{}, store.Refuse(store.ErrInvalid, "%s.toml is too large or not UTF-8, so saving it from here would damage it", name)
 	default:
@@ -61,48 +73,54 @@ func (r *Runner) File(name string) (File, error) {
 	}
 }
 
-// Remarks checks a text as if it were a workflow's file. A read-only daemon checks only the saved one, since a check reads
+// Draft makes edits to a text and checks the result, and saves nothing.
+func (s Service) Draft(name, text string, edits []edit.Edit) (edited edit.Draft, _ []workflow.Remark, err error) {
+	if s.config.ReadOnly && len(edits) > 0 {
+		return edited, nil, ErrReadOnly
+	}
+	if edited, err = edit.Apply(text, s.types(), edits); err != nil {
+		return edited, nil, invalid(err)
+	}
+	remarks, err := s.remarks(name, edited.Text)
+	return edited, remarks, err
+}
+
+// remarks checks a text as if it were a workflow's file. A read-only daemon checks only the saved one, since a check reads
 // the files and secrets that the text names.
-func (r *Runner) Remarks(name, text string) ([]workflow.Remark, error) {
+func (s Service) remarks(name, text string) ([]workflow.Remark, error) {
 	if err := checkName(name); err != nil {
 		return nil, err
 	}
-	if r.config.ReadOnly {
-		if saved, _ := r.File(name); saved.Text != text {
+	if s.config.ReadOnly {
+		if saved, _ := s.File(name); saved.Text != text {
 			return []workflow.Remark{}, nil
 		}
 	}
-	options := r.loadOptions()
-	options.Types = r.passes.spare(options.Types)
-	return workflow.Remarks(workflow.Path(r.config.Workflows, name), tomledit.Plain(text), options), nil
+	options := workflow.NewOptions(s.checks.wrap(s.types()))
+	options.Secrets = s.secrets()
+	return workflow.Remarks(s.path(name), tomledit.Plain(text), options), nil
 }
 
 // Save replaces a workflow's file in one step, unless it has changed since it was read. It returns once the daemon has
 // taken the new text up.
-func (r *Runner) Save(ctx context.Context, name string, file File) (File, error) {
-	if err := r.mayEdit(name); err != nil {
+func (s Service) Save(ctx context.Context, name string, file File) (File, error) {
+	if err := s.mayEdit(name); err != nil {
 		return File{}, err
 	}
-	if err := r.replace(name, file); errors.Is(err, store.ErrConflict) {
+	if err := s.replace(name, file); errors.Is(err, store.ErrConflict) {
 		return File{}, err
 	} else if err != nil {
 		return File{}, store.Refuse(store.ErrInvalid, "cannot save %s.toml: %v", name, err)
 	}
-	r.log.Info("saved over the API", "workflow", name)
-	scanned := make(chan struct{})
-	select {
-	case r.rescans <- scanned:
-		<-scanned
-	case <-time.After(time.Minute): // the daemon is stopping, and the next one will read the file
-	case <-ctx.Done():
-	}
+	s.log.Info("saved over the API", "workflow", name, "by", s.actor.Name)
+	s.rescan(ctx)
 	return newFile([]byte(file.Text)), nil
 }
 
-func (r *Runner) replace(name string, file File) error {
-	r.saving.Lock()
-	defer r.saving.Unlock()
-	path := workflow.Path(r.config.Workflows, name)
+func (s Service) replace(name string, file File) error {
+	s.saving.Lock()
+	defer s.saving.Unlock()
+	path := s.path(name)
 	if stat, err := os.Lstat(path); err == nil && stat.Mode()&fs.ModeSymlink != 0 {
 		return errors.New("it is a symbolic link, which may lead out of the workflows folder; edit the file that it names")
 	}
@@ -118,7 +136,7 @@ func (r *Runner) replace(name string, file File) error {
 		return err
 	}
 	// Looking last leaves another editor the least time to slip in.
-	switch current, err := r.File(name); {
+	switch current, err := s.File(name); {
 	case err != nil && !errors.Is(err, store.ErrNotFound):
 		return err
 	case current.Version != file.Version && file.Version == "":

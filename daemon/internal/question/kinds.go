@@ -1,0 +1,105 @@
+package question
+
+import (
+	"errors"
+
+	"github.com/weft/weft/daemon/internal/inspect/explain"
+	"github.com/weft/weft/sdk"
+)
+
+func init() {
+	register(Preview{})
+	register(Page{})
+	register(Why{})
+	register(Lost{})
+	register(Lineage{})
+	register(Diff{})
+}
+
+// Preview asks for some of a node's rows, and a profile of them all.
+type Preview struct {
+	Node          string
+	Offset, Limit int
+}
+
+func (q Preview) UpTo() string { return q.Node }
+
+func (q Preview) Answer(runs []*explain.Run) (explain.Preview, error) {
+	return runs[0].Preview(q.Node, q.Offset, q.Limit)
+}
+
+// Page is a [Preview] without the profile.
+type Page Preview
+
+func (q Page) UpTo() string { return q.Node }
+
+func (q Page) Answer(runs []*explain.Run) (explain.Page, error) {
+	return runs[0].Page(q.Node, q.Offset, q.Limit)
+}
+
+// Why asks for a cell's story.
+type Why explain.Question
+
+func (q Why) UpTo() string { return q.Node }
+
+func (q Why) check() error {
+	if q.Row != 0 && q.Where != "" {
+		return errors.New("pick the row by its number or by a test, not both")
+	}
+	return nil
+}
+
+func (q Why) Answer(runs []*explain.Run) (*explain.Story, error) {
+	return runs[0].Why(explain.Question(q))
+}
+
+// Lost asks where the sources' rows of which a test is true went on their way to a node.
+type Lost struct{ Node, Where string }
+
+func (q Lost) UpTo() string { return q.Node }
+
+func (q Lost) Answer(runs []*explain.Run) (explain.Fates, error) {
+	return runs[0].Lost(q.Node, q.Where)
+}
+
+// Lineage asks which columns feed each column of the outputs.
+type Lineage struct{}
+
+// Outputs answers a [Lineage].
+type Outputs struct {
+	Lineage []explain.Lineage
+	Targets map[string][]sdk.Target // by node
+	Failed  bool
+}
+
+func (Lineage) UpTo() string { return "" }
+
+func (Lineage) Answer(runs []*explain.Run) (Outputs, error) {
+	return Outputs{runs[0].Lineage(), runs[0].Targets(), runs[0].Failed()}, nil
+}
+
+// Diff asks how a node's rows differ between two runs.
+type Diff struct {
+	Node  string
+	Key   []string
+	Limit int
+}
+
+func (q Diff) UpTo() string { return q.Node }
+
+func (q Diff) check() error {
+	if len(q.Key) == 0 {
+		return errors.New("a key must name the columns that tell rows apart")
+	}
+	return nil
+}
+
+func (q Diff) Answer(runs []*explain.Run) (_ explain.Diff, err error) {
+	var versions [2]explain.Version
+	for i := range versions {
+		if versions[i], err = runs[i].Version(q.Node); err != nil {
+			return explain.Diff{}, err
+		}
+	}
+	return explain.Compare(versions[0], versions[1], q.Key, q.Limit)
+}

@@ -1,0 +1,7 @@
+//go:build unix && !linux
+
+package worker
+
+import "syscall"
+
+func childAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }

@@ -1,0 +1,69 @@
+package worker
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/weft/weft/daemon/internal/engine"
+	"github.com/weft/weft/daemon/internal/inspect/explain"
+	"github.com/weft/weft/daemon/internal/inspect/record"
+	"github.com/weft/weft/daemon/internal/question"
+	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/sdk"
+)
+
+// answer takes the runs that were kept before, and returns those that are kept now.
+func (j *job) answer(ctx context.Context, runs []*explain.Run) (_ Result, kept []*explain.Run) {
+	for _, run := range runs {
+		run.Resume(ctx)
+	}
+	for _, subject := range j.Subjects {
+		run, err := j.open(ctx, subject)
+		if err != nil {
+			closeAll(runs)
+			return unanswered(err), nil
+		}
+		runs = append(runs, run)
+	}
+	if j.Keep {
+		kept = runs
+	} else {
+		defer closeAll(runs)
+	}
+	answer, err := question.Answer(j.Question, runs)
+	if err != nil {
+		return unanswered(err), kept
+	}
+	text, err := json.Marshal(answer)
+	if len(text) > mostAnswerBytes {
+		err = fmt.Errorf("the answer is larger than %s; ask for fewer rows, or ask on the command line", sdk.ByteSize(mostAnswerBytes))
+	}
+	if err != nil {
+		return unanswered(err), kept
+	}
+	return Result{JSON: text}, kept
+}
+
+func (j *job) open(ctx context.Context, subject Subject) (*explain.Run, error) {
+	if subject.Recording != nil {
+		return subject.Recording.Open(ctx, j.Memory)
+	}
+	w, findings := j.load(subject.Live)
+	if w == nil {
+		return nil, errors.New(findings.String())
+	}
+	carried := subject.Live.Carried.Value
+	return explain.Live(ctx, w, engine.Options{Memory: j.Memory, Progress: carried.Progress, Shapes: carried.Shapes})
+}
+
+func unanswered(err error) Result {
+	return Result{Problem: store.Shorten(err.Error()), NotRecorded: errors.Is(err, record.ErrNotRecorded)}
+}
+
+func closeAll(runs []*explain.Run) {
+	for _, run := range runs {
+		run.Close()
+	}
+}
