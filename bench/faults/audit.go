@@ -120,8 +120,9 @@ func (s *site) awaitNone(ctx context.Context, find func() []string) error {
 }
 
 func (s *site) strayProcesses() (strays []string) {
-	for _, pid := range slices.Concat(rig.WorkingIn(s.folder), rig.Children(s.daemon.Process.Pid)) {
-		if pid != s.daemon.Process.Pid {
+	for _, pid := range slices.Concat(rig.WorkingIn(s.folder), rig.Plugins(s.daemon.Process.Pid)) {
+		isOwnWorker := rig.IsWorker(pid) && rig.Parent(pid) == s.daemon.Process.Pid
+		if pid != s.daemon.Process.Pid && !isOwnWorker {
 			strays = append(strays, fmt.Sprint("process ", pid))
 		}
 	}

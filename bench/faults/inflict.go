@@ -80,7 +80,7 @@ func (s *site) inflict(ctx context.Context, f fault, id string, spoilInput func(
 
 func (s *site) killPlugin(ctx context.Context, f fault, id string) (at time.Time, _ error) {
 	_, err := s.awaitRun(ctx, id, func(r run) bool {
-		plugins := rig.Children(s.daemon.Process.Pid)
+		plugins := rig.Plugins(s.daemon.Process.Pid)
 		if len(plugins) > 0 && syscall.Kill(plugins[int(f.choice*float64(len(plugins)))], syscall.SIGKILL) == nil {
 			at = time.Now()
 		}

@@ -132,6 +132,8 @@ func flat(ctx context.Context, s *site) error {
 		if err := s.awaitCount(ctx, "every run to end", 5*time.Minute, countEnded, round*loadWorkflows); err != nil {
 			return err
 		}
+		// An idle worker ends within seconds. One that does not is counted below.
+		_ = rig.Await(ctx, "the idle workers to end", 30*time.Second, func() (bool, error) { return len(rig.Children(pid)) == 0, nil })
 		memory, open, plugins := rig.ResidentMiB(pid), rig.Descriptors(pid), len(rig.Children(pid))
 		fmt.Printf("  after %d runs: %.0f MiB, %d descriptors, %d threads, %d child processes\n", round*loadWorkflows, memory, open, rig.Threads(pid), plugins)
 		if round == 1 {

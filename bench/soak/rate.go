@@ -37,7 +37,7 @@ func rate(ctx context.Context, s *site) error {
 		}
 		runs := max(after.ended-before.ended, 1)
 		each := func(total int) float64 { return float64(total) / float64(runs) }
-		fmt.Printf("  %d due and %.0f ended a second, %d waiting; each run: %.1f ms in the daemon",
+		fmt.Printf("  %d due and %.0f ended a second, %d waiting; each run: %.1f ms in the daemon and its workers",
 			offered, float64(runs)/window.Seconds(), after.waiting, each(int((after.daemonTime - before.daemonTime).Milliseconds())))
 		if s.postgres != nil {
 			fmt.Printf(", %.1f ms in Postgres, %.1f transactions (%.1f that write), %.1f KiB of WAL; %d connections",
@@ -67,7 +67,9 @@ func (s *site) countersAt(ctx context.Context, d *daemon, at time.Time) (c count
 	if err := rig.Sleep(ctx, time.Until(at)); err != nil {
 		return c, err
 	}
-	c.daemonTime = rig.ProcessorTime(d.Process.Pid)
+	for _, pid := range append(rig.Children(d.Process.Pid), d.Process.Pid) {
+		c.daemonTime += rig.ProcessorTime(pid)
+	}
 	if err := s.db.QueryRow(`SELECT (`+countEnded+`), (`+countUnfinished+`)`).Scan(&c.ended, &c.waiting); err != nil || s.postgres == nil {
 		return c, err
 	}

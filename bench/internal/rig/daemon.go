@@ -108,14 +108,14 @@ func (d *Daemon) Stop(ctx context.Context) error {
 	return nil
 }
 
-// Freeze stops the daemon for a while. With its plugins too, it is as if the machine stood still.
+// Freeze stops the daemon for a while. With its workers and plugins too, it is as if the machine stood still.
 func (d *Daemon) Freeze(ctx context.Context, length time.Duration, withPlugins bool) error {
 	if err := d.Process.Signal(syscall.SIGSTOP); err != nil {
 		return ErrEnded
 	}
 	var plugins []*os.Process
 	if withPlugins {
-		for _, pid := range Children(d.Process.Pid) {
+		for _, pid := range slices.Concat(Children(d.Process.Pid), Plugins(d.Process.Pid)) {
 			plugin, _ := os.FindProcess(pid) // it never fails on Linux
 			defer plugin.Release()           //nolint:errcheck // nor does this
 			if plugin.Signal(syscall.SIGSTOP) == nil {

@@ -60,7 +60,25 @@ func Children(parent int) []int {
 	return processes(func(pid int) bool { return stat(pid, statParent) == parent })
 }
 
-// WorkingIn finds a daemon's plugins even once it is gone, as they keep its current folder.
+// Plugins returns a daemon's plugins: the children of its workers, and those of its own that are no worker.
+func Plugins(daemon int) (pids []int) {
+	for _, child := range Children(daemon) {
+		if IsWorker(child) {
+			pids = append(pids, Children(child)...)
+		} else {
+			pids = append(pids, child)
+		}
+	}
+	return pids
+}
+
+// IsWorker tells a daemon's worker process, which may idle for some seconds after its run.
+func IsWorker(pid int) bool {
+	arguments, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+	return strings.HasSuffix(string(arguments), "\x00serve-worker\x00")
+}
+
+// WorkingIn finds a daemon's workers and plugins even once it is gone, as they keep its current folder.
 func WorkingIn(folder string) []int {
 	folder, _ = filepath.EvalSymlinks(folder)
 	return processes(func(pid int) bool {

@@ -18,13 +18,19 @@ import (
 	"github.com/weft/weft/daemon/internal/store"
 )
 
-// hungry makes about 1 GiB of text in one batch.
-var hungry = "nodes.a = { type = 'static-data', rows = [" + strings.Repeat("{ n = 1000000 }, ", 1000) + `] }
-nodes.big = { type = "formula", from = "a", formula = 'setProp("text", padStart("", n, "x"))' }`
+// hungry makes one row of about 1 GB.
+func hungry() string {
+	var formula strings.Builder
+	for column := range 1000 {
+		fmt.Fprintf(&formula, `setProp("c%d", padStart("", n, "x")) `, column)
+	}
+	return "nodes.a = { type = 'static-data', rows = [{ n = 1000000 }] }\nnodes.big = { type = 'formula', from = 'a', formula = '" + formula.String() + "' }" +
+		"\nnodes.save = { type = 'write-file', from = 'big', path = 'big.csv' }"
+}
 
 // waiting returns a workflow that does not end until there is a file named go.
 func (d *daemon) waiting() string {
-	d.script("weft-plugins/weft-plugin-unruly", "exec weft-plugin-unruly")
+	d.script("weft-plugins/weft-plugin-unruly", "cat; exec weft-plugin-unruly") // its input must not be the worker's
 	return `nodes.a = { type = "unruly", then = "await" }`
 }
 
@@ -56,7 +62,7 @@ func (d *daemon) awaitEnd(name string) store.Run {
 func TestAHungryRunOrQuestionFailsAlone(t *testing.T) {
 	t.Parallel()
 	d := newDaemon(t)
-	d.workflow("hungry", "retry = { attempts = 3, delay = '10ms' }\n"+hungry)
+	d.workflow("hungry", "retry = { attempts = 3, delay = '10ms' }\n"+hungry())
 	d.workflow("innocent", d.waiting())
 	d.start("--memory", "64MiB", "--memory-limit", "256MiB", "--workers", "3")
 	d.triggerAndAwaitStart("innocent")
@@ -64,7 +70,7 @@ func TestAHungryRunOrQuestionFailsAlone(t *testing.T) {
 
 	d.holds(d.weft(1, "trigger", "hungry", "--wait", "--json"), `"code": "outOfMemory"`, `"attempts": 1`, "more than 256MiB", "memoryLimit")
 	d.expect(422, "outOfMemory", "POST", "/api/v1/workflows/hungry/preview", `{"node": "big"}`, d.bearer()...)
-	d.expect(200, `"rowCount":1000`, "POST", "/api/v1/workflows/hungry/preview", `{"node": "a"}`, d.bearer()...)
+	d.expect(200, `"rowCount":1`, "POST", "/api/v1/workflows/hungry/preview", `{"node": "a"}`, d.bearer()...)
 
 	write(t, d.path("examples/go"), "")
 	if run := d.awaitEnd("innocent"); run.Status != store.Succeeded || run.Attempts != 1 {

@@ -17,7 +17,9 @@ import (
 func Serve(own []sdk.NodeType) {
 	markAsWorker()
 	daemon := rpc.NewClient(pipes{os.Stdin, os.Stdout})
-	os.Stdout = os.Stderr // a stray print must not garble a call
+	// Plugins inherit the standard input, and neither their reads nor a stray print may garble a call.
+	os.Stdin, _ = os.Open(os.DevNull) // if nil, theirs is closed
+	os.Stdout = os.Stderr
 	var kept []*explain.Run
 	defer func() { closeAll(kept) }()
 	for {

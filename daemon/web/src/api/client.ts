@@ -24,6 +24,7 @@ export async function send(method: string, path: string, body?: unknown, signal?
   const response = await fetch(`/api/v1${path}`, {
     method,
     signal,
+    keepalive: method === "DELETE", // it may be sent as the page closes
     body: body === undefined ? undefined : JSON.stringify(body),
     headers: { Authorization: `Bearer ${localStorage.getItem(tokenKey)}`, "Content-Type": "application/json" },
   }).catch((error) => {

@@ -91,6 +91,8 @@ export interface Workflow {
   paused: boolean;
   hold?: string;
   hasNewShape?: boolean;
+  waiting?: number;
+  behind?: boolean;
   nextAt?: string;
   lastRun?: Run;
 }

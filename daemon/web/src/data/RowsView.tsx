@@ -79,6 +79,14 @@ export function RowsView({ workflow, draft, target, run, children, onTrail }: Pr
   }, []);
 
   const { snapshot, profile, error } = shown;
+  useEffect(() => {
+    if (!snapshot) return;
+    addEventListener("pagehide", snapshot.drop);
+    return () => {
+      removeEventListener("pagehide", snapshot.drop);
+      snapshot.drop();
+    };
+  }, [snapshot]);
   const loading = shown.for !== asked;
   return (
     <section className="rows-view" aria-label="Rows" aria-busy={loading}>

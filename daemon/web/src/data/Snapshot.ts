@@ -33,6 +33,11 @@ export class Snapshot {
     );
   }
 
+  /** Makes room for other tabs' rows. If this fails, the daemon drops them once they have gone unused. */
+  drop = () => {
+    send("DELETE", workflowPath(this.workflow, `/snapshots/${this.first.snapshot}`)).catch(() => {});
+  };
+
   row = (index: number) => this.pages.get(Math.floor(index / pageRows))?.[index % pageRows];
 
   /** Fetches the page that has a row. */

@@ -55,7 +55,8 @@ export function WorkflowRow({ workflow, onChange }: { workflow: Workflow; onChan
   );
 }
 
-function NextRun({ workflow: { hold, paused, nextAt, schedule, triggers } }: { workflow: Workflow }) {
+function NextRun({ workflow }: { workflow: Workflow }) {
+  const { hold, paused, behind, waiting, nextAt, schedule, triggers } = workflow;
   return (
     <div>
       {hold ? (
@@ -64,6 +65,10 @@ function NextRun({ workflow: { hold, paused, nextAt, schedule, triggers } }: { w
         </span>
       ) : paused ? (
         <span className="status skipped">paused</span>
+      ) : behind ? (
+        <span className="status failed" title={`${waiting} runs are waiting`}>
+          behind
+        </span>
       ) : nextAt ? (
         <span title={moment(nextAt)}>Next {fromNow(nextAt)}</span>
       ) : (
