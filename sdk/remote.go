@@ -4,12 +4,14 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"sync"
 	"sync/atomic"
 
 	"github.com/weft/weft/internal/arrowio"
+	"github.com/weft/weft/internal/excerpt"
 	"github.com/weft/weft/internal/logline"
 	"github.com/weft/weft/internal/proto"
 	"github.com/weft/weft/internal/tagged"
@@ -21,6 +23,8 @@ const (
 	raisedGroupCount = 4096
 	raisedGroupBytes = 1 << 20
 )
+
+const mostPanicBytes = 2 << 10
 
 // remoteOp is the [Op] of a node in a plugin process. It forwards each call to the host.
 type remoteOp struct {
@@ -63,7 +67,13 @@ func runRemotely(stream proto.Plugin_RunServer, node Node, info Info) error {
 	return op.send(&proto.PluginMessage{Body: &proto.PluginMessage_Done{Done: done}})
 }
 
-func (o *remoteOp) run(node Node) error {
+// run fails the node alone if it panics, since the process may be running others.
+func (o *remoteOp) run(node Node) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = Failf("pluginCrashed", "the plugin failed: panic: %s", excerpt.Cut(fmt.Sprint(cause), mostPanicBytes))
+		}
+	}()
 	if err := node.Run(o.ctx, o); err != nil {
 		return err
 	}

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
+	"github.com/weft/weft/internal/excerpt"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -60,9 +60,7 @@ func Show(v table.Value) string {
 			text = string(v.AppendJSON(nil))
 		}
 	}
-	if text = text[:min(len(text), utf8.UTFMax*longest+1)]; utf8.RuneCountInString(text) > longest {
-		text = string([]rune(text)[:longest]) + "…"
-	}
+	text = excerpt.CutCharacters(text, longest)
 	if v.Type() == table.Text {
 		return strconv.Quote(text)
 	}

@@ -17,3 +17,14 @@ func Cut(text string, mostBytes int) string {
 	}
 	return text[:end] + Mark
 }
+
+// CutCharacters is [Cut] for a limit in characters, as a reader or a column's width would count.
+func CutCharacters(text string, most int) string {
+	for at := range text {
+		if most == 0 {
+			return Cut(text, at)
+		}
+		most--
+	}
+	return text
+}

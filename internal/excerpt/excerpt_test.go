@@ -9,3 +9,11 @@ func TestCutKeepsWholeCharacters(t *testing.T) {
 		}
 	}
 }
+
+func TestCutCharactersCountsNoBytes(t *testing.T) {
+	for most, want := range map[int]string{2: "aé…", 3: "aé🙂…", 4: "aé🙂z"} {
+		if got := CutCharacters("aé🙂z", most); got != want {
+			t.Errorf("at most %d characters: got %q, want %q", most, got, want)
+		}
+	}
+}

@@ -5,11 +5,11 @@ package inorder
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"runtime"
-	"runtime/debug"
 	"sync"
+
+	"github.com/weft/weft/internal/panics"
 )
 
 // maxWorkers bounds memory. Past it, the steps that run one at a time set the pace anyway.
@@ -29,44 +29,22 @@ type Worker interface {
 // that has one, and no later piece is handed on. No worker is running once it returns. A worker's panic is
 // raised again in the caller.
 func Run(ctx context.Context, newWorker func() Worker) error {
-	line := &line{ctx: ctx, newWorker: newWorker, unhired: min(runtime.GOMAXPROCS(0), maxWorkers) - 1, last: make(chan error, 1)}
+	line := &line{ctx: ctx, newWorker: newWorker, unstarted: min(runtime.GOMAXPROCS(0), maxWorkers) - 1, last: make(chan error, 1)}
 	line.last <- nil
 	line.work(newWorker())
-	line.hired.Wait()
-	err := <-line.last
-	if raised, ok := errors.AsType[panicked](err); ok {
-		panic(raised.cause)
-	}
-	return err
-}
-
-type panicked struct {
-	error
-	cause any
-}
-
-func catching(step func() error) (err error) {
-	defer func() {
-		cause := recover()
-		if bug, ok := cause.(runtime.Error); ok {
-			cause = fmt.Errorf("%w\n%s", bug, debug.Stack()) // raising it again would lose where it was
-		}
-		if cause != nil {
-			err = panicked{errors.New("a worker panicked"), cause}
-		}
-	}()
-	return step()
+	line.started.Wait()
+	return panics.Resume(<-line.last)
 }
 
 type line struct {
 	ctx       context.Context
 	newWorker func() Worker
-	hired     sync.WaitGroup
+	started   sync.WaitGroup
 
-	taking  sync.Mutex
-	unhired int
-	ended   bool
-	last    chan error // gets the outcome of all the pieces taken so far
+	taking    sync.Mutex
+	unstarted int
+	ended     bool
+	last      chan error // gets the outcome of all the pieces taken so far
 }
 
 func (l *line) work(worker Worker) {
@@ -79,28 +57,31 @@ func (l *line) work(worker Worker) {
 		before, outcome := l.last, make(chan error, 1)
 		err := l.ctx.Err()
 		if err == nil {
-			err = catching(worker.Take)
+			err = panics.Catch(worker.Take)
 		}
-		if l.ended = err != nil; errors.Is(err, io.EOF) {
+		l.ended = err != nil
+		if errors.Is(err, io.EOF) {
 			l.taking.Unlock()
 			return
 		}
-		if l.last = outcome; !l.ended && l.unhired > 0 {
-			l.unhired--
-			colleague := l.newWorker()
-			l.hired.Go(func() { l.work(colleague) })
+		l.last = outcome
+		if !l.ended && l.unstarted > 0 {
+			l.unstarted--
+			another := l.newWorker()
+			l.started.Go(func() { l.work(another) })
 		}
 		l.taking.Unlock()
 
 		if err == nil {
-			err = catching(worker.Work)
+			err = panics.Catch(worker.Work)
 		}
 		if earlier := <-before; earlier != nil {
 			err = earlier
 		} else if err == nil {
-			err = catching(worker.Hand)
+			err = panics.Catch(worker.Hand)
 		}
-		if outcome <- err; err != nil {
+		outcome <- err
+		if err != nil {
 			return
 		}
 	}

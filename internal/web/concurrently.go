@@ -5,6 +5,8 @@ import (
 	"context"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/weft/weft/internal/panics"
 )
 
 // Concurrently calls do for each number below count, so many at a time, and starts no more once one has failed.
@@ -15,10 +17,10 @@ func Concurrently(ctx context.Context, count, atOnce int, do func(i int) error) 
 	for i := 0; i < count && going.Err() == nil; i++ {
 		group.Go(func() error {
 			if going.Err() == nil {
-				return do(i)
+				return panics.Catch(func() error { return do(i) })
 			}
 			return nil
 		})
 	}
-	return cmp.Or(group.Wait(), ctx.Err())
+	return cmp.Or(panics.Resume(group.Wait()), ctx.Err())
 }

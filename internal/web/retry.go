@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/weft/weft/internal/excerpt"
 )
 
 const (
@@ -82,7 +84,7 @@ func askedDelay(answer *http.Response, body string) *time.Duration {
 func Excerpt(text string) string {
 	text = strings.Join(strings.Fields(text[:min(len(text), 64<<10)]), " ")
 	if len(text) > excerptBytes {
-		text = text[:strings.LastIndexAny(text[:excerptBytes], ` ",<>`)+1] + "…"
+		text = excerpt.Cut(text, strings.LastIndexAny(text[:excerptBytes], ` ",<>`)+1)
 	}
 	return strings.ToValidUTF8(text, "")
 }

@@ -3,8 +3,8 @@ package message
 import (
 	"context"
 	"fmt"
-	"unicode/utf8"
 
+	"github.com/weft/weft/internal/excerpt"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -79,10 +79,7 @@ func (s *settings) listing(run sdk.Run, c content, own group) string {
 func listRow(t *table.Batch, row int) string {
 	text := []byte("\n")
 	for i, field := range t.Schema() {
-		cell := t.Column(i).Value(row).String()
-		if utf8.RuneCountInString(cell) > cellCharacters {
-			cell = fmt.Sprintf("%.*s…", cellCharacters, cell)
-		}
+		cell := excerpt.CutCharacters(t.Column(i).Value(row).String(), cellCharacters)
 		text = fmt.Appendf(text, "%s: %s\n", field.Name, cell)
 	}
 	return string(text)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dop251/goja"
 
+	"github.com/weft/weft/internal/excerpt"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/sdk/table"
 )
@@ -107,11 +108,7 @@ func (s *session) logger(level slog.Level) func(goja.FunctionCall) goja.Value {
 
 // describe words any value for a person, even one whose own conversion to text throws.
 func (s *session) describe(value goja.Value) string {
-	text := s.describeWhole(value)
-	if len(text) > maxLogLineBytes {
-		text = strings.ToValidUTF8(text[:maxLogLineBytes], "") + "…"
-	}
-	return text
+	return excerpt.Cut(s.describeWhole(value), maxLogLineBytes)
 }
 
 func (s *session) describeWhole(value goja.Value) string {

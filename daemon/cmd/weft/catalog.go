@@ -34,6 +34,7 @@ const pluginArgument = "serve-plugin"
 var bundled = []struct {
 	define func() sdk.NodeType
 	// Checking settings that are code means parsing it, which is kept out of the host's process as running it is.
+	// Such a node also has a process to itself, whose memory it watches.
 	parsesCode bool
 }{
 	{define: loadfile.Type},
@@ -81,12 +82,14 @@ func ownTypes() ([]sdk.NodeType, error) {
 	for _, plugin := range bundled {
 		typ := plugin.define()
 		command, err := bundledCommand(typ.Spec.Type)
-		switch typ.Spec.KnowsDatetime = true; {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case plugin.parsesCode:
+		}
+		typ.Spec.KnowsDatetime = true
+		if plugin.parsesCode {
 			types = append(types, command.Remote(typ.Spec))
-		default:
+		} else {
+			command.Pool = new(pluginhost.Pool)
 			types = append(types, source.Guard(command.RunRemotely(typ)))
 		}
 	}

@@ -3,6 +3,8 @@ package pluginhost
 import (
 	"strings"
 	"sync"
+
+	"github.com/weft/weft/internal/excerpt"
 )
 
 const outputKept, mostOutput = 2 << 10, 16 << 20
@@ -34,7 +36,7 @@ func (o *outputTail) Write(output []byte) (int, error) {
 		o.tail = append(o.tail, line...)
 	}
 	if extra := len(o.tail) - outputKept; extra > 0 {
-		o.tail = append([]byte("…"), o.tail[extra:]...) // by that mark the rest of a secret is recognised
+		o.tail = append([]byte(excerpt.Mark), o.tail[extra:]...) // by that mark the rest of a secret is recognised
 	}
 	return len(output), nil
 }

@@ -20,6 +20,9 @@ type Command struct {
 	Args []string
 	// Bundled spares the cells that it sends from being vetted.
 	Bundled bool
+	// Pool, if it is set, lets the nodes of a run share processes. It is for code that is known to stop when it is
+	// cancelled, and to keep nothing in globals.
+	Pool *Pool
 }
 
 // Remote returns a node type whose nodes are checked and run by processes of the command.
@@ -112,11 +115,11 @@ func (n *remoteNode) Targets(info sdk.Info) []sdk.Target {
 }
 
 func (n *remoteNode) Run(ctx context.Context, op sdk.Op) error {
-	p, err := start(ctx, n.command)
+	p, release, err := n.command.Pool.acquire(ctx, n.command, op.Info())
 	if err != nil {
 		return err
 	}
-	defer p.end()
+	defer release()
 	if !n.knowsDatetime {
 		op = withoutDatetimes{op}
 	}

@@ -45,8 +45,11 @@ type process struct {
 	plugin  proto.PluginClient
 	sockets *socketFolder
 	bundled bool
+	shared  bool        // other nodes may be running in it
+	retired atomic.Bool // it takes no further node
 	stderr  outputTail
 	frozen  atomic.Bool
+	killed  atomic.Bool
 	ended   chan struct{}
 
 	killOnce, endOnce sync.Once
@@ -61,7 +64,10 @@ func launch(ctx context.Context, command Command) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &process{cmd: exec.Command(command.Path, command.Args...), sockets: sockets, bundled: command.Bundled, ended: make(chan struct{})}
+	p := &process{
+		cmd: exec.Command(command.Path, command.Args...), sockets: sockets,
+		bundled: command.Bundled, shared: command.Pool != nil, ended: make(chan struct{}),
+	}
 	p.stderr.flooded = make(chan struct{})
 	p.cmd.Env = []string{plugin.EnvUnixSocketDir + "=" + sockets.path}
 	for _, name := range inherited {
@@ -128,7 +134,9 @@ func (p *process) watch(health grpc_health_v1.HealthClient) {
 		ctx, cancel := context.WithTimeout(context.Background(), pingInterval)
 		_, err := health.Check(ctx, &grpc_health_v1.HealthCheckRequest{Service: plugin.GRPCServiceName})
 		cancel()
-		if missed++; status.Code(err) != codes.DeadlineExceeded {
+		if status.Code(err) == codes.DeadlineExceeded {
+			missed++
+		} else {
 			missed = 0
 		}
 	}
@@ -139,6 +147,7 @@ func (p *process) watch(health grpc_health_v1.HealthClient) {
 // kill ends the plugin and whatever it started. It acts once, as the group's number may then be given to another.
 func (p *process) kill() {
 	p.killOnce.Do(func() {
+		p.killed.Store(true)
 		if p.cmd.Process != nil {
 			killGroup(p.cmd.Process)
 		}
@@ -148,6 +157,7 @@ func (p *process) kill() {
 // end kills the plugin, and waits until it is gone.
 func (p *process) end() {
 	p.endOnce.Do(func() {
+		p.retired.Store(true)
 		// The group goes first, because go-plugin's polite Kill would wait for ever on a frozen process.
 		p.kill()
 		p.client.Kill()
@@ -156,16 +166,30 @@ func (p *process) end() {
 	})
 }
 
-// crash ends the process, and explains a call to it that failed.
+// abandon gives up on one node. A shared process goes on for the nodes that it has, and ends with the last of them.
+func (p *process) abandon() {
+	if p.shared {
+		p.retired.Store(true)
+	} else {
+		p.end()
+	}
+}
+
+// crash abandons a call that failed, and explains it.
 func (p *process) crash(err error) *sdk.Failure {
-	p.end()
+	isGone := status.Code(err) == codes.Unavailable || p.killed.Load()
+	if isGone {
+		p.end()
+	} else {
+		p.abandon()
+	}
 	what := status.Convert(err).Message()
 	switch {
 	case p.stderr.isFlooded():
 		what = fmt.Sprintf("it printed more than %s, and was killed", sdk.ByteSize(mostOutput))
 	case p.frozen.Load():
 		what = "it stopped answering, and was killed"
-	case status.Code(err) == codes.Unavailable && p.cmd.ProcessState != nil:
+	case isGone && p.cmd.ProcessState != nil:
 		what = fmt.Sprintf("it ended before it was done (%s)", p.cmd.ProcessState)
 	}
 	return sdk.Failf(codeCrashed, "the plugin failed: %s%s", what, p.stderr.quote())

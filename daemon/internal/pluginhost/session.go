@@ -23,7 +23,7 @@ import (
 	"github.com/weft/weft/sdk/table"
 )
 
-// cancelGrace is how long a cancelled plugin has to clean up before it is killed.
+// cancelGrace is how long a cancelled plugin has to clean up before it is abandoned.
 const cancelGrace = 2 * time.Second
 
 // session is one attempt at an operation: it answers a plugin's requests from the engine's [sdk.Op].
@@ -36,8 +36,9 @@ type session struct {
 	// accepting ends once no further connection can come.
 	accepting context.Context
 
-	sending sync.Mutex
-	stream  proto.Plugin_RunClient
+	sending     sync.Mutex
+	stream      proto.Plugin_RunClient
+	closeStream func()
 
 	inputs, outputs sync.WaitGroup
 	cutShort        sync.Map // the ports whose sockets closed before their end mark
@@ -53,7 +54,7 @@ func runSession(ctx context.Context, p *process, op sdk.Op, operation *proto.Ope
 	if err != nil {
 		return p.crash(err)
 	}
-	s := &session{process: p, op: op, stream: stream}
+	s := &session{process: p, op: op, stream: stream, closeStream: closeStream}
 	s.ctx, s.fail = context.WithCancelCause(ctx)
 	accepting, stopAccepting := context.WithCancel(s.ctx)
 	defer stopAccepting()
@@ -64,7 +65,9 @@ func runSession(ctx context.Context, p *process, op sdk.Op, operation *proto.Ope
 	err = s.serve()
 	if err == nil {
 		// What it wrote is still in the sockets, and one that it left open or never took must not hold up the node.
-		p.kill()
+		if !p.shared {
+			p.kill()
+		}
 		defer time.AfterFunc(cancelGrace, stopAccepting).Stop()
 		s.finishOutputs()
 	}
@@ -76,7 +79,7 @@ func runSession(ctx context.Context, p *process, op sdk.Op, operation *proto.Ope
 		return cmp.Or(err, ctx.Err())
 	case !errors.Is(cause, errOver):
 		if broken, ok := errors.AsType[*breach](cause); ok {
-			p.end() // only then has all its output been read
+			p.abandon() // only once it has ended has all its output been read
 			return sdk.Failf(codeCrashed, "the plugin %s%s", broken.what, p.stderr.quote())
 		}
 		return cause // the plugin's own error only follows from this one
@@ -92,7 +95,7 @@ func (b *breach) Error() string { return "the plugin " + b.what }
 func (s *session) breach(format string, args ...any) { s.fail(&breach{fmt.Sprintf(format, args...)}) }
 
 func (s *session) cancelPlugin() {
-	time.AfterFunc(cancelGrace, s.process.end)
+	time.AfterFunc(cancelGrace, s.closeStream) // which fails the receive of a session that still waits
 	s.send(&proto.HostMessage{Body: &proto.HostMessage_Cancel{Cancel: &proto.Cancel{}}})
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/internal/excerpt"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -54,8 +55,5 @@ func Parse(text string, typ table.Type) (table.Value, bool) {
 // Misfit words the mistake of a cell that [Parse] refused.
 func Misfit(text, column string, typ table.Type) string {
 	const shown = 60
-	if len(text) > shown {
-		text = strings.ToValidUTF8(text[:shown], "") + "…"
-	}
-	return fmt.Sprintf("%q in column %q is not of type %s; correct it, list it in nulls, or change types", text, column, typ)
+	return fmt.Sprintf("%q in column %q is not of type %s; correct it, list it in nulls, or change types", excerpt.Cut(text, shown), column, typ)
 }

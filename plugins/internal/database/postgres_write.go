@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/weft/weft/internal/panics"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -123,13 +124,13 @@ func (p *postgresConn) insert(ctx context.Context, t Target, columns []column, r
 	in, out := io.Pipe()
 	encoder, encoded := newCopyEncoder(columns), make(chan error, 1)
 	go func() {
-		err := encoder.encode(out, rows)
+		err := panics.Catch(func() error { return encoder.encode(out, rows) })
 		out.CloseWithError(err)
 		encoded <- err
 	}()
 	_, err := p.conn.CopyFrom(ctx, in, fmt.Sprintf("COPY %s (%s) FROM STDIN (FORMAT %s)", postgresSyntax.name(t), postgresSyntax.list("", names(columns)), encoder.format()))
 	in.Close()
-	if own := <-encoded; own != nil && !errors.Is(own, io.ErrClosedPipe) {
+	if own := panics.Resume(<-encoded); own != nil && !errors.Is(own, io.ErrClosedPipe) {
 		return own
 	}
 	return explain(err)

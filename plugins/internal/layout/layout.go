@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/excerpt"
 )
 
 // SampleRows is how many of a table's first rows the rules want to see, and TailRows how many of its last.
@@ -83,10 +85,7 @@ func (r Row) first() string { return r.cell(r.indent()) }
 func (r Row) String() string {
 	const shown = 60
 	text := strings.Join(r.Cells[:r.Extent()], " | ")
-	if len(text) > shown {
-		text = strings.ToValidUTF8(text[:shown], "") + "…"
-	}
-	return fmt.Sprintf("%q", text)
+	return fmt.Sprintf("%q", excerpt.Cut(text, shown))
 }
 
 // Doubt says that a table has two readings, and names the settings that decide.
