@@ -129,7 +129,7 @@ func (s *site) strayProcesses() (strays []string) {
 	return strays
 }
 
-// strayFiles includes the nameless ones that the daemon holds open.
+// strayFiles includes the nameless ones that the daemon or a worker holds open.
 func (s *site) strayFiles() (strays []string) {
 	for _, pattern := range []string{"disk/tmp/*", "disk/out/*", "disk/data/.*"} {
 		found, _ := fs.Glob(os.DirFS(s.folder), pattern)
@@ -139,7 +139,11 @@ func (s *site) strayFiles() (strays []string) {
 			}
 		}
 	}
-	descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", s.daemon.Process.Pid))
+	var descriptors []string
+	for _, pid := range append(rig.Children(s.daemon.Process.Pid), s.daemon.Process.Pid) {
+		own, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
+		descriptors = append(descriptors, own...)
+	}
 	for _, descriptor := range descriptors {
 		if path, _ := os.Readlink(descriptor); strings.HasPrefix(path, s.path("disk/tmp")) {
 			strays = append(strays, "the open file "+path)
