@@ -4,9 +4,9 @@ import (
 	"context"
 	"log/slog"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/weft/weft/internal/excerpt"
 	"github.com/weft/weft/internal/logline"
 )
 
@@ -67,12 +67,7 @@ func (tx *transaction) note(ctx context.Context, run Run, level slog.Level, mess
 const mostTextBytes = 16 << 10
 
 // Shorten cuts a message to what the history keeps of one.
-func Shorten(text string) string {
-	if len(text) <= mostTextBytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:mostTextBytes-len("…")], "") + "…"
-}
+func Shorten(text string) string { return excerpt.Cut(text, mostTextBytes) }
 
 // ShortenLine cuts each text of a line.
 func ShortenLine(line logline.Line) logline.Line {
