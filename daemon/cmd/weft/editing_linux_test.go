@@ -63,6 +63,7 @@ func TestAReadOnlyDaemonTakesNoText(t *testing.T) {
 func TestASnapshotKeepsItsRowsUntilItMakesRoom(t *testing.T) {
 	t.Parallel()
 	d := newDaemon(t)
+	d.removeSchedules()
 	d.start()
 	rows := func(status int, holds string, fields map[string]any) string {
 		fields["node"] = "a"

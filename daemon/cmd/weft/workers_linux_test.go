@@ -34,13 +34,17 @@ func (d *daemon) waiting() string {
 	return `nodes.a = { type = "unruly", then = "await" }`
 }
 
-// kill returns once the processes are gone.
-func (d *daemon) kill(processes ...string) {
+func (d *daemon) signalAll(signal syscall.Signal, processes []string) {
 	for _, process := range processes {
-		if err := syscall.Kill(must(strconv.Atoi(filepath.Base(process))), syscall.SIGKILL); err != nil {
+		if err := syscall.Kill(must(strconv.Atoi(filepath.Base(process))), signal); err != nil {
 			d.t.Fatal(err)
 		}
 	}
+}
+
+// kill returns once the processes are gone.
+func (d *daemon) kill(processes ...string) {
+	d.signalAll(syscall.SIGKILL, processes)
 	d.awaitGone(processes...)
 }
 
@@ -48,6 +52,13 @@ func (d *daemon) awaitGone(processes ...string) {
 	d.await("processes to end", func() bool {
 		return !slices.ContainsFunc(processes, func(process string) bool { return isWorker(process) || isPlugin(process, "") })
 	})
+}
+
+// removeSchedules leaves the daemon no worker but those that the test makes it start.
+func (d *daemon) removeSchedules() {
+	if err := os.Remove(d.path("examples/price-trades.toml")); err != nil {
+		d.t.Fatal(err)
+	}
 }
 
 func (d *daemon) peakMiB() int {
@@ -84,9 +95,7 @@ func TestAHungryRunOrQuestionFailsAlone(t *testing.T) {
 func TestAKilledRunFailsOnceAndAKilledIdleWorkerFailsNone(t *testing.T) {
 	t.Parallel()
 	d := newDaemon(t)
-	if err := os.Remove(d.path("examples/price-trades.toml")); err != nil {
-		t.Fatal(err)
-	}
+	d.removeSchedules()
 	d.workflow("slow", "retry = { attempts = 3, delay = '10ms' }\n"+endless)
 	d.workflow("send", strings.Replace(d.waiting(), "await", "act", 1))
 	d.workflow("quick", oneRow)
@@ -113,12 +122,40 @@ func TestAKilledRunFailsOnceAndAKilledIdleWorkerFailsNone(t *testing.T) {
 	d.await("the idle worker to end", func() bool { return len(d.workers()) == 0 })
 }
 
+func TestAFrozenWorkerIsKilledOnceItsRunIsCancelled(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t)
+	d.removeSchedules()
+	d.workflow("slow", d.waiting())
+	d.start()
+	id := d.triggerAndAwaitStart("slow")
+	frozen := d.workers()
+	d.signalAll(syscall.SIGSTOP, frozen)
+	d.weft(0, "cancel", id)
+	if run := d.awaitEnd("slow"); run.Status != store.Cancelled {
+		t.Errorf("%+v", run)
+	}
+	d.awaitGone(frozen...)
+}
+
+func TestAnAnswerTooLargeForTheDaemonIsRefused(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t)
+	var formula strings.Builder
+	for column := range 9 {
+		fmt.Fprintf(&formula, `setProp("c%d", padStart("", n, "x")) `, column)
+	}
+	d.workflow("wide", "nodes.a = { type = 'static-data', rows = ["+strings.Repeat("{ n = 4000 }, ", 1000)+"] }\n"+
+		"nodes.b = { type = 'formula', from = 'a', formula = '"+formula.String()+"' }")
+	d.start()
+	d.expect(422, "larger than 32MiB", "POST", "/api/v1/workflows/wide/rows", `{"node": "b", "limit": 1000}`, d.bearer()...)
+	d.expect(200, `"rowCount":1000`, "POST", "/api/v1/workflows/wide/rows", `{"node": "b", "limit": 10}`, d.bearer()...)
+}
+
 func TestQuestionsDoNotWaitForEachOther(t *testing.T) {
 	t.Parallel()
 	d := newDaemon(t)
-	if err := os.Remove(d.path("examples/price-trades.toml")); err != nil {
-		t.Fatal(err)
-	}
+	d.removeSchedules()
 	d.workflow("slow", d.waiting())
 	d.workflow("quick", oneRow)
 	d.start()

@@ -47,7 +47,9 @@ func TestAKeyOrAFileMakesOneRunHoweverOftenItComes(t *testing.T) {
 		f.expect("w", "")
 
 		must(f.Backfill(ctx, "w", nil, second(0), slices.Repeat([]time.Time{second(1)}, MostWaiting)))
-		f.refused(f.arrive("b.csv"), ErrBacklog)
+		f.ok(f.arrive("b.csv")) // a backfill takes no room
+		f.ok(f.exec(ctx, `UPDATE runs SET started_by = $1`, ByHand))
+		f.refused(f.arrive("c.csv"), ErrBacklog)
 	})
 }
 
