@@ -128,6 +128,18 @@ test("a cell's story lights only its own path", async ({ canvas, page }) => {
   await canvas.picture("canvas");
 });
 
+test("rows that are no longer shown are freed", async ({ canvas, page }) => {
+  cpSync("../../examples", canvas.daemon.path(""), { recursive: true });
+  await canvas.open("price-trades", {});
+  const kept = page.waitForResponse(/\/rows$/);
+  await canvas.node("london").click();
+  const { snapshot } = await (await kept).json();
+  await expect(canvas.cells(2).first()).toBeVisible();
+  const freed = page.waitForResponse(new RegExp(`/snapshots/${snapshot}$`));
+  await canvas.node("zurich").click();
+  expect((await freed).status()).toBe(204);
+});
+
 test("a new shape is accepted, and a hold released, on the failed run", async ({ canvas, page }) => {
   await canvas.open("load", {
     "load.toml": `nodes.rows = { type = "load-file", path = "rows.csv" }
