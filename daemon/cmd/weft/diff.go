@@ -27,11 +27,12 @@ func diffCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(3),
 		RunE: func(command *cobra.Command, args []string) error {
 			diff, err := askAbout(command, service.Local{Memory: memory.size}, service.Subject{Runs: args[:2]}, question.Diff{Node: args[2], Key: key, Limit: int(limit)})
-			if errors.Is(err, record.ErrNotRecorded) {
+			switch {
+			case errors.Is(err, record.ErrNotRecorded):
 				return exit{exitInvalid, fmt.Errorf("%w\nto compare what weft run recorded, go to the workflow's folder", err)}
-			} else if err != nil {
+			case err != nil:
 				return err
-			} else if asJSON {
+			case asJSON:
 				return printJSON(diff)
 			}
 			printDiff(diff)

@@ -75,11 +75,12 @@ func (tx *transaction) follow(ctx context.Context, leader heldRun, name, started
 		Run:   Run{StartedBy: startedBy, Cause: leader.ID, ScheduledAt: leader.ScheduledAt},
 		input: Input{Since: leader.input.Since, Chain: append(slices.Clone(leader.input.Chain), leader.Workflow), Rows: []byte(encode(row))},
 	}
-	if slices.Contains(next.input.Chain, name) {
+	switch {
+	case slices.Contains(next.input.Chain, name):
 		next.Status, next.Message = Skipped, "the workflows start each other in a circle: "+strings.Join(append(slices.Clone(next.input.Chain), name), ", then ")
-	} else if w.Paused {
+	case w.Paused:
 		next.Status, next.Message = Skipped, pausedReason
-	} else if leader.input.Since.IsZero() { // a backfill's followers keep to its limit
+	case leader.input.Since.IsZero(): // a backfill's followers keep to its limit
 		if next.Message, err = tx.reasonIfFull(ctx, name); err != nil {
 			return err
 		} else if next.Message != "" {
