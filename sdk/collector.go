@@ -30,7 +30,7 @@ type Collector struct {
 	folded    map[string][]int
 	added     int // rows from Add
 	given     int // rows from Add, and schemas
-	spool     spool
+	spool     Spool
 
 	// The rows from Add that are not a batch yet.
 	builders        []rowBuilder
@@ -93,7 +93,7 @@ func (c *Collector) Write(batch *table.Batch) error {
 			column.count(batch.Column(i).Value(row))
 		}
 	}
-	return c.spool.add(batch)
+	return c.keep(batch)
 }
 
 // Add adds one row, and keeps no reference to it. Where a name repeats, its last value counts.
@@ -146,6 +146,7 @@ func (c *Collector) Emit(ctx context.Context, op Op, port string) error {
 	if len(asText) > 0 {
 		op.Log().Info("values of several types became text in " + suggest.List(asText))
 	}
+	c.leaveUnread(schema, op.Info())
 	out, err := op.Output(port, schema)
 	if err != nil {
 		return err
@@ -154,7 +155,7 @@ func (c *Collector) Emit(ctx context.Context, op Op, port string) error {
 	if _, keepsNothing := out.(arena.Writer); keepsNothing {
 		lender = new(arena.Arena)
 	}
-	return c.spool.each(lender, func(batch *table.Batch) error {
+	return c.spool.drain(lender, func(batch *table.Batch) error {
 		// A batch grows by the columns that it lacks.
 		step := max(2*table.BatchBytes/(cellBytes*max(len(schema), 1)), 1)
 		for start := 0; start < batch.Len() && ctx.Err() == nil; start += step {
@@ -171,7 +172,17 @@ func (c *Collector) Emit(ctx context.Context, op Op, port string) error {
 }
 
 // Close frees the rows that are on disk.
-func (c *Collector) Close() error { return c.spool.close() }
+func (c *Collector) Close() error {
+	c.spool.Close()
+	return nil
+}
+
+func (c *Collector) keep(batch *table.Batch) error {
+	if batch.Len() == 0 {
+		return nil
+	}
+	return c.spool.Write(batch)
+}
 
 func (c *Collector) position(name string) int {
 	at, known := c.positions[name]
@@ -248,7 +259,7 @@ func (c *Collector) flush() error {
 	}
 	batch := table.NewBatch(schema, columns, c.rows)
 	c.builders, c.rows, c.textBytes = nil, 0, 0
-	return c.spool.add(batch)
+	return c.keep(batch)
 }
 
 // widen returns the final schema, and names the columns in which values of another type become text.
@@ -290,10 +301,23 @@ func (c *Collector) widen() (schema table.Schema, asText []string, _ error) {
 	return schema, asText, nil
 }
 
+// leaveUnread spares the columns that nobody wants, unless they are empty or have yet to be widened.
+func (c *Collector) leaveUnread(schema table.Schema, info Info) {
+	for _, column := range c.columns {
+		field := &schema[column.output]
+		if len(column.twins) == 0 && len(column.types) == 1 && column.tally != (stray.Tally{}) && !info.Wanted.Has(field.Name) && info.Skips(*field) {
+			*field = field.AsUnread()
+		}
+	}
+}
+
 func (c *Collector) fit(batch *table.Batch, schema table.Schema) (*table.Batch, error) {
 	columns := make([]*table.Column, len(schema))
 	for i, field := range batch.Schema() {
 		at := c.columns[c.positions[field.Name]].output
+		if schema[at].Unread != table.Null {
+			continue
+		}
 		wide, err := batch.Column(i).Widen(schema[at].Type)
 		if err != nil {
 			return nil, Failf("badInput", "column %q: %v", field.Name, err)

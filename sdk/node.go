@@ -53,6 +53,10 @@ type Spec struct {
 	KnowsDatetime bool `json:"knowsDatetime,omitempty"`
 	// ReadsFiles gives a source the setting expect.newerThan. It must fail if its newest file is older than [Info.NewerThan].
 	ReadsFiles bool `json:"readsFiles,omitempty"`
+	// SkipsColumns gives a source [Info.Wanted], so that it can leave the other columns unread. A [Collector] does so.
+	SkipsColumns bool `json:"skipsColumns,omitempty"`
+	// Describes lets "weft check" learn the node's columns by running it with [Info.Describing], on tables with no rows.
+	Describes bool `json:"describes,omitempty"`
 	// Loads makes a transform count as a source where it has no row set, so that weft remembers its columns.
 	Loads bool `json:"loads,omitempty"`
 	// RowsOptional makes a node valid where its row set is sure to be empty, because it can build its own.
@@ -72,6 +76,7 @@ type Spec struct {
 
 	Settings []setting.Setting `json:"settings,omitempty"`
 	Checks   bool              `json:"checks,omitempty"` // the node is a [Checker] or a [Targeter]
+	Needs    bool              `json:"needs,omitempty"`  // it is a [Needer]
 }
 
 // Example is a use of a node type that succeeds.
@@ -101,6 +106,7 @@ type NodeType struct {
 //	min:"0"              the least number that it may be
 //	code:"javascript"    its text is code in that language, so ${…} is not expanded in it.
 //	                     weft itself checks code:"expression", a formula expression for [Op.Rows].
+//	names:"table"        its texts, or its keys, are wires' handles, which the canvas renames with their wires
 //
 // A field is a string, bool, int, int64, float64, time.Duration, [ByteSize], table.Value or table.Record; or a
 // struct, slice, string-keyed map or pointer (nil when absent) of those. A struct or map that implements
@@ -112,6 +118,7 @@ func Define[S any, P interface {
 	spec.Role, spec.Settings = cmp.Or(spec.Role, Transform), describeFields(reflect.TypeFor[S]())
 	_, isChecker := any(P(nil)).(Checker)
 	_, isTargeter := any(P(nil)).(Targeter)
+	_, spec.Needs = any(P(nil)).(Needer)
 	spec.Checks = isChecker || isTargeter
 	return NodeType{Spec: spec, New: func(settings []byte) (Node, error) {
 		node := P(new(S))

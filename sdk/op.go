@@ -69,6 +69,9 @@ type Op interface {
 	// [Info.Cites].
 	Cite(citation Citation)
 
+	// Omit tells of rows that a source has left out for [Wanted.Filters]. They count as loaded all the same.
+	Omit(rows int64)
+
 	// Progress says how much of its work the operation has done, in any unit, for whoever is watching.
 	Progress(done, total int64)
 
@@ -126,6 +129,12 @@ type Info struct {
 	Timezone, RepeatedTime string
 	// NewerThan is a source's expect.newerThan, or 0. It needs [Spec.ReadsFiles].
 	NewerThan time.Duration
+
+	// Wanted is what is read of the operation's data ports. Only a [Needer] or a type with [Spec.SkipsColumns] is told.
+	Wanted Wanted
+	// Describing means that only the columns of the ports are asked for, and the node is stopped once it has announced
+	// them. It must be quick, and contact no server. A table with no columns, read or announced, is one that is unknown.
+	Describing bool
 }
 
 // Cites reports whether [Op.Cite] is of any use.

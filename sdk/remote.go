@@ -216,6 +216,10 @@ func (o *remoteOp) FinishLater() {
 	_ = o.send(&proto.PluginMessage{Body: &proto.PluginMessage_FinishLater{FinishLater: &proto.FinishLater{}}})
 }
 
+func (o *remoteOp) Omit(rows int64) {
+	_ = o.send(&proto.PluginMessage{Body: &proto.PluginMessage_Omit{Omit: &proto.Omit{Rows: rows}}})
+}
+
 func (o *remoteOp) Cite(c Citation) {
 	if o.info.Cites() {
 		citation := &proto.Citation{Row: c.Row, Source: validUTF8(c.Source), Unit: validUTF8(c.Unit), Number: c.Number}

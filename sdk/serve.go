@@ -79,7 +79,30 @@ func (s *server) Check(_ context.Context, operation *proto.Operation) (*proto.Fi
 			findings.Targets = append(findings.Targets, string(text))
 		}
 	}
+	if needer, ok := node.(Needer); ok && len(findings.GetProblems()) == 0 {
+		needs := needer.Needs(info)
+		findings.Needs = &proto.Needs{Rows: needs.Rows.encode(), Tables: map[string]*proto.Wanted{}}
+		for handle, wanted := range needs.Tables {
+			findings.Needs.Tables[handle] = wanted.encode()
+		}
+	}
 	return findings, nil
+}
+
+func (w Wanted) encode() *proto.Wanted {
+	return &proto.Wanted{Only: w.Only, Names: w.Names, Widened: w.Widened}
+}
+
+func decodeWanted(sent *proto.Wanted) (Wanted, error) {
+	w := Wanted{Only: sent.GetOnly(), Names: sent.GetNames(), Widened: sent.GetWidened()}
+	for _, filter := range sent.GetFilters() {
+		value, err := tagged.ParseValue([]byte(filter.GetValue()))
+		if err != nil {
+			return w, err
+		}
+		w.Filters = append(w.Filters, Filter{filter.GetColumn(), filter.GetComparison(), value})
+	}
+	return w, nil
 }
 
 func (s *server) Run(stream proto.Plugin_RunServer) error {
@@ -111,7 +134,7 @@ func (s *server) prepare(operation *proto.Operation) (Node, Info, error) {
 
 func decodeInfo(operation *proto.Operation) (Info, error) {
 	info := Info{
-		Node: operation.GetNode(), Dir: operation.GetDir(), Trigger: operation.GetTrigger(),
+		Node: operation.GetNode(), Dir: operation.GetDir(), Trigger: operation.GetTrigger(), Describing: operation.GetDescribing(),
 		Traced: operation.GetTraced(), Finishing: operation.GetFinishing(), HasRows: operation.GetHasRows(), RowsHandle: operation.GetRowsHandle(),
 		Timeout: time.Duration(operation.GetTimeoutMs()) * time.Millisecond,
 		Notes:   operation.GetNotes(), Timezone: operation.GetTimezone(), RepeatedTime: operation.GetRepeatedTime(),
@@ -135,6 +158,9 @@ func decodeInfo(operation *proto.Operation) (Info, error) {
 		return info, err
 	}
 	if info.Run.LastSuccessAt, err = time.Parse(time.RFC3339, operation.GetLastSuccessAt()); err != nil {
+		return info, err
+	}
+	if info.Wanted, err = decodeWanted(operation.GetWanted()); err != nil {
 		return info, err
 	}
 	if info.Shape, err = proto.ToSchema(operation.GetShape()); err != nil {

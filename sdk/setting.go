@@ -34,6 +34,7 @@ func describeFields(t reflect.Type) []setting.Setting {
 	for _, field := range settingFields(t) {
 		s := describe(field.Type, field.Tag)
 		s.Name, s.Help = setting.NameOf(field), field.Tag.Get("help")
+		s.Names = setting.Names(field.Tag.Get("names"))
 		s.Required, s.Default = field.Tag.Get("required") == "true", field.Tag.Get("default")
 		settings = append(settings, s)
 	}

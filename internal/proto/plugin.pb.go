@@ -130,6 +130,8 @@ type Operation struct {
 	RepeatedTime  string                 `protobuf:"bytes,22,opt,name=repeated_time,json=repeatedTime,proto3" json:"repeated_time,omitempty"` // likewise
 	NewerThanMs   int64                  `protobuf:"varint,23,opt,name=newer_than_ms,json=newerThanMs,proto3" json:"newer_than_ms,omitempty"` // expect.newerThan, for a type whose spec has readsFiles
 	Finishing     bool                   `protobuf:"varint,24,opt,name=finishing,proto3" json:"finishing,omitempty"`                          // this is the run that FinishLater asked for
+	Wanted        *Wanted                `protobuf:"bytes,25,opt,name=wanted,proto3" json:"wanted,omitempty"`                                 // of its data ports, only for a type whose spec has needs or skipsColumns
+	Describing    bool                   `protobuf:"varint,26,opt,name=describing,proto3" json:"describing,omitempty"`                        // only the ports' columns are asked for; a table with none is unknown
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -332,6 +334,149 @@ func (x *Operation) GetFinishing() bool {
 	return false
 }
 
+func (x *Operation) GetWanted() *Wanted {
+	if x != nil {
+		return x.Wanted
+	}
+	return nil
+}
+
+func (x *Operation) GetDescribing() bool {
+	if x != nil {
+		return x.Describing
+	}
+	return false
+}
+
+// Wanted is the columns of a table that anything reads. An absent one is all of them.
+type Wanted struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Only          bool                   `protobuf:"varint,1,opt,name=only,proto3" json:"only,omitempty"` // names are the wanted columns, in any letter case; otherwise they are exactly those that are not
+	Names         []string               `protobuf:"bytes,2,rep,name=names,proto3" json:"names,omitempty"`
+	Widened       bool                   `protobuf:"varint,3,opt,name=widened,proto3" json:"widened,omitempty"` // ints and decimals are wanted too, unless they have fits_float
+	Filters       []*Filter              `protobuf:"bytes,4,rep,name=filters,proto3" json:"filters,omitempty"`  // a source may leave out a row that fails any
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Wanted) Reset() {
+	*x = Wanted{}
+	mi := &file_plugin_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Wanted) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Wanted) ProtoMessage() {}
+
+func (x *Wanted) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Wanted.ProtoReflect.Descriptor instead.
+func (*Wanted) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Wanted) GetOnly() bool {
+	if x != nil {
+		return x.Only
+	}
+	return false
+}
+
+func (x *Wanted) GetNames() []string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
+func (x *Wanted) GetWidened() bool {
+	if x != nil {
+		return x.Widened
+	}
+	return false
+}
+
+func (x *Wanted) GetFilters() []*Filter {
+	if x != nil {
+		return x.Filters
+	}
+	return nil
+}
+
+type Filter struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Column        string                 `protobuf:"bytes,1,opt,name=column,proto3" json:"column,omitempty"`
+	Comparison    string                 `protobuf:"bytes,2,opt,name=comparison,proto3" json:"comparison,omitempty"` // ==, <, <=, > or >=
+	Value         string                 `protobuf:"bytes,3,opt,name=value,proto3" json:"value,omitempty"`           // a tagged value
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Filter) Reset() {
+	*x = Filter{}
+	mi := &file_plugin_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Filter) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Filter) ProtoMessage() {}
+
+func (x *Filter) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Filter.ProtoReflect.Descriptor instead.
+func (*Filter) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Filter) GetColumn() string {
+	if x != nil {
+		return x.Column
+	}
+	return ""
+}
+
+func (x *Filter) GetComparison() string {
+	if x != nil {
+		return x.Comparison
+	}
+	return ""
+}
+
+func (x *Filter) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
 type Wire struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Handle        string                 `protobuf:"bytes,1,opt,name=handle,proto3" json:"handle,omitempty"`
@@ -345,7 +490,7 @@ type Wire struct {
 
 func (x *Wire) Reset() {
 	*x = Wire{}
-	mi := &file_plugin_proto_msgTypes[3]
+	mi := &file_plugin_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -357,7 +502,7 @@ func (x *Wire) String() string {
 func (*Wire) ProtoMessage() {}
 
 func (x *Wire) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[3]
+	mi := &file_plugin_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -370,7 +515,7 @@ func (x *Wire) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Wire.ProtoReflect.Descriptor instead.
 func (*Wire) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{3}
+	return file_plugin_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Wire) GetHandle() string {
@@ -420,7 +565,7 @@ type Place struct {
 
 func (x *Place) Reset() {
 	*x = Place{}
-	mi := &file_plugin_proto_msgTypes[4]
+	mi := &file_plugin_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -432,7 +577,7 @@ func (x *Place) String() string {
 func (*Place) ProtoMessage() {}
 
 func (x *Place) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[4]
+	mi := &file_plugin_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -445,7 +590,7 @@ func (x *Place) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Place.ProtoReflect.Descriptor instead.
 func (*Place) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{4}
+	return file_plugin_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Place) GetSetting() []string {
@@ -473,13 +618,14 @@ type Findings struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Problems      []*Problem             `protobuf:"bytes,1,rep,name=problems,proto3" json:"problems,omitempty"`
 	Targets       []string               `protobuf:"bytes,2,rep,name=targets,proto3" json:"targets,omitempty"` // the files and tables that it reads and writes, each as JSON
+	Needs         *Needs                 `protobuf:"bytes,3,opt,name=needs,proto3" json:"needs,omitempty"`     // from a type whose spec has needs
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Findings) Reset() {
 	*x = Findings{}
-	mi := &file_plugin_proto_msgTypes[5]
+	mi := &file_plugin_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -491,7 +637,7 @@ func (x *Findings) String() string {
 func (*Findings) ProtoMessage() {}
 
 func (x *Findings) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[5]
+	mi := &file_plugin_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -504,7 +650,7 @@ func (x *Findings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Findings.ProtoReflect.Descriptor instead.
 func (*Findings) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{5}
+	return file_plugin_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Findings) GetProblems() []*Problem {
@@ -521,6 +667,66 @@ func (x *Findings) GetTargets() []string {
 	return nil
 }
 
+func (x *Findings) GetNeeds() *Needs {
+	if x != nil {
+		return x.Needs
+	}
+	return nil
+}
+
+// Needs are the columns that an operation reads in order to give the wanted ones.
+type Needs struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Rows          *Wanted                `protobuf:"bytes,1,opt,name=rows,proto3" json:"rows,omitempty"`
+	Tables        map[string]*Wanted     `protobuf:"bytes,2,rep,name=tables,proto3" json:"tables,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"` // for each named table that it opens
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Needs) Reset() {
+	*x = Needs{}
+	mi := &file_plugin_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Needs) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Needs) ProtoMessage() {}
+
+func (x *Needs) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Needs.ProtoReflect.Descriptor instead.
+func (*Needs) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Needs) GetRows() *Wanted {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
+}
+
+func (x *Needs) GetTables() map[string]*Wanted {
+	if x != nil {
+		return x.Tables
+	}
+	return nil
+}
+
 type Problem struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Place         *Place                 `protobuf:"bytes,1,opt,name=place,proto3" json:"place,omitempty"`
@@ -533,7 +739,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_plugin_proto_msgTypes[6]
+	mi := &file_plugin_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -545,7 +751,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[6]
+	mi := &file_plugin_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -558,7 +764,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{6}
+	return file_plugin_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Problem) GetPlace() *Place {
@@ -594,18 +800,20 @@ type Field struct {
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Type  string                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"` // "int", "list<text>"…
 	// The rest are optional traits.
-	Precision     uint32 `protobuf:"varint,3,opt,name=precision,proto3" json:"precision,omitempty"`                 // the most digits of a decimal that has exactly `scale` places
-	Scale         uint32 `protobuf:"varint,4,opt,name=scale,proto3" json:"scale,omitempty"`                         // the places that a store should keep
-	StrayWord     string `protobuf:"bytes,5,opt,name=stray_word,json=strayWord,proto3" json:"stray_word,omitempty"` // a cell such as "pending", without which the column would be numbers or dates
-	Spelling      string `protobuf:"bytes,6,opt,name=spelling,proto3" json:"spelling,omitempty"`                    // a source's own note of how its cells were written
-	Optional      bool   `protobuf:"varint,7,opt,name=optional,proto3" json:"optional,omitempty"`                   // a source may lack the column on another day
+	Precision     uint32 `protobuf:"varint,3,opt,name=precision,proto3" json:"precision,omitempty"`                  // the most digits of a decimal that has exactly `scale` places
+	Scale         uint32 `protobuf:"varint,4,opt,name=scale,proto3" json:"scale,omitempty"`                          // the places that a store should keep
+	StrayWord     string `protobuf:"bytes,5,opt,name=stray_word,json=strayWord,proto3" json:"stray_word,omitempty"`  // a cell such as "pending", without which the column would be numbers or dates
+	Spelling      string `protobuf:"bytes,6,opt,name=spelling,proto3" json:"spelling,omitempty"`                     // a source's own note of how its cells were written
+	Optional      bool   `protobuf:"varint,7,opt,name=optional,proto3" json:"optional,omitempty"`                    // a source may lack the column on another day
+	Unread        string `protobuf:"bytes,8,opt,name=unread,proto3" json:"unread,omitempty"`                         // the true type of a column that is not wanted, and is sent as nulls
+	FitsFloat     bool   `protobuf:"varint,9,opt,name=fits_float,json=fitsFloat,proto3" json:"fits_float,omitempty"` // no number in it has more than 15 digits
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Field) Reset() {
 	*x = Field{}
-	mi := &file_plugin_proto_msgTypes[7]
+	mi := &file_plugin_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -617,7 +825,7 @@ func (x *Field) String() string {
 func (*Field) ProtoMessage() {}
 
 func (x *Field) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[7]
+	mi := &file_plugin_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -630,7 +838,7 @@ func (x *Field) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Field.ProtoReflect.Descriptor instead.
 func (*Field) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{7}
+	return file_plugin_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Field) GetName() string {
@@ -682,6 +890,20 @@ func (x *Field) GetOptional() bool {
 	return false
 }
 
+func (x *Field) GetUnread() string {
+	if x != nil {
+		return x.Unread
+	}
+	return ""
+}
+
+func (x *Field) GetFitsFloat() bool {
+	if x != nil {
+		return x.FitsFloat
+	}
+	return false
+}
+
 type HostMessage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Body:
@@ -696,7 +918,7 @@ type HostMessage struct {
 
 func (x *HostMessage) Reset() {
 	*x = HostMessage{}
-	mi := &file_plugin_proto_msgTypes[8]
+	mi := &file_plugin_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -708,7 +930,7 @@ func (x *HostMessage) String() string {
 func (*HostMessage) ProtoMessage() {}
 
 func (x *HostMessage) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[8]
+	mi := &file_plugin_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -721,7 +943,7 @@ func (x *HostMessage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HostMessage.ProtoReflect.Descriptor instead.
 func (*HostMessage) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{8}
+	return file_plugin_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *HostMessage) GetBody() isHostMessage_Body {
@@ -793,7 +1015,7 @@ type Reply struct {
 
 func (x *Reply) Reset() {
 	*x = Reply{}
-	mi := &file_plugin_proto_msgTypes[9]
+	mi := &file_plugin_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -805,7 +1027,7 @@ func (x *Reply) String() string {
 func (*Reply) ProtoMessage() {}
 
 func (x *Reply) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[9]
+	mi := &file_plugin_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -818,7 +1040,7 @@ func (x *Reply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reply.ProtoReflect.Descriptor instead.
 func (*Reply) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{9}
+	return file_plugin_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Reply) GetId() uint32 {
@@ -858,7 +1080,7 @@ type Cancel struct {
 
 func (x *Cancel) Reset() {
 	*x = Cancel{}
-	mi := &file_plugin_proto_msgTypes[10]
+	mi := &file_plugin_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -870,7 +1092,7 @@ func (x *Cancel) String() string {
 func (*Cancel) ProtoMessage() {}
 
 func (x *Cancel) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[10]
+	mi := &file_plugin_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -883,7 +1105,7 @@ func (x *Cancel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cancel.ProtoReflect.Descriptor instead.
 func (*Cancel) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{10}
+	return file_plugin_proto_rawDescGZIP(), []int{13}
 }
 
 type PluginMessage struct {
@@ -904,6 +1126,7 @@ type PluginMessage struct {
 	//	*PluginMessage_Citation
 	//	*PluginMessage_SaveNotes
 	//	*PluginMessage_FinishLater
+	//	*PluginMessage_Omit
 	Body          isPluginMessage_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -911,7 +1134,7 @@ type PluginMessage struct {
 
 func (x *PluginMessage) Reset() {
 	*x = PluginMessage{}
-	mi := &file_plugin_proto_msgTypes[11]
+	mi := &file_plugin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -923,7 +1146,7 @@ func (x *PluginMessage) String() string {
 func (*PluginMessage) ProtoMessage() {}
 
 func (x *PluginMessage) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[11]
+	mi := &file_plugin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -936,7 +1159,7 @@ func (x *PluginMessage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PluginMessage.ProtoReflect.Descriptor instead.
 func (*PluginMessage) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{11}
+	return file_plugin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *PluginMessage) GetId() uint32 {
@@ -1070,6 +1293,15 @@ func (x *PluginMessage) GetFinishLater() *FinishLater {
 	return nil
 }
 
+func (x *PluginMessage) GetOmit() *Omit {
+	if x != nil {
+		if x, ok := x.Body.(*PluginMessage_Omit); ok {
+			return x.Omit
+		}
+	}
+	return nil
+}
+
 type isPluginMessage_Body interface {
 	isPluginMessage_Body()
 }
@@ -1126,6 +1358,10 @@ type PluginMessage_FinishLater struct {
 	FinishLater *FinishLater `protobuf:"bytes,14,opt,name=finish_later,json=finishLater,proto3,oneof"`
 }
 
+type PluginMessage_Omit struct {
+	Omit *Omit `protobuf:"bytes,15,opt,name=omit,proto3,oneof"`
+}
+
 func (*PluginMessage_OpenRows) isPluginMessage_Body() {}
 
 func (*PluginMessage_OpenTable) isPluginMessage_Body() {}
@@ -1152,6 +1388,8 @@ func (*PluginMessage_SaveNotes) isPluginMessage_Body() {}
 
 func (*PluginMessage_FinishLater) isPluginMessage_Body() {}
 
+func (*PluginMessage_Omit) isPluginMessage_Body() {}
+
 // The socket of a table that did not end clean is closed without the end mark.
 type OpenRows struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1162,7 +1400,7 @@ type OpenRows struct {
 
 func (x *OpenRows) Reset() {
 	*x = OpenRows{}
-	mi := &file_plugin_proto_msgTypes[12]
+	mi := &file_plugin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1174,7 +1412,7 @@ func (x *OpenRows) String() string {
 func (*OpenRows) ProtoMessage() {}
 
 func (x *OpenRows) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[12]
+	mi := &file_plugin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1187,7 +1425,7 @@ func (x *OpenRows) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenRows.ProtoReflect.Descriptor instead.
 func (*OpenRows) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{12}
+	return file_plugin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *OpenRows) GetExpressions() []string {
@@ -1206,7 +1444,7 @@ type OpenTable struct {
 
 func (x *OpenTable) Reset() {
 	*x = OpenTable{}
-	mi := &file_plugin_proto_msgTypes[13]
+	mi := &file_plugin_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1218,7 +1456,7 @@ func (x *OpenTable) String() string {
 func (*OpenTable) ProtoMessage() {}
 
 func (x *OpenTable) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[13]
+	mi := &file_plugin_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1231,7 +1469,7 @@ func (x *OpenTable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenTable.ProtoReflect.Descriptor instead.
 func (*OpenTable) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{13}
+	return file_plugin_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *OpenTable) GetHandle() string {
@@ -1252,7 +1490,7 @@ type Output struct {
 
 func (x *Output) Reset() {
 	*x = Output{}
-	mi := &file_plugin_proto_msgTypes[14]
+	mi := &file_plugin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1264,7 +1502,7 @@ func (x *Output) String() string {
 func (*Output) ProtoMessage() {}
 
 func (x *Output) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[14]
+	mi := &file_plugin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1277,7 +1515,7 @@ func (x *Output) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Output.ProtoReflect.Descriptor instead.
 func (*Output) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{14}
+	return file_plugin_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Output) GetPort() string {
@@ -1304,7 +1542,7 @@ type Permit struct {
 
 func (x *Permit) Reset() {
 	*x = Permit{}
-	mi := &file_plugin_proto_msgTypes[15]
+	mi := &file_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1316,7 +1554,7 @@ func (x *Permit) String() string {
 func (*Permit) ProtoMessage() {}
 
 func (x *Permit) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[15]
+	mi := &file_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1329,7 +1567,7 @@ func (x *Permit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Permit.ProtoReflect.Descriptor instead.
 func (*Permit) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{15}
+	return file_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Permit) GetRepeatable() bool {
@@ -1349,7 +1587,7 @@ type SaveState struct {
 
 func (x *SaveState) Reset() {
 	*x = SaveState{}
-	mi := &file_plugin_proto_msgTypes[16]
+	mi := &file_plugin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1361,7 +1599,7 @@ func (x *SaveState) String() string {
 func (*SaveState) ProtoMessage() {}
 
 func (x *SaveState) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[16]
+	mi := &file_plugin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1374,7 +1612,7 @@ func (x *SaveState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SaveState.ProtoReflect.Descriptor instead.
 func (*SaveState) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{16}
+	return file_plugin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *SaveState) GetState() string {
@@ -1394,7 +1632,7 @@ type SaveNotes struct {
 
 func (x *SaveNotes) Reset() {
 	*x = SaveNotes{}
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1406,7 +1644,7 @@ func (x *SaveNotes) String() string {
 func (*SaveNotes) ProtoMessage() {}
 
 func (x *SaveNotes) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1419,7 +1657,7 @@ func (x *SaveNotes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SaveNotes.ProtoReflect.Descriptor instead.
 func (*SaveNotes) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{17}
+	return file_plugin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *SaveNotes) GetNotes() []byte {
@@ -1442,7 +1680,7 @@ type Citation struct {
 
 func (x *Citation) Reset() {
 	*x = Citation{}
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1454,7 +1692,7 @@ func (x *Citation) String() string {
 func (*Citation) ProtoMessage() {}
 
 func (x *Citation) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1467,7 +1705,7 @@ func (x *Citation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Citation.ProtoReflect.Descriptor instead.
 func (*Citation) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{18}
+	return file_plugin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Citation) GetRow() int64 {
@@ -1507,7 +1745,7 @@ type FinishLater struct {
 
 func (x *FinishLater) Reset() {
 	*x = FinishLater{}
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1519,7 +1757,7 @@ func (x *FinishLater) String() string {
 func (*FinishLater) ProtoMessage() {}
 
 func (x *FinishLater) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1532,7 +1770,52 @@ func (x *FinishLater) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FinishLater.ProtoReflect.Descriptor instead.
 func (*FinishLater) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{19}
+	return file_plugin_proto_rawDescGZIP(), []int{22}
+}
+
+// Omit tells of rows that a source has left out for a filter.
+type Omit struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Rows          int64                  `protobuf:"varint,1,opt,name=rows,proto3" json:"rows,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Omit) Reset() {
+	*x = Omit{}
+	mi := &file_plugin_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Omit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Omit) ProtoMessage() {}
+
+func (x *Omit) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Omit.ProtoReflect.Descriptor instead.
+func (*Omit) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *Omit) GetRows() int64 {
+	if x != nil {
+		return x.Rows
+	}
+	return 0
 }
 
 type ReleaseTables struct {
@@ -1543,7 +1826,7 @@ type ReleaseTables struct {
 
 func (x *ReleaseTables) Reset() {
 	*x = ReleaseTables{}
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1555,7 +1838,7 @@ func (x *ReleaseTables) String() string {
 func (*ReleaseTables) ProtoMessage() {}
 
 func (x *ReleaseTables) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1568,7 +1851,7 @@ func (x *ReleaseTables) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseTables.ProtoReflect.Descriptor instead.
 func (*ReleaseTables) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{20}
+	return file_plugin_proto_rawDescGZIP(), []int{24}
 }
 
 // An operation's exceptions are numbered from 1 in the order sent. A batch ties one to a row by that number.
@@ -1581,7 +1864,7 @@ type Raised struct {
 
 func (x *Raised) Reset() {
 	*x = Raised{}
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1593,7 +1876,7 @@ func (x *Raised) String() string {
 func (*Raised) ProtoMessage() {}
 
 func (x *Raised) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1606,7 +1889,7 @@ func (x *Raised) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Raised.ProtoReflect.Descriptor instead.
 func (*Raised) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{21}
+	return file_plugin_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Raised) GetExceptions() []*Exception {
@@ -1626,7 +1909,7 @@ type Exception struct {
 
 func (x *Exception) Reset() {
 	*x = Exception{}
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1638,7 +1921,7 @@ func (x *Exception) String() string {
 func (*Exception) ProtoMessage() {}
 
 func (x *Exception) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1651,7 +1934,7 @@ func (x *Exception) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Exception.ProtoReflect.Descriptor instead.
 func (*Exception) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{22}
+	return file_plugin_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Exception) GetLevel() string {
@@ -1679,7 +1962,7 @@ type Log struct {
 
 func (x *Log) Reset() {
 	*x = Log{}
-	mi := &file_plugin_proto_msgTypes[23]
+	mi := &file_plugin_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1691,7 +1974,7 @@ func (x *Log) String() string {
 func (*Log) ProtoMessage() {}
 
 func (x *Log) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[23]
+	mi := &file_plugin_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1704,7 +1987,7 @@ func (x *Log) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Log.ProtoReflect.Descriptor instead.
 func (*Log) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{23}
+	return file_plugin_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Log) GetLevel() int32 {
@@ -1738,7 +2021,7 @@ type Attribute struct {
 
 func (x *Attribute) Reset() {
 	*x = Attribute{}
-	mi := &file_plugin_proto_msgTypes[24]
+	mi := &file_plugin_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1750,7 +2033,7 @@ func (x *Attribute) String() string {
 func (*Attribute) ProtoMessage() {}
 
 func (x *Attribute) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[24]
+	mi := &file_plugin_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1763,7 +2046,7 @@ func (x *Attribute) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attribute.ProtoReflect.Descriptor instead.
 func (*Attribute) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{24}
+	return file_plugin_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Attribute) GetKey() string {
@@ -1790,7 +2073,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_plugin_proto_msgTypes[25]
+	mi := &file_plugin_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1802,7 +2085,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[25]
+	mi := &file_plugin_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1815,7 +2098,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{25}
+	return file_plugin_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Progress) GetDone() int64 {
@@ -1841,7 +2124,7 @@ type Done struct {
 
 func (x *Done) Reset() {
 	*x = Done{}
-	mi := &file_plugin_proto_msgTypes[26]
+	mi := &file_plugin_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1853,7 +2136,7 @@ func (x *Done) String() string {
 func (*Done) ProtoMessage() {}
 
 func (x *Done) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[26]
+	mi := &file_plugin_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1866,7 +2149,7 @@ func (x *Done) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Done.ProtoReflect.Descriptor instead.
 func (*Done) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{26}
+	return file_plugin_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Done) GetFailure() *Failure {
@@ -1888,7 +2171,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_plugin_proto_msgTypes[27]
+	mi := &file_plugin_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1900,7 +2183,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[27]
+	mi := &file_plugin_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1913,7 +2196,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{27}
+	return file_plugin_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Failure) GetPlace() *Place {
@@ -1951,7 +2234,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\fplugin.proto\x12\x0eweft.plugin.v1\"\x11\n" +
 	"\x0fDescribeRequest\"#\n" +
 	"\vDescription\x12\x14\n" +
-	"\x05specs\x18\x01 \x03(\tR\x05specs\"\xbf\x05\n" +
+	"\x05specs\x18\x01 \x03(\tR\x05specs\"\x8f\x06\n" +
 	"\tOperation\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x1a\n" +
 	"\bsettings\x18\x02 \x01(\tR\bsettings\x12\x12\n" +
@@ -1980,7 +2263,22 @@ const file_plugin_proto_rawDesc = "" +
 	"\btimezone\x18\x15 \x01(\tR\btimezone\x12#\n" +
 	"\rrepeated_time\x18\x16 \x01(\tR\frepeatedTime\x12\"\n" +
 	"\rnewer_than_ms\x18\x17 \x01(\x03R\vnewerThanMs\x12\x1c\n" +
-	"\tfinishing\x18\x18 \x01(\bR\tfinishing\"\x85\x01\n" +
+	"\tfinishing\x18\x18 \x01(\bR\tfinishing\x12.\n" +
+	"\x06wanted\x18\x19 \x01(\v2\x16.weft.plugin.v1.WantedR\x06wanted\x12\x1e\n" +
+	"\n" +
+	"describing\x18\x1a \x01(\bR\n" +
+	"describing\"~\n" +
+	"\x06Wanted\x12\x12\n" +
+	"\x04only\x18\x01 \x01(\bR\x04only\x12\x14\n" +
+	"\x05names\x18\x02 \x03(\tR\x05names\x12\x18\n" +
+	"\awidened\x18\x03 \x01(\bR\awidened\x120\n" +
+	"\afilters\x18\x04 \x03(\v2\x16.weft.plugin.v1.FilterR\afilters\"V\n" +
+	"\x06Filter\x12\x16\n" +
+	"\x06column\x18\x01 \x01(\tR\x06column\x12\x1e\n" +
+	"\n" +
+	"comparison\x18\x02 \x01(\tR\n" +
+	"comparison\x12\x14\n" +
+	"\x05value\x18\x03 \x01(\tR\x05value\"\x85\x01\n" +
 	"\x04Wire\x12\x16\n" +
 	"\x06handle\x18\x01 \x01(\tR\x06handle\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\x18\n" +
@@ -1991,15 +2289,22 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05Place\x12\x18\n" +
 	"\asetting\x18\x01 \x03(\tR\asetting\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\rR\x06offset\x12\x16\n" +
-	"\x06length\x18\x03 \x01(\rR\x06length\"Y\n" +
+	"\x06length\x18\x03 \x01(\rR\x06length\"\x86\x01\n" +
 	"\bFindings\x123\n" +
 	"\bproblems\x18\x01 \x03(\v2\x17.weft.plugin.v1.ProblemR\bproblems\x12\x18\n" +
-	"\atargets\x18\x02 \x03(\tR\atargets\"~\n" +
+	"\atargets\x18\x02 \x03(\tR\atargets\x12+\n" +
+	"\x05needs\x18\x03 \x01(\v2\x15.weft.plugin.v1.NeedsR\x05needs\"\xc1\x01\n" +
+	"\x05Needs\x12*\n" +
+	"\x04rows\x18\x01 \x01(\v2\x16.weft.plugin.v1.WantedR\x04rows\x129\n" +
+	"\x06tables\x18\x02 \x03(\v2!.weft.plugin.v1.Needs.TablesEntryR\x06tables\x1aQ\n" +
+	"\vTablesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12,\n" +
+	"\x05value\x18\x02 \x01(\v2\x16.weft.plugin.v1.WantedR\x05value:\x028\x01\"~\n" +
 	"\aProblem\x12+\n" +
 	"\x05place\x18\x01 \x01(\v2\x15.weft.plugin.v1.PlaceR\x05place\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
 	"\x04hint\x18\x03 \x01(\tR\x04hint\x12\x18\n" +
-	"\awarning\x18\x04 \x01(\bR\awarning\"\xba\x01\n" +
+	"\awarning\x18\x04 \x01(\bR\awarning\"\xf1\x01\n" +
 	"\x05Field\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x1c\n" +
@@ -2008,7 +2313,10 @@ const file_plugin_proto_rawDesc = "" +
 	"\n" +
 	"stray_word\x18\x05 \x01(\tR\tstrayWord\x12\x1a\n" +
 	"\bspelling\x18\x06 \x01(\tR\bspelling\x12\x1a\n" +
-	"\boptional\x18\a \x01(\bR\boptional\"\xa9\x01\n" +
+	"\boptional\x18\a \x01(\bR\boptional\x12\x16\n" +
+	"\x06unread\x18\b \x01(\tR\x06unread\x12\x1d\n" +
+	"\n" +
+	"fits_float\x18\t \x01(\bR\tfitsFloat\"\xa9\x01\n" +
 	"\vHostMessage\x121\n" +
 	"\x05start\x18\x01 \x01(\v2\x19.weft.plugin.v1.OperationH\x00R\x05start\x12-\n" +
 	"\x05reply\x18\x02 \x01(\v2\x15.weft.plugin.v1.ReplyH\x00R\x05reply\x120\n" +
@@ -2019,7 +2327,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05error\x18\x02 \x01(\tR\x05error\x12\x16\n" +
 	"\x06socket\x18\x03 \x01(\tR\x06socket\x12-\n" +
 	"\x06schema\x18\x04 \x03(\v2\x15.weft.plugin.v1.FieldR\x06schema\"\b\n" +
-	"\x06Cancel\"\xf9\x05\n" +
+	"\x06Cancel\"\xa5\x06\n" +
 	"\rPluginMessage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x127\n" +
 	"\topen_rows\x18\x02 \x01(\v2\x18.weft.plugin.v1.OpenRowsH\x00R\bopenRows\x12:\n" +
@@ -2038,7 +2346,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\bcitation\x18\f \x01(\v2\x18.weft.plugin.v1.CitationH\x00R\bcitation\x12:\n" +
 	"\n" +
 	"save_notes\x18\r \x01(\v2\x19.weft.plugin.v1.SaveNotesH\x00R\tsaveNotes\x12@\n" +
-	"\ffinish_later\x18\x0e \x01(\v2\x1b.weft.plugin.v1.FinishLaterH\x00R\vfinishLaterB\x06\n" +
+	"\ffinish_later\x18\x0e \x01(\v2\x1b.weft.plugin.v1.FinishLaterH\x00R\vfinishLater\x12*\n" +
+	"\x04omit\x18\x0f \x01(\v2\x14.weft.plugin.v1.OmitH\x00R\x04omitB\x06\n" +
 	"\x04body\",\n" +
 	"\bOpenRows\x12 \n" +
 	"\vexpressions\x18\x01 \x03(\tR\vexpressions\"#\n" +
@@ -2060,7 +2369,9 @@ const file_plugin_proto_rawDesc = "" +
 	"\x06source\x18\x02 \x01(\tR\x06source\x12\x12\n" +
 	"\x04unit\x18\x03 \x01(\tR\x04unit\x12\x16\n" +
 	"\x06number\x18\x04 \x01(\x03R\x06number\"\r\n" +
-	"\vFinishLater\"\x0f\n" +
+	"\vFinishLater\"\x1a\n" +
+	"\x04Omit\x12\x12\n" +
+	"\x04rows\x18\x01 \x01(\x03R\x04rows\"\x0f\n" +
 	"\rReleaseTables\"C\n" +
 	"\x06Raised\x129\n" +
 	"\n" +
@@ -2105,75 +2416,87 @@ func file_plugin_proto_rawDescGZIP() []byte {
 	return file_plugin_proto_rawDescData
 }
 
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil), // 0: weft.plugin.v1.DescribeRequest
 	(*Description)(nil),     // 1: weft.plugin.v1.Description
 	(*Operation)(nil),       // 2: weft.plugin.v1.Operation
-	(*Wire)(nil),            // 3: weft.plugin.v1.Wire
-	(*Place)(nil),           // 4: weft.plugin.v1.Place
-	(*Findings)(nil),        // 5: weft.plugin.v1.Findings
-	(*Problem)(nil),         // 6: weft.plugin.v1.Problem
-	(*Field)(nil),           // 7: weft.plugin.v1.Field
-	(*HostMessage)(nil),     // 8: weft.plugin.v1.HostMessage
-	(*Reply)(nil),           // 9: weft.plugin.v1.Reply
-	(*Cancel)(nil),          // 10: weft.plugin.v1.Cancel
-	(*PluginMessage)(nil),   // 11: weft.plugin.v1.PluginMessage
-	(*OpenRows)(nil),        // 12: weft.plugin.v1.OpenRows
-	(*OpenTable)(nil),       // 13: weft.plugin.v1.OpenTable
-	(*Output)(nil),          // 14: weft.plugin.v1.Output
-	(*Permit)(nil),          // 15: weft.plugin.v1.Permit
-	(*SaveState)(nil),       // 16: weft.plugin.v1.SaveState
-	(*SaveNotes)(nil),       // 17: weft.plugin.v1.SaveNotes
-	(*Citation)(nil),        // 18: weft.plugin.v1.Citation
-	(*FinishLater)(nil),     // 19: weft.plugin.v1.FinishLater
-	(*ReleaseTables)(nil),   // 20: weft.plugin.v1.ReleaseTables
-	(*Raised)(nil),          // 21: weft.plugin.v1.Raised
-	(*Exception)(nil),       // 22: weft.plugin.v1.Exception
-	(*Log)(nil),             // 23: weft.plugin.v1.Log
-	(*Attribute)(nil),       // 24: weft.plugin.v1.Attribute
-	(*Progress)(nil),        // 25: weft.plugin.v1.Progress
-	(*Done)(nil),            // 26: weft.plugin.v1.Done
-	(*Failure)(nil),         // 27: weft.plugin.v1.Failure
+	(*Wanted)(nil),          // 3: weft.plugin.v1.Wanted
+	(*Filter)(nil),          // 4: weft.plugin.v1.Filter
+	(*Wire)(nil),            // 5: weft.plugin.v1.Wire
+	(*Place)(nil),           // 6: weft.plugin.v1.Place
+	(*Findings)(nil),        // 7: weft.plugin.v1.Findings
+	(*Needs)(nil),           // 8: weft.plugin.v1.Needs
+	(*Problem)(nil),         // 9: weft.plugin.v1.Problem
+	(*Field)(nil),           // 10: weft.plugin.v1.Field
+	(*HostMessage)(nil),     // 11: weft.plugin.v1.HostMessage
+	(*Reply)(nil),           // 12: weft.plugin.v1.Reply
+	(*Cancel)(nil),          // 13: weft.plugin.v1.Cancel
+	(*PluginMessage)(nil),   // 14: weft.plugin.v1.PluginMessage
+	(*OpenRows)(nil),        // 15: weft.plugin.v1.OpenRows
+	(*OpenTable)(nil),       // 16: weft.plugin.v1.OpenTable
+	(*Output)(nil),          // 17: weft.plugin.v1.Output
+	(*Permit)(nil),          // 18: weft.plugin.v1.Permit
+	(*SaveState)(nil),       // 19: weft.plugin.v1.SaveState
+	(*SaveNotes)(nil),       // 20: weft.plugin.v1.SaveNotes
+	(*Citation)(nil),        // 21: weft.plugin.v1.Citation
+	(*FinishLater)(nil),     // 22: weft.plugin.v1.FinishLater
+	(*Omit)(nil),            // 23: weft.plugin.v1.Omit
+	(*ReleaseTables)(nil),   // 24: weft.plugin.v1.ReleaseTables
+	(*Raised)(nil),          // 25: weft.plugin.v1.Raised
+	(*Exception)(nil),       // 26: weft.plugin.v1.Exception
+	(*Log)(nil),             // 27: weft.plugin.v1.Log
+	(*Attribute)(nil),       // 28: weft.plugin.v1.Attribute
+	(*Progress)(nil),        // 29: weft.plugin.v1.Progress
+	(*Done)(nil),            // 30: weft.plugin.v1.Done
+	(*Failure)(nil),         // 31: weft.plugin.v1.Failure
+	nil,                     // 32: weft.plugin.v1.Needs.TablesEntry
 }
 var file_plugin_proto_depIdxs = []int32{
-	3,  // 0: weft.plugin.v1.Operation.wires:type_name -> weft.plugin.v1.Wire
-	7,  // 1: weft.plugin.v1.Operation.shape:type_name -> weft.plugin.v1.Field
-	6,  // 2: weft.plugin.v1.Findings.problems:type_name -> weft.plugin.v1.Problem
-	4,  // 3: weft.plugin.v1.Problem.place:type_name -> weft.plugin.v1.Place
-	2,  // 4: weft.plugin.v1.HostMessage.start:type_name -> weft.plugin.v1.Operation
-	9,  // 5: weft.plugin.v1.HostMessage.reply:type_name -> weft.plugin.v1.Reply
-	10, // 6: weft.plugin.v1.HostMessage.cancel:type_name -> weft.plugin.v1.Cancel
-	7,  // 7: weft.plugin.v1.Reply.schema:type_name -> weft.plugin.v1.Field
-	12, // 8: weft.plugin.v1.PluginMessage.open_rows:type_name -> weft.plugin.v1.OpenRows
-	13, // 9: weft.plugin.v1.PluginMessage.open_table:type_name -> weft.plugin.v1.OpenTable
-	14, // 10: weft.plugin.v1.PluginMessage.output:type_name -> weft.plugin.v1.Output
-	15, // 11: weft.plugin.v1.PluginMessage.permit:type_name -> weft.plugin.v1.Permit
-	20, // 12: weft.plugin.v1.PluginMessage.release_tables:type_name -> weft.plugin.v1.ReleaseTables
-	21, // 13: weft.plugin.v1.PluginMessage.raised:type_name -> weft.plugin.v1.Raised
-	23, // 14: weft.plugin.v1.PluginMessage.log:type_name -> weft.plugin.v1.Log
-	26, // 15: weft.plugin.v1.PluginMessage.done:type_name -> weft.plugin.v1.Done
-	25, // 16: weft.plugin.v1.PluginMessage.progress:type_name -> weft.plugin.v1.Progress
-	16, // 17: weft.plugin.v1.PluginMessage.save_state:type_name -> weft.plugin.v1.SaveState
-	18, // 18: weft.plugin.v1.PluginMessage.citation:type_name -> weft.plugin.v1.Citation
-	17, // 19: weft.plugin.v1.PluginMessage.save_notes:type_name -> weft.plugin.v1.SaveNotes
-	19, // 20: weft.plugin.v1.PluginMessage.finish_later:type_name -> weft.plugin.v1.FinishLater
-	7,  // 21: weft.plugin.v1.Output.schema:type_name -> weft.plugin.v1.Field
-	22, // 22: weft.plugin.v1.Raised.exceptions:type_name -> weft.plugin.v1.Exception
-	24, // 23: weft.plugin.v1.Log.attributes:type_name -> weft.plugin.v1.Attribute
-	27, // 24: weft.plugin.v1.Done.failure:type_name -> weft.plugin.v1.Failure
-	4,  // 25: weft.plugin.v1.Failure.place:type_name -> weft.plugin.v1.Place
-	0,  // 26: weft.plugin.v1.Plugin.Describe:input_type -> weft.plugin.v1.DescribeRequest
-	2,  // 27: weft.plugin.v1.Plugin.Check:input_type -> weft.plugin.v1.Operation
-	8,  // 28: weft.plugin.v1.Plugin.Run:input_type -> weft.plugin.v1.HostMessage
-	1,  // 29: weft.plugin.v1.Plugin.Describe:output_type -> weft.plugin.v1.Description
-	5,  // 30: weft.plugin.v1.Plugin.Check:output_type -> weft.plugin.v1.Findings
-	11, // 31: weft.plugin.v1.Plugin.Run:output_type -> weft.plugin.v1.PluginMessage
-	29, // [29:32] is the sub-list for method output_type
-	26, // [26:29] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	5,  // 0: weft.plugin.v1.Operation.wires:type_name -> weft.plugin.v1.Wire
+	10, // 1: weft.plugin.v1.Operation.shape:type_name -> weft.plugin.v1.Field
+	3,  // 2: weft.plugin.v1.Operation.wanted:type_name -> weft.plugin.v1.Wanted
+	4,  // 3: weft.plugin.v1.Wanted.filters:type_name -> weft.plugin.v1.Filter
+	9,  // 4: weft.plugin.v1.Findings.problems:type_name -> weft.plugin.v1.Problem
+	8,  // 5: weft.plugin.v1.Findings.needs:type_name -> weft.plugin.v1.Needs
+	3,  // 6: weft.plugin.v1.Needs.rows:type_name -> weft.plugin.v1.Wanted
+	32, // 7: weft.plugin.v1.Needs.tables:type_name -> weft.plugin.v1.Needs.TablesEntry
+	6,  // 8: weft.plugin.v1.Problem.place:type_name -> weft.plugin.v1.Place
+	2,  // 9: weft.plugin.v1.HostMessage.start:type_name -> weft.plugin.v1.Operation
+	12, // 10: weft.plugin.v1.HostMessage.reply:type_name -> weft.plugin.v1.Reply
+	13, // 11: weft.plugin.v1.HostMessage.cancel:type_name -> weft.plugin.v1.Cancel
+	10, // 12: weft.plugin.v1.Reply.schema:type_name -> weft.plugin.v1.Field
+	15, // 13: weft.plugin.v1.PluginMessage.open_rows:type_name -> weft.plugin.v1.OpenRows
+	16, // 14: weft.plugin.v1.PluginMessage.open_table:type_name -> weft.plugin.v1.OpenTable
+	17, // 15: weft.plugin.v1.PluginMessage.output:type_name -> weft.plugin.v1.Output
+	18, // 16: weft.plugin.v1.PluginMessage.permit:type_name -> weft.plugin.v1.Permit
+	24, // 17: weft.plugin.v1.PluginMessage.release_tables:type_name -> weft.plugin.v1.ReleaseTables
+	25, // 18: weft.plugin.v1.PluginMessage.raised:type_name -> weft.plugin.v1.Raised
+	27, // 19: weft.plugin.v1.PluginMessage.log:type_name -> weft.plugin.v1.Log
+	30, // 20: weft.plugin.v1.PluginMessage.done:type_name -> weft.plugin.v1.Done
+	29, // 21: weft.plugin.v1.PluginMessage.progress:type_name -> weft.plugin.v1.Progress
+	19, // 22: weft.plugin.v1.PluginMessage.save_state:type_name -> weft.plugin.v1.SaveState
+	21, // 23: weft.plugin.v1.PluginMessage.citation:type_name -> weft.plugin.v1.Citation
+	20, // 24: weft.plugin.v1.PluginMessage.save_notes:type_name -> weft.plugin.v1.SaveNotes
+	22, // 25: weft.plugin.v1.PluginMessage.finish_later:type_name -> weft.plugin.v1.FinishLater
+	23, // 26: weft.plugin.v1.PluginMessage.omit:type_name -> weft.plugin.v1.Omit
+	10, // 27: weft.plugin.v1.Output.schema:type_name -> weft.plugin.v1.Field
+	26, // 28: weft.plugin.v1.Raised.exceptions:type_name -> weft.plugin.v1.Exception
+	28, // 29: weft.plugin.v1.Log.attributes:type_name -> weft.plugin.v1.Attribute
+	31, // 30: weft.plugin.v1.Done.failure:type_name -> weft.plugin.v1.Failure
+	6,  // 31: weft.plugin.v1.Failure.place:type_name -> weft.plugin.v1.Place
+	3,  // 32: weft.plugin.v1.Needs.TablesEntry.value:type_name -> weft.plugin.v1.Wanted
+	0,  // 33: weft.plugin.v1.Plugin.Describe:input_type -> weft.plugin.v1.DescribeRequest
+	2,  // 34: weft.plugin.v1.Plugin.Check:input_type -> weft.plugin.v1.Operation
+	11, // 35: weft.plugin.v1.Plugin.Run:input_type -> weft.plugin.v1.HostMessage
+	1,  // 36: weft.plugin.v1.Plugin.Describe:output_type -> weft.plugin.v1.Description
+	7,  // 37: weft.plugin.v1.Plugin.Check:output_type -> weft.plugin.v1.Findings
+	14, // 38: weft.plugin.v1.Plugin.Run:output_type -> weft.plugin.v1.PluginMessage
+	36, // [36:39] is the sub-list for method output_type
+	33, // [33:36] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -2181,12 +2504,12 @@ func file_plugin_proto_init() {
 	if File_plugin_proto != nil {
 		return
 	}
-	file_plugin_proto_msgTypes[8].OneofWrappers = []any{
+	file_plugin_proto_msgTypes[11].OneofWrappers = []any{
 		(*HostMessage_Start)(nil),
 		(*HostMessage_Reply)(nil),
 		(*HostMessage_Cancel)(nil),
 	}
-	file_plugin_proto_msgTypes[11].OneofWrappers = []any{
+	file_plugin_proto_msgTypes[14].OneofWrappers = []any{
 		(*PluginMessage_OpenRows)(nil),
 		(*PluginMessage_OpenTable)(nil),
 		(*PluginMessage_Output)(nil),
@@ -2200,6 +2523,7 @@ func file_plugin_proto_init() {
 		(*PluginMessage_Citation)(nil),
 		(*PluginMessage_SaveNotes)(nil),
 		(*PluginMessage_FinishLater)(nil),
+		(*PluginMessage_Omit)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -2207,7 +2531,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   28,
+			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -35,10 +35,22 @@ type Setting struct {
 	Enum     []string  `json:"enum,omitempty"`
 	Min      *int64    `json:"min,omitempty"`
 	Code     string    `json:"code,omitempty"`
+	Names    Names     `json:"names,omitempty"`
 	OrText   bool      `json:"orText,omitempty"` // a map or object that may be given as a text instead
 	Elem     *Setting  `json:"elem,omitempty"`
 	Fields   []Setting `json:"fields,omitempty"`
 }
+
+// Names says what a setting's texts, or a map's keys, stand for, so that an editor can keep them up to date.
+type Names string
+
+// What a setting can name.
+const (
+	Table       Names = "table"       // a wire's handle
+	TableColumn Names = "tableColumn" // COLUMN or HANDLE.COLUMN; by default the setting "name" beside it
+	Node        Names = "node"        // the id of a node that is wired in
+	Script      Names = "script"      // a file of code that may read any table
+)
 
 // NameOf returns the name of the setting that a field holds.
 func NameOf(field reflect.StructField) string {

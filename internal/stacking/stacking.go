@@ -4,6 +4,7 @@ package stacking
 import (
 	"cmp"
 	"fmt"
+	"log/slog"
 	"slices"
 
 	"github.com/weft/weft/sdk/table"
@@ -29,7 +30,7 @@ func New(schemas ...table.Schema) *Plan {
 				targets[t][i], s.schema = len(s.schema), append(s.schema, schema[i])
 				continue
 			}
-			if err := table.Clash(s.schema[at].Type, schema[i].Type); err != nil && s.err == nil {
+			if err := table.Clash(s.schema[at].TrueType(), schema[i].TrueType()); err != nil && s.err == nil {
 				s.err = fmt.Errorf("column %q: %w", s.schema[at].Name, err)
 			}
 			s.schema[at] = Field(s.schema[at], schema[i])
@@ -40,7 +41,7 @@ func New(schemas ...table.Schema) *Plan {
 		sources := slices.Repeat([]int{-1}, len(s.schema))
 		for i, at := range targets[t] {
 			sources[at] = i
-			own, wide := schema[i].Type, s.schema[at].Type
+			own, wide := schema[i].TrueType(), s.schema[at].TrueType()
 			becameText[at] = becameText[at] || (own != wide && Innermost(own) != table.Null && Innermost(wide) == table.Text)
 		}
 		s.sources = append(s.sources, sources)
@@ -58,6 +59,11 @@ func Field(a, b table.Field) table.Field {
 	wide := table.Field{Name: a.Name, Type: table.Widen(a.Type, b.Type)}
 	isProse := func(f table.Field) bool { return Innermost(f.Type) == table.Text && f.StrayWord == "" }
 	switch {
+	case a.Unread != table.Null || b.Unread != table.Null:
+		// Cells that were read all the same are still widened, since that may fail.
+		if wide.Unread = table.Widen(a.TrueType(), b.TrueType()); wide.Type != table.Null {
+			wide.Type = wide.Unread
+		}
 	case a.Traits == b.Traits && a.Type == b.Type, Innermost(b.Type) == table.Null:
 		wide.Traits = a.Traits
 	case Innermost(a.Type) == table.Null:
@@ -86,6 +92,13 @@ func (s *Plan) Schema() table.Schema { return s.schema }
 
 // AsText names the columns in which values of another type become text. Users should be told of them.
 func (s *Plan) AsText() []string { return s.asText }
+
+// WarnOfText tells of the columns in [Plan.AsText].
+func (s *Plan) WarnOfText(log *slog.Logger) {
+	for _, name := range s.asText {
+		log.Warn(fmt.Sprintf("column %q has values of different types, so all of them became text", name))
+	}
+}
 
 // Fit returns a batch of table t, counted as in [New], in the combined schema.
 func (s *Plan) Fit(t int, b *table.Batch) (*table.Batch, error) {

@@ -3,6 +3,8 @@ package loadfile
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -16,13 +18,16 @@ import (
 // Type returns the node type.
 func Type() sdk.NodeType {
 	return format.Offer(sdk.Define[settings](sdk.Spec{
-		Type: "load-file", Role: sdk.Source, ReadsFiles: true,
+		Type: "load-file", Role: sdk.Source, ReadsFiles: true, SkipsColumns: true, Describes: true,
 		Help:    "Reads a file such as CSV, JSON, XML, a workbook or Parquet, or every file that a glob matches, as one table.",
 		Example: sdk.Example{Settings: `path = "people.csv"`, Files: map[string]string{"people.csv": "name,age\nInes,41\n"}},
 	}))
 }
 
 func (s *settings) Run(ctx context.Context, op sdk.Op) error {
+	if op.Info().Describing && place.Scheme(s.Path) != "" {
+		return errors.New("its file is on a server")
+	}
 	where, err := s.Open(ctx, op.Info().Dir, s.Path)
 	if err != nil {
 		return err
@@ -58,8 +63,11 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 
 // load takes the pattern of the files within archives, which may be empty.
 func (s *settings) load(ctx context.Context, op sdk.Op, files []*place.File, members string, copies *place.Copies) error {
-	if err := checkAge(op.Info(), files); err != nil {
+	if err := checkAge(op.Info(), files); err != nil && !op.Info().Describing {
 		return err
+	}
+	if op.Info().Describing && format.IsLarge(files) && (members != "" || isZip(files[0].Path)) {
+		return format.ErrTooLargeToDescribe
 	}
 	outer, _ := splitAtZip(s.Path)
 	archives := unzipping{pattern: members, namesEach: isGlob(outer), copies: copies}
@@ -95,6 +103,10 @@ func (s *settings) load(ctx context.Context, op sdk.Op, files []*place.File, mem
 	if err := s.addLabels(l); err != nil {
 		return err
 	}
+	l.Op = wanting{l.Op, slices.Concat(slices.Collect(maps.Keys(s.Types)), l.Rules.Elsewhere.Names())}
+	if _, hasHeader := l.Files[0].Reader.(format.Headed); op.Info().Describing && format.IsLarge(files) && !hasHeader {
+		return format.ErrTooLargeToDescribe
+	}
 	return l.Files[0].Read(ctx, l)
 }
 
@@ -110,4 +122,18 @@ func checkAge(info sdk.Info, files []*place.File) error {
 		failure.Message = "the server does not say when " + newest.Path + " was last changed; remove expect.newerThan"
 	}
 	return failure
+}
+
+// wanting has the columns read whose cells this node converts or fills in itself, since that may fail.
+type wanting struct {
+	sdk.Op
+	columns []string
+}
+
+func (w wanting) Info() sdk.Info {
+	info := w.Op.Info()
+	if len(w.columns) > 0 {
+		info.Wanted = info.Wanted.With(w.columns...)
+	}
+	return info
 }

@@ -23,7 +23,7 @@ const mostAttachedBytes = 25 << 20
 type attachment struct {
 	Name    string   `help:"The file's name, as a template. For a table it ends in .csv or .xlsx."`
 	File    string   `help:"The path of a file to attach in place of a table, as a template. A write-file node that is wired to this one must have written it."`
-	Table   string   `help:"The handle of the wire. By default the row set, or the message's own row or group."`
+	Table   string   `names:"table" help:"The handle of the wire. By default the row set, or the message's own row or group."`
 	Keys    []string `help:"With a message for each row or group: attach the rows that match its own in these columns."`
 	AllRows bool     `help:"With a message for each row or group: attach the whole table, or one file, to them all."`
 }

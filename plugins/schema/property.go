@@ -16,7 +16,7 @@ var typeNames = []string{"bool", "int", "decimal", "float", "text", "date", "tim
 
 type property struct {
 	Name     string        `required:"true" help:"The column's name."`
-	Source   string        `help:"Where its values come from: field, or handle.field. By default, its name."`
+	Source   string        `names:"tableColumn" help:"Where its values come from: field, or handle.field. By default, its name."`
 	Type     string        `help:"The type to convert to, such as int or list<text>. By default, the source's."`
 	Required bool          `help:"No cell may be null or empty text."`
 	Default  table.Value   `help:"What replaces a null, before any rule."`

@@ -23,7 +23,7 @@ const (
 // Type returns the node type "schema".
 func Type() sdk.NodeType {
 	return sdk.Define[settings](sdk.Spec{
-		Type: "schema", ReadsTables: true, FirstWireIsRows: true,
+		Type: "schema", ReadsTables: true, FirstWireIsRows: true, Describes: true,
 		Help: "Gives exactly the columns listed, taken from the row set or looked up in other tables, converted and checked.",
 		Example: sdk.Example{
 			Settings: `properties = [{ name = "name", required = true }, { name = "age", type = "int", min = 0 }]`,
@@ -34,7 +34,7 @@ func Type() sdk.NodeType {
 
 type settings struct {
 	Properties []property       `required:"true" help:"The columns to give, in order."`
-	Match      map[string]match `code:"expression" help:"How to find each row's partner in another table, by its handle: { column = \"expression\" } or \"position\"."`
+	Match      map[string]match `code:"expression" names:"table" help:"How to find each row's partner in another table, by its handle: { column = \"expression\" } or \"position\"."`
 }
 
 // split returns the handle of the table that a source is looked up in, or "" for the row set, and its column there.
@@ -85,6 +85,22 @@ func (s *settings) Check(info sdk.Info) (problems []sdk.Problem) {
 		problems = append(problems, problem)
 	}
 	return problems
+}
+
+func (s *settings) Needs(info sdk.Info) sdk.Needs {
+	needs := sdk.Needs{Rows: sdk.Only(), Tables: map[string]sdk.Wanted{}}
+	for i := range s.Properties {
+		handle, column := s.split(s.Properties[i].source(), info)
+		if handle == "" {
+			needs.Rows = needs.Rows.With(column)
+			continue
+		}
+		if _, isKnown := needs.Tables[handle]; !isKnown {
+			needs.Tables[handle] = sdk.Only(slices.Sorted(maps.Keys(s.Match[handle]))...)
+		}
+		needs.Tables[handle] = needs.Tables[handle].With(column)
+	}
+	return needs
 }
 
 func (s *settings) property(i int) *property {

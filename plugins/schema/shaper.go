@@ -57,6 +57,9 @@ func (s *shaper) add(from *settings, p *property, source table.Schema) error {
 	if p.Type == "" && column.at >= 0 {
 		field.Scale, field.StrayWord = source[column.at].Scale, source[column.at].StrayWord
 	}
+	if p.Type == "" && sourceType == table.Null && info.Describing {
+		field.Type = table.Null // its default alone does not say what it will be
+	}
 	s.schema, s.columns = append(s.schema, field), append(s.columns, column)
 	return nil
 }

@@ -26,7 +26,7 @@ func Type() sdk.NodeType {
 
 type settings struct {
 	Code        string       `code:"javascript" help:"The script itself."`
-	File        string       `help:"The script's file, .js or .ts."`
+	File        string       `names:"script" help:"The script's file, .js or .ts."`
 	MemoryLimit sdk.ByteSize `default:"1GiB" help:"The most memory that the script and the tables it holds may take."`
 	Parallel    bool         `help:"Run row() in a runtime for each core. They share no variables."`
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/weft/weft/plugins/internal/database"
-	"github.com/weft/weft/plugins/internal/spool"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -86,13 +85,13 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 		return err
 	}
 	// No lock is taken until nothing in the run is left to wait for, so no workflow can deadlock on one.
-	staged := spool.New(rows.Schema())
+	staged := new(sdk.Spool)
 	defer staged.Close()
 	err = table.Each(rows, func(batch *table.Batch) error {
 		if err := keys.add(batch, staged.Len()); err != nil {
 			return err
 		}
-		return staged.Add(batch)
+		return staged.Write(batch)
 	})
 	if err != nil {
 		return err
@@ -110,7 +109,7 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	}
 	target := database.Target{Schema: s.Schema, Table: s.Table}
 	err = address.Write(ctx, &database.Load{
-		Target: target, Mode: s.Mode, Create: s.Create, AllowEmpty: s.AllowEmpty, Rows: staged, Keys: keys.columns,
+		Target: target, Mode: s.Mode, Create: s.Create, AllowEmpty: s.AllowEmpty, Rows: stagedRows{staged, rows.Schema()}, Keys: keys.columns,
 		EndsMissing: s.OnMissing != "keep", KeepsOnNull: s.OnNull == "keep", At: op.Info().Run.ScheduledAt, Log: op.Log(),
 		Permit: func() error { return op.Permit(ctx, effect) },
 	})
@@ -119,3 +118,10 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	}
 	return sdk.WriteReceipt(op, staged.Len(), target.String())
 }
+
+type stagedRows struct {
+	*sdk.Spool
+	schema table.Schema
+}
+
+func (s stagedRows) Schema() table.Schema { return s.schema }

@@ -15,7 +15,7 @@ import (
 // Type returns the node type.
 func Type() sdk.NodeType {
 	return sdk.Define[settings](sdk.Spec{
-		Type: "static-data", Role: sdk.Source, KnowsDatetime: true, Help: "Gives a table that is written in the workflow.",
+		Type: "static-data", Role: sdk.Source, KnowsDatetime: true, Describes: true, Help: "Gives a table that is written in the workflow.",
 		Example: sdk.Example{Settings: `rows = [{ name = "Ines", age = 41 }]`},
 	})
 }

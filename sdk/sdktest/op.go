@@ -32,6 +32,7 @@ type Result struct {
 	Exceptions    []table.Exception
 	Opened        []string // the handles of the named tables that it opened, in order
 	Citations     []sdk.Citation
+	Omitted       int64 // rows
 	Permitted     bool
 	FinishesLater bool         // it called FinishLater
 	State         table.Record // what the next run would be given
@@ -191,6 +192,12 @@ func (o *op) Permit(context.Context, sdk.Effect) error {
 	defer o.mu.Unlock()
 	o.result.Permitted = o.Refuse == nil
 	return o.Refuse
+}
+
+func (o *op) Omit(rows int64) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.result.Omitted += rows
 }
 
 func (o *op) FinishLater() {

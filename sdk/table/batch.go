@@ -81,7 +81,7 @@ func (b *Batch) Size() int {
 			size += perException + len(exception.Message)
 		}
 	}
-	return size
+	return max(size, b.n) // so that rows of nothing but nulls are not gathered without end
 }
 
 // Slice returns the rows from start up to end, without copying.

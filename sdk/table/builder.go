@@ -132,6 +132,9 @@ func ConcatColumns(typ Type, columns ...*Column) *Column {
 			size += int(c.offsets[c.n] - c.offsets[0])
 		}
 	}
+	if typ == Null && !slices.ContainsFunc(columns, func(c *Column) bool { return c.styles != nil }) {
+		return NewNulls(Null, cells)
+	}
 	b := NewBuilder(typ, cells)
 	b.c.data = slices.Grow(b.c.data, int(offset(size)))
 	for _, c := range columns {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 	"unsafe"
 )
 
@@ -59,7 +60,7 @@ func NewLists(offsets []int32, elems *Column, nulls []bool) *Column {
 
 // NewNulls returns n nulls of any type.
 func NewNulls(typ Type, n int) *Column {
-	c := &Column{typ: typ, n: n, nulls: slices.Repeat([]bool{true}, n)}
+	c := &Column{typ: typ, n: n, nulls: allTrue(n)}
 	switch {
 	case typ == Bool:
 		c.bools = c.nulls
@@ -75,6 +76,17 @@ func NewNulls(typ Type, n int) *Column {
 		c.offsets, c.elems = make([]int32, n+1), NewNulls(typ.Elem(), 0)
 	}
 	return c
+}
+
+var sharedTrues = sync.OnceValue(func() []bool { return slices.Repeat([]bool{true}, 1<<18) })
+
+// allTrue lets a column of nulls cost nothing for each row, since a table may have hundreds that are unread.
+func allTrue(n int) []bool {
+	const few = 64
+	if n > few && n <= len(sharedTrues()) {
+		return sharedTrues()[:n:n]
+	}
+	return slices.Repeat([]bool{true}, n)
 }
 
 // Repeat returns a column of n copies of v.
@@ -173,6 +185,9 @@ func (c *Column) WithStyles(styles []*Style) *Column {
 
 // Size estimates the bytes of memory that the cells take.
 func (c *Column) Size() int {
+	if c.typ == Null {
+		return 8 * len(c.styles)
+	}
 	size := len(c.nulls) + len(c.bools) + len(c.scales) + 4*len(c.offsets) +
 		8*(len(c.ints)+len(c.highs)+len(c.floats)+len(c.styles))
 	switch {

@@ -28,6 +28,24 @@ type Traits struct {
 	Spelling string `json:"spelling,omitempty"`
 	// Optional means that the source may lack the column on another day, as it may a key that only some records have.
 	Optional bool `json:"optional,omitempty"`
+	// FitsFloat means that no number in the column has more than 15 digits.
+	FitsFloat bool `json:"-"`
+	// Unread is set, to the column's true type, where nothing wants its cells and so they need not be there.
+	Unread Type `json:"-"`
+}
+
+// AsUnread returns the column with nulls in place of its cells.
+func (f Field) AsUnread() Field {
+	f.Type, f.Unread = Null, f.TrueType()
+	return f
+}
+
+// TrueType returns the type that the column has when it is read.
+func (f Field) TrueType() Type {
+	if f.Unread != Null {
+		return f.Unread
+	}
+	return f.Type
 }
 
 // Schema lists a table's columns in order.

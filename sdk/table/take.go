@@ -4,7 +4,7 @@ import "slices"
 
 // Take returns the cells at the given rows, with their styles. A negative row gives null.
 func (c *Column) Take(rows []int32) *Column {
-	if c.n == 0 {
+	if c.n == 0 || (c.typ == Null && c.styles == nil) {
 		return NewNulls(c.typ, len(rows))
 	}
 	taken := &Column{

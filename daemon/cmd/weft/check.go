@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -8,7 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/daemon/internal/carry"
+	"github.com/weft/weft/daemon/internal/plan"
 	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/internal/logline"
+	"github.com/weft/weft/internal/suggest"
 )
 
 func checkCommand() *cobra.Command {
@@ -28,7 +33,7 @@ func checkCommand() *cobra.Command {
 			}
 			var invalid error
 			for _, file := range files {
-				if _, err := loadWorkflow(file, options); err != nil {
+				if _, _, err := flags.describe(command.Context(), file, options); err != nil {
 					invalid = err
 				} else {
 					fmt.Fprintln(os.Stderr, file+": valid")
@@ -38,7 +43,35 @@ func checkCommand() *cobra.Command {
 		},
 	}
 	flags.add(command)
+	flags.addFresh(command)
 	return command
+}
+
+// describe loads a workflow without its secrets, and prints what is wrong with its columns or could not be checked.
+func (f *workflowFlags) describe(ctx context.Context, file string, options workflow.Options) (*workflow.Workflow, *plan.Description, error) {
+	options.Secrets.Pretend = true
+	w, err := loadWorkflow(file, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	kept := carry.FileOf(file, options.Params)
+	if !f.fresh {
+		if err := kept.Read(); err != nil {
+			fmt.Fprintf(os.Stderr, "%s: could not check against the last run: %v\n", file, err)
+		}
+	}
+	described := plan.Describe(ctx, w, kept.Shapes)
+	if len(w.UnsetSecrets) > 0 {
+		fmt.Fprintf(os.Stderr, "%s: could not check the settings that use a secret which is not set here: %s\n", file, suggest.List(w.UnsetSecrets))
+	}
+	for _, gap := range described.Gaps {
+		fmt.Fprintf(os.Stderr, "%s:%d: %s\n", file, gap.At.Line, logline.Printable(gap.String()))
+	}
+	if len(described.Mistakes) > 0 {
+		fmt.Fprintf(os.Stderr, "%s\n\n", described.Mistakes)
+		return nil, nil, exit{status: exitInvalid}
+	}
+	return w, described, ctx.Err()
 }
 
 func workflowFiles(paths []string) (files []string, _ error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/daemon/internal/engine"
+	"github.com/weft/weft/daemon/internal/plan"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
 	"github.com/weft/weft/sdk"
@@ -79,7 +80,7 @@ func evaluate(ctx context.Context, source, workflowText string, options workflow
 	if !node.compile(w.Nodes[len(w.Nodes)-1].Operations[0].Info) {
 		return exit{status: exitInvalid}
 	}
-	if report := engine.Run(ctx, w, engine.Options{Log: log}); report.Status == engine.Failed {
+	if report := engine.Run(ctx, plan.New(w, plan.Options{}), engine.Options{Log: log}); report.Status == engine.Failed {
 		return exit{status: exitFailed}
 	}
 	return nil

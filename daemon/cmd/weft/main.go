@@ -40,7 +40,7 @@ func execute() int {
 		Use: "weft", Short: "weft runs scheduled data workflows", Version: version(),
 		SilenceErrors: true, SilenceUsage: true,
 	}
-	addGroup(root, "Workflow files:", initCommand(), runCommand(), checkCommand(), testCommand(), evalCommand(), nextCommand(), backfillCommand())
+	addGroup(root, "Workflow files:", initCommand(), runCommand(), checkCommand(), planCommand(), testCommand(), evalCommand(), nextCommand(), backfillCommand())
 	addGroup(root, "Questions about rows:", previewCommand(), whyCommand(), lineageCommand(), diffCommand())
 	addGroup(root, "Node types:", pluginsCommand(), schemaCommand())
 	addGroup(root, "The daemon:", serveCommand(), linkCommand(), statusCommand(), runsCommand(), logsCommand(), triggerCommand(),

@@ -24,7 +24,7 @@ type ExceptionHandler interface {
 type attempt struct {
 	node    *node
 	ops     []*operation
-	ports   map[string]*spool
+	ports   map[string]*stream
 	clock   *clock
 	stop    context.CancelCauseFunc
 	pinners atomic.Int32 // the operations that may still open a wire
@@ -36,7 +36,7 @@ type attempt struct {
 var errSibling = errors.New("another operation of the node failed")
 
 // attempt runs the node's operations into the given ports, and calls unpin once it will open no further wire.
-func (n *node) attempt(runCtx context.Context, ports map[string]*spool, unpin func()) outcome {
+func (n *node) attempt(runCtx context.Context, ports map[string]*stream, unpin func()) outcome {
 	ctx, stop := context.WithCancelCause(runCtx)
 	defer stop(nil)
 	a := &attempt{node: n, ports: ports, stop: stop, unpin: unpin}
@@ -57,9 +57,9 @@ func (n *node) attempt(runCtx context.Context, ports map[string]*spool, unpin fu
 	n.saved.Store(new(a.saved()))
 	n.finishers = slices.DeleteFunc(slices.Clone(a.ops), func(op *operation) bool { return !op.finishesLater.Load() })
 	for _, op := range a.ops {
-		result.ledgers, result.acted = append(result.ledgers, op.ledger), result.acted || op.acted.Load()
+		result.tallies, result.acted = append(result.tallies, op.tally), result.acted || op.acted.Load()
 		if op == a.handler {
-			result.cleared = len(result.ledgers)
+			result.cleared = len(result.tallies)
 		}
 		for _, in := range op.wires.inputs() {
 			read[in] = true
@@ -67,7 +67,7 @@ func (n *node) attempt(runCtx context.Context, ports map[string]*spool, unpin fu
 	}
 	if result.failure == nil {
 		for in := range read {
-			result.rowsIn += in.pin.spool.rows
+			result.rowsIn += in.pin.stream.rows
 		}
 	}
 	return result
@@ -81,16 +81,17 @@ func (a *attempt) startTimeout(limit time.Duration) *clock {
 
 func (a *attempt) prepare(ctx context.Context) error {
 	n := a.node
-	for _, definition := range n.Operations {
-		implementation, err := definition.New()
+	for _, written := range n.Operations {
+		definition := n.parent.plan.Step(written)
+		implementation, err := definition.Node()
 		if err != nil {
 			return err
 		}
 		op := &operation{
 			definition: definition, implementation: implementation, attempt: a, ctx: ctx,
-			ledger: &ledger{node: n.ID, op: uint64(a.node.parent.lastOp.Add(1))},
+			tally: &tally{node: n.ID, op: uint64(a.node.parent.lastOp.Add(1))},
 		}
-		if definition == n.Native {
+		if written == n.Native {
 			n.memory = &source.Memory{Settings: definition.Digest, Known: n.parent.options.Shapes.Known[n.ID], Workflow: cmp.Or(n.parent.options.Name, n.parent.workflow.Name)}
 			op.ctx = source.WithMemory(ctx, n.memory)
 		}
@@ -108,7 +109,7 @@ func (a *attempt) prepare(ctx context.Context) error {
 		op.wires = wireSet{node: n, clocks: []*clock{a.clock, op.clock}, handlesExceptions: slices.Contains(a.ops[i:], a.handler)}
 		op.out = a.ports[sdk.Out]
 		if i < len(a.ops)-1 {
-			op.out = n.parent.newSpools([]string{sdk.Out})[sdk.Out]
+			op.out = n.parent.newStreams([]string{sdk.Out})[sdk.Out]
 		}
 		op.openRowSet()
 	}
@@ -158,14 +159,14 @@ func (a *attempt) interruption(ctx context.Context) *failure {
 
 // findRowless fails closed if a warning or error reached the exception handler on no row.
 func (a *attempt) findRowless() *failure {
-	var ledgers []*ledger
+	var tallies []*tally
 	for _, op := range append(slices.Clone(a.handler.earlier), a.handler) {
 		for _, in := range op.wires.inputs() {
-			ledgers = append(ledgers, in.pin.spool.verdict.raised...)
+			tallies = append(tallies, in.pin.stream.verdict.raised...)
 		}
-		ledgers = append(ledgers, op.ledger)
+		tallies = append(tallies, op.tally)
 	}
-	for _, l := range ledgers {
+	for _, l := range tallies {
 		if l.blocking() <= a.handler.sightings.counts[l.op] {
 			continue
 		}

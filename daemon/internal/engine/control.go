@@ -34,7 +34,7 @@ func (n *node) fireControlPorts(ctx context.Context, result outcome) {
 	status, message := n.report.Status, fmt.Sprintf("node %q %s", n.ID, n.report.Status)
 	if status == Failed {
 		message = failed.Message
-	} else if v := raisedVerdict(n.ID, result.ledgers); v.stops(false) {
+	} else if v := raisedVerdict(n.ID, result.tallies); v.stops(false) {
 		status, message = Failed, v.reason
 	}
 	fires := n.Notify == "always" || (n.Notify == "failure" && status == Failed) || (n.Notify == "success" && status == Succeeded)

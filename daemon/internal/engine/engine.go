@@ -1,4 +1,4 @@
-// Package engine runs a checked workflow: it carries batches along wires, holds or spills what a reader is not
+// Package engine runs a plan: it carries batches along wires, holds or spills what a reader is not
 // ready for, and settles each node by the verdicts of the wires that it read.
 //
 // Every node runs at once, and rows flow as soon as they exist. That is safe because a table ends with a verdict,
@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/daemon/internal/carry"
+	"github.com/weft/weft/daemon/internal/plan"
 	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
@@ -43,12 +44,15 @@ type Options struct {
 	Name string
 	// Watch, if set, is given the nodes that have begun, a few times a second and from one goroutine.
 	Watch func([]Progress)
+	// Tap, if set, stands between each operation and the engine, to record what passes.
+	Tap func(ctx context.Context, step *plan.Step, node sdk.Node, op sdk.Op) error
 	// BatchRows cuts every batch to at most this many rows. No result may depend on it, which tests prove.
 	BatchRows int
 }
 
 type run struct {
 	workflow  *workflow.Workflow
+	plan      *plan.Plan
 	started   time.Time
 	log       *slog.Logger
 	budget    *spill.Budget
@@ -58,11 +62,15 @@ type run struct {
 }
 
 // Run runs every node to its end. If ctx ends first, the unfinished nodes fail as cancelled.
-func Run(ctx context.Context, w *workflow.Workflow, options Options) *Report {
-	started := time.Now()
+// If ctx has a budget, the run shares that.
+func Run(ctx context.Context, p *plan.Plan, options Options) *Report {
+	started, w := time.Now(), p.Workflow
+	if !spill.HasBudget(ctx) {
+		ctx = spill.WithBudget(ctx, spill.NewBudget(int64(cmp.Or(options.Memory, DefaultMemory))))
+	}
 	r := &run{
 		workflow: w, log: redacting(cmp.Or(options.Log, slog.New(slog.DiscardHandler)), w),
-		budget: spill.NewBudget(int64(cmp.Or(options.Memory, DefaultMemory))), batchRows: options.BatchRows,
+		plan: p, budget: spill.BudgetOf(ctx), batchRows: options.BatchRows,
 		options: options, started: started,
 	}
 	if w.Timeout > 0 {
@@ -97,7 +105,7 @@ func (r *run) connect() []*node {
 	nodes, byID := make([]*node, len(r.workflow.Nodes)), map[string]*node{}
 	for i, definition := range r.workflow.Nodes {
 		n := &node{Node: definition, parent: r, log: r.log.With("node", definition.ID), decided: make(chan struct{})}
-		n.ports = r.newSpools(append(n.DataPorts(), workflow.ErrorPort, workflow.NotifyPort))
+		n.ports = r.newStreams(append(n.DataPorts(), workflow.ErrorPort, workflow.NotifyPort))
 		for _, wire := range n.Wires {
 			from := byID[wire.From]
 			n.inputs = append(n.inputs, &input{Wire: wire, from: from, pin: from.ports[wire.Port].open()})

@@ -20,7 +20,7 @@ func (r *run) finish(ctx context.Context, nodes []*node) {
 	for _, n := range nodes {
 		for _, op := range n.finishers {
 			err := guarded(func() error {
-				implementation, err := op.definition.New()
+				implementation, err := op.definition.Node()
 				if err != nil {
 					return err
 				}

@@ -6,9 +6,9 @@ import (
 	"sync"
 )
 
-// flow is the lock that one producer's spools share, and those who wait for it.
+// flow is the lock that one producer's streams share, and those who wait for it.
 //
-// A producer that is ahead of its readers pauses only while nobody waits for any of its spools. So whoever waits is
+// A producer that is ahead of its readers pauses only while nobody waits for any of its streams. So whoever waits is
 // always waiting for a producer that is running, or that waits in turn further upstream, and no graph can deadlock.
 type flow struct {
 	mu      sync.Mutex
@@ -30,14 +30,14 @@ func (f *flow) wake() {
 	}
 }
 
-// patience says how a wait counts.
-type patience struct {
+// waitOptions says how a wait counts.
+type waitOptions struct {
 	demands bool     // the producer must not pause meanwhile
 	clocks  []*clock // these stand still meanwhile
 }
 
 // await is called with the lock held, and returns with it held, once ready is true or ctx has ended.
-func (f *flow) await(ctx context.Context, how patience, ready func() bool) error {
+func (f *flow) await(ctx context.Context, how waitOptions, ready func() bool) error {
 	if err := ctx.Err(); err != nil || ready() {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -17,7 +16,7 @@ func (n *node) gate(ctx context.Context) (runs bool, _ *failure) {
 	holdsOthersBack := sync.OnceValue(n.holdsOthersBack)
 	for _, in := range n.inputs {
 		if in.IsControl() {
-			_, rows, err := in.pin.spool.awaitEnd(ctx, patience{demands: holdsOthersBack()})
+			_, rows, err := in.pin.stream.awaitEnd(ctx, waitOptions{demands: holdsOthersBack()})
 			if err != nil {
 				return false, cancelled(ctx)
 			}
@@ -78,7 +77,7 @@ func (n *node) evaluateWhen(ctx context.Context) (runs bool, _ *failure) {
 func (n *node) withSkips(info sdk.Info) sdk.Info {
 	info.Wires = slices.Clone(info.Wires)
 	for i, in := range n.inputs {
-		info.Wires[i].Skipped = !in.IsControl() && in.from.skipped
+		info.Wires[i].Skipped = info.Wires[i].Skipped || (!in.IsControl() && in.from.skipped)
 	}
 	return info
 }
@@ -89,8 +88,6 @@ type whenEnv struct {
 }
 
 func (e *whenEnv) Info() sdk.Info { return e.info }
-
-func (e *whenEnv) Budget() *spill.Budget { return e.wires.node.parent.budget }
 
 func (e *whenEnv) Table(ctx context.Context, handle string) (table.Reader, error) {
 	r, err := e.wires.openHandle(handle)

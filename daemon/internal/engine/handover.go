@@ -19,7 +19,7 @@ func (o *operation) handOver(ctx context.Context) error {
 	var feeders []*node
 	for _, op := range append(slices.Clone(o.earlier), o) {
 		for _, in := range op.wires.inputs() {
-			if !in.IsControl() && in.pin.spool.rows > 0 {
+			if !in.IsControl() && in.pin.stream.rows > 0 {
 				feeders = append(feeders, in.from)
 			}
 		}

@@ -22,7 +22,7 @@ type node struct {
 	parent  *run
 	log     *slog.Logger
 	inputs  []*input
-	ports   map[string]*spool
+	ports   map[string]*stream
 	readers []*node
 	rivals  []*node
 	intent  intent
@@ -45,9 +45,9 @@ type input struct {
 
 // outcome is how a node, or one attempt at it, ended.
 type outcome struct {
-	failure *failure  // nil unless it failed
-	ledgers []*ledger // one for each operation
-	cleared int       // how many of those, from the first, the node dealt with itself
+	failure *failure // nil unless it failed
+	tallies []*tally // one for each operation
+	cleared int      // how many of those, from the first, the node dealt with itself
 	rowsIn  int64
 	acted   bool // it was permitted an effect that must not be repeated
 }
@@ -99,7 +99,7 @@ func (n *node) try(ctx context.Context) outcome {
 
 // attemptPrivately holds back an attempt's rows until it has succeeded, so that another cannot repeat them.
 func (n *node) attemptPrivately(ctx context.Context) outcome {
-	held, pins := n.parent.newSpools(n.DataPorts()), map[string]*cursor{}
+	held, pins := n.parent.newStreams(n.DataPorts()), map[string]*cursor{}
 	held[sdk.Out].flow.eager = true // nobody reads yet, so it must never pause
 	for port, s := range held {
 		pins[port] = s.open()
@@ -123,9 +123,9 @@ func (n *node) attemptPrivately(ctx context.Context) outcome {
 
 // settle reports the node, and ends every port.
 func (n *node) settle(ctx context.Context, result outcome) {
-	n.report.RowsIn, n.report.Exceptions = result.rowsIn, summarize(result.ledgers, n.parent.workflow.Redact)
+	n.report.RowsIn, n.report.Exceptions = result.rowsIn, summarize(result.tallies, n.parent.workflow.Redact)
 	n.logExceptions()
-	v := raisedVerdict(n.ID, result.ledgers[result.cleared:])
+	v := raisedVerdict(n.ID, result.tallies[result.cleared:])
 	switch f := result.failure; {
 	case f != nil:
 		v, n.report.Status = f.verdict(n.ID), Failed

@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 
 	"github.com/weft/weft/daemon/internal/formula"
-	"github.com/weft/weft/daemon/internal/spill"
-	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/daemon/internal/plan"
+	"github.com/weft/weft/daemon/internal/prune"
 	"github.com/weft/weft/internal/arrowio"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
@@ -20,15 +20,15 @@ import (
 
 // operation is one step of an attempt, and the [sdk.Op] that its implementation sees.
 type operation struct {
-	definition     *workflow.Operation
+	definition     *plan.Step
 	implementation sdk.Node
 	attempt        *attempt
 	earlier        []*operation
 	ctx            context.Context
 	clock          *clock
 	wires          wireSet
-	out            *spool
-	ledger         *ledger
+	out            *stream
+	tally          *tally
 	sightings      sightings
 
 	rowSet     []*reader // to be stacked
@@ -58,6 +58,9 @@ func (o *operation) run() {
 			if err := o.awaitInputs(o.ctx); err != nil {
 				return err
 			}
+		}
+		if tap := o.attempt.node.parent.options.Tap; tap != nil {
+			return tap(o.ctx, o.definition, o.implementation, o)
 		}
 		return o.implementation.Run(o.ctx, o)
 	})
@@ -99,11 +102,8 @@ func (o *operation) Progress(done, total int64) {
 // Cite is for whoever records the run, by standing between the engine and a node.
 func (*operation) Cite(sdk.Citation) {}
 
-// Budget lets a built-in node spill, through [spill.BudgetOf].
-func (o *operation) Budget() *spill.Budget { return o.attempt.node.parent.budget }
-
 func (o *operation) Raise(level table.Level, message string) table.Exception {
-	return o.ledger.raise(min(level, table.Error), message)
+	return o.tally.raise(min(level, table.Error), message)
 }
 
 func (o *operation) Table(ctx context.Context, handle string) (table.Reader, error) {
@@ -117,7 +117,27 @@ func (o *operation) Table(ctx context.Context, handle string) (table.Reader, err
 			return nil, closed
 		}
 	}
-	return r.start(ctx)
+	rows, err := r.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return onlyNeeded(rows, o.definition.Needs.Tables[handle])
+}
+
+// onlyNeeded lets go of the cells that another reader of the table wants. It keeps a fault in the plan from giving nulls.
+func onlyNeeded(rows table.Reader, needed sdk.Wanted) (table.Reader, error) {
+	for _, field := range rows.Schema() {
+		if field.Unread != table.Null && !needed.Only && len(needed.Names) == 0 {
+			return nil, &failure{code: codeInternal, message: fmt.Sprintf("the plan has left the column %q unread; please report it", field.Name)}
+		}
+	}
+	return prune.Reader(rows, prune.Schema(rows.Schema(), needed)), nil
+}
+
+func (o *operation) Omit(rows int64) {
+	o.out.flow.mu.Lock()
+	defer o.out.flow.mu.Unlock()
+	o.out.rows += rows
 }
 
 func (o *operation) openPinned(handle string) (*reader, error) {
@@ -142,18 +162,18 @@ func (o *operation) Permit(ctx context.Context, effect sdk.Effect) error {
 	if err := o.awaitInputs(ctx); err != nil {
 		return err
 	}
-	var ledgers []*ledger
+	var tallies []*tally
 	for _, op := range append(slices.Clone(o.earlier), o) {
-		if ledgers = append(ledgers, op.ledger); op == o.attempt.handler {
+		if tallies = append(tallies, op.tally); op == o.attempt.handler {
 			if op != o && op.needsRows() {
 				if rowless := o.attempt.findRowless(); rowless != nil {
 					return rowless
 				}
 			}
-			ledgers = nil
+			tallies = nil
 		}
 	}
-	if v := raisedVerdict(o.attempt.node.ID, ledgers); v.stops(false) && !o.permitted.Load() {
+	if v := raisedVerdict(o.attempt.node.ID, tallies); v.stops(false) && !o.permitted.Load() {
 		return failClosed("it does not act over its own exceptions", v)
 	}
 	if err := o.attempt.node.claimTarget(ctx); err != nil {
@@ -177,7 +197,7 @@ func (o *operation) Permit(ctx context.Context, effect sdk.Effect) error {
 // awaitInputs waits until the earlier operations have succeeded, and all that they and this one read has ended clean.
 func (o *operation) awaitInputs(ctx context.Context) error {
 	for _, op := range o.earlier {
-		if _, _, err := op.out.awaitEnd(ctx, patience{demands: true, clocks: []*clock{o.clock}}); err != nil {
+		if _, _, err := op.out.awaitEnd(ctx, waitOptions{demands: true, clocks: []*clock{o.clock}}); err != nil {
 			return err
 		}
 		if op.err != nil {
@@ -193,14 +213,14 @@ func (o *operation) awaitInputs(ctx context.Context) error {
 }
 
 func (o *operation) Output(port string, schema table.Schema) (table.Writer, error) {
-	w := &writer{op: o, spool: o.out, schema: schema, clocks: []*clock{o.clock}}
+	w := &writer{op: o, stream: o.out, schema: schema, clocks: []*clock{o.clock}}
 	if port != sdk.Out {
 		if !slices.Contains(o.definition.Spec.Ports, port) {
 			return nil, fmt.Errorf("a %s has no port %q", o.definition.Spec.Type, port)
 		}
-		w.spool = o.attempt.ports[port]
+		w.stream = o.attempt.ports[port]
 	}
-	if w.spool == o.attempt.ports[port] {
+	if w.stream == o.attempt.ports[port] {
 		w.clocks, w.isOutput = o.wires.clocks, port == sdk.Out
 	}
 	names := make(map[string]bool, len(schema))
@@ -210,7 +230,7 @@ func (o *operation) Output(port string, schema table.Schema) (table.Writer, erro
 		}
 		names[field.Name] = true
 	}
-	if !w.spool.announce(schema) {
+	if !w.stream.announce(schema) {
 		return nil, errors.New("the columns of port " + port + " were announced twice")
 	}
 	return w, nil
@@ -218,7 +238,7 @@ func (o *operation) Output(port string, schema table.Schema) (table.Writer, erro
 
 type writer struct {
 	op       *operation
-	spool    *spool
+	stream   *stream
 	schema   table.Schema
 	clocks   []*clock
 	isOutput bool // it writes the node's own port out
@@ -229,9 +249,9 @@ func (w *writer) Write(batch *table.Batch) error {
 	if err := arrowio.Fits(batch, w.schema); err != nil {
 		return err
 	}
-	if batch = w.op.ledger.claim(batch); w.isOutput && batch.Exceptions() != nil {
+	if batch = w.op.tally.claim(batch); w.isOutput && batch.Exceptions() != nil {
 		for _, op := range w.op.attempt.ops {
-			op.ledger.sight(batch, w.rows)
+			op.tally.sight(batch, w.rows)
 		}
 	}
 	if w.rows += int64(batch.Len()); w.isOutput {
@@ -242,7 +262,7 @@ func (w *writer) Write(batch *table.Batch) error {
 		step = limit
 	}
 	for start := 0; start < batch.Len(); start += step {
-		if err := w.spool.write(w.op.ctx, batch.Slice(start, min(start+step, batch.Len())), w.clocks); err != nil {
+		if err := w.stream.write(w.op.ctx, batch.Slice(start, min(start+step, batch.Len())), w.clocks); err != nil {
 			return err
 		}
 	}

@@ -43,6 +43,9 @@ func (o *operation) Rows(ctx context.Context, expressions ...string) (table.Read
 		}
 	}
 	rows, err := stacked(parts)
+	if err == nil {
+		rows, err = onlyNeeded(rows, o.definition.Needs.Rows)
+	}
 	if err != nil {
 		return nil, err
 	}

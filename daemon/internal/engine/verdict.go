@@ -23,7 +23,7 @@ const (
 // verdict is how a table ended: clean, carrying exceptions, or failed.
 type verdict struct {
 	failed bool
-	raised []*ledger // of the operations whose warnings and errors it carries
+	raised []*tally // of the operations whose warnings and errors it carries
 	// Where it is not clean: the node that first raised or failed, and a sentence on what happened there.
 	cause, reason string
 }
@@ -36,9 +36,9 @@ func (v *verdict) stops(handlesExceptions bool) bool {
 }
 
 // raisedVerdict is the verdict of a node that succeeded, given what its operations raised.
-func raisedVerdict(node string, ledgers []*ledger) *verdict {
+func raisedVerdict(node string, tallies []*tally) *verdict {
 	v := &verdict{}
-	for _, l := range ledgers {
+	for _, l := range tallies {
 		if first, ok := l.firstBlocking(nil); ok {
 			if v.raised = append(v.raised, l); v.cause == "" {
 				v.cause, v.reason = node, raisedReason(node, first)

@@ -35,7 +35,7 @@ func (w *wireSet) markRead(position int) {
 func (w *wireSet) open(position int) *reader {
 	w.markRead(position)
 	in := w.node.inputs[position]
-	r := &reader{cursor: in.pin.spool.open(), clocks: w.clocks, meter: &w.node.meter, handle: in.Handle, handlesExceptions: w.handlesExceptions}
+	r := &reader{cursor: in.pin.stream.open(), clocks: w.clocks, meter: &w.node.meter, handle: in.Handle, handlesExceptions: w.handlesExceptions}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.cursors = append(w.cursors, r.cursor)
@@ -72,7 +72,7 @@ func (w *wireSet) inputs() []*input {
 // await waits for the wires read so far to end, and returns a failure unless they all did so clean.
 func (w *wireSet) await(ctx context.Context) *failure {
 	for _, in := range w.inputs() {
-		v, _, err := in.pin.spool.awaitEnd(ctx, patience{demands: true, clocks: w.clocks})
+		v, _, err := in.pin.stream.awaitEnd(ctx, waitOptions{demands: true, clocks: w.clocks})
 		if err != nil {
 			return cancelled(ctx)
 		}
@@ -100,7 +100,7 @@ type reader struct {
 
 // start waits until the columns are known.
 func (r *reader) start(ctx context.Context) (table.Reader, error) {
-	schema, v, err := r.cursor.awaitSchema(ctx, patience{demands: true, clocks: r.clocks})
+	schema, v, err := r.cursor.awaitSchema(ctx, waitOptions{demands: true, clocks: r.clocks})
 	switch {
 	case err != nil:
 		return nil, err
@@ -114,7 +114,7 @@ func (r *reader) start(ctx context.Context) (table.Reader, error) {
 func (r *reader) Schema() table.Schema { return r.schema }
 
 func (r *reader) Next() (*table.Batch, error) {
-	batch, v, err := r.cursor.next(r.ctx, patience{demands: true, clocks: r.clocks})
+	batch, v, err := r.cursor.next(r.ctx, waitOptions{demands: true, clocks: r.clocks})
 	switch {
 	case err != nil:
 		return nil, err

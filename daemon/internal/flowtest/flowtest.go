@@ -2,13 +2,17 @@
 package flowtest
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/ops"
+	"github.com/weft/weft/daemon/internal/plan"
+	"github.com/weft/weft/daemon/internal/prune"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
 	"github.com/weft/weft/sdk"
@@ -27,6 +31,7 @@ type Flow struct {
 	Sources map[string]*table.Batch // each becomes a node with that id
 	Types   []sdk.NodeType
 	Options engine.Options
+	Plan    plan.Options
 }
 
 // Result is what a run did.
@@ -34,6 +39,7 @@ type Result struct {
 	*engine.Report
 	Captured map[string]*table.Batch // by the sink's id
 	Log      string
+	Loaded   *workflow.Workflow
 }
 
 // Node returns one node's report.
@@ -63,8 +69,8 @@ func (f Flow) Run(ctx context.Context, t T) Result {
 	var mu sync.Mutex
 	var log strings.Builder
 	result := Result{Captured: map[string]*table.Batch{}}
-	source := Type(sdk.Spec{Type: "fixture", Role: sdk.Source}, func(_ context.Context, op sdk.Op) error {
-		return sdk.WriteBatch(op, sdk.Out, f.Sources[op.Info().Node])
+	source := Type(sdk.Spec{Type: "fixture", Role: sdk.Source, SkipsColumns: true, Describes: true}, func(_ context.Context, op sdk.Op) error {
+		return sdk.WriteBatch(op, sdk.Out, leastAllowed(f.Sources[op.Info().Node], op))
 	})
 	capture := Type(sdk.Spec{Type: "capture", Role: sdk.Sink}, func(ctx context.Context, op sdk.Op) error {
 		staged, err := stage(ctx, op)
@@ -90,12 +96,38 @@ func (f Flow) Run(ctx context.Context, t T) Result {
 	})
 	limited, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	result.Report = engine.Run(limited, w, f.Options)
+	result.Report = engine.Run(limited, plan.New(w, f.Plan), f.Options)
 	if limited.Err() != nil && ctx.Err() == nil {
 		t.Fatalf("the run hangs:\n%s", log.String())
 	}
-	result.Log = log.String()
+	result.Log, result.Loaded = log.String(), w
 	return result
+}
+
+// leastAllowed leaves out all that the plan lets a source. It applies only the filters on ints.
+func leastAllowed(rows *table.Batch, op sdk.Op) *table.Batch {
+	wanted := op.Info().Wanted
+	for _, filter := range wanted.Filters {
+		cells := rows.Column(rows.Schema().Find(filter.Column))
+		if cells.Type() != table.Int || filter.Value.Type() != table.Int {
+			break
+		}
+		var kept []int32
+		for row, n := range cells.Ints() {
+			sign := map[int]string{-1: "<", 0: "=", 1: ">"}[cmp.Compare(n, filter.Value.Int())]
+			if !cells.IsNull(row) && strings.Contains(filter.Comparison, sign) {
+				kept = append(kept, int32(row))
+			}
+		}
+		op.Omit(int64(rows.Len() - len(kept)))
+		op.Log().Info("filtered at the source")
+		rows = rows.Take(kept)
+	}
+	schema := prune.Schema(rows.Schema(), wanted)
+	if !slices.Equal(schema, rows.Schema()) {
+		op.Log().Info("left columns unread")
+	}
+	return rows.WithColumns(schema, prune.Columns(rows, schema))
 }
 
 func stage(ctx context.Context, op sdk.Op) (*table.Batch, error) {

@@ -8,19 +8,12 @@ import (
 	"github.com/weft/weft/sdk/table"
 )
 
-// asOf is the search that one findAsOf makes in a table.
+// asOf is how one findAsOf orders a table.
 type asOf struct {
 	source   *source
-	keys     []int // the columns that must match, which may be none
-	by       int   // the column that orders the rows
+	by       int // the column that orders the rows
 	reject   func(error)
 	timeType table.Type // in which times are compared
-
-	// A table in memory is sorted once, and its index gives places in that order.
-	whole  timeline
-	places *table.Index
-	// In one on disk, the rows of each key are fetched and sorted for each batch.
-	onDisk *index
 }
 
 // timeline is rows of a table in the order of their times, without those that have none. A time may be a number.
@@ -31,14 +24,24 @@ type timeline struct {
 
 func findAsOf(c *call) *node {
 	s, last := c.args[0].rowsOf, len(c.args)-1
-	a, values := &asOf{source: s, by: c.want(s, c.args[last-1]), timeType: table.Timestamp}, *c
-	values.args = nil
+	x, values := c.newSearch(s), *c
+	x.asOf, values.args = &asOf{source: s, by: c.want(s, c.args[last-1]), timeType: table.Timestamp}, nil
 	for arg := 1; arg < last-1; arg += 2 {
-		a.keys, values.args = append(a.keys, c.wantKey(s, c.args[arg], c.args[arg+1])), append(values.args, c.args[arg+1])
+		x.keys, values.args = append(x.keys, c.wantKey(s, c.args[arg], c.args[arg+1])), append(values.args, c.args[arg+1])
 	}
-	values.args = append(values.args, a.bound(c, c.args[last-1].span, c.args[last]))
-	s.asOfs = append(s.asOfs, a)
-	return values.handsOn(kind{typ: table.Int, rowsOf: s}, a.search)
+	values.args = append(values.args, x.asOf.bound(c, c.args[last-1].span, c.args[last]))
+	return values.handsOn(kind{typ: table.Int, rowsOf: s}, func(in *operands) *table.Column {
+		if x.asOf.isEmpty() {
+			return table.NewNulls(table.Int, in.n)
+		}
+		f, rows := x.finderFor(in.meter, in.filled()), slices.Repeat([]int32{-1}, in.n)
+		matches := x.matches(f, in.args)
+		for i := range rows {
+			in.poll()
+			copy(rows[i:i+1], matches(i))
+		}
+		return f.numbered(rows)
+	})
 }
 
 // bound reads the last value as what the column's cells can be compared with.
@@ -64,46 +67,28 @@ func (a *asOf) bound(c *call, name syntax.Span, value *node) *node {
 
 func (a *asOf) isEmpty() bool { return a.by < 0 || a.source.schema[a.by].Type == table.Null }
 
-// build is called once the table has been read.
-func (a *asOf) build(b *binder, rows int) {
-	s, m := a.source, &meter{ctx: b.ctx}
-	if a.isEmpty() {
-		return
-	}
-	if s.onDisk != nil && len(a.keys) > 0 {
-		a.onDisk = &index{columns: a.keys}
-		s.build(b, a.onDisk, rows)
-		// A text that is no date must fail the node as it would in memory, whichever keys are asked for.
-		const step = 1024
-		for start := 0; start < rows && s.schema[a.by].Type == table.Text; start += step {
-			a.timesAt(positions(start, min(start+step, rows)))
-		}
-		return
-	}
-	if a.whole = a.timelineOf(m, positions(0, rows)); len(a.keys) > 0 {
-		parts := make([]*table.Column, len(a.keys))
-		for i, position := range a.keys {
-			parts[i] = s.columns[s.places[position]].Take(a.whole.rows)
-		}
-		a.places = table.NewIndex(parts...)
+// checkTimes fails the node for a text that is no date in a table on disk, as it would in memory, whichever keys are asked for.
+func (a *asOf) checkTimes(m *meter) {
+	if !a.isEmpty() && a.source.schema[a.by].Type == table.Text {
+		interrupt(table.Each(a.source.onDisk.Rows(m.ctx), func(rows *table.Batch) error {
+			a.timesOf(rows)
+			return nil
+		}))
 	}
 }
 
-// timesAt gives numbers as they are, and anything else as timeType.
-func (a *asOf) timesAt(rows []int32) *table.Column {
-	var cells *table.Column
-	if s := a.source; s.onDisk == nil {
-		cells = s.columns[s.places[a.by]].Take(rows)
-	} else {
-		var err error
-		cells, err = s.onDisk.Take(s.places[a.by], rows, func(int) {})
-		interrupt(err)
-	}
+// timesOf gives numbers as they are, and anything else as timeType.
+func (a *asOf) timesOf(rows *table.Batch) *table.Column {
+	cells := a.source.columnOf(rows, a.by)
 	if cells.Type().IsNumber() || cells.Type() == a.timeType {
 		return cells
 	}
-	times := table.NewBuilder(a.timeType, len(rows))
-	for i := range rows {
+	if cells.Type() == table.Date {
+		times, _ := cells.Widen(a.timeType)
+		return times
+	}
+	times := table.NewBuilder(a.timeType, rows.Len())
+	for i := range rows.Len() {
 		moment, err := momentAs(a.timeType, cells.Value(i))
 		if err != nil {
 			a.reject(err)
@@ -113,70 +98,32 @@ func (a *asOf) timesAt(rows []int32) *table.Column {
 	return times.Finish()
 }
 
-func (a *asOf) timelineOf(m *meter, rows []int32) timeline {
-	times := a.timesAt(rows)
+func (a *asOf) timelineOf(m *meter, rows *table.Batch) timeline {
+	times := a.timesOf(rows)
 	order := slices.DeleteFunc(sortedRows(m, []*table.Column{times}, []bool{false}), func(i int32) bool { return times.IsNull(int(i)) })
-	line := timeline{times: times.Take(order)}
-	for _, i := range order {
-		line.rows = append(line.rows, rows[i])
-	}
-	return line
+	return timeline{order, times.Take(order)}
 }
 
-// search returns the number of each row's match, or null.
-func (a *asOf) search(in *operands) *table.Column {
-	if a.isEmpty() {
-		return table.NewNulls(table.Int, in.n)
+// latest returns a function that gives the last row with a probe's keys that is not past its bound, if there is one.
+func (f *finder) latest(keys []*table.Column, bounds *table.Column) func(probe int) []int32 {
+	var found []int32
+	if len(keys) > 0 {
+		found = f.index.Find(keys...)
 	}
-	keys, bounds := in.filled()[:len(a.keys)], in.args[len(a.keys)]
-	var latest func(i int) int32
-	switch {
-	case a.onDisk != nil:
-		latest = a.searchDisk(in.meter, keys, bounds)
-	case a.places != nil:
-		found, order := a.places.Find(keys...), orderOf(a.whole.times, bounds)
-		latest = func(i int) int32 {
-			places := a.places.Rows(found[i])
-			if n := sort.Search(len(places), func(p int) bool { return order(int(places[p]), i) > 0 }); n > 0 {
-				return a.whole.rows[places[n-1]]
-			}
-			return -1
+	order := orderOf(f.line.times, bounds)
+	return func(probe int) []int32 {
+		count, placeAt := len(f.line.rows), func(i int) int { return i }
+		if found != nil {
+			places := f.index.Rows(found[probe])
+			count, placeAt = len(places), func(i int) int { return int(places[i]) }
 		}
-	default:
-		latest = a.whole.latest(bounds)
-	}
-	rows, nulls := make([]int64, in.n), make([]bool, in.n)
-	for i := range rows {
-		if rows[i] = -1; !in.isNull(i) {
-			in.poll()
-			rows[i] = int64(latest(i))
+		if bounds.IsNull(probe) {
+			return nil
 		}
-		nulls[i] = rows[i] < 0
-	}
-	return table.NewInts(table.Int, rows, nulls)
-}
-
-func (a *asOf) searchDisk(m *meter, keys []*table.Column, bounds *table.Column) func(i int) int32 {
-	matches, byFirstRow := a.onDisk.matches(m, keys, false), map[int32]func(int) int32{}
-	return func(i int) int32 {
-		rows := matches(i)
-		if len(rows) == 0 {
-			return -1
+		n := sort.Search(count, func(i int) bool { return order(placeAt(i), probe) > 0 })
+		if n == 0 {
+			return nil
 		}
-		if byFirstRow[rows[0]] == nil {
-			byFirstRow[rows[0]] = a.timelineOf(m, rows).latest(bounds)
-		}
-		return byFirstRow[rows[0]](i)
-	}
-}
-
-// latest returns a function that gives the last row that is not past one of the bounds, or -1.
-func (t timeline) latest(bounds *table.Column) func(i int) int32 {
-	order := orderOf(t.times, bounds)
-	return func(i int) int32 {
-		if n := sort.Search(len(t.rows), func(place int) bool { return order(place, i) > 0 }); n > 0 {
-			return t.rows[n-1]
-		}
-		return -1
+		return f.line.rows[placeAt(n-1):][:1]
 	}
 }

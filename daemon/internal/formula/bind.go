@@ -98,8 +98,11 @@ type binder struct {
 
 	schema table.Schema
 	// anyName is set while the row set comes from tables with no columns at all, where every name reads as null.
-	anyName   bool
-	whole     site // the statement or lone expression
+	anyName bool
+	describing
+	wanted    sdk.Wanted // of the statement's output
+	searches  []*search  // of the statement
+	whole     site       // the statement or lone expression
 	variables []variable
 	writes    table.Schema // the names that the statement writes anywhere
 	written   []int        // the columns that it has written so far
@@ -111,7 +114,7 @@ type binder struct {
 func (b *binder) textOf(n *syntax.Node) string { return b.text[n.Start:n.End] }
 
 func newBinder(ctx context.Context, env Env, schema table.Schema) *binder {
-	return &binder{ctx: ctx, env: env, info: env.Info(), held: holdings{budget: spill.BudgetOf(env)}, schema: schema, anyName: len(schema) == 0}
+	return &binder{ctx: ctx, env: env, info: env.Info(), held: holdings{budget: spill.BudgetOf(ctx)}, schema: schema, anyName: len(schema) == 0}
 }
 
 func (b *binder) log() *slog.Logger {
@@ -249,6 +252,7 @@ func (b *binder) bareName(n *syntax.Node) *node {
 func (c *call) findColumn(name string, at syntax.Span) int {
 	position, err := c.schema.Lookup(name)
 	if position < 0 && !c.anyName {
+		c.missesColumn = true
 		if err == nil {
 			err = fmt.Errorf("no column %q; every column has been removed", name)
 		}
@@ -262,7 +266,15 @@ func (b *binder) column(position int) *node {
 	if position < 0 {
 		return literal(table.Value{})
 	}
+	mustBeRead(b.schema[position])
 	return reading(position, kindOf(b.schema[position]))
+}
+
+// mustBeRead keeps a fault in the plan from giving nulls for a column.
+func mustBeRead(field table.Field) {
+	if field.Unread != table.Null {
+		panic(fmt.Sprintf("the plan has left the column %q unread", field.Name))
+	}
 }
 
 // isYetToBeWritten reports whether n reads a missing column that this statement writes.
@@ -303,7 +315,7 @@ func (c *call) gives(k kind, run func(*frame) *table.Column) *node {
 		if result == nil {
 			before, alone := f.used, &frame{meter: f.meter, n: 1}
 			result = &outcome{alone.eval(&compute), alone.faultAt(0)}
-			if size := int64(result.cell.Size()); size <= smallConstant || cached.Add(size) <= maxCachedBytes {
+			if size := int64(result.cell.Size()); !f.isRehearsal() && (size <= smallConstant || cached.Add(size) <= maxCachedBytes) {
 				kept.Store(result)
 				f.used = before
 			}

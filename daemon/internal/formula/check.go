@@ -23,7 +23,7 @@ type checker struct {
 	failed    bool
 	replays   bool // the formula is that of a recorded run
 	variables []string
-	sees      sight
+	sees      scope
 	why       string // it sees no more than that
 }
 

@@ -12,7 +12,7 @@ func distinct(c *call, in *cursor) step {
 	if len(keys) == 0 {
 		keys = []*node{c.wholeRow()}
 	}
-	rows, claim := newKeyedRows(c.schema, keys), c.held.claim()
+	rows, claim := c.newKeyedRows(keys), c.held.claim()
 	seen, fits := rows.newKeySet(), true
 	// Once the keys so far fill memory they only weed rows out, and the rest are told apart on disk.
 	onDisk := lazily(func() step {

@@ -9,6 +9,7 @@ package formula
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/weft/weft/daemon/internal/formula/syntax"
@@ -63,11 +64,21 @@ func (p *Program) Run(ctx context.Context, op sdk.Op) error {
 	b := newBinder(ctx, op, rows.Schema())
 	defer b.held.release()
 	b.op, b.text, b.strict = op, p.source, !p.replays
-	if err := b.catch(func() {
-		rows = b.pipeline(rows, p.statements)
+	b.isOpen = b.info.Describing && b.info.HasRows && b.anyName
+	b.guesses = b.isOpen
+	wanted, _ := p.usage(b.info)
+	err = b.catch(func() {
+		rows = b.pipeline(rows, p.statements, wanted)
 		op.ReleaseTables()
 		b.loadTables()
-	}); err != nil {
+	})
+	if b.info.Describing {
+		columns, err := b.describe(err)
+		if err == nil {
+			_, err = op.Output(sdk.Out, columns)
+		}
+		return err
+	} else if err != nil {
 		return err
 	}
 	out, err := op.Output(sdk.Out, rows.Schema())
@@ -90,7 +101,7 @@ func CheckConstant(source string, info sdk.Info) (*Expression, []sdk.Problem) {
 	return checkExpression(source, info, 0, "this expression reads only parameters, dates and named tables")
 }
 
-func checkExpression(source string, info sdk.Info, sees sight, why string) (*Expression, []sdk.Problem) {
+func checkExpression(source string, info sdk.Info, sees scope, why string) (*Expression, []sdk.Problem) {
 	root, mistakes := syntax.Expression(source)
 	c := newChecker(info, mistakes)
 	if c.sees, c.why = sees, why; root != nil {
@@ -113,12 +124,15 @@ type Bound struct {
 func (e *Expression) Bind(ctx context.Context, env Env, schema table.Schema) (*Bound, error) {
 	bound := &Bound{binder: newBinder(ctx, env, schema)}
 	b := bound.binder
-	b.whole = site{Span: e.root.Mark}
+	b.whole, b.guesses = site{Span: e.root.Mark}, b.info.Describing && b.anyName
 	if err := b.catch(func() {
 		bound.root = (&call{binder: b, site: b.whole}).printable(b.expression(e.root))
 		b.loadTables()
 	}); err != nil {
 		bound.Close()
+		if _, sure := b.describe(err); sure == nil {
+			return &Bound{b, literal(table.Value{})}, nil
+		}
 		return nil, err
 	}
 	return bound, nil
@@ -161,4 +175,22 @@ func (b *Bound) Eval(batch *table.Batch, firstRow int64) (values *table.Column, 
 		values = table.ConcatColumns(b.root.typ, parts...)
 	})
 	return values, err
+}
+
+// ProblemsIn says which setting the positions of a formula's problems belong to.
+func ProblemsIn(problems []sdk.Problem, setting ...string) []sdk.Problem {
+	for i := range problems {
+		problems[i].Setting = setting
+	}
+	return problems
+}
+
+// FailureIn is [ProblemsIn] for a failure. It returns any other error as it is.
+func FailureIn(err error, setting ...string) error {
+	if failure, ok := errors.AsType[*sdk.Failure](err); ok {
+		placed := *failure
+		placed.Setting = setting
+		return &placed
+	}
+	return err
 }

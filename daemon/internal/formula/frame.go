@@ -172,26 +172,26 @@ func trueCells(truths *table.Column) []bool {
 // whole returns a frame of all the rows, with faults of its own.
 func (f *frame) whole() *frame { return &frame{meter: f.meter, n: f.n, parent: f} }
 
-// strand is the cells of some rows of a frame.
-type strand struct {
+// branchCells is the cells of some rows of a frame.
+type branchCells struct {
 	*frame
 	cells *table.Column
 }
 
-// strand evaluates n over a frame from subset.
-func (f *frame) strand(n *node) strand {
+// branch evaluates n over a frame from subset.
+func (f *frame) branch(n *node) branchCells {
 	cells := f.eval(n)
 	f.passFaults()
-	return strand{f, cells}
+	return branchCells{f, cells}
 }
 
-// weave makes one column of strands, where a later one overrides an earlier. A row that is in none is null.
-func (f *frame) weave(typ table.Type, strands ...strand) *table.Column {
-	if last := len(strands) - 1; last >= 0 && strands[last].n == f.n {
-		return strands[last].cells
+// mergeBranches makes one column of branches, where a later one overrides an earlier. A row that is in none is null.
+func (f *frame) mergeBranches(typ table.Type, branches ...branchCells) *table.Column {
+	if last := len(branches) - 1; last >= 0 && branches[last].n == f.n {
+		return branches[last].cells
 	}
-	positions, columns, at := slices.Repeat([]int32{-1}, f.n), make([]*table.Column, len(strands)), 0
-	for s, part := range strands {
+	positions, columns, at := slices.Repeat([]int32{-1}, f.n), make([]*table.Column, len(branches)), 0
+	for s, part := range branches {
 		cellMask := mask(part.cells)
 		for row := range part.n {
 			positions[part.parentRow(row)] = int32(at + row&cellMask)

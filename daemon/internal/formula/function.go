@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/daemon/internal/formula/syntax"
+	"github.com/weft/weft/sdk"
 )
 
 // function declares a function, an operator or a statement: all that the checker, the binder and the reference
@@ -17,22 +18,26 @@ type function struct {
 	result    string // of the example: JSON, or for a statement the lines of a table
 	takes     []need // for each argument; the last serves for the rest
 	inPairs   bool   // further arguments come two at a time, and the last two needs serve for them
-	reads     sight
+	reads     scope
 
 	// It has one of these.
 	bind  func(*call) *node
 	act   func(*call) action
 	stage func(*call, *cursor) step
 
+	// wants gives the columns that a statement needs, given those that are wanted after it. Without it, they are those
+	// and all that it names.
+	wants func(u *usage, n *syntax.Node, after sdk.Wanted) sdk.Wanted
+
 	name        string
 	least, most int // arguments; most is negative for any number
 }
 
-// sight is a set of the things that are not there for every expression.
-type sight uint8
+// scope is a set of the things that are not there for every expression.
+type scope uint8
 
 const (
-	theRow sight = 1 << iota
+	theRow scope = 1 << iota
 	theRowCount
 )
 

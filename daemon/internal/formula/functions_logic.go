@@ -86,22 +86,22 @@ func choose(c *call) *node {
 	}
 	k, values := c.unify(values)
 	return c.gives(k, func(f *frame) *table.Column {
-		var strands []strand
+		var branches []branchCells
 		rest := f.whole()
 		for i, test := range tests {
 			yes, no := rest.divide(test)
 			if len(yes) > 0 {
-				strands = append(strands, f.subset(yes).strand(values[i]))
+				branches = append(branches, f.subset(yes).branch(values[i]))
 			}
 			if len(no) == 0 {
-				return f.weave(k.typ, strands...)
+				return f.mergeBranches(k.typ, branches...)
 			}
 			rest = f.subset(no)
 		}
 		if len(values) > len(tests) {
-			strands = append(strands, rest.strand(values[len(tests)]))
+			branches = append(branches, rest.branch(values[len(tests)]))
 		}
-		return f.weave(k.typ, strands...)
+		return f.mergeBranches(k.typ, branches...)
 	})
 }
 
@@ -144,11 +144,11 @@ func connective(goesOn bool) func(*call) *node {
 func coalesce(c *call) *node {
 	k, values := c.unify(c.args)
 	return c.gives(k, func(f *frame) *table.Column {
-		var strands []strand
+		var branches []branchCells
 		rest := f.whole()
 		for i, value := range values {
-			strands = append(strands, rest.strand(value))
-			cells := strands[i].cells
+			branches = append(branches, rest.branch(value))
+			cells := branches[i].cells
 			if cells.Nulls() == nil || i == len(values)-1 {
 				break
 			}
@@ -158,7 +158,7 @@ func coalesce(c *call) *node {
 			}
 			rest = f.subset(nulls)
 		}
-		return f.weave(k.typ, strands...)
+		return f.mergeBranches(k.typ, branches...)
 	})
 }
 
@@ -176,6 +176,6 @@ func try(c *call) *node {
 		if failed == nil {
 			return cells
 		}
-		return f.weave(k.typ, strand{all, cells}, f.subset(failed).strand(values[1]))
+		return f.mergeBranches(k.typ, branchCells{all, cells}, f.subset(failed).branch(values[1]))
 	})
 }

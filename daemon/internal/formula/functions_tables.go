@@ -54,15 +54,14 @@ var tableFunctions = []*function{
 	},
 }
 
-// lookup returns the index that a find or findAll uses, and the call that evaluates its keys.
-func (c *call) lookup() (*source, *index, *call) {
-	s, keys := c.args[0].rowsOf, *c
+// lookup returns the search of a find or findAll, and the call that evaluates its keys.
+func (c *call) lookup() (*search, *call) {
+	x, keys := c.newSearch(c.args[0].rowsOf), *c
 	keys.args = nil
-	var columns []int
 	for arg := 1; arg < len(c.args); arg += 2 {
-		columns, keys.args = append(columns, c.wantKey(s, c.args[arg], c.args[arg+1])), append(keys.args, c.args[arg+1])
+		x.keys, keys.args = append(x.keys, c.wantKey(x.source, c.args[arg], c.args[arg+1])), append(keys.args, c.args[arg+1])
 	}
-	return s, s.index(columns), &keys
+	return x, &keys
 }
 
 // filled returns the arguments with n cells each.
@@ -76,34 +75,39 @@ func (in *operands) filled() []*table.Column {
 }
 
 func find(c *call) *node {
-	s, x, keys := c.lookup()
-	return keys.handsOn(kind{typ: table.Int, rowsOf: s}, func(in *operands) *table.Column { return x.first(in.meter, in.filled()) })
+	x, keys := c.lookup()
+	return keys.handsOn(kind{typ: table.Int, rowsOf: x.source}, func(in *operands) *table.Column {
+		return x.finderFor(in.meter, in.filled()).first(in.args)
+	})
 }
 
 func findAll(c *call) *node {
-	s, x, keys := c.lookup()
-	count := func(in *operands) (matches func(int) []int32, lengths []int64, total int) {
-		matches, lengths = x.matches(in.meter, in.filled(), false), make([]int64, in.n)
+	x, keys := c.lookup()
+	x.all = true
+	count := func(in *operands, f *finder) (matches func(int) []int32, lengths []int64, total int) {
+		matches, lengths = x.matches(f, in.args), make([]int64, in.n)
 		for i := range lengths {
 			lengths[i] = int64(len(matches(i)))
 			total += len(matches(i))
 		}
 		return matches, lengths, total
 	}
-	lists := keys.handsOn(kind{typ: table.ListOf(table.Int), rowsOf: s}, func(in *operands) *table.Column {
-		matches, _, total := count(in)
+	lists := keys.handsOn(kind{typ: table.ListOf(table.Int), rowsOf: x.source}, func(in *operands) *table.Column {
+		f := x.finderFor(in.meter, in.filled())
+		matches, _, total := count(in, f)
 		in.reserve(8 * total)
 		offsets, numbers := make([]int32, 1, in.n+1), make([]int64, 0, total)
 		for i := range in.n {
 			for _, row := range matches(i) {
-				numbers = append(numbers, int64(row))
+				numbers = append(numbers, f.number(row))
 			}
 			offsets = append(offsets, int32(len(numbers)))
 		}
 		return table.NewLists(offsets, table.NewInts(table.Int, numbers, nil), nil)
 	})
 	lists.lengths = func(f *frame) *table.Column {
-		_, lengths, _ := count(f.operands(keys.site, keys.args))
+		in := f.operands(keys.site, keys.args)
+		_, lengths, _ := count(in, x.finderFor(in.meter, in.filled()))
 		return table.NewInts(table.Int, lengths, nil)
 	}
 	return lists
@@ -127,15 +131,20 @@ func field(c *call) *node {
 		if position < 0 {
 			return table.NewNulls(table.Null, in.n)
 		}
-		rows := make([]int32, in.n)
-		for i, row := range in.args[0].Ints() {
-			rows[i] = int32(row)
-		}
-		for i, null := range in.nulls {
-			rows[i] |= -int32(oneIf(null))
-		}
-		return s.take(in.meter, position, rows)
+		return s.take(in.meter, position, in.rowNumbers())
 	})
+}
+
+// rowNumbers returns the first argument's rows, with -1 for null.
+func (in *operands) rowNumbers() []int32 {
+	rows := make([]int32, in.n)
+	for i, row := range in.args[0].Ints() {
+		rows[i] = int32(row)
+	}
+	for i, null := range in.nulls {
+		rows[i] |= -int32(oneIf(null))
+	}
+	return rows
 }
 
 func jsonField(in *operands) *table.Column {
@@ -154,9 +163,14 @@ func jsonField(in *operands) *table.Column {
 // records makes the node that writes each row as a JSON record.
 func (c *call) records(s *source) *node {
 	for position := range s.wanted {
+		mustBeRead(s.schema[position])
 		s.wanted[position] = true
 	}
 	return c.computes(table.JSON, func(in *operands) *table.Column {
+		rows, columns := in.rowNumbers(), make([]*table.Column, len(s.schema))
+		for position := range columns {
+			columns[position] = s.take(in.meter, position, rows)
+		}
 		return in.texts(table.JSON, func(dst []byte, i int) ([]byte, error) {
 			dst = append(dst, '{')
 			for position, field := range s.schema {
@@ -164,7 +178,7 @@ func (c *call) records(s *source) *node {
 					dst = append(dst, ',')
 				}
 				dst = append(table.TextValue(field.Name).AppendJSON(dst), ':')
-				dst = s.take(&meter{ctx: in.ctx, limit: in.limit}, position, []int32{int32(in.whole(0, i))}).Value(0).AppendJSON(dst)
+				dst = columns[position].Value(i).AppendJSON(dst)
 			}
 			return append(dst, '}'), nil
 		})

@@ -8,9 +8,9 @@ import (
 )
 
 func groupBy(c *call, in *cursor) step {
-	rows := newKeyedRows(c.schema, c.args)
+	rows := c.newKeyedRows(c.args)
 	for _, field := range c.schema {
-		if field.Type.Depth() == table.MaxListDepth {
+		if field.TrueType().Depth() == table.MaxListDepth {
 			c.reject(c.Span, "the lists of column %q would be nested more than %d deep", field.Name, table.MaxListDepth)
 		}
 	}
@@ -27,8 +27,13 @@ func groupBy(c *call, in *cursor) step {
 
 func listsOf(schema table.Schema) table.Schema {
 	lists := slices.Clone(schema)
-	for i := range lists {
-		lists[i].Type = table.ListOf(lists[i].Type)
+	for i, field := range lists {
+		if field.Unread != table.Null {
+			lists[i].Unread = table.ListOf(field.Unread)
+		}
+		if field.Unread == table.Null || field.Type != table.Null {
+			lists[i].Type = table.ListOf(field.Type)
+		}
 	}
 	return lists
 }
@@ -189,7 +194,9 @@ func (g *grouping) next() *table.Batch {
 
 	columns, marks := make([]*table.Column, len(g.lists)), g.nextMarks(n)
 	for i, cells := range members.Columns() {
-		columns[i] = table.NewLists(offsets, cells, nil).WithStyles(marks)
+		if columns[i] = table.NewNulls(table.Null, n); g.lists[i].Type != table.Null {
+			columns[i] = table.NewLists(offsets, cells, nil).WithStyles(marks)
+		}
 	}
 	groups := table.NewBatch(g.lists, columns, n)
 	if members.Exceptions() != nil {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/weft/weft/daemon/internal/prune"
 	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/sdk/table"
 )
@@ -113,7 +114,10 @@ type keyedRows struct {
 	keys             []*node
 }
 
-func newKeyedRows(schema table.Schema, keys []*node) keyedRows {
+// newKeyedRows leaves unread, from here on, the columns that are not wanted after the statement.
+func (c *call) newKeyedRows(keys []*node) keyedRows {
+	c.schema = prune.Schema(c.schema, c.wanted)
+	schema := c.schema
 	k := keyedRows{schema: schema, withKeys: slices.Clone(schema), keys: keys}
 	for _, key := range keys {
 		k.withKeys = append(k.withKeys, table.Field{Type: key.typ})
@@ -127,7 +131,7 @@ func (k keyedRows) next(in *cursor) *table.Batch {
 	if batch == nil {
 		return nil
 	}
-	return batch.WithColumns(k.withKeys, slices.Concat(batch.Columns(), parts))
+	return batch.WithColumns(k.withKeys, append(prune.Columns(batch, k.schema), parts...))
 }
 
 func (k keyedRows) keysOf(batch *table.Batch) []*table.Column {

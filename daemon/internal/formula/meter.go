@@ -27,6 +27,8 @@ type meter struct {
 	ctx               context.Context
 	used, limit, peak int
 	divisible         bool // a piece of several rows is under way
+	fetched           *fetched
+	scanned           []*finder
 }
 
 func (m *meter) poll() { interrupt(m.ctx.Err()) }
@@ -89,9 +91,10 @@ func (m *meter) attempt(n int, do func(n int)) (fitted bool) {
 
 // evaluator applies one statement, or one lone expression, to batches.
 type evaluator struct {
-	ctx   context.Context
-	whole site
-	pace  pace
+	ctx     context.Context
+	whole   site
+	pace    pace
+	fetched *fetched // nil unless the statement has been rehearsed
 }
 
 // piece calls do with a frame of the first rows of batch, and returns their number.
@@ -104,12 +107,12 @@ func (e *evaluator) piece(batch *table.Batch, firstRow int64, do func(*frame)) i
 			panic(cause)
 		}
 	}()
-	m := &meter{ctx: e.ctx, limit: maxRowBytes}
+	m := &meter{ctx: e.ctx, limit: maxRowBytes, fetched: e.fetched}
 	return m.piece(&e.pace, batch.Len(), func(n int) {
 		f := &frame{meter: m, n: n, batch: batch.Slice(0, n), firstRow: firstRow}
 		do(f)
 		for row, fault := range f.faults {
-			if fault != nil {
+			if fault != nil && !m.isRehearsal() {
 				panic(fault.failure(firstRow+int64(row), "%v", fault.err))
 			}
 		}

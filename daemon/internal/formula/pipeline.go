@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/weft/weft/daemon/internal/formula/syntax"
-	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -25,8 +25,10 @@ type stage struct {
 	step   step
 }
 
-func (b *binder) pipeline(rows table.Reader, statements []*syntax.Node) table.Reader {
+// pipeline takes what is wanted after each statement.
+func (b *binder) pipeline(rows table.Reader, statements []*syntax.Node, wanted []sdk.Wanted) table.Reader {
 	for len(statements) > 0 {
+		b.wanted, b.searches = wanted[len(wanted)-len(statements)], nil
 		n, fn := statements[0], calledBy(statements[0], statementFunctions)
 		b.whole = site{Span: n.Mark, line: n.Line}
 		b.variables, b.writes, b.written, b.noted, b.rowCount = nil, nil, nil, "", nil
@@ -48,7 +50,7 @@ func (b *binder) pipeline(rows table.Reader, statements []*syntax.Node) table.Re
 		default:
 			s.step = b.writing(n, in)
 		}
-		in.total, s.schema = b.rowCount, b.schema
+		in.total, in.searches, s.schema = b.rowCount, b.searches, b.schema
 		rows, statements = s, statements[taken:]
 	}
 	return rows
@@ -95,6 +97,9 @@ type cursor struct {
 	row   int64  // the number of rows that have been passed
 	total *int64 // if set, the whole input is read and counted before the first row is given
 	ended bool
+
+	searches  []*search // until the first evaluation
+	rehearsed step      // in place of the input, once that has ended
 }
 
 // peek returns the next rows, or nil at the end.
@@ -111,6 +116,11 @@ func (c *cursor) peek() *table.Batch {
 		interrupt(err)
 		cut(batch, func(part *table.Batch, _ int) { c.queue = append(c.queue, part) })
 	}
+	if len(c.queue) == 0 && c.rehearsed != nil {
+		if batch := c.rehearsed(); batch != nil {
+			c.queue = append(c.queue, batch)
+		}
+	}
 	if len(c.queue) == 0 {
 		return nil
 	}
@@ -118,13 +128,13 @@ func (c *cursor) peek() *table.Batch {
 }
 
 func (c *cursor) count() {
-	buffer := spill.NewBuffer(c.ctx, c.held.budget, c.input.Schema())
+	buffer := c.held.claim().Spool()
 	c.held.atEnd(buffer.Close)
 	interrupt(table.Each(c.input, func(batch *table.Batch) error {
 		*c.total += int64(batch.Len())
 		return cmp.Or(c.ctx.Err(), buffer.Write(batch))
 	}))
-	c.input, c.total = buffer, nil
+	c.input, c.total = buffer.Reader(c.ctx, c.input.Schema()), nil
 }
 
 // skip passes the first n of the rows that peek gave.
@@ -148,6 +158,10 @@ func (c *cursor) next() *table.Batch {
 
 // evaluate is next for as many rows as do can work on at once. It may call do again, with fewer.
 func (c *cursor) evaluate(do func(*frame)) *table.Batch {
+	onDisk := slices.DeleteFunc(c.searches, func(x *search) bool { return x.source.onDisk == nil })
+	if c.searches = nil; len(onDisk) > 0 {
+		c.rehearse(onDisk, do)
+	}
 	batch := c.peek()
 	if batch == nil {
 		return nil

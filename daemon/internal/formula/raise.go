@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/convert"
+	"github.com/weft/weft/internal/excerpt"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -17,10 +18,7 @@ func message(v table.Value, ifNull string) string {
 	if v.IsNull() {
 		return ifNull
 	}
-	if len(v.Text()) > maxNoteBytes {
-		return strings.ToValidUTF8(v.Text()[:maxNoteBytes], "") + "…"
-	}
-	return strings.Clone(v.Text())
+	return strings.Clone(excerpt.Cut(v.Text(), maxNoteBytes))
 }
 
 func validLevel(name string) error {

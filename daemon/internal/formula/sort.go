@@ -18,7 +18,7 @@ type sorting struct {
 }
 
 func sortBy(c *call, in *cursor) step {
-	s := &sorting{keyedRows: newKeyedRows(c.schema, c.args), meter: &meter{ctx: in.ctx}}
+	s := &sorting{keyedRows: c.newKeyedRows(c.args), meter: &meter{ctx: in.ctx}}
 	for _, key := range c.syntax.Args {
 		s.descending = append(s.descending, descends(key))
 	}

@@ -4,19 +4,19 @@ import "github.com/weft/weft/sdk/table"
 
 var columnStatements = []*function{
 	{
-		signature: "select(name…)", takes: []need{aName}, stage: selectColumns,
+		signature: "select(name…)", takes: []need{aName}, stage: selectColumns, wants: wantsOfSelect,
 		help:    "Keeps only these columns, in this order.",
 		example: `select("qty", "sku")`,
 		result:  `qty, sku | 2, "A" | 1, "B" | 5, "A"`,
 	},
 	{
-		signature: "removeProp(name…)", takes: []need{aName}, stage: removeColumns,
+		signature: "removeProp(name…)", takes: []need{aName}, stage: removeColumns, wants: wantsOfRemove,
 		help:    "Drops these columns.",
 		example: `removeProp("note")`,
 		result:  `sku, qty | "A", 2 | "B", 1 | "A", 5`,
 	},
 	{
-		signature: "renameProp(from, to)", takes: []need{aName}, stage: renameColumn,
+		signature: "renameProp(from, to)", takes: []need{aName}, stage: renameColumn, wants: wantsOfRename,
 		help:    "Renames a column, and leaves it in its place. No other column may have the new name.",
 		example: `renameProp("qty", "units")`,
 		result:  `sku, units, note | "A", 2, "rush" | "B", 1, null | "A", 5, null`,
@@ -79,7 +79,7 @@ func selectColumns(c *call, in *cursor) step {
 		chosen[field.Name] = true
 		p.add(field, position)
 	}
-	c.anyName = false
+	c.anyName, c.isOpen = false, false
 	return p.step(c, in)
 }
 

@@ -8,7 +8,7 @@ import (
 
 var rowSetStatements = []*function{
 	{
-		signature: "appendRows(table)", takes: []need{asItIs}, stage: appendRows,
+		signature: "appendRows(table)", takes: []need{asItIs}, stage: appendRows, wants: wantsOfAppend,
 		help:    "Adds the rows of a named table. Columns are matched by name, types widen, and a missing column is null.",
 		example: `select("sku") appendRows(inputs().prop("prices"))`,
 		result:  `sku, cost | "A", null | "B", null | "A", null | "A", 1.50 | "B", 4.00 | "B", 4.25`,
@@ -26,7 +26,7 @@ var rowSetStatements = []*function{
 		result:  `sku, qty, note | "A", 2, "rush"`,
 	},
 	{
-		signature: "distinct([key…])", takes: []need{aPrintable.as(keyRole)}, stage: distinct,
+		signature: "distinct([key…])", takes: []need{aPrintable.as(keyRole)}, stage: distinct, wants: wantsOfDistinct,
 		help:    "Keeps the first row of each key, and every row whose key is empty. With no key, it keeps the first of rows that are the same in every column, nulls included.",
 		example: `distinct(sku)`,
 		result:  `sku, qty, note | "A", 2, "rush" | "B", 1, null`,
@@ -56,7 +56,8 @@ func appendRows(c *call, in *cursor) step {
 	for _, arg := range c.syntax.Args {
 		rows := c.open(c.expression(arg.Args[1]))
 		cursors, schemas = append(cursors, &cursor{evaluator: in.evaluator, input: rows, held: in.held}), append(schemas, rows.Schema())
-		c.anyName = c.anyName && len(rows.Schema()) == 0
+		c.isOpen = c.isOpen || (c.info.Describing && len(rows.Schema()) == 0)
+		c.anyName = c.isOpen || (c.anyName && len(rows.Schema()) == 0)
 		c.work += len(rows.Schema())
 		c.addWork()
 	}

@@ -150,9 +150,9 @@ func TestEveryNamedTableIsOpenedAndNoOther(t *testing.T) {
 
 func TestTheSameKeysAreProbedOnce(t *testing.T) {
 	keys := func(rows ...string) []*table.Column { return sdktest.Table("k:text", rows...).Columns() }
-	x := &index{inMemory: table.NewIndex(keys(`"a"`, `"ab"`, `"b"`)...)}
-	first, other := x.first(nil, keys(`"a"`, `"b"`)), x.first(nil, keys(`"ab"`, `""`))
-	if x.first(nil, keys(`"a"`, `"b"`)) != first || table.ListValue(first).String() != "[0,2]" || table.ListValue(other).String() != "[1,null]" {
+	x := &finder{index: table.NewIndex(keys(`"a"`, `"ab"`, `"b"`)...)}
+	first, other := x.first(keys(`"a"`, `"b"`)), x.first(keys(`"ab"`, `""`))
+	if x.first(keys(`"a"`, `"b"`)) != first || table.ListValue(first).String() != "[0,2]" || table.ListValue(other).String() != "[1,null]" {
 		t.Errorf("the probes give %v and %v, or the first was made again", first, other)
 	}
 }

@@ -14,7 +14,7 @@ type action func(*frame)
 
 var writeStatements = []*function{
 	{
-		signature: "setProp(name, value)", takes: []need{aName, aValue}, act: setProp,
+		signature: "setProp(name, value)", takes: []need{aName, aValue}, act: setProp, wants: wantsOfSet,
 		help:    "Writes a column. A new one goes last. The cell's style is that of the value.",
 		example: `setProp("qty", qty * 10)`,
 		result:  `sku, qty, note | "A", 20, "rush" | "B", 10, null | "A", 50, null`,
@@ -187,7 +187,7 @@ func ifStatement(c *call) action {
 
 	return func(f *frame) {
 		yes, no := f.whole().divide(c.args[0])
-		strands := make([][]strand, len(outcomes))
+		branches := make([][]branchCells, len(outcomes))
 		for branch, rows := range [2][]int32{yes, no} {
 			if len(rows) == 0 {
 				continue
@@ -196,11 +196,11 @@ func ifStatement(c *call) action {
 			acts[branch](part)
 			part.passFaults()
 			for i, o := range outcomes {
-				strands[i] = append(strands[i], part.strand(o.cells[branch]))
+				branches[i] = append(branches[i], part.branch(o.cells[branch]))
 			}
 		}
 		for i, o := range outcomes {
-			f.write(o.slot, f.weave(o.cells[0].typ, strands[i]...))
+			f.write(o.slot, f.mergeBranches(o.cells[0].typ, branches[i]...))
 		}
 	}
 }

@@ -67,17 +67,17 @@ func Element(v table.Value, path []int) table.Value {
 	return v
 }
 
-// Trace applies a statement that writes cells to one of the rows, and returns its writes in order.
-func Trace(ctx context.Context, env Env, statement *syntax.Node, rows *table.Batch, row int) (writes []Write, err error) {
-	b := newTracingBinder(ctx, env, statement, rows.Schema())
+// Trace applies a statement that writes cells to one row, which is that row of so many, and returns its writes in order.
+func Trace(ctx context.Context, env Env, statement *syntax.Node, cells *table.Batch, row, rows int) (writes []Write, err error) {
+	b := newTracingBinder(ctx, env, statement, cells.Schema())
 	defer b.held.release()
 	err = b.catch(func() {
 		act := b.action(statement)
 		if b.loadTables(); b.rowCount != nil {
-			*b.rowCount = int64(rows.Len())
+			*b.rowCount = int64(rows)
 		}
 		e := evaluator{ctx: ctx, whole: b.whole}
-		e.piece(rows.Slice(row, row+1), int64(row), act)
+		e.piece(cells, int64(row), act)
 		writes = b.tracer.writes(statement, nil, nil)
 	})
 	return writes, err
@@ -103,7 +103,7 @@ func WritesCells(statement *syntax.Node) bool {
 func newTracingBinder(ctx context.Context, env Env, statement *syntax.Node, schema table.Schema) *binder {
 	b := newBinder(ctx, env, schema)
 	b.whole = site{Span: statement.Mark, line: statement.Line}
-	b.tracer = &tracer{binder: b, seen: map[*syntax.Node]*sighting{}, marks: map[*table.Style]Read{}}
+	b.tracer = &tracer{binder: b, seen: map[*syntax.Node]*observation{}, marks: map[*table.Style]Read{}}
 	b.findWrites(statement)
 	return b
 }

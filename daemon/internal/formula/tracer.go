@@ -11,14 +11,14 @@ import (
 // keeps its style exactly when it is only handed on, the style of a result tells which cell it is a copy of.
 type tracer struct {
 	binder  *binder
-	seen    map[*syntax.Node]*sighting
+	seen    map[*syntax.Node]*observation
 	marks   map[*table.Style]Read
 	written int
 	anyRow  bool // nothing was evaluated, and every branch counts
 }
 
-// sighting is what became of one part of the statement.
-type sighting struct {
+// observation is what became of one part of the statement.
+type observation struct {
 	kind
 	leaf    *Read // the column that it reads, if it is such a read
 	results []*table.Column
@@ -30,7 +30,7 @@ func (t *tracer) watchAction(b *binder, n *syntax.Node, act action) action {
 	if t == nil {
 		return act
 	}
-	s := &sighting{}
+	s := &observation{}
 	t.seen[n] = s
 	slot := -1
 	if n.Calls("setProp") {
@@ -48,7 +48,7 @@ func (t *tracer) watch(b *binder, n *syntax.Node, bound *node) {
 	if t == nil {
 		return
 	}
-	s, run := &sighting{kind: bound.kind, leaf: t.leafOf(b, n)}, bound.run
+	s, run := &observation{kind: bound.kind, leaf: t.leafOf(b, n)}, bound.run
 	t.seen[n], bound.lengths = s, nil
 	bound.run = func(f *frame) *table.Column {
 		cells := run(f)
@@ -78,7 +78,7 @@ func (t *tracer) leafOf(b *binder, n *syntax.Node) *Read {
 	return &Read{Column: name}
 }
 
-func (t *tracer) markReads(n *syntax.Node, s *sighting, cells *table.Column) *table.Column {
+func (t *tracer) markReads(n *syntax.Node, s *observation, cells *table.Column) *table.Column {
 	reads := make([]Read, cells.Len())
 	for i := range reads {
 		if reads[i] = *s.leaf; s.leaf.Table == "" {
@@ -121,18 +121,18 @@ func (t *tracer) mark(cells *table.Column, reads []Read) *table.Column {
 	return cells.WithStyles(styles)
 }
 
-// scope is the variables that let has named, the innermost first.
-type scope struct {
+// bindings is the variables that let has named, the innermost first.
+type bindings struct {
 	name  string
 	value *syntax.Node
-	outer *scope
+	outer *bindings
 }
 
-func (s *scope) with(let *syntax.Node) *scope {
-	return &scope{variableName(let.Args[0]), let.Args[1], s}
+func (s *bindings) with(let *syntax.Node) *bindings {
+	return &bindings{variableName(let.Args[0]), let.Args[1], s}
 }
 
-func (t *tracer) writes(n *syntax.Node, variables *scope, tests []Read) (writes []Write) {
+func (t *tracer) writes(n *syntax.Node, variables *bindings, tests []Read) (writes []Write) {
 	if s := t.seen[n]; s == nil || (!s.acted && !t.anyRow) {
 		return nil
 	}
@@ -162,7 +162,7 @@ func (t *tracer) writes(n *syntax.Node, variables *scope, tests []Read) (writes 
 }
 
 // gather adds what an expression has read and looked up to a write.
-func (t *tracer) gather(n *syntax.Node, variables *scope, into *Write, done map[*syntax.Node]bool) {
+func (t *tracer) gather(n *syntax.Node, variables *bindings, into *Write, done map[*syntax.Node]bool) {
 	s := t.seen[n]
 	if s == nil || done[n] || (len(s.results) == 0 && !t.anyRow && !s.isTable) {
 		return

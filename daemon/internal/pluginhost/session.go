@@ -131,6 +131,8 @@ func (s *session) serve() error {
 			s.answer(message.GetId(), s.op.SaveNotes(body.SaveNotes.GetNotes()))
 		case *proto.PluginMessage_FinishLater:
 			s.op.FinishLater()
+		case *proto.PluginMessage_Omit:
+			s.op.Omit(max(body.Omit.GetRows(), 0))
 		case *proto.PluginMessage_ReleaseTables:
 			s.op.ReleaseTables()
 		case *proto.PluginMessage_Raised:

@@ -122,6 +122,12 @@ func (g *graph) source() {
 	if r.rows == 0 {
 		g.seen["an empty source"]++
 	}
+	// A source is told of a filter only if nothing else reads it.
+	if k := r.columns[0].in("t"); k.typ == "int" && g.oneIn(3) {
+		comparison := pick(g, " < 2", " <= 1", " > 1", " >= 2", " == 1")
+		g.nodes = g.nodes[:len(g.nodes)-1]
+		g.add(g.keep(r, "WHERE "+k.ordered()+comparison+" ORDER BY rowid"), fmt.Sprintf("type = 'formula'\nfrom = %s\nformula = 'filterRows(k%s)'", r, comparison))
+	}
 }
 
 // cell draws a SQL literal. A spread gives many different keys, as a spilled table needs to be cut into parts.

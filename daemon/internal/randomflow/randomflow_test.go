@@ -9,8 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/daemon/internal/carry"
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/flowtest"
+	"github.com/weft/weft/daemon/internal/plan"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/sdktest"
 )
@@ -26,6 +28,7 @@ var features = []string{
 	"inner join with a match", "left join with a match", "right join with a match", "full join with a match",
 	"match on a composite key", "match on an expression", "a group of several rows", "a lookup with a match",
 	"appendRows", "filterRows", "sortBy", "distinct", "limit", "setProp", "runs that logged going to disk",
+	"tables described", "select", "removeProp", "renameProp", "filtered at the source", "left columns unread",
 }
 
 func TestRandomWorkflowsAgreeWithSQLite(t *testing.T) {
@@ -44,10 +47,10 @@ func TestRandomWorkflowsAgreeWithSQLite(t *testing.T) {
 	}
 }
 
-// check runs the workflow four times, so that it meets each batch size, budget and core count, in drawn combinations.
+// check runs the workflow four times, so that it meets each batch size, budget, core count and set of rewrites, in drawn combinations.
 func (g *graph) check(t *testing.T) {
 	batches, budgets, cores := []int{0, 1, 3, 4 + g.IntN(30)}, []sdk.ByteSize{0, 1, 2 << 10, 16 << 10}, []int{1, 2, 4, 8}
-	budgetOrder, coreOrder := g.Perm(4), g.Perm(4)
+	budgetOrder, coreOrder, without := g.Perm(4), g.Perm(4), g.Perm(4)
 	want := map[string][]string{}
 	for sink, r := range g.want {
 		want[sink] = g.lines(r)
@@ -55,12 +58,18 @@ func (g *graph) check(t *testing.T) {
 	for i, batchRows := range batches {
 		options := engine.Options{BatchRows: batchRows, Memory: budgets[budgetOrder[i]]}
 		runtime.GOMAXPROCS(cores[coreOrder[i]])
-		setup := fmt.Sprintf("with BatchRows %d, Memory %d and %d cores", batchRows, options.Memory, cores[coreOrder[i]])
-		result := flowtest.Flow{Text: g.text.String(), Sources: g.sources, Options: options}.Run(t.Context(), t)
+		setup := fmt.Sprintf("with BatchRows %d, Memory %d and %d cores, without the rewrites %b", batchRows, options.Memory, cores[coreOrder[i]], without[i])
+		result := flowtest.Flow{Text: g.text.String(), Sources: g.sources, Options: options, Plan: plan.Options{Without: plan.Rewrites(without[i])}}.Run(t.Context(), t)
 		if result.Status != engine.Succeeded {
 			t.Fatalf("%s the run failed:\n%s\n%s", setup, result.Log, g.describe())
 		}
 		g.seen["runs"]++
+		for _, rewrite := range []string{"filtered at the source", "left columns unread"} {
+			g.seen[rewrite] += strings.Count(result.Log, rewrite)
+		}
+		if i == 0 {
+			g.checkDescription(t, result)
+		}
 		if strings.Contains(result.Log, "disk") {
 			g.seen["runs that logged going to disk"]++
 		}
@@ -75,6 +84,22 @@ func (g *graph) check(t *testing.T) {
 			}
 			g.seen["tables compared"]++
 			g.seen["rows compared"] += len(got) - 1
+		}
+	}
+}
+
+// checkDescription wants the columns that are known before the run to be those of the run.
+func (g *graph) checkDescription(t *testing.T, result flowtest.Result) {
+	described := plan.Describe(t.Context(), result.Loaded, carry.Shapes{})
+	if len(described.Mistakes) > 0 {
+		t.Fatalf("check finds\n%s\nin\n%s", described.Mistakes, g.describe())
+	}
+	for _, n := range result.Loaded.Nodes {
+		columns, got := described.Ports[n.Operations[len(n.Operations)-1]][sdk.Out], result.Captured["save_"+n.ID]
+		if got != nil && len(columns) > 0 && !slices.Equal(columns.Names(), got.Schema().Names()) {
+			t.Fatalf("check expects %v of %s, which has %v, in\n%s", columns, n.ID, got.Schema(), g.describe())
+		} else if got != nil && len(columns) > 0 {
+			g.seen["tables described"]++
 		}
 	}
 }

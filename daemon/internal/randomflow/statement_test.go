@@ -31,7 +31,7 @@ func (g *graph) statements(r relation, more ...statement) (_ relation, text stri
 	limit := func(r relation) (relation, string) { return g.limit(r, g.IntN(2*r.rows+1)) }
 	for range 1 + g.IntN(3) {
 		var line string
-		r, line = pick(g, append(more, g.filter, g.filter, g.groupBy, g.groupBy, g.groupBy, g.sortBy, g.distinct, g.compute, limit)...)(r)
+		r, line = pick(g, append(more, g.filter, g.filter, g.groupBy, g.groupBy, g.groupBy, g.sortBy, g.distinct, g.compute, limit, g.project, g.project, g.rename)...)(r)
 		name, _, _ := strings.Cut(line, "(")
 		g.note(r, name)
 		text += line + "\n"
@@ -45,6 +45,27 @@ func (g *graph) keep(r relation, clauses string) relation {
 
 func (g *graph) limit(r relation, n int) (relation, string) {
 	return g.keep(r, fmt.Sprint("ORDER BY rowid LIMIT ", n)), fmt.Sprintf("limit(%d)", n)
+}
+
+// project keeps some columns, by naming those or the others.
+func (g *graph) project(r relation) (relation, string) {
+	name := func(c column) string { return strconv.Quote(c.name) }
+	kept := some(g, 3, r.columns)
+	text := "select(" + list(kept, name) + ")"
+	if len(kept) < len(r.columns) && g.oneIn(2) {
+		text = "removeProp(" + list(kept, name) + ")"
+		kept = slices.DeleteFunc(slices.Clone(r.columns), func(c column) bool { return slices.Contains(kept, c) })
+	}
+	return g.stack(kept, r), text
+}
+
+func (g *graph) rename(r relation) (relation, string) {
+	columns, at, name := slices.Clone(r.columns), g.IntN(len(r.columns)), pick(g, columnNames...)
+	for find(columns, name) >= 0 {
+		name = "z" + name
+	}
+	columns[at].name = name
+	return g.store(columns, "SELECT * FROM "+r.table+" ORDER BY rowid"), fmt.Sprintf("renameProp(%q, %q)", r.columns[at].name, name)
 }
 
 func (g *graph) filter(r relation) (relation, string) {

@@ -18,8 +18,9 @@ type column struct {
 	given table.Field  // as the source announced it, with its zone applied
 	known carry.Column // zero if it is new
 	// settled is what goes on. If the given type does not fit, that is the known one, which only nulls can be.
-	settled table.Field
-	misfits bool
+	settled  table.Field
+	misfits  bool
+	isUnread bool
 
 	hasValues bool
 	scale     uint8
@@ -41,6 +42,15 @@ func typeOf(known carry.Column) table.Type {
 }
 
 func newColumn(given table.Field, known carry.Column) *column {
+	if given.Unread != table.Null {
+		given.Type, given.Unread = given.Unread, table.Null
+		c := newColumn(given, known)
+		c.isUnread, c.hasValues = true, true
+		if c.misfits {
+			c.witness.rank = anyValue // a source should have read it, and so have had a cell to show
+		}
+		return c
+	}
 	c := &column{given: given, known: known, settled: given}
 	was := typeOf(known)
 	if known.Blank && given.Type != table.Null {
@@ -62,6 +72,9 @@ func newColumn(given table.Field, known carry.Column) *column {
 
 // fit returns the cells, whose first is that row of the table, as the settled type. It returns nil if they misfit.
 func (c *column) fit(cells *table.Column, firstRow int64) *table.Column {
+	if c.isUnread {
+		return cells
+	}
 	hasValues := cells.Len() > 0 && (cells.Nulls() == nil || slices.Contains(cells.Nulls(), false))
 	// An export that quotes every field has empty texts where another would have nulls.
 	isBlank := cells.Type() == table.Text && cells.Offsets()[0] == cells.Offsets()[cells.Len()]
@@ -147,7 +160,7 @@ func (c *column) remembered(rows int64) carry.Column {
 	next := carry.Column{Name: c.given.Name, Type: c.settled.Type.String(), Traits: c.settled.Traits}
 	next.Blank = !c.hasValues && (c.known.Blank || c.known.Name == "")
 	next.Scale, next.Spelling = max(next.Scale, c.scale), cmp.Or(next.Spelling, c.known.Spelling)
-	if !c.hasValues {
+	if !c.hasValues || (c.isUnread && next.StrayWord == "") {
 		next.StrayWord = c.known.StrayWord
 	} else if next.StrayWord != "" || c.sample.First() != "" {
 		// Should it hold only numbers one day, it will be text for nothing but words. A cell may be private, so none is kept.
@@ -157,4 +170,15 @@ func (c *column) remembered(rows int64) carry.Column {
 		next.Optional = c.known.Optional // one record cannot tell
 	}
 	return next
+}
+
+// Columns returns those of a remembered shape. One that had no values has no type.
+func Columns(shape *carry.Shape) table.Schema {
+	columns := make(table.Schema, len(shape.Columns))
+	for i, known := range shape.Columns {
+		if columns[i].Name = known.Name; !known.Blank {
+			columns[i].Type, columns[i].Traits = typeOf(known), known.Traits
+		}
+	}
+	return columns
 }

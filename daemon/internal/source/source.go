@@ -144,6 +144,9 @@ func (g *guarded) Targets(info sdk.Info) []sdk.Target {
 	return nil
 }
 
+// Needs is called only if the inner node has the method.
+func (g *guarded) Needs(info sdk.Info) sdk.Needs { return g.inner.(sdk.Needer).Needs(info) }
+
 func (g *guarded) Run(ctx context.Context, op sdk.Op) error {
 	if op.Info().Finishing {
 		return g.inner.Run(ctx, op)

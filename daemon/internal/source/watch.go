@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/weft/weft/daemon/internal/carry"
 	"github.com/weft/weft/internal/cite"
@@ -30,6 +31,7 @@ type watch struct {
 	schema      table.Schema
 	out         table.Writer // nil while it is open whether the table has rows
 	rows        int64
+	omitted     atomic.Int64
 	// badTime is reported at the end, since a plugin's citations may arrive after their rows.
 	badTime error
 	badRow  int64
@@ -49,6 +51,11 @@ func (w *watch) Info() sdk.Info {
 func (w *watch) Cite(c sdk.Citation) {
 	w.places.Add(c)
 	w.Op.Cite(c)
+}
+
+func (w *watch) Omit(rows int64) {
+	w.omitted.Add(rows)
+	w.Op.Omit(rows)
 }
 
 func (w *watch) Output(port string, schema table.Schema) (table.Writer, error) {
@@ -96,7 +103,9 @@ func (w *watch) open() (err error) {
 	}
 	w.schema = make(table.Schema, len(w.columns))
 	for i, c := range w.columns {
-		w.schema[i] = c.settled
+		if w.schema[i] = c.settled; c.isUnread {
+			w.schema[i] = c.settled.AsUnread()
+		}
 	}
 	w.out, err = w.Op.Output(sdk.Out, w.schema)
 	return err
@@ -136,6 +145,12 @@ func (w *watch) Write(batch *table.Batch) error {
 func (w *watch) finish() error {
 	if w.badTime != nil {
 		return sdk.Failf("badInput", "%s: %v", w.places.Of(w.badRow), w.badTime)
+	}
+	if omitted := w.omitted.Load(); omitted > 0 {
+		w.rows += omitted
+		for _, c := range w.columns {
+			c.hasValues = c.hasValues || c.given.Type != table.Null
+		}
 	}
 	if w.out == nil && w.rows == 0 && !slices.ContainsFunc(w.columns, func(c *column) bool { return !c.given.Optional }) {
 		if err := w.keepColumns(); err != nil {

@@ -1,10 +1,11 @@
 // Package spill puts rows on disk when they do not fit in a run's memory, and brings them back in order.
 //
 // A [Shuffle] cuts a table by key into parts that do fit, and [Runs] merges sorted runs, such as the results of those
-// parts. A [Buffer] only keeps rows for later. A [Table] and its [Index] serve lookups, which need rows in no order.
+// parts. Joins and lookups both match two shuffles a part at a time, in [Blocks]. A [Table] gives any of its rows back.
 package spill
 
 import (
+	"context"
 	"math"
 	"sync/atomic"
 )
@@ -18,10 +19,20 @@ type Budget struct {
 // NewBudget returns a budget of that many bytes.
 func NewBudget(limit int64) *Budget { return &Budget{limit: limit} }
 
-// BudgetOf returns the budget of an operation's run. One that is not the engine's has no limit.
-func BudgetOf(op any) *Budget {
-	if owner, ok := op.(interface{ Budget() *Budget }); ok {
-		return owner.Budget()
+type budgetKey struct{}
+
+// WithBudget makes a budget that of all that is done under the context.
+func WithBudget(ctx context.Context, b *Budget) context.Context {
+	return context.WithValue(ctx, budgetKey{}, b)
+}
+
+// HasBudget reports whether the context has one.
+func HasBudget(ctx context.Context) bool { return ctx.Value(budgetKey{}) != nil }
+
+// BudgetOf returns the context's budget, or one with no limit.
+func BudgetOf(ctx context.Context) *Budget {
+	if b, ok := ctx.Value(budgetKey{}).(*Budget); ok {
+		return b
 	}
 	return NewBudget(math.MaxInt64)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -26,14 +27,14 @@ type Runs struct {
 	schema  table.Schema
 	compare Compare
 
-	mu   sync.Mutex
-	file File
-	runs []*run
+	mu    sync.Mutex
+	spool *sdk.Spool
+	runs  []*run
 }
 
 // NewRuns starts with no runs. Close it when done.
 func NewRuns(ctx context.Context, schema table.Schema, compare Compare) *Runs {
-	return &Runs{ctx: ctx, schema: schema, compare: compare}
+	return &Runs{ctx: ctx, schema: schema, compare: compare, spool: OnDisk()}
 }
 
 // Begin starts a run, whose rows must be written in order. Several may be written at once.
@@ -54,7 +55,7 @@ func (r *run) Write(batch *table.Batch) error {
 	defer r.of.mu.Unlock()
 	step := max(1, batch.Len()*pieceBytes/max(batch.Size(), 1))
 	for start := 0; start < batch.Len(); start += step {
-		if err := r.add(&r.of.file, batch.Slice(start, min(start+step, batch.Len()))); err != nil {
+		if err := r.add(r.of.spool, batch.Slice(start, min(start+step, batch.Len()))); err != nil {
 			return err
 		}
 	}
@@ -81,12 +82,12 @@ func (r *Runs) Merge() (table.Reader, error) {
 }
 
 // Close removes the rows from disk.
-func (r *Runs) Close() { r.file.Close() }
+func (r *Runs) Close() { r.spool.Close() }
 
 func (r *Runs) merge(runs []*run) (table.Reader, error) {
 	heads := make([]*head, len(runs))
 	for number, run := range runs {
-		heads[number] = &head{number: number, rest: &sequenceReader{r.ctx, &r.file, r.schema, run.extents}}
+		heads[number] = &head{number: number, rest: &sequenceReader{r.ctx, r.spool, r.schema, run.numbers}}
 		if err := heads[number].advance(); err != nil {
 			return nil, err
 		}

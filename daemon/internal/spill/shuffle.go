@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -15,7 +16,8 @@ const (
 	// Rows are gathered to this size before they are shared out, so that each part's piece is worth a write.
 	gatherBytes = 4 << 20
 	// Past this many cuts a part that is still too large has a few huge keys, which no cut can separate.
-	deepestCut = 3
+	deepestCut    = 3
+	tooSmallToCut = 64 << 10
 )
 
 // Hash is table.KeySet.Hash of a batch's keys. It must not rely on which column is the batch's last.
@@ -31,7 +33,7 @@ type Shuffle struct {
 	hash   Hash
 	depth  int
 
-	file         File
+	spool        *sdk.Spool
 	parts        [Parts]sequence
 	rows         int64
 	gathered     []*table.Batch
@@ -40,7 +42,7 @@ type Shuffle struct {
 
 // NewShuffle starts a shuffle of rows with that schema. Close it when done.
 func NewShuffle(ctx context.Context, budget *Budget, schema table.Schema, hash Hash) *Shuffle {
-	return &Shuffle{ctx: ctx, budget: budget, schema: WithPosition(schema), hash: hash}
+	return &Shuffle{ctx: ctx, budget: budget, schema: WithPosition(schema), hash: hash, spool: OnDisk()}
 }
 
 // WithPosition adds the last column that shuffled rows have.
@@ -50,14 +52,23 @@ func WithPosition(schema table.Schema) table.Schema {
 
 // Write adds the next rows.
 func (s *Shuffle) Write(batch *table.Batch) error {
-	positions := make([]int64, batch.Len())
-	for i := range positions {
-		positions[i] = s.rows + int64(i)
-	}
-	return s.gather(batch.WithColumns(s.schema, append(slices.Clone(batch.Columns()), table.NewInts(table.Int, positions, nil))))
+	return s.Add(Positioned(batch, s.schema, s.rows))
 }
 
-func (s *Shuffle) gather(batch *table.Batch) error {
+// Positioned adds to rows their positions, from first on. The schema is theirs [WithPosition].
+func Positioned(batch *table.Batch, schema table.Schema, first int64) *table.Batch {
+	positions := make([]int64, batch.Len())
+	for i := range positions {
+		positions[i] = first + int64(i)
+	}
+	return batch.WithColumns(schema, append(slices.Clone(batch.Columns()), table.NewInts(table.Int, positions, nil)))
+}
+
+// Positions returns the last column of rows that have them.
+func Positions(batch *table.Batch) []int64 { return batch.Column(len(batch.Columns()) - 1).Ints() }
+
+// Add is [Shuffle.Write] for rows that have their positions already.
+func (s *Shuffle) Add(batch *table.Batch) error {
 	s.gathered, s.rows = append(s.gathered, batch), s.rows+int64(batch.Len())
 	if s.gatheredSize += batch.Size(); s.gatheredSize < gatherBytes {
 		return nil
@@ -82,7 +93,7 @@ func (s *Shuffle) flush() error {
 	}
 	for part := range rows {
 		if len(rows[part]) > 0 {
-			if err := s.parts[part].add(&s.file, batch.Take(rows[part])); err != nil {
+			if err := s.parts[part].add(s.spool, batch.Take(rows[part])); err != nil {
 				return err
 			}
 		}
@@ -97,8 +108,8 @@ func (s *Shuffle) Part(part int) (table.Reader, error) {
 }
 
 func (s *Shuffle) reader(part sequence) table.Reader {
-	return &sequenceReader{s.ctx, &s.file, s.schema, part.extents}
+	return &sequenceReader{s.ctx, s.spool, s.schema, part.numbers}
 }
 
 // Close removes the rows from disk.
-func (s *Shuffle) Close() { s.file.Close() }
+func (s *Shuffle) Close() { s.spool.Close() }

@@ -16,7 +16,6 @@ func (s *Shuffle) Each(do func(part table.Reader) error) error { return s.each(f
 func (s *Shuffle) EachAtOnce(do func(part table.Reader) error) error { return s.each(true, do) }
 
 func (s *Shuffle) each(atOnce bool, do func(table.Reader) error) error {
-	const tooSmallToCut = 64 << 10
 	if err := s.flush(); err != nil {
 		return err
 	}
@@ -36,10 +35,14 @@ func (s *Shuffle) each(atOnce bool, do func(table.Reader) error) error {
 	return inorder.Run(s.ctx, func() inorder.Worker { return &partWorker{partLine: line} })
 }
 
+func (s *Shuffle) finer() *Shuffle {
+	return &Shuffle{ctx: s.ctx, budget: s.budget, schema: s.schema, hash: s.hash, depth: s.depth + 1, spool: OnDisk()}
+}
+
 func (s *Shuffle) cut(part table.Reader, atOnce bool, do func(table.Reader) error) error {
-	finer := &Shuffle{ctx: s.ctx, budget: s.budget, schema: s.schema, hash: s.hash, depth: s.depth + 1}
+	finer := s.finer()
 	defer finer.Close()
-	if err := table.Each(part, finer.gather); err != nil {
+	if err := table.Each(part, finer.Add); err != nil {
 		return err
 	}
 	return finer.each(atOnce, do)

@@ -97,14 +97,14 @@ func TestAShuffleKeepsEachKeyTogetherAndInOrder(t *testing.T) {
 func TestSpilledRowsHaveNoNameOnDisk(t *testing.T) {
 	folder := t.TempDir()
 	t.Setenv("TMPDIR", folder)
-	var file spill.File
+	file := spill.OnDisk()
 	defer file.Close()
-	must(file.Write(ints([]int64{1})))
+	must(0, file.Write(ints([]int64{1})))
 	if left, _ := filepath.Glob(folder + "/*"); len(left) > 0 {
 		t.Fatal(left)
 	}
 	t.Setenv("TMPDIR", folder+"/missing")
-	if _, err := new(spill.File).Write(ints([]int64{1})); err == nil || !strings.Contains(err.Error(), "TMPDIR") {
+	if err := spill.OnDisk().Write(ints([]int64{1})); err == nil || !strings.Contains(err.Error(), "TMPDIR") {
 		t.Fatal(err)
 	}
 }
@@ -122,35 +122,35 @@ func TestATableOnDiskGivesBackAnyCell(t *testing.T) {
 		}
 		return rows
 	}
-	whole, onDisk := three.Take(anyOf(3)), spill.NewTable(three.Schema())
+	whole, onDisk := three.Take(anyOf(3)), spill.NewTable(three.Schema(), spill.OnDisk())
 	defer onDisk.Close()
 	must(0, errors.Join(onDisk.Write(whole.Slice(0, 333)), onDisk.Write(whole.Slice(333, 500))))
-	rows, columns := append(anyOf(500), 7, 7, 8), make([]*table.Column, len(three.Schema()))
-	for i := range columns {
-		columns[i] = must(onDisk.Take(i, rows, func(int) {}))
-	}
-	if sdktest.Format(table.NewBatch(three.Schema(), columns, len(rows))) != sdktest.Format(whole.Take(rows)) {
+	rows := append(anyOf(500), 7, 7, 8)
+	if sdktest.Format(must(onDisk.Take(rows, nil, func(int) {}))) != sdktest.Format(whole.Take(rows)) {
 		t.Fatal("other cells came back")
 	}
 }
 
-// There are enough keys here for some to share a hash, and one key that fills several blocks.
-func TestAnIndexOnDiskAgreesWithOneInMemory(t *testing.T) {
-	random, keys := rand.New(rand.NewPCG(7, 8)), make([]int64, 200_000)
+func TestPairsBringMatchingRowsTogetherInPartsThatFit(t *testing.T) {
+	random, keys := rand.New(rand.NewPCG(7, 8)), make([]int64, 400_000)
 	for i := range keys {
-		keys[i] = max(0, random.Int64N(1e9)-1e7)
+		keys[i] = random.Int64N(1e9)
 	}
-	onDisk := spill.NewTable(ints(keys).Schema())
-	defer onDisk.Close()
-	must(0, onDisk.Write(ints(keys)))
-	index := must(spill.NewIndex(t.Context(), spill.NewBudget(1<<20), onDisk, []int{0}))
-	defer index.Close()
-	probes := ints(append(keys[:100_000:100_000], -1, 1e9)).Columns()
-	inMemory := table.NewIndex(ints(keys).Column(0))
-	all := must(index.Matches(t.Context(), probes, false))
-	for probe, key := range inMemory.Find(probes...) {
-		if !slices.Equal(all[probe], inMemory.Rows(key)) {
-			t.Fatalf("probe %d gave %v, want %v", probe, all[probe], inMemory.Rows(key))
+	hasher, budget := table.NewKeySet(table.Int), spill.NewBudget(1)
+	var sides [2]*spill.Shuffle
+	for i := range sides {
+		sides[i] = spill.NewShuffle(t.Context(), budget, ints(keys).Schema(), func(b *table.Batch) []int32 { return hasher.Hash(b.Column(0)) })
+		defer sides[i].Close()
+		must(0, sides[i].Write(ints(keys)))
+	}
+	rows := 0
+	must(0, spill.Pairs(sides[0], sides[1], func(a, b *table.Batch) error {
+		if rows += a.Len(); !slices.Equal(spill.Positions(a), spill.Positions(b)) || a.Size()+b.Size() > 64<<10 {
+			t.Fatalf("a pair has %d and %d rows", a.Len(), b.Len())
 		}
+		return nil
+	}))
+	if rows != len(keys) {
+		t.Errorf("got %d rows", rows)
 	}
 }

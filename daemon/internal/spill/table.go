@@ -1,88 +1,92 @@
 package spill
 
 import (
-	"math"
+	"cmp"
+	"context"
 	"slices"
-	"sort"
+	"sync/atomic"
 
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
 
-// A page is cut at whichever of these comes first. It is what must be read to get one cell.
-const pageRows, pageBytes = 64, 2 << 10
-
-// Table holds columns on disk in small pages, so that any cell can be fetched with one read. Once all its rows are
-// written, several goroutines may read it.
+// Table is rows in a spool, any of which can be fetched. Once all are written, several goroutines may read it.
 type Table struct {
+	*sdk.Spool
 	schema table.Schema
-	rows   int
-	file   File
-	codec  cellCodec
-	pages  [][]page // for each column
+	latest atomic.Pointer[placed]
 }
 
-type page struct {
-	from     int64
-	size     uint32
-	firstRow int32
+type placed struct {
+	*table.Batch
+	firstRow int64
 }
 
-// NewTable starts an empty table. Close it when done.
-func NewTable(schema table.Schema) *Table {
-	return &Table{schema: schema, pages: make([][]page, len(schema)), codec: cellCodec{numbers: map[table.Style]uint64{}}}
+// NewTable starts a table in an empty spool.
+func NewTable(schema table.Schema, spool *sdk.Spool) *Table {
+	return &Table{Spool: spool, schema: schema}
 }
 
-// Write adds rows, with their styles.
-func (t *Table) Write(batch *table.Batch) error {
-	if t.rows+batch.Len() > math.MaxInt32 {
-		return sdk.Failf("tooLarge", "a table to look rows up in can have at most %d rows; use a join", math.MaxInt32)
+// Schema returns the columns.
+func (t *Table) Schema() table.Schema { return t.schema }
+
+// Rows reads the table from its first row.
+func (t *Table) Rows(ctx context.Context) table.Reader { return t.Reader(ctx, t.schema) }
+
+// At returns the batch that has a row, and the row's place in it. Rows near the last one asked for cost no reading.
+func (t *Table) At(row int64) (_ *table.Batch, place int, err error) {
+	p := t.latest.Load()
+	if p == nil || row < p.firstRow || row >= p.firstRow+int64(p.Len()) {
+		number, firstRow := t.Find(row)
+		p = &placed{firstRow: firstRow}
+		if p.Batch, err = t.Batch(number); err != nil {
+			return nil, 0, err
+		}
+		t.latest.Store(p)
 	}
-	var encoded []byte
-	for i, cells := range batch.Columns() {
-		for row := 0; row < batch.Len(); {
-			start, first := len(encoded), row
-			for ; row < batch.Len() && row-first < pageRows && len(encoded)-start < pageBytes; row++ {
-				encoded = t.codec.append(encoded, cells, row)
+	return p.Batch, int(row - p.firstRow), nil
+}
+
+// Take is table.Batch.Take of some columns, or of all for nil. It reads no batch twice, and calls grown with the bytes
+// that each adds.
+func (t *Table) Take(rows []int32, columns []int, grown func(bytes int)) (*table.Batch, error) {
+	order := make([]int32, 0, len(rows))
+	for i, row := range rows {
+		if row >= 0 {
+			order = append(order, int32(i))
+		}
+	}
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(rows[a], rows[b]) })
+	places, taken := slices.Repeat([]int32{-1}, len(rows)), int32(0)
+	var parts []*table.Batch
+	for len(order) > 0 {
+		batch, place, err := t.At(int64(rows[order[0]]))
+		if err != nil {
+			return nil, err
+		}
+		var own []int32
+		for first := rows[order[0]] - int32(place); len(order) > 0 && int(rows[order[0]]-first) < batch.Len(); order = order[1:] {
+			if row := rows[order[0]] - first; len(own) == 0 || own[len(own)-1] != row {
+				own, taken = append(own, row), taken+1
 			}
-			t.pages[i] = append(t.pages[i], page{t.file.size + int64(start), uint32(len(encoded) - start), int32(t.rows + first)})
+			places[order[0]] = taken - 1
 		}
+		parts = append(parts, Project(batch, columns).Take(own))
+		grown(parts[len(parts)-1].Size())
 	}
-	t.rows += batch.Len()
-	return t.file.append(encoded)
+	return table.Concat(Project(table.Concat(t.schema), columns).Schema(), parts...).Take(places), nil
 }
 
-// Take is table.Column.Take of one column. It calls grown with the bytes taken so far, which may panic to stop it.
-func (t *Table) Take(column int, rows []int32, grown func(bytes int)) (*table.Column, error) {
-	typ, pages := t.schema[column].Type, t.pages[column]
-	taken, size := table.NewBuilder(typ, len(rows)), 0
-	var encoded, rest []byte
-	loaded, next := -1, int32(0) // the page in encoded, and the row at which rest starts
-	for _, row := range rows {
-		if row < 0 {
-			taken.Append(table.Value{})
-			continue
-		}
-		at := sort.Search(len(pages), func(i int) bool { return pages[i].firstRow > row }) - 1
-		if at != loaded {
-			encoded = slices.Grow(encoded[:0], int(pages[at].size))[:pages[at].size]
-			if err := t.file.readAt(encoded, pages[at].from); err != nil {
-				return nil, err
-			}
-		}
-		if at != loaded || row < next {
-			loaded, rest, next = at, encoded, pages[at].firstRow
-		}
-		for ; next < row; next++ {
-			_, _, rest = split(rest)
-		}
-		size += len(rest)
-		rest, next = t.codec.read(taken, typ, rest), next+1
-		size -= len(rest)
-		grown(size)
+// Project returns some columns of a batch, or all for nil. A position of -1 gives nulls.
+func Project(batch *table.Batch, positions []int) *table.Batch {
+	if positions == nil {
+		return batch
 	}
-	return taken.Finish(), nil
+	schema, columns := make(table.Schema, len(positions)), make([]*table.Column, len(positions))
+	for i, at := range positions {
+		if columns[i] = batch.Column(at); at >= 0 {
+			schema[i] = batch.Schema()[at]
+		}
+	}
+	return batch.WithColumns(schema, columns)
 }
-
-// Close removes the rows from disk.
-func (t *Table) Close() { t.file.Close() }

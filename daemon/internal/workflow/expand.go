@@ -90,6 +90,9 @@ func (l *loader) resolve(reference string) (string, *sdk.Problem) {
 		value, err := l.options.Secrets.Lookup(name)
 		if err != nil && l.options.Secrets.Pretend {
 			value, err = pretendSecret, nil
+			if !slices.Contains(l.workflow.UnsetSecrets, name) {
+				l.workflow.UnsetSecrets = append(l.workflow.UnsetSecrets, name)
+			}
 		}
 		if err != nil {
 			return problem("", "%v", err)

@@ -6,11 +6,9 @@ import (
 	"time"
 
 	"github.com/weft/weft/daemon/internal/formula"
+	"github.com/weft/weft/daemon/internal/ops"
 	"github.com/weft/weft/sdk"
 )
-
-// The merge slot is short for an operation of this type, with this setting.
-const mergeType, mergeSetting = "formula", "formula"
 
 // loadOperations checks a node's steps in order, following whether each can have rows to work on.
 func (l *loader) loadOperations(d *draft) {
@@ -38,8 +36,8 @@ func (l *loader) loadOperations(d *draft) {
 		l.reject(merge.at, "put the formula in its operations, or in a node after it", "%s is a %s, which takes no merge", d.owner, d.Spec.Type)
 	} else if l.is(merge, textItem, "merge") {
 		settings := &item{kind: tableItem, at: merge.at}
-		settings.set("type", merge.at, &item{kind: textItem, at: merge.at, text: mergeType})
-		settings.set(mergeSetting, merge.at, merge)
+		settings.set("type", merge.at, &item{kind: textItem, at: merge.at, text: ops.MergeSlot.Type})
+		settings.set(ops.MergeSlot.Setting, merge.at, merge)
 		before := l.mistakes
 		add(l.nodeType(settings, d.owner), settings, d.owner, []string{"type"})
 		if d.Spec.Role == sdk.Source && l.mistakes == before && !formula.Guards(merge.text) {

@@ -87,11 +87,11 @@ func (l *loader) computeParam(param entry, onlyType bool) (value table.Value, ty
 	if expression == nil {
 		return value, typ
 	}
-	bound, err := expression.Bind(context.Background(), noTables{info}, nil)
+	bound, err := expression.Bind(context.Background(), formula.NoTables(info), nil)
 	if err == nil {
 		defer bound.Close()
 		if typ = bound.Type(); !onlyType {
-			value, err = expression.Value(context.Background(), noTables{info})
+			value, err = expression.Value(context.Background(), formula.NoTables(info))
 		}
 	}
 	if err != nil {
@@ -153,13 +153,4 @@ func parseListParam(text string, elemType table.Type) (table.Value, error) {
 		elems.Append(elem)
 	}
 	return table.ListValue(elems.Finish()), nil
-}
-
-// noTables is where a computed parameter is evaluated: before any node has run.
-type noTables struct{ info sdk.Info }
-
-func (n noTables) Info() sdk.Info { return n.info }
-
-func (noTables) Table(_ context.Context, handle string) (table.Reader, error) {
-	return nil, fmt.Errorf("a parameter cannot read the table %q", handle)
 }

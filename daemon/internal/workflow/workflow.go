@@ -26,6 +26,8 @@ type Workflow struct {
 	Params  table.Record
 	Run     sdk.Run
 	Nodes   []*Node // each after the nodes that feed it
+	// UnsetSecrets are those for which [Secrets.Pretend] gave a stand-in.
+	UnsetSecrets []string
 
 	secrets redact.Secrets
 }
@@ -108,6 +110,9 @@ type Operation struct {
 // Locate returns the part of the file that a place in the operation's settings stands for.
 func (o *Operation) Locate(place sdk.Place) Location {
 	at := o.settings
+	if at == nil {
+		return Location{} // it is in no file
+	}
 	for i, step := range place.Setting {
 		next := at.child(step)
 		if next == nil {

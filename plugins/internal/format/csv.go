@@ -50,10 +50,18 @@ func (delimited) Read(ctx context.Context, l *Load) error {
 			sources[i].Usual = ';' // so that a file of one column is not split at its commas
 		}
 	}
+	if l.Op.Info().Describing && l.isLarge() {
+		columns, err := csv.Header(ctx, sources, l.Rules)
+		if err == nil {
+			_, err = l.Op.Output(sdk.Out, columns)
+		}
+		return err
+	}
 	rows, err := csv.Survey(ctx, sources, l.Rules, l.Op.Log())
 	if err != nil {
 		return err
 	}
+	rows.LeaveUnread(l.Op.Info())
 	out, err := l.Op.Output(sdk.Out, rows.Schema())
 	if err != nil {
 		return err
@@ -76,7 +84,7 @@ func (delimited) Read(ctx context.Context, l *Load) error {
 // needsLines is true only where a message may need one, since counting them takes time.
 func (l *Load) needsLines(columns table.Schema) bool {
 	isRetyped := !slices.EqualFunc(columns, l.Rules.Known(columns), func(now, known table.Field) bool {
-		return known.Type == table.Null || now.Type == known.Type
+		return known.Type == table.Null || now.TrueType() == known.Type
 	})
 	return l.Op.Info().Traced || isRetyped || l.WantsLines
 }

@@ -29,26 +29,20 @@ func (columnar) write(ctx context.Context, out io.Writer, j Job) (int64, error) 
 	return parquet.Write(ctx, out, j.Tables[0].Rows)
 }
 
+// parquetFile is what has been learnt from one file's footer.
+type parquetFile struct {
+	schema  table.Schema // after types
+	canSkip []bool
+	filters bool
+}
+
 func (columnar) Read(ctx context.Context, l *Load) error {
-	op, files := l.Op, l.Files
-	schemas, total := make([]table.Schema, len(files)), int64(0)
-	var headers cell.Headers
-	for i, f := range files {
-		err := f.withParquet(l.Rules, func(stored *parquet.File) error {
-			schemas[i], total = slices.Clone(stored.Schema()), total+stored.Rows()
-			for at, typ := range l.Rules.TypesOf(schemas[i]) {
-				if typ == table.Null && schemas[i][at].Type == table.Datetime && l.Rules.Clock.Zone != nil {
-					typ = table.Timestamp // so that it stacks with another file's
-				}
-				schemas[i][at].Type = cmp.Or(typ, schemas[i][at].Type)
-			}
-			return cmp.Or(headers.Add(l.Rules, f.Path, schemas[i]), ctx.Err())
-		})
-		if err != nil {
-			return err
-		}
+	op, info := l.Op, l.Op.Info()
+	files, total, err := l.readFooters(ctx)
+	if err != nil {
+		return err
 	}
-	stack := stacking.New(schemas...)
+	stack := stackOf(files)
 	if err := stack.Err(); err != nil {
 		return sdk.Failf("badInput", "%s: %v", l.Path, err)
 	}
@@ -61,31 +55,101 @@ func (columnar) Read(ctx context.Context, l *Load) error {
 	if at := slices.IndexFunc(stack.Schema(), func(f table.Field) bool { return f.Type == table.Bytes }); at >= 0 && len(l.Rules.Types) == 0 {
 		op.Log().Info(fmt.Sprintf(`column %q is stored as bytes; if it holds text, set types = { %[1]q = "text" }`, stack.Schema()[at].Name))
 	}
+	leaveUnread(files, stack.Schema(), info)
+	stack = stackOf(files)
 	out, err := op.Output(sdk.Out, stack.Schema())
-	var earlier int64
-	for i, f := range files {
-		if err != nil {
-			break
+	if err != nil {
+		return err
+	}
+	var written, passed int64
+	for i, f := range l.Files {
+		var done int64 // of the file
+		l.Reaches(i, written)
+		op.Cite(sdk.Citation{Row: written, Source: f.Path, Unit: "row", Number: 1})
+		part := parquet.Selection{Omit: func(rows int64) {
+			done += rows
+			op.Omit(rows)
+		}}
+		for _, field := range files[i].schema {
+			part.Unread = append(part.Unread, field.Unread != table.Null)
 		}
-		l.Reaches(i, earlier)
-		op.Cite(sdk.Citation{Row: earlier, Source: f.Path, Unit: "row", Number: 1})
-		done := 0
+		if files[i].filters {
+			part.Filters = info.Wanted.Filters
+		}
 		emit := func(batch *table.Batch) error {
-			typed, err := l.retype(batch, schemas[i], done)
+			typed, err := l.retype(batch, files[i].schema, int(done))
 			if err != nil {
 				return sdk.Failf("badInput", "%s, %v", f.Path, err)
 			}
 			if typed, err = stack.Fit(i, typed); err != nil {
 				return sdk.Failf("badInput", "%s: %v, by setting types", f.Path, err)
 			}
-			done += batch.Len()
-			op.Progress(earlier+int64(done), total)
+			done, written = done+int64(batch.Len()), written+int64(batch.Len())
+			op.Progress(passed+done, total)
 			return out.Write(typed)
 		}
-		err = f.withParquet(l.Rules, func(stored *parquet.File) error { return stored.Read(ctx, emit) })
-		earlier += int64(done)
+		if err := f.withParquet(l.Rules, func(stored *parquet.File) error { return stored.Read(ctx, part, emit) }); err != nil {
+			return err
+		}
+		passed += done
 	}
-	return err
+	return nil
+}
+
+func (l *Load) readFooters(ctx context.Context) (files []parquetFile, rows int64, _ error) {
+	var headers cell.Headers
+	info := l.Op.Info()
+	for _, f := range l.Files {
+		if err := f.withParquet(l.Rules, func(stored *parquet.File) error {
+			file := parquetFile{schema: slices.Clone(stored.Schema()), filters: stored.CanFilter(info.Wanted.Filters)}
+			for at, typ := range l.Rules.TypesOf(file.schema) {
+				file.canSkip = append(file.canSkip, stored.CanSkip(at, info))
+				file.schema[at].FitsFloat = info.Wanted.Widened && typ == table.Null && stored.FitsFloat(at)
+				file.filters = file.filters && !info.MustRead(file.schema[at])
+				if typ == table.Null && file.schema[at].Type == table.Datetime && l.Rules.Clock.Zone != nil {
+					typ = table.Timestamp // so that it stacks with another file's
+				}
+				file.schema[at].Type = cmp.Or(typ, file.schema[at].Type)
+			}
+			files, rows = append(files, file), rows+stored.Rows()
+			return cmp.Or(headers.Add(l.Rules, f.Path, file.schema), ctx.Err())
+		}); err != nil {
+			return nil, 0, err
+		}
+	}
+	return files, rows, nil
+}
+
+func stackOf(files []parquetFile) *stacking.Plan {
+	schemas := make([]table.Schema, len(files))
+	for i, f := range files {
+		schemas[i] = f.schema
+	}
+	return stacking.New(schemas...)
+}
+
+// leaveUnread marks the columns that every file can skip. Where the files' types differ, all cells must be widened.
+func leaveUnread(files []parquetFile, stacked table.Schema, info sdk.Info) {
+	isRead, targets, isWidened := make([]bool, len(stacked)), make([][]int, len(files)), false
+	for i, f := range files {
+		targets[i] = stacked.Match(f.schema)
+		for own, at := range targets[i] {
+			if at < 0 || f.schema[own].Type != stacked[at].Type {
+				isWidened = true
+			}
+			if at >= 0 {
+				isRead[at] = isRead[at] || !f.canSkip[own] || f.schema[own].Type != stacked[at].Type || info.MustRead(stacked[at])
+			}
+		}
+	}
+	for i, f := range files {
+		files[i].filters = f.filters && !isWidened
+		for own, at := range targets[i] {
+			if at >= 0 && !isRead[at] {
+				f.schema[own] = f.schema[own].AsUnread()
+			}
+		}
+	}
 }
 
 func (f File) withParquet(rules cell.Rules, do func(*parquet.File) error) error {
@@ -102,7 +166,7 @@ func (f File) withParquet(rules cell.Rules, do func(*parquet.File) error) error 
 func (l *Load) retype(batch *table.Batch, schema table.Schema, done int) (*table.Batch, error) {
 	columns := slices.Clone(batch.Columns())
 	for at, field := range schema {
-		if field.Type == columns[at].Type() && len(l.Rules.Nulls) == 0 {
+		if field.Type == columns[at].Type() && (len(l.Rules.Nulls) == 0 || field.Type == table.Null) {
 			continue
 		}
 		typed := table.NewBuilder(field.Type, batch.Len())

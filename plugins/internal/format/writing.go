@@ -26,7 +26,7 @@ type Writing struct {
 	DecimalMark string   `help:"The mark before a number's fraction in CSV, a point or a comma." default:"."`
 	DateFormat  string   `help:"How CSV writes dates, as a strftime pattern such as %d.%m.%Y. By default as in 2026-03-25."`
 	Sheet       string   `help:"The name of a workbook's only sheet. By default Sheet1."`
-	Sheets      []string `help:"The handles of wires to write to a workbook, each as a sheet of that name."`
+	Sheets      []string `names:"table" help:"The handles of wires to write to a workbook, each as a sheet of that name."`
 }
 
 // Choose decides for the file of that name, or says what is wrong with the settings.

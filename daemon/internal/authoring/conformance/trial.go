@@ -17,6 +17,7 @@ import (
 
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/ops"
+	"github.com/weft/weft/daemon/internal/plan"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
@@ -88,7 +89,7 @@ func (s *suite) try(ctx context.Context, t trial) (o outcome, _ error) {
 		return o, nil
 	}
 	var askedPermit atomic.Bool
-	report := engine.Run(limited, w, engine.Options{Permit: func(context.Context, string, sdk.Effect) error {
+	report := engine.Run(limited, plan.New(w, plan.Options{}), engine.Options{Permit: func(context.Context, string, sdk.Effect) error {
 		if askedPermit.Store(true); t.refusePermit || t.cancel {
 			return errors.New("the permit is refused")
 		}

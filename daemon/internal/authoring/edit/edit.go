@@ -209,8 +209,11 @@ func (e *editor) renameNode(id, to string) (err error) {
 				wires[i].respell(wires[i].isNamed())
 			}
 		}
-		if _, renames := e.document.Get("nodes", reader, unionRenames, id); renames && e.nodes[reader].Spec.Type == "union" {
-			if e.text, e.document, err = tomledit.Rename(e.text, []string{"nodes", reader, unionRenames, id}, to); err != nil {
+		for _, name := range e.keyedByNode(reader) {
+			if _, isKey := e.document.Get("nodes", reader, name, id); !isKey {
+				continue
+			}
+			if e.text, e.document, err = tomledit.Rename(e.text, []string{"nodes", reader, name, id}, to); err != nil {
 				return err
 			}
 		}

@@ -18,11 +18,10 @@ type renamer struct {
 	old, now string
 	handles  []string
 	spec     sdk.Spec // of the operation at hand
-	depth    int      // of that operation's path
 }
 
 func (e *editor) renameMentions(id, old, now string) {
-	r, node := &renamer{editor: e, old: old, now: now, handles: []string{old}, depth: 2}, []string{"nodes", id}
+	r, node := &renamer{editor: e, old: old, now: now, handles: []string{old}}, []string{"nodes", id}
 	for _, w := range e.wires[id] {
 		r.handles = append(r.handles, w.Handle)
 	}
@@ -45,16 +44,8 @@ func (r *renamer) operation(path []string) {
 		r.leave(path, "its type is unknown")
 		return
 	}
-	r.spec, r.depth = r.types[at].Spec, len(path)
+	r.spec = r.types[at].Spec
 	r.visit(path, &setting.Setting{Fields: r.spec.Settings})
-	switch r.spec.Type {
-	case "schema":
-		r.schema(path)
-	case "script":
-		if file, given := r.document.Get(below(path, "file")...); given {
-			r.leave(below(path, "file"), fmt.Sprintf("the script %s may read ctx.tables", file.Text))
-		}
-	}
 }
 
 func (r *renamer) leave(path []string, reason string) {
@@ -68,28 +59,42 @@ func (r *renamer) visit(path []string, spec *setting.Setting) {
 			r.document = r.document.With(path, tomledit.TextValue(text))
 		}
 	}
+	for _, field := range spec.Fields {
+		if field.Names == setting.TableColumn {
+			r.tableColumn(below(path, field.Name), value)
+		}
+	}
 	for i, member := range value.Members {
 		if field := slices.IndexFunc(spec.Fields, func(f setting.Setting) bool { return f.Name == member.Key }); field >= 0 {
 			r.visit(below(path, member.Key), &spec.Fields[field])
 		} else if spec.Elem != nil {
-			r.visit(below(path, cmp.Or(member.Key, strconv.Itoa(i))), spec.Elem)
+			elem := *spec.Elem
+			if spec.Kind == setting.List {
+				elem.Names = spec.Names
+			}
+			r.visit(below(path, cmp.Or(member.Key, strconv.Itoa(i))), &elem)
 		}
+	}
+	if spec.Kind == setting.Map && spec.Names == setting.Table {
+		r.renameKey(path)
 	}
 }
 
 func (r *renamer) rewrite(path []string, spec *setting.Setting, text string) string {
 	whole := true
-	switch name := r.spec.Type + " " + path[min(r.depth, len(path)-1)]; {
+	switch {
 	case spec.Code == "formula", spec.Code == "expression":
 		text, whole = inFormula(text, r.old, r.now)
 	case spec.Code == "jinja":
 		text, whole = inTemplate(text, r.old, r.now)
 	case spec.Code == "javascript" && (strings.Contains(text, r.old) || strings.Contains(text, "tables")):
 		r.leave(path, "the script may read ctx.tables")
-	case text != r.old || r.spec.Type == "schema":
-	case name == "write-file sheets", name == "message attach" && spec.Name == "table":
+	case spec.Names == setting.Script:
+		r.leave(path, fmt.Sprintf("the script %s may read ctx.tables", text))
+	case text != r.old:
+	case spec.Names == setting.Table:
 		return r.now
-	case r.spec.ReadsTables:
+	case r.spec.ReadsTables && !marksTables(r.spec.Settings):
 		r.leave(path, "it has the old name, and may mean the wire")
 	}
 	if !whole {
@@ -98,29 +103,35 @@ func (r *renamer) rewrite(path []string, spec *setting.Setting, text string) str
 	return text
 }
 
-// schema rewrites source paths, where the longest handle that fits is the one meant, and the keys of match.
-func (r *renamer) schema(path []string) {
-	properties, _ := r.document.Get(below(path, "properties")...)
-	for i, property := range properties.Members {
-		source, given := property.Value.Get("source")
-		if !given {
-			source, _ = property.Value.Get("name")
-		}
-		field, names := strings.CutPrefix(source.Text, r.old+".")
-		longer := func(handle string) bool {
-			return len(handle) > len(r.old) && strings.HasPrefix(source.Text, handle+".")
-		}
-		at := below(path, "properties", strconv.Itoa(i), "source")
-		if names && !slices.ContainsFunc(r.handles, longer) {
-			r.document = r.document.With(at, tomledit.TextValue(r.now+"."+field))
-		} else if strings.HasPrefix(source.Text, r.now+".") {
-			r.leave(at, "it starts with the new name, so it now reads from the wire")
-		}
+// marksTables reports whether a type says which of its settings name tables, so that the others do not.
+func marksTables(settings []setting.Setting) bool {
+	return slices.ContainsFunc(settings, func(s setting.Setting) bool {
+		return s.Names == setting.Table || marksTables(s.Fields) || (s.Elem != nil && marksTables(s.Elem.Fields))
+	})
+}
+
+// tableColumn rewrites a setting of owner, in which the longest handle that fits is the one meant.
+func (r *renamer) tableColumn(path []string, owner tomledit.Value) {
+	source, given := owner.Get(path[len(path)-1])
+	if !given {
+		source, _ = owner.Get("name")
 	}
-	match, _ := r.document.Get(below(path, "match")...)
-	if at := slices.IndexFunc(match.Members, func(m tomledit.Member) bool { return m.Key == r.old }); at >= 0 {
-		match.Members = slices.Clone(match.Members)
-		match.Members[at].Key = r.now
-		r.document = r.document.With(below(path, "match"), match)
+	field, names := strings.CutPrefix(source.Text, r.old+".")
+	longer := func(handle string) bool {
+		return len(handle) > len(r.old) && strings.HasPrefix(source.Text, handle+".")
+	}
+	if names && !slices.ContainsFunc(r.handles, longer) {
+		r.document = r.document.With(path, tomledit.TextValue(r.now+"."+field))
+	} else if strings.HasPrefix(source.Text, r.now+".") {
+		r.leave(path, "it starts with the new name, so it now reads from the wire")
+	}
+}
+
+func (r *renamer) renameKey(path []string) {
+	keyed, _ := r.document.Get(path...)
+	if at := slices.IndexFunc(keyed.Members, func(m tomledit.Member) bool { return m.Key == r.old }); at >= 0 {
+		keyed.Members = slices.Clone(keyed.Members)
+		keyed.Members[at].Key = r.now
+		r.document = r.document.With(path, keyed)
 	}
 }

@@ -10,11 +10,19 @@ import (
 
 	"github.com/weft/weft/daemon/internal/authoring/tomledit"
 	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/internal/setting"
 	"github.com/weft/weft/sdk"
 )
 
-// unionRenames is keyed by the ids of the nodes that are wired in.
-const unionRenames = "columnRenames"
+// keyedByNode returns the settings of a node whose keys are the ids of the nodes that are wired in.
+func (e *editor) keyedByNode(id string) (names []string) {
+	for _, s := range e.nodes[id].Spec.Settings {
+		if s.Names == setting.Node {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
 
 // wire has the handle that it is to have, and its entry in from.
 type wire struct {
@@ -121,8 +129,10 @@ func (e *editor) freeHandle(id, source string) string {
 func (e *editor) removeWire(id string, position int) {
 	source := e.wires[id][position].From
 	e.wires[id] = slices.Delete(e.wires[id], position, position+1)
-	if e.nodes[id].Spec.Type == "union" && !slices.ContainsFunc(e.wires[id], func(w wire) bool { return w.From == source }) {
-		e.document = e.document.Without("nodes", id, unionRenames, source)
+	for _, name := range e.keyedByNode(id) {
+		if !slices.ContainsFunc(e.wires[id], func(w wire) bool { return w.From == source }) {
+			e.document = e.document.Without("nodes", id, name, source)
+		}
 	}
 }
 

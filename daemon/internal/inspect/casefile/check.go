@@ -76,7 +76,7 @@ func (r *run) checkExceptions(node string, wanted []string, raised *engine.Excep
 
 func (r *run) checkRows(w *workflow.Workflow, rows *explain.Run, target string) error {
 	// Its row set is always empty, so a check of that could never fail.
-	if node, err := findNode(w, target); err == nil && node.Spec.Role == sdk.Sink && !node.Native.Info.HasRows && len(node.DataWires()) > 1 {
+	if node, err := findNode(w, target); err == nil && node.Spec.Role == sdk.Sink && r.Given[target] == nil && !node.Native.Info.HasRows && len(node.DataWires()) > 1 {
 		return fmt.Errorf("the node has several tables and no rows of its own; check each, as in expect.%q", target+"."+node.Wires[node.DataWires()[0]].Handle)
 	}
 	batch, err := rows.Table(target)

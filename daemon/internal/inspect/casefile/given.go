@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/daemon/internal/authoring/tomledit"
+	"github.com/weft/weft/daemon/internal/plan"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
@@ -51,31 +52,30 @@ func asJSON(value tomledit.Value) string {
 	return quote(value.Text)
 }
 
-// substitute puts a load-file in place of a node's native operation. Its merge and its operations still run.
+// substitute has the first type that reads files stand in for a node's native operation. Its merge and its operations still run.
 func (r *run) substitute(w *workflow.Workflow, id string, types []sdk.NodeType, scratch string) error {
 	node, err := findNode(w, id)
 	if err != nil {
 		return err
 	}
-	op := node.Native
-	settings, err := r.fixture(r.Given[id], op, scratch)
+	loader := types[slices.IndexFunc(types, func(t sdk.NodeType) bool { return t.Spec.ReadsFiles })]
+	settings, err := r.fixture(r.Given[id], node.Native, node.Spec.Type == loader.Spec.Type, scratch)
 	if err != nil {
 		return err
 	}
-	loader := types[slices.IndexFunc(types, func(t sdk.NodeType) bool { return t.Spec.Type == "load-file" })]
-	op.Spec, op.New = loader.Spec, func() (sdk.Node, error) { return loader.New(settings) }
-	_, err = op.New()
+	r.standIns[node.Native] = plan.StandIn{Type: loader, Settings: settings}
+	_, err = loader.New(settings)
 	return err
 }
 
 // fixture returns the settings that load it. A file is read as the load-file that it stands in for would read its own.
-func (r *run) fixture(given any, op *workflow.Operation, scratch string) ([]byte, error) {
+func (r *run) fixture(given any, op *workflow.Operation, loadsFile bool, scratch string) ([]byte, error) {
 	var own map[string]any
 	_ = json.Unmarshal(op.Settings, &own) // the loader wrote them
 	isOfZone := func(key string) bool { return key == "timezone" || key == "repeatedTime" }
 	// What is expected of the real table, such as its age, need not hold for a test's.
 	maps.DeleteFunc(own, func(key string, _ any) bool {
-		return key == "expect" || key == "afterSuccess" || (op.Spec.Type != "load-file" && !isOfZone(key))
+		return key == "expect" || key == "afterSuccess" || (!loadsFile && !isOfZone(key))
 	})
 	settings, _ := given.(map[string]any)
 	if csv, ok := given.(string); ok {

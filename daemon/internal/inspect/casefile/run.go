@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/inspect/explain"
 	"github.com/weft/weft/daemon/internal/inspect/record"
+	"github.com/weft/weft/daemon/internal/plan"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/suggest"
 )
@@ -23,6 +24,7 @@ type run struct {
 	position        int
 	update, updated bool
 	faults          []string
+	standIns        map[*workflow.Operation]plan.StandIn
 }
 
 func (r *run) fault(format string, args ...any) {
@@ -42,12 +44,13 @@ func (r *run) try(ctx context.Context, options workflow.Options) error {
 		return err
 	}
 	defer os.RemoveAll(fixtures)
+	r.standIns = map[*workflow.Operation]plan.StandIn{}
 	for i, id := range slices.Sorted(maps.Keys(r.Given)) {
 		if err := r.substitute(w, id, options.Types, filepath.Join(fixtures, fmt.Sprint("given-", i+1, ".csv"))); err != nil {
 			return fmt.Errorf("given.%s: %w", id, err)
 		}
 	}
-	recording, report, err := record.Preview(ctx, w, engine.Options{})
+	recording, report, err := record.Preview(ctx, w, r.standIns, engine.Options{})
 	if err != nil {
 		return err
 	}
@@ -56,6 +59,7 @@ func (r *run) try(ctx context.Context, options workflow.Options) error {
 	if err != nil {
 		return err
 	}
+	defer rows.Close()
 	r.checkNodes(w, report)
 	for _, target := range slices.Sorted(maps.Keys(r.Expect)) {
 		if err := r.checkRows(w, rows, target); err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/inspect/record"
+	"github.com/weft/weft/daemon/internal/lineage"
 	"github.com/weft/weft/sdk"
 )
 
@@ -42,16 +43,16 @@ func (r *Run) Lineage() []Lineage {
 			read[wire.From] = read[wire.From] || !isControl
 		}
 	}
-	all, known := []Lineage{}, map[column][]Feed{}
+	all, known := []Lineage{}, map[lineage.Column][]Feed{}
 	for _, node := range r.recording.Nodes {
 		if read[node.ID] && node.Operations[len(node.Operations)-1].Role != sdk.Sink {
 			continue
 		}
-		lineage := Lineage{Node: node.ID, Columns: []ColumnLineage{}, Sources: r.sourcesOf(node)}
-		if err := r.trace(&lineage, known); err != nil {
-			lineage.Problem = err.Error()
+		output := Lineage{Node: node.ID, Columns: []ColumnLineage{}, Sources: r.sourcesOf(node)}
+		if err := r.trace(&output, known); err != nil {
+			output.Problem = err.Error()
 		}
-		all = append(all, lineage)
+		all = append(all, output)
 	}
 	return all
 }
@@ -94,29 +95,29 @@ func (r *Run) Failed() bool {
 	return false
 }
 
-func (r *Run) trace(lineage *Lineage, known map[column][]Feed) (err error) {
+func (r *Run) trace(into *Lineage, known map[lineage.Column][]Feed) (err error) {
 	defer catch(&err)
-	var s *stage
-	if node := r.nodes[lineage.Node]; sentAt(node) >= 0 {
-		s = r.rowSet(node, sentAt(node))
+	var s *lineage.Stage
+	if node := r.nodes[into.Node]; sentAt(node) >= 0 {
+		s = r.stage(rowSet(node, sentAt(node)))
 	} else {
-		s = r.target(node.ID)
+		s = r.stage(r.target(node.ID))
 	}
 	for i, field := range s.Schema() {
-		lineage.Columns = append(lineage.Columns, ColumnLineage{field.Name, field.Type.String(), feedsOf(column{s, i}, known)})
+		into.Columns = append(into.Columns, ColumnLineage{field.Name, field.Type.String(), feedsOf(lineage.Column{Stage: s, Index: i}, known)})
 	}
 	return nil
 }
 
-func feedsOf(c column, known map[column][]Feed) []Feed {
+func feedsOf(c lineage.Column, known map[lineage.Column][]Feed) []Feed {
 	if known[c] != nil {
 		return known[c]
 	}
-	own, feeds := Feed{Node: c.node, Column: c.Schema()[c.index].Name, Hidden: !c.isSource}, map[Feed]bool{}
-	if len(c.citations) > 0 {
-		own.Source = c.originOf(0).Source
+	own, feeds := Feed{Node: c.Stage.Node, Column: c.Stage.Schema()[c.Index].Name, Hidden: !c.Stage.IsSource}, map[Feed]bool{}
+	if len(c.Stage.Citations) > 0 {
+		own.Source = c.Stage.OriginOf(0).Source
 	}
-	for _, input := range c.inputs() {
+	for _, input := range c.Inputs() {
 		if input == c {
 			feeds[own] = true
 			continue
@@ -129,20 +130,4 @@ func feedsOf(c column, known map[column][]Feed) []Feed {
 		return cmp.Or(cmp.Compare(a.Node, b.Node), cmp.Compare(a.Column, b.Column))
 	})...)
 	return known[c]
-}
-
-// inputs has the column itself where the trail ends in it.
-func (c column) inputs() (inputs []column) {
-	switch {
-	case c.isSource:
-		return []column{c}
-	case c.feeds != nil:
-		return c.feeds(c.index)
-	}
-	for _, l := range c.links {
-		if l.columns[c.index] >= 0 {
-			inputs = append(inputs, column{l.from, l.columns[c.index]})
-		}
-	}
-	return inputs
 }

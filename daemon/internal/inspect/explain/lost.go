@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/daemon/internal/lineage"
 )
 
 // Fate is what became of a source's row on its way to a node.
@@ -35,24 +37,24 @@ type Fates struct {
 // passed over.
 func (r *Run) Lost(node, test string) (fates Fates, err error) {
 	defer catch(&err)
-	target := r.target(node)
+	target := r.stage(r.target(node))
 	fates.Problem = r.unwritten(node)
 	var sources []string
 	var unfit []error
 	stages := upstream(target)
 	for _, s := range stages {
-		if !s.isSource {
+		if !s.IsSource {
 			continue
 		}
-		rows, err := r.matching(s, test)
-		if errors.As(err, new(malformed)) {
+		rows, count, err := r.matching(s.Table, test, lineage.MostCauses-len(fates.Rows))
+		if errors.As(err, new(lineage.Malformed)) {
 			return fates, err
 		} else if err != nil {
-			unfit = append(unfit, fmt.Errorf("%s: %w", s.node, err))
+			unfit = append(unfit, fmt.Errorf("%s: %w", s.Node, err))
 			continue
 		}
-		sources, fates.Matched = append(sources, s.node), fates.Matched+len(rows)
-		for _, row := range rows[:min(len(rows), max(mostCauses-len(fates.Rows), 0))] {
+		sources, fates.Matched = append(sources, s.Node), fates.Matched+count
+		for _, row := range rows {
 			fates.Rows = append(fates.Rows, followRow(stages, s, row))
 		}
 	}
@@ -65,14 +67,14 @@ func (r *Run) Lost(node, test string) (fates Fates, err error) {
 }
 
 // upstream returns a stage and those that its rows come from, each after its own inputs.
-func upstream(target *stage) (order []*stage) {
-	seen := map[*stage]bool{}
-	var visit func(*stage)
-	visit = func(s *stage) {
+func upstream(target *lineage.Stage) (order []*lineage.Stage) {
+	seen := map[*lineage.Stage]bool{}
+	var visit func(*lineage.Stage)
+	visit = func(s *lineage.Stage) {
 		if !seen[s] {
 			seen[s] = true
-			for _, l := range s.links {
-				visit(l.from)
+			for _, l := range s.Links {
+				visit(l.From)
 			}
 			order = append(order, s)
 		}
@@ -81,15 +83,15 @@ func upstream(target *stage) (order []*stage) {
 	return order
 }
 
-func followRow(stages []*stage, source *stage, row int) Fate {
-	fate := Fate{Source: source.node, Origin: source.originOf(row), Rows: []int{}, Drops: []Drop{}}
-	carriers := map[*stage][]int{source: {row}} // the rows that it is part of, in order
+func followRow(stages []*lineage.Stage, source *lineage.Stage, row int) Fate {
+	fate := Fate{Source: source.Node, Origin: source.OriginOf(row), Rows: []int{}, Drops: []Drop{}}
+	carriers := map[*lineage.Stage][]int{source: {row}} // the rows that it is part of, in order
 	for _, s := range stages {
-		for _, l := range s.links {
-			if arriving := carriers[l.from]; len(arriving) > 0 {
-				carried := l.carrying(arriving, s.Len())
+		for _, l := range s.Links {
+			if arriving := carriers[l.From]; len(arriving) > 0 {
+				carried := l.Carrying(arriving)
 				if carriers[s] = slices.Compact(slices.Sorted(slices.Values(append(carriers[s], carried...)))); len(carried) == 0 {
-					fate.Drops = append(fate.Drops, s.drop(l, arriving[0]))
+					fate.Drops = append(fate.Drops, drop(s, l, arriving[0]))
 				}
 			}
 		}
@@ -100,26 +102,12 @@ func followRow(stages []*stage, source *stage, row int) Fate {
 	return fate
 }
 
-// carrying returns those of a stage's rows that come from any of some rows of the input.
-func (l link) carrying(arriving []int, count int) (rows []int) {
-	if l.rows == nil && l.members == nil {
-		return arriving
-	}
-	isArriving := func(row int) bool { _, found := slices.BinarySearch(arriving, row); return found }
-	for row := range count {
-		if (l.members == nil && isArriving(l.row(row))) || (l.members != nil && slices.ContainsFunc(l.rowsOf(row), isArriving)) {
-			rows = append(rows, row)
-		}
-	}
-	return rows
-}
-
-func (s *stage) drop(from link, row int) Drop {
-	drop := Drop{Node: s.node, At: s.at, Hidden: s.hides, Text: "dropped by " + s.what}
-	if s.hides {
-		drop.Text = s.what + " makes new rows, and does not say from which"
-	} else if s.dropped != nil {
-		drop.Text += ": " + cmp.Or(s.dropped(from, row), "it matched nothing")
+func drop(s *lineage.Stage, from lineage.Link, row int) Drop {
+	drop := Drop{Node: s.Node, At: s.At, Hidden: s.Hides, Text: "dropped by " + s.What}
+	if s.Hides {
+		drop.Text = s.What + " makes new rows, and does not say from which"
+	} else if s.Dropped != nil {
+		drop.Text += ": " + cmp.Or(s.Dropped(from, row), "it matched nothing")
 	}
 	return drop
 }

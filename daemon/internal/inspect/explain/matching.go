@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/daemon/internal/formula"
+	"github.com/weft/weft/daemon/internal/lineage"
+	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -33,57 +36,111 @@ type Advice struct {
 	Matched  int    `json:"matched" doc:"How many left rows would."`
 }
 
-func (r *Run) matchingOf(sides [2]keys) *Matching {
-	m := &Matching{Left: describeSide(sides[0], sides[1]), Right: describeSide(sides[1], sides[0]), Advice: []Advice{}}
-	for part, name := range sides[0].names {
-		best := m.Left.Matched
+func (r *Run) matchingOf(keys *[2]lineage.Keys) *Matching {
+	if keys == nil {
+		return nil
+	}
+	var sides [2]sideCount
+	var rows [2]keyedRows
+	for i, k := range keys {
+		sides[i] = sideCount{Side: Side{Node: k.Owner, Rows: k.Rows.Len()}, names: k.Names}
+		sides[i].repeated.most, sides[i].unmatched.most = examplesShown, examplesShown
+		rows[i] = allKeys(k.Rows.Reader())
+	}
+	lineage.Must(0, r.byKey(rows, func(parts [2]*table.Batch) {
+		indexes := [2]*table.Index{table.NewIndex(rows[0].keysOf(parts[0])...), table.NewIndex(rows[1].keysOf(parts[1])...)}
+		for i, part := range parts {
+			sides[i].add(rows[i].keysOf(part), spill.Positions(part), indexes[i], indexes[1-i])
+		}
+	}))
+	m := &Matching{Left: sides[0].total(), Right: sides[1].total(), Advice: []Advice{}}
+	for part := 0; part < len(keys[0].Names) && m.Left.Matched < m.Left.Rows; part++ {
+		name, best := keys[0].Names[part], m.Left.Matched
+		if keys[0].Rows.Schema()[part].Type != table.Text && keys[1].Rows.Schema()[part].Type != table.Text {
+			continue // numbers and dates have no spaces, case or leading zeros
+		}
 		for _, change := range [][2]string{{"TRIM", "trim(k)"}, {"LOWER", "lower(k)"}, {"toNumber", "try(toText(toNumber(k)), toText(k))"}} {
-			if matched := r.matchedWith(sides, part, change[1]); matched > m.Left.Matched {
+			if matched := r.matchedWith(keys, part, change[1]); matched > m.Left.Matched {
 				m.Advice, best = append(m.Advice, Advice{name, change[0], matched}), max(best, matched)
 			}
 		}
-		if matched := r.matchedWith(sides, part, "lower(trim(k))"); matched > best {
+		if matched := r.matchedWith(keys, part, "lower(trim(k))"); matched > best {
 			m.Advice = append(m.Advice, Advice{name, "LOWER(TRIM)", matched})
 		}
 	}
 	return m
 }
 
+func allKeys(rows table.Reader) keyedRows {
+	k := keyedRows{Reader: rows}
+	for at := range rows.Schema() {
+		k.keys = append(k.keys, at)
+	}
+	return k
+}
+
 // matchedWith counts the left rows that would match if a part of the key, k, were an expression of itself.
-func (r *Run) matchedWith(sides [2]keys, part int, expression string) (matched int) {
-	for i, side := range sides {
-		cells := side.parts[part]
-		changed, err := evaluate(r.ctx, &step{info: r.info}, expression, table.NewBatch(table.Schema{{Name: "k", Type: cells.Type()}}, []*table.Column{cells}, cells.Len()))
+func (r *Run) matchedWith(keys *[2]lineage.Keys, part int, expression string) (matched int) {
+	var rows [2]keyedRows
+	for i, k := range keys {
+		schema := slices.Clone(k.Rows.Schema())
+		texts := schema.Names()
+		schema[part].Name, texts[part] = "k", expression
+		renamed := lineage.Map(k.Rows.Reader(), schema, func(batch *table.Batch, _ int) (*table.Batch, error) {
+			return batch.WithColumns(schema, batch.Columns()), nil
+		})
+		changed, done, err := lineage.Evaluate(r.scope.Ctx, formula.NoTables(r.scope.Info), renamed, texts...)
 		if err != nil {
 			return 0 // it does not apply to this type
 		}
-		sides[i].parts = slices.Clone(side.parts)
-		sides[i].parts[part] = changed
+		defer done()
+		rows[i] = allKeys(changed)
 	}
-	for _, key := range table.NewIndex(sides[1].parts...).Find(sides[0].parts...) {
-		if key >= 0 {
-			matched++
+	lineage.Must(0, r.byKey(rows, func(parts [2]*table.Batch) {
+		for _, key := range table.NewIndex(rows[1].keysOf(parts[1])...).Find(rows[0].keysOf(parts[0])...) {
+			if key >= 0 {
+				matched++
+			}
 		}
-	}
+	}))
 	return matched
 }
 
-func describeSide(own, other keys) Side {
-	side := Side{Node: own.table, Rows: own.parts[0].Len()}
-	for row, key := range table.NewIndex(other.parts...).Find(own.parts...) {
+// sideCount gathers a [Side] from its parts.
+type sideCount struct {
+	Side
+	names               []string
+	repeated, unmatched earliest[string]
+}
+
+func (s *sideCount) add(keys []*table.Column, positions []int64, own, other *table.Index) {
+	var examples []string
+	for row, key := range other.Find(keys...) {
 		if key >= 0 {
-			side.Matched++
-		} else if len(side.Unmatched) < examplesShown && !slices.Contains(side.Unmatched, own.describe(own.at(row))) {
-			side.Unmatched = append(side.Unmatched, own.describe(own.at(row)))
+			s.Matched++
+		} else if len(examples) < examplesShown && !slices.Contains(examples, describeAt(s.names, keys, row)) {
+			examples = append(examples, describeAt(s.names, keys, row))
+			s.addUnmatched(positions[row], examples[len(examples)-1])
 		}
 	}
-	index := table.NewIndex(own.parts...)
-	for key := range int32(index.Len()) {
-		if rows := index.Rows(key); len(rows) > 1 {
-			if side.RepeatedKeys++; len(side.Repeated) < examplesShown {
-				side.Repeated = append(side.Repeated, fmt.Sprintf("%s in %d rows", own.describe(own.at(int(rows[0]))), len(rows)))
-			}
+	for key := range int32(own.Len()) {
+		if rows := own.Rows(key); len(rows) > 1 {
+			s.RepeatedKeys++
+			s.repeated.offer(positions[rows[0]], func() string { return fmt.Sprintf("%s in %d rows", describeAt(s.names, keys, int(rows[0])), len(rows)) })
 		}
 	}
-	return side
+}
+
+// addUnmatched keeps the first of a key that is in several parts, as an empty one may be.
+func (s *sideCount) addUnmatched(position int64, key string) {
+	if at := slices.Index(s.unmatched.all(), key); at >= 0 {
+		position = min(position, s.unmatched.items[at].position)
+		s.unmatched.items = slices.Delete(s.unmatched.items, at, at+1)
+	}
+	s.unmatched.offer(position, func() string { return key })
+}
+
+func (s *sideCount) total() Side {
+	s.Repeated, s.Unmatched = s.repeated.all(), s.unmatched.all()
+	return s.Side
 }

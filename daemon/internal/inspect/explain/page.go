@@ -1,7 +1,5 @@
 package explain
 
-import "context"
-
 // Page is some of a node's rows. Unlike a [Preview], it costs nothing for the others.
 type Page struct {
 	RowCount int      `json:"rowCount"`
@@ -18,13 +16,10 @@ type Column struct {
 // Page returns up to limit rows of NODE or NODE.PORT, after the first offset.
 func (r *Run) Page(node string, offset, limit int) (p Page, err error) {
 	defer catch(&err)
-	s := r.target(node)
-	p = Page{RowCount: s.Len(), Columns: []Column{}, Rows: pageOf(s.Batch, offset, limit)}
+	s := r.table(r.target(node))
+	p = Page{RowCount: s.Len(), Columns: []Column{}, Rows: pageOf(s, offset, limit)}
 	for _, field := range s.Schema() {
 		p.Columns = append(p.Columns, Column{field.Name, field.Type.String()})
 	}
 	return p, nil
 }
-
-// Resume lets a run answer further questions, until ctx ends.
-func (r *Run) Resume(ctx context.Context) { r.ctx = ctx }

@@ -1,9 +1,10 @@
 package explain
 
 import (
-	"cmp"
 	"strings"
 
+	"github.com/weft/weft/daemon/internal/lineage"
+	"github.com/weft/weft/internal/excerpt"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -37,39 +38,40 @@ type Row struct {
 // Preview returns up to limit rows of NODE or NODE.PORT, after the first offset.
 func (r *Run) Preview(node string, offset, limit int) (p Preview, err error) {
 	defer catch(&err)
-	s := r.target(node)
-	p = Preview{RowCount: s.Len(), Columns: []Profile{}, Rows: pageOf(s.Batch, offset, limit), Problem: r.unwritten(node)}
-	for i, field := range s.Schema() {
-		p.Columns = append(p.Columns, profile(field, s.Column(i)))
-	}
-	// A join's operations come after it, in the same node.
-	for at := s; at.node == s.node && len(at.links) > 0 && p.Join == nil; at = at.links[0].from {
-		if id, _, _ := strings.Cut(node, "."); at.keys != nil && at.node == id {
-			p.Join = r.matchingOf(*at.keys)
+	at := r.target(node)
+	rows := r.table(at)
+	p = Preview{RowCount: rows.Len(), Columns: r.profiles(rows), Rows: pageOf(rows, offset, limit), Problem: r.unwritten(node)}
+	for i := 0; i <= at.operation && p.Join == nil; i++ {
+		if s := r.newStep(at.node, i); s.recorded.Tables == nil {
+			if matcher, ok := s.builtIn().(lineage.Matcher); ok {
+				p.Join = r.matchingOf(matcher.MatchedKeys(s.Step))
+			}
 		}
 	}
 	return p, nil
 }
 
-// Table returns all the rows of NODE or NODE.PORT.
+// Table returns all the rows of NODE or NODE.PORT in memory.
 func (r *Run) Table(node string) (_ *table.Batch, err error) {
 	defer catch(&err)
-	return r.target(node).Batch, nil
+	return table.ReadAll(r.table(r.target(node)).Reader())
 }
 
-func pageOf(rows *table.Batch, offset, limit int) []Row {
+func pageOf(rows *lineage.Table, offset, limit int) []Row {
 	shown := []Row{}
 	for row := offset; row < rows.Len() && len(shown) < limit; row++ {
-		shown = append(shown, rowOf(rows, row))
+		shown = append(shown, rowOf(rows.Row(row), row))
 	}
 	return shown
 }
 
-func rowOf(rows *table.Batch, row int) Row {
-	shown := Row{Number: row + 1, Exceptions: exceptionsOf(rows, row), Cells: []*string{}, Styles: map[string]*table.Style{}}
-	for i, field := range rows.Schema() {
-		if shown.Cells = append(shown.Cells, display(rows.Column(i).Value(row))); rows.Column(i).Style(row) != nil {
-			shown.Styles[field.Name] = rows.Column(i).Style(row)
+// rowOf takes a batch of that one row.
+func rowOf(cells *table.Batch, row int) Row {
+	shown := Row{Number: row + 1, Exceptions: lineage.ExceptionsOf(cells, 0), Cells: []*string{}, Styles: map[string]*table.Style{}}
+	for i, field := range cells.Schema() {
+		shown.Cells = append(shown.Cells, display(cells.Column(i).Value(0)))
+		if style := cells.Column(i).Style(0); style != nil {
+			shown.Styles[field.Name] = style
 		}
 	}
 	return shown
@@ -78,52 +80,11 @@ func rowOf(rows *table.Batch, row int) Row {
 // display keeps a decimal's zeros, and only the start of a long text.
 func display(v table.Value) *string {
 	const longest = 4096
-	switch text := v.String(); {
+	switch {
 	case v.IsNull():
 		return nil
 	case v.Type() == table.Decimal:
 		return new(v.Decimal().String())
-	case len(text) > longest:
-		return new(strings.ToValidUTF8(text[:longest], "") + "…")
-	default:
-		return &text
 	}
-}
-
-func profile(field table.Field, cells *table.Column) Profile {
-	p, keys := Profile{Name: field.Name, Type: field.Type.String()}, table.NewKeySet(field.Type)
-	var least, most table.Value
-	hasEmpty := false
-	for row, key := range keys.Add(cells) {
-		v := cells.Value(row)
-		if v.IsNull() {
-			p.Nulls++
-			continue
-		}
-		if hasEmpty = hasEmpty || key < 0; field.Type.IsList() || field.Type == table.JSON || field.Type == table.Bytes {
-			continue
-		}
-		if least.IsNull() || compare(v, least) < 0 {
-			least = v
-		}
-		if most.IsNull() || compare(v, most) > 0 {
-			most = v
-		}
-	}
-	if p.Distinct, p.Min, p.Max = keys.Len(), display(least), display(most); hasEmpty {
-		p.Distinct++
-	}
-	return p
-}
-
-func compare(a, b table.Value) int {
-	switch a.Type() {
-	case table.Int, table.Date, table.Datetime, table.Timestamp:
-		return cmp.Compare(a.Int(), b.Int())
-	case table.Decimal:
-		return a.Decimal().Compare(b.Decimal())
-	case table.Float:
-		return cmp.Compare(a.Float(), b.Float())
-	}
-	return cmp.Compare(a.String(), b.String())
+	return new(strings.Clone(excerpt.Cut(v.String(), longest)))
 }

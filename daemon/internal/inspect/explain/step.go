@@ -1,98 +1,86 @@
 package explain
 
 import (
-	"context"
-	"encoding/json"
-	"fmt"
-	"slices"
+	"errors"
+	"sync"
 
 	"github.com/weft/weft/daemon/internal/engine"
-	"github.com/weft/weft/daemon/internal/formula"
 	"github.com/weft/weft/daemon/internal/inspect/record"
+	"github.com/weft/weft/daemon/internal/lineage"
 	"github.com/weft/weft/daemon/internal/ops"
+	"github.com/weft/weft/daemon/internal/plan"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/sdk"
-	"github.com/weft/weft/sdk/sdktest"
 	"github.com/weft/weft/sdk/table"
 )
 
-// step is one operation of the run. It is also what that operation's formulas see.
+// step is one operation of the run, and its [lineage.Inputs].
 type step struct {
-	*record.Operation
+	*lineage.Step
 	run      *Run
 	node     *record.Node
 	position int
-	info     sdk.Info
+	recorded *record.Operation
 }
 
 func (r *Run) newStep(node *record.Node, position int) *step {
-	s := &step{Operation: node.Operations[position], run: r, node: node, position: position, info: r.info}
-	s.info.Node, s.info.HasRows = node.ID, true
+	op, info := node.Operations[position], r.scope.Info
+	info.Node, info.HasRows = node.ID, true
 	for _, wire := range node.Wires {
 		control := wire.Port == workflow.ErrorPort || wire.Port == workflow.NotifyPort
-		s.info.Wires = append(s.info.Wires, sdk.Wire{
+		info.Wires = append(info.Wires, sdk.Wire{
 			Handle: wire.Handle, Node: wire.From, Control: control, Skipped: !control && r.nodes[wire.From].Status == string(engine.Skipped),
 		})
 	}
+	s := &step{run: r, node: node, position: position, recorded: op}
+	s.Step = &lineage.Step{Scope: r.scope, Inputs: s, Place: info, Settings: op.Settings, File: r.recording.Workflow + ".toml", Line: op.Line, Lines: op.Lines}
 	return s
 }
 
-func (s *step) Info() sdk.Info { return s.info }
+func (s *step) RowSet() *lineage.Stage { return s.run.stage(rowSet(s.node, s.position)) }
 
-func (s *step) Table(_ context.Context, handle string) (table.Reader, error) {
-	whole := s.named(handle).Batch
-	return table.NewReader(whole.Schema(), whole), nil
+func (s *step) Named(handle string) *lineage.Stage {
+	return s.run.stage(place{s.node, arriving, handle})
 }
 
-func (s *step) named(handle string) *stage {
-	return s.run.wire(s.node, slices.Index(s.info.Handles(), handle))
-}
-func (s *step) rowSet() *stage { return s.run.rowSet(s.node, s.position) }
-
-func (s *step) newStage(what string, line int) *stage {
-	return &stage{node: s.node.ID, what: what, at: fmt.Sprintf("%s.toml:%d", s.run.recording.Workflow, line)}
+func (s *step) NamedRows(handle string) *lineage.Table {
+	return s.run.table(place{s.node, arriving, handle})
 }
 
-func (s *step) decode(settings any) { must(0, json.Unmarshal(s.Settings, settings)) }
+func (s *step) Hold(rows table.Reader) *lineage.Table { return s.run.hold(rows) }
 
-func (s *step) build(port string) *stage {
-	switch {
-	case s.Tables != nil:
-		return s.plugin(port)
-	case s.Type == "union":
-		return s.union()
-	case s.Type == "join":
-		return s.join()
-	case s.Type == "formula":
-		return s.formula()
-	case s.Type == "exceptions":
-		return s.exceptions(port)
+func (s *step) nodeType() sdk.NodeType {
+	typ, isKnown := ops.Find(s.recorded.Type)
+	if !isKnown {
+		panic(cannotAnswer("node %q is a %s, which this weft cannot make again", s.node.ID, s.recorded.Type))
 	}
-	return s.rowSet()
+	return typ
 }
 
-// replay runs a built-in type.
-func (s *step) replay(typeName string, settings []byte, rows *table.Batch, tables map[string]*table.Batch) (sdktest.Result, error) {
-	typ, _ := ops.FindForReplay(typeName)
-	return sdktest.Run(s.run.ctx, typ, sdktest.Case{Settings: string(settings), Rows: rows, Tables: tables, Info: s.info, BatchRows: 1 << 14})
-}
+func (s *step) builtIn() sdk.Node { return lineage.Must(s.nodeType().New(s.Settings)) }
 
-// malformed is an expression that no table would suit.
-type malformed struct{ error }
-
-// evaluate returns a column by its name, or else the values of an expression.
-func evaluate(ctx context.Context, env formula.Env, text string, rows *table.Batch) (*table.Column, error) {
-	if at := rows.Schema().Find(text); at >= 0 || len(rows.Schema()) == 0 {
-		return rows.Column(at), nil
+func (s *step) Replay(settings []byte, rows table.Reader, given map[string]table.Reader) map[string]*lineage.Table {
+	lone := plan.Lone{StandIn: plan.StandIn{Type: s.nodeType(), Settings: settings}, Info: s.Place, Rows: rows, Tables: map[string]table.Reader{}}
+	for handle := range lineage.Must(lone.Type.New(settings)).(sdk.Needer).Needs(s.Place).Tables {
+		if lone.Tables[handle] = given[handle]; given[handle] == nil {
+			lone.Tables[handle] = s.NamedRows(handle).Reader()
+		}
 	}
-	expression, problems := formula.CheckExpression(text, env.Info())
-	if expression == nil {
-		return nil, malformed{fmt.Errorf("%s: %s", text, problems[0].Message)}
+	var mu sync.Mutex
+	ports := map[string]*lineage.Table{}
+	lone.Keep = func(port string, rows table.Reader) error {
+		kept, err := s.Keep(rows)
+		if err == nil {
+			mu.Lock()
+			defer mu.Unlock()
+			ports[port], s.run.cleanups = kept, append(s.run.cleanups, kept.Close)
+		}
+		return err
 	}
-	bound, err := expression.Bind(ctx, env, rows.Schema())
-	if err != nil {
-		return nil, err
+	for _, node := range engine.Run(s.Ctx, plan.Alone(lone), engine.Options{}).Nodes {
+		if lineage.Must(0, s.Ctx.Err()); node.Error != nil {
+			lineage.Must(0, errors.New(node.Error.Message))
+		}
 	}
-	defer bound.Close()
-	return bound.Eval(rows, 0)
+	return ports
 }

@@ -86,18 +86,6 @@ func (r *Recording) Remove() (err error) {
 	return err
 }
 
-// Bytes returns the size of a table's file.
-func (r *Recording) Bytes(t Table) int64 {
-	stat, err := os.Stat(filepath.Join(r.folder, t.File))
-	if file := r.nameless[t.File]; file != nil {
-		stat, err = file.Stat()
-	}
-	if err != nil || t.File == "" {
-		return 0
-	}
-	return stat.Size()
-}
-
 func (r *Recording) open(t Table) (io.ReadCloser, error) {
 	if file := r.nameless[t.File]; file != nil {
 		return io.NopCloser(io.NewSectionReader(file, 0, math.MaxInt64)), nil
@@ -105,31 +93,38 @@ func (r *Recording) open(t Table) (io.ReadCloser, error) {
 	return os.OpenInRoot(r.folder, t.File)
 }
 
-// Read returns a table whole. That of a port which was never announced has no columns.
-func (r *Recording) Read(t Table) (_ *table.Batch, err error) {
+// Read gives a table's rows to a function. That of a port which was never announced has no columns.
+func (r *Recording) Read(t Table, take func(table.Reader) error) (err error) {
 	schema := make(table.Schema, len(t.Columns))
 	for i, column := range t.Columns {
 		schema[i].Name = column.Name
 		if schema[i].Type, err = table.ParseType(column.Type); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if t.File == "" {
-		return table.Concat(schema), nil
+		return take(table.NewReader(schema))
 	}
 	file, err := r.open(t)
 	if err != nil {
-		return nil, fmt.Errorf("the recording of run %s is damaged: %w", r.ID, err)
+		return fmt.Errorf("the recording of run %s is damaged: %w", r.ID, err)
 	}
 	defer file.Close()
-	var batches []*table.Batch
-	for frames := bufio.NewReader(file); ; {
-		batch, err := arrowio.Read(frames, schema)
-		if errors.Is(err, io.EOF) {
-			return table.Concat(schema, batches...), nil
-		} else if err != nil {
-			return nil, fmt.Errorf("the recording of run %s is damaged: %s: %w", r.ID, t.File, err)
-		}
-		batches = append(batches, batch)
+	return take(frameReader{bufio.NewReader(file), schema, r.ID, t.File})
+}
+
+type frameReader struct {
+	frames    io.Reader
+	schema    table.Schema
+	run, file string
+}
+
+func (f frameReader) Schema() table.Schema { return f.schema }
+
+func (f frameReader) Next() (*table.Batch, error) {
+	batch, err := arrowio.Read(f.frames, f.schema)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("the recording of run %s is damaged: %s: %w", f.run, f.file, err)
 	}
+	return batch, err
 }

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/weft/weft/daemon/internal/ops"
 	"github.com/weft/weft/internal/scratch"
 	"github.com/weft/weft/sdk"
 )
@@ -113,8 +114,8 @@ func Open(id string, folders ...string) (*Recording, error) {
 		if err == nil {
 			err = json.Unmarshal(text, r)
 		}
-		if err == nil && r.Format == 1 {
-			err = r.upgradeJoins()
+		if err == nil && r.Format < format {
+			err = r.upgrade()
 		}
 		if err != nil {
 			return nil, fmt.Errorf("the recording of run %s cannot be read: %w", id, err)
@@ -124,18 +125,13 @@ func Open(id string, folders ...string) (*Recording, error) {
 	return nil, fmt.Errorf("there is %w of run %q; its workflow needs audit = true, and old recordings are pruned", ErrNotRecorded, id)
 }
 
-// upgradeJoins spells out what a join of format 1 did with the columns that both its sides had.
-func (r *Recording) upgradeJoins() (err error) {
+func (r *Recording) upgrade() (err error) {
 	for _, node := range r.Nodes {
 		for _, op := range node.Operations {
-			if op.Type != "join" || op.Settings == nil {
+			if op.Settings == nil {
 				continue
 			}
-			settings := map[string]json.RawMessage{"sharedColumns": json.RawMessage(`"right"`)}
-			if err := json.Unmarshal(op.Settings, &settings); err != nil {
-				return err
-			}
-			if op.Settings, err = json.Marshal(settings); err != nil {
+			if op.Settings, err = ops.Upgrade(r.Format, op.Type, op.Settings); err != nil {
 				return err
 			}
 		}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/weft/weft/sdk/table"
 )
 
 func put(t *testing.T, folder, name, content string, age time.Duration) {
@@ -51,7 +53,7 @@ func TestWhatCannotBeRead(t *testing.T) {
 	}
 	cut, err := Open("cut", folder)
 	if err == nil {
-		_, err = cut.Read(Table{File: "1.frames"})
+		err = cut.Read(Table{File: "1.frames"}, func(rows table.Reader) error { return table.Each(rows, func(*table.Batch) error { return nil }) })
 	}
 	if err == nil || !strings.Contains(err.Error(), "damaged") {
 		t.Error(err)

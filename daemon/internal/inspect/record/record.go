@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/ops"
+	"github.com/weft/weft/daemon/internal/plan"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/scratch"
 	"github.com/weft/weft/internal/tagged"
@@ -31,16 +33,17 @@ const EffectsOff = "effectsOff"
 // RunAsAsked runs a workflow, and records it in the folder if it has audit = true. An error means that it has not run.
 func RunAsAsked(ctx context.Context, w *workflow.Workflow, folder string, options engine.Options) (*engine.Report, error) {
 	if !w.Audit {
-		return engine.Run(ctx, w, options), nil
+		return engine.Run(ctx, plan.New(w, plan.Options{}), options), nil
 	}
 	partial, err := partialFolder(folder)
 	if err != nil {
 		return nil, fmt.Errorf("the run cannot be audited: %w", err)
 	}
 	defer os.RemoveAll(partial)
-	r := newRecorder(w)
-	r.folder = partial
-	report := engine.Run(ctx, w, options)
+	p := plan.New(w, plan.Options{Recorded: true})
+	r := newRecorder(p)
+	r.folder, options.Tap = partial, r.tap
+	report := engine.Run(ctx, p, options)
 	if err := r.keep(report, filepath.Join(folder, w.Run.ID)); err != nil {
 		cmp.Or(options.Log, slog.Default()).Error("the run's recording is lost: " + err.Error())
 	}
@@ -55,22 +58,25 @@ func partialFolder(parent string) (string, error) {
 }
 
 // Preview records, in temporary files, a run in which sinks write nothing and no other effect is permitted.
-// Call [Recording.Remove] when done. The workflow is of no use afterwards.
-func Preview(ctx context.Context, w *workflow.Workflow, options engine.Options) (*Recording, *engine.Report, error) {
+// Some operations may be given stand-ins. Call [Recording.Remove] when done.
+func Preview(ctx context.Context, w *workflow.Workflow, given map[*workflow.Operation]plan.StandIn, options engine.Options) (*Recording, *engine.Report, error) {
+	standIns := map[*workflow.Operation]plan.StandIn{}
 	for _, n := range w.Nodes {
 		for _, op := range n.Operations {
 			if op.Spec.Role == sdk.Sink {
-				op.New = func() (sdk.Node, error) { return drySink{op.Spec.ReadsTables}, nil }
+				standIns[op] = plan.Using(op.Spec, drySink{op.Spec.ReadsTables})
 			}
 		}
 	}
+	maps.Copy(standIns, given)
 	options.Unfinished = true
 	options.Permit = func(context.Context, string, sdk.Effect) error {
 		return sdk.Failf(EffectsOff, "this node would have an effect, and only a real run may")
 	}
-	r := newRecorder(w)
-	r.nameless = map[string]*scratch.File{}
-	report := engine.Run(ctx, w, options)
+	p := plan.New(w, plan.Options{Recorded: true, StandIns: standIns})
+	r := newRecorder(p)
+	r.nameless, options.Tap = map[string]*scratch.File{}, r.tap
+	report := engine.Run(ctx, p, options)
 	if err := cmp.Or(r.finish(report), ctx.Err()); err != nil {
 		return nil, nil, errors.Join(err, r.Remove())
 	}
@@ -110,15 +116,15 @@ func (d drySink) open(ctx context.Context, op sdk.Op) (sources []table.Reader, _
 
 type recorder struct {
 	*Recording
-	redact   redactor
-	redacted atomic.Bool
-	files    atomic.Int32
-	mu       sync.Mutex // guards nameless while the nodes run
+	operations map[*plan.Step]*Operation
+	redact     redactor
+	redacted   atomic.Bool
+	files      atomic.Int32
+	mu         sync.Mutex // guards nameless while the nodes run
 }
 
-// newRecorder puts a tap on each of the workflow's plugins.
-func newRecorder(w *workflow.Workflow) *recorder {
-	r := &recorder{}
+func newRecorder(p *plan.Plan) *recorder {
+	r, w := &recorder{operations: map[*plan.Step]*Operation{}}, p.Workflow
 	r.redact = func(text string) string {
 		safe := w.Redact(text)
 		if safe != text {
@@ -140,51 +146,41 @@ func newRecorder(w *workflow.Workflow) *recorder {
 			node.Wires = append(node.Wires, Wire{wire.From, wire.Port, wire.Handle})
 		}
 		for _, op := range n.Operations {
-			node.Operations = append(node.Operations, r.attach(op))
+			r.operations[p.Step(op)] = r.describe(p.Step(op))
+			node.Operations = append(node.Operations, r.operations[p.Step(op)])
 		}
 		r.Nodes = append(r.Nodes, node)
 	}
 	return r
 }
 
-func (r *recorder) attach(op *workflow.Operation) *Operation {
+func (r *recorder) describe(op *plan.Step) *Operation {
 	kept := &Operation{Type: op.Spec.Type, Role: op.Spec.Role, RowsHandle: op.Info.RowsHandle, Line: op.Locate(sdk.Place{}).Line}
 	for _, target := range op.Targets {
 		target.Namespace, target.Name, target.Server = r.redact(target.Namespace), r.redact(target.Name), ""
 		kept.Targets = append(kept.Targets, target)
 	}
-	builtIn, isBuiltIn := ops.Find(op.Spec.Type)
-	if isBuiltIn || op.Spec.Type == "schema" {
+	_, isBuiltIn := ops.Find(op.Spec.Type)
+	if isBuiltIn || ops.SeenThrough[op.Spec.Type] != nil {
 		var settings map[string]json.RawMessage
 		_ = json.Unmarshal(op.Settings, &settings) // the loader wrote them
-		// A join in any order could not be made again row for row, and the stable order is one of those that it allows.
-		delete(settings, "order")
-		stable, _ := json.Marshal(settings)
-		if isBuiltIn {
-			op.New = func() (sdk.Node, error) { return builtIn.New(stable) }
-		}
-		if redacted := []byte(r.redact(string(stable))); json.Valid(redacted) {
+		if redacted := []byte(r.redact(string(op.Settings))); json.Valid(redacted) {
 			kept.Settings = redacted
 		}
-		kept.Lines = formulaLines(op, settings["formula"])
+		kept.Lines = formulaLines(op, settings[ops.MergeSlot.Setting])
 	}
 	if !isBuiltIn {
 		kept.Tables = map[string]Table{}
-		untapped := op.New
-		op.New = func() (sdk.Node, error) {
-			node, err := untapped()
-			return &tappedNode{node, r, kept}, err
-		}
 	}
 	return kept
 }
 
-func formulaLines(op *workflow.Operation, setting json.RawMessage) (lines []int) {
+func formulaLines(op *plan.Step, setting json.RawMessage) (lines []int) {
 	var text string
 	_ = json.Unmarshal(setting, &text) // any other type has none
 	offset := 0
 	for line := range strings.Lines(text) {
-		lines = append(lines, op.Locate(sdk.Place{Setting: []string{"formula"}, Offset: offset, Length: 1}).Line)
+		lines = append(lines, op.Locate(sdk.Place{Setting: []string{ops.MergeSlot.Setting}, Offset: offset, Length: 1}).Line)
 		offset += len(line)
 	}
 	return lines

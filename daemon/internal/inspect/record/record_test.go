@@ -27,7 +27,7 @@ func TestAPreviewHasNoFileThatAKilledProcessWouldLeave(t *testing.T) {
 	if w == nil {
 		t.Fatal(findings)
 	}
-	recording, _, err := Preview(t.Context(), w, engine.Options{})
+	recording, _, err := Preview(t.Context(), w, nil, engine.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +35,12 @@ func TestAPreviewHasNoFileThatAKilledProcessWouldLeave(t *testing.T) {
 		t.Error(left, err)
 	}
 	kept := recording.Nodes[0].Operations[0].Tables[sdk.Out]
-	if again, err := recording.Read(kept); err != nil || sdktest.Format(again) != sdktest.Format(rows) || recording.Bytes(kept) == 0 {
+	var again *table.Batch
+	err = recording.Read(kept, func(rows table.Reader) (err error) {
+		again, err = table.ReadAll(rows)
+		return err
+	})
+	if err != nil || sdktest.Format(again) != sdktest.Format(rows) {
 		t.Error(again, err)
 	}
 	if err := recording.Remove(); err != nil {

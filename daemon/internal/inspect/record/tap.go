@@ -4,50 +4,42 @@ import (
 	"context"
 	"sync"
 
+	"github.com/weft/weft/daemon/internal/lineage"
+	"github.com/weft/weft/daemon/internal/plan"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
 
-type tappedNode struct {
-	node     sdk.Node
-	recorder *recorder
-	kept     *Operation
-}
-
-// Run keeps the tables of an attempt only if it succeeds.
-func (n *tappedNode) Run(ctx context.Context, op sdk.Op) error {
-	if op.Info().Finishing {
-		return n.node.Run(ctx, op)
+// tap records a plugin's tables, and keeps those of an attempt only if it succeeds.
+func (r *recorder) tap(ctx context.Context, step *plan.Step, node sdk.Node, op sdk.Op) error {
+	kept := r.operations[step]
+	if kept.Tables == nil {
+		return node.Run(ctx, op)
 	}
-	t := &tap{Op: op, tappedNode: n, files: map[string]*tableFile{}}
-	err := n.node.Run(ctx, t)
+	t := &tap{Op: op, recorder: r, kept: kept, files: map[string]*tableFile{}}
+	err := node.Run(ctx, t)
 	for port, file := range t.files {
 		if closing := file.finish(); err == nil {
 			err = closing
 		}
-		if n.kept.Tables[port] = file.Table; err != nil {
-			delete(n.kept.Tables, port)
+		if kept.Tables[port] = file.Table; err != nil {
+			delete(kept.Tables, port)
 			file.discard()
 		}
 	}
-	n.kept.Citations = t.citations
+	kept.Citations = t.citations
 	return err
 }
 
 // tap stands between a plugin and the engine.
 type tap struct {
 	sdk.Op
-	*tappedNode
+	recorder *recorder
+	kept     *Operation
 
 	mu        sync.Mutex
 	files     map[string]*tableFile
 	citations []Citation
-}
-
-func (t *tap) Info() sdk.Info {
-	info := t.Op.Info()
-	info.Traced = true
-	return info
 }
 
 func (t *tap) Permit(ctx context.Context, effect sdk.Effect) error {
@@ -74,31 +66,7 @@ func (t *tap) Rows(ctx context.Context, expressions ...string) (table.Reader, er
 	if err != nil || t.kept.Role == sdk.Sink {
 		return rows, err
 	}
-	return &numbering{Reader: rows}, nil
-}
-
-// numbering gives each row its place as its origin, which a plugin hands on.
-type numbering struct {
-	table.Reader
-	count int
-}
-
-func (n *numbering) Next() (*table.Batch, error) {
-	batch, err := n.Reader.Next()
-	if err != nil {
-		return nil, err
-	}
-	n.count += batch.Len()
-	return Number(batch, 1, n.count-batch.Len()), nil
-}
-
-// Number gives a batch origins in a table, counted from 1, after so many earlier rows.
-func Number(batch *table.Batch, of uint32, earlier int) *table.Batch {
-	origins := make([]table.Origin, batch.Len())
-	for i := range origins {
-		origins[i] = table.Origin{Table: of, Row: uint64(earlier + i + 1)}
-	}
-	return batch.WithOrigins(origins)
+	return lineage.Number(rows, 1), nil
 }
 
 func (t *tap) Output(port string, schema table.Schema) (table.Writer, error) {

@@ -35,7 +35,11 @@ func (b *builder) Work() error {
 	var fault *input.Fault
 	columns := make([]*table.Column, len(b.schema))
 	for at, target := range b.file.targets {
-		field, cells := b.schema[target], b.column(at, b.rules.Nulls)
+		field := b.schema[target]
+		if field.Unread != table.Null {
+			continue
+		}
+		cells := b.column(at, b.rules.Nulls)
 		if last := len(cells) - 1; b.unended && b.file.width == 1 && last >= 0 && cells[last].start == cells[last].end {
 			cells[last] = span{} // as Write gives a last null
 		}

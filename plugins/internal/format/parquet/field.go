@@ -58,6 +58,7 @@ func (f *File) content(node schema.Node, at levels) (*field, error) {
 	group, isGroup := node.(*schema.GroupNode)
 	if !isGroup {
 		l := newLeaf(f.reader.MetaData().Schema.Column(len(f.leaves)))
+		l.index = len(f.leaves)
 		l.readTimesAs(f.given)
 		f.leaves = append(f.leaves, l)
 		return &field{name: validName(node.Name()), typ: l.typ, leaves: []*leaf{l}, present: at.defined}, nil

@@ -16,6 +16,7 @@ import (
 // leaf is a cursor on one stored column: an entry for each value, null and empty list.
 type leaf struct {
 	path    string
+	index   int // among the file's
 	column  *schema.Column
 	typ     table.Type
 	fromInt func(int64) (table.Value, error)

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/weft/weft/plugins/internal/spool"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -18,7 +17,7 @@ func holdsDecimals(field table.Field) bool {
 }
 
 // measure keeps the rows, and returns the scale that holds every decimal in each column.
-func measure(ctx context.Context, rows table.Reader, kept *spool.Table) ([]int, error) {
+func measure(ctx context.Context, rows table.Reader, kept *sdk.Spool) ([]int, error) {
 	schema := rows.Schema()
 	wholes, scales := make([]int, len(schema)), make([]int, len(schema))
 	err := table.Each(rows, func(batch *table.Batch) error {
@@ -32,7 +31,7 @@ func measure(ctx context.Context, rows table.Reader, kept *spool.Table) ([]int, 
 					field.Name, wholes[i], scales[i], table.MaxDigits)
 			}
 		}
-		return cmp.Or(kept.Add(batch), ctx.Err())
+		return cmp.Or(kept.Write(batch), ctx.Err())
 	})
 	for i, field := range schema {
 		scales[i] = max(scales[i], min(int(field.Scale), table.MaxDigits-wholes[i]))

@@ -32,7 +32,7 @@ func loadAs(stored []byte, types map[string]table.Type) (string, error) {
 		return "", err
 	}
 	var batches []*table.Batch
-	err = f.Read(context.Background(), func(batch *table.Batch) error {
+	err = f.Read(context.Background(), Selection{}, func(batch *table.Batch) error {
 		batches = append(batches, batch)
 		return arrowio.Fits(batch, f.Schema())
 	})

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
@@ -26,7 +27,8 @@ type File struct {
 	blob    input.Blob
 	reader  *file.Reader
 	columns []*field
-	leaves  []*leaf
+	read    []int   // the columns that are
+	leaves  []*leaf // theirs
 	schema  table.Schema
 	given   table.Type // by the user, to the column that is being opened
 }
@@ -90,10 +92,31 @@ func (f *File) Schema() table.Schema { return f.schema }
 // Rows returns how many rows the footer promises.
 func (f *File) Rows() int64 { return f.reader.NumRows() }
 
+// Selection is the part of a file to read. The zero Selection is all of it.
+type Selection struct {
+	Unread  []bool       // by column
+	Filters []sdk.Filter // that [File.CanFilter] allows
+	Omit    func(rows int64)
+}
+
 // Read emits the rows in order.
-func (f *File) Read(ctx context.Context, emit func(*table.Batch) error) error {
+func (f *File) Read(ctx context.Context, part Selection, emit func(*table.Batch) error) error {
+	f.leaves, f.schema = nil, slices.Clone(f.schema)
+	for at, column := range f.columns {
+		if part.Unread != nil && part.Unread[at] {
+			f.schema[at] = f.schema[at].AsUnread()
+		} else {
+			f.leaves, f.read = append(f.leaves, column.leaves...), append(f.read, at)
+		}
+	}
 	var done int64
 	for group := 0; group < f.reader.NumRowGroups() && len(f.columns) > 0; group++ {
+		if f.excludes(group, part.Filters) {
+			rows := f.reader.MetaData().RowGroup(group).NumRows()
+			done += rows
+			part.Omit(rows)
+			continue
+		}
 		rows, err := f.startGroup(group)
 		for rows > 0 && err == nil {
 			var batch *table.Batch
@@ -115,12 +138,12 @@ func (f *File) Read(ctx context.Context, emit func(*table.Batch) error) error {
 func (f *File) startGroup(index int) (rows int64, err error) {
 	defer f.explain(&err)
 	group := f.reader.RowGroup(index)
-	for i, l := range f.leaves {
-		chunk, err := group.Column(i)
+	for _, l := range f.leaves {
+		chunk, err := group.Column(l.index)
 		if err != nil {
 			return 0, err
 		}
-		stored, err := group.MetaData().ColumnChunk(i)
+		stored, err := group.MetaData().ColumnChunk(l.index)
 		if err != nil {
 			return 0, err
 		}
@@ -136,12 +159,14 @@ func (f *File) startGroup(index int) (rows int64, err error) {
 func (f *File) nextBatch(left, done int64) (_ *table.Batch, err error) {
 	defer f.explain(&err)
 	builders := make([]*table.Builder, len(f.columns))
-	for i, column := range f.columns {
-		builders[i] = table.NewBuilder(column.typ, int(min(left, int64(table.BatchBytes/16/len(f.columns)))))
+	for _, i := range f.read {
+		builders[i] = table.NewBuilder(f.columns[i].typ, int(min(left, int64(table.BatchBytes/16/len(f.read)))))
 	}
 	rows := 0
 	for size := 0; size < table.BatchBytes && int64(rows) < left; rows++ {
-		for i, column := range f.columns {
+		size++
+		for _, i := range f.read {
+			column := f.columns[i]
 			value, err := column.read()
 			own := sizeOf(value)
 			if err == nil && own > input.MaxCellBytes+8 {
@@ -166,7 +191,9 @@ func (f *File) nextBatch(left, done int64) (_ *table.Batch, err error) {
 	}
 	columns := make([]*table.Column, len(builders))
 	for i, builder := range builders {
-		columns[i] = builder.Finish()
+		if columns[i] = table.NewNulls(table.Null, rows); builder != nil {
+			columns[i] = builder.Finish()
+		}
 	}
 	return table.NewBatch(f.schema, columns, rows), nil
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
-	"github.com/weft/weft/plugins/internal/spool"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -33,7 +32,7 @@ func write(ctx context.Context, out io.Writer, rows table.Reader, groupBytes int
 	each := func(do func(*table.Batch) error) error { return table.Each(rows, do) }
 	// Parquet states a column's scale before its values, so a table with decimals waits for its last row.
 	if slices.ContainsFunc(rows.Schema(), holdsDecimals) {
-		kept := spool.New(rows.Schema())
+		kept := new(sdk.Spool)
 		defer kept.Close()
 		if scales, err = measure(ctx, rows, kept); err != nil {
 			return 0, err

@@ -10,7 +10,6 @@ import (
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/stray"
 	"github.com/weft/weft/plugins/internal/cell"
-	"github.com/weft/weft/plugins/internal/spool"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -21,7 +20,7 @@ type typedAmounts struct {
 	rules   cell.Rules
 	emit    func(*table.Batch) error
 	columns map[string]*amountColumn
-	held    *spool.Table
+	held    *sdk.Spool
 	waits   bool
 }
 
@@ -42,7 +41,7 @@ type amountColumn struct {
 }
 
 func newTypedAmounts(rules cell.Rules, emit func(*table.Batch) error) *typedAmounts {
-	return &typedAmounts{rules: rules, emit: emit, columns: map[string]*amountColumn{}, held: spool.New(nil)}
+	return &typedAmounts{rules: rules, emit: emit, columns: map[string]*amountColumn{}, held: new(sdk.Spool)}
 }
 
 // convertCell is [cell.Rules.Convert], but leaves a text that some spelling makes the given number for [typedAmounts].
@@ -71,7 +70,7 @@ func (t *typedAmounts) add(batch *table.Batch) error {
 		t.waits = t.waits || (c.hasTexts && (c.readings != nil || c.isLocal))
 	}
 	if t.waits {
-		return t.held.Add(batch)
+		return t.held.Write(batch)
 	}
 	return t.emit(batch)
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/weft/weft/plugins/internal/spool"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -93,14 +92,14 @@ func (w *sheetWriter) write(ctx context.Context, rows table.Reader) (err error) 
 		return sdk.Failf("badInput", "sheet %q would have %d columns, but Excel holds %d; drop some, or write CSV or Parquet", w.name, len(w.schema), maxColumns)
 	}
 	// The size and the widths come before the rows in the file.
-	held, widths := spool.New(w.schema), headerWidths(w.schema)
+	held, widths := new(sdk.Spool), headerWidths(w.schema)
 	defer held.Close()
 	err = table.Each(rows, func(batch *table.Batch) error {
 		if held.Len()+int64(batch.Len()) >= maxRows {
 			return sdk.Failf("badInput", "sheet %q would have more than the %d rows that Excel holds below a header; filter them, or write CSV or Parquet", w.name, maxRows-1)
 		}
 		widths.fit(batch)
-		return cmp.Or(ctx.Err(), held.Add(batch))
+		return cmp.Or(ctx.Err(), held.Write(batch))
 	})
 	if err != nil {
 		return err
