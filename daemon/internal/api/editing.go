@@ -19,14 +19,14 @@ type draftBody struct {
 }
 
 type draft struct {
-	Text      string            `json:"text"`
-	Document  *tomledit.Value   `json:"document,omitempty" doc:"All that the text says, if it is TOML."`
-	Wires     map[string][]wire `json:"wires" doc:"Those into each node, by its id, in edge order."`
-	Remarks   []workflow.Remark `json:"remarks"`
-	Leftovers []edit.Leftover   `json:"leftovers,omitempty" doc:"What may still name a handle that was renamed."`
+	Text      string                 `json:"text"`
+	Document  *tomledit.Value        `json:"document,omitempty" doc:"All that the text says, if it is TOML."`
+	Wires     map[string][]draftWire `json:"wires" doc:"Those into each node, by its id, in edge order."`
+	Remarks   []workflow.Remark      `json:"remarks"`
+	Leftovers []edit.Leftover        `json:"leftovers,omitempty" doc:"What may still name a handle that was renamed."`
 }
 
-type wire struct {
+type draftWire struct {
 	From   string `json:"from"`
 	Port   string `json:"port"`
 	Handle string `json:"handle"`
@@ -57,12 +57,12 @@ func (a *api) draft(_ context.Context, in *about[draftBody]) (d draft, err error
 	if err != nil {
 		return d, err
 	}
-	d = draft{Text: edited.Text, Document: edited.Document, Remarks: remarks, Leftovers: edited.Leftovers, Wires: map[string][]wire{}}
+	d = draft{Text: edited.Text, Document: edited.Document, Remarks: remarks, Leftovers: edited.Leftovers, Wires: map[string][]draftWire{}}
 	for id, node := range edited.Nodes {
-		d.Wires[id] = []wire{}
+		d.Wires[id] = []draftWire{}
 		for _, w := range node.Wires {
 			if !w.Alias {
-				d.Wires[id] = append(d.Wires[id], wire{w.From, w.Port, w.Handle})
+				d.Wires[id] = append(d.Wires[id], draftWire{w.From, w.Port, w.Handle})
 			}
 		}
 	}
