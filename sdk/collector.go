@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/arena"
 	"github.com/weft/weft/internal/arrowio"
 	"github.com/weft/weft/internal/colname"
+	"github.com/weft/weft/internal/crowd"
 	"github.com/weft/weft/internal/stacking"
 	"github.com/weft/weft/internal/stray"
 	"github.com/weft/weft/internal/suggest"
@@ -127,7 +128,7 @@ func (c *Collector) Add(row table.Record) error {
 			c.textBytes += value.List().Size()
 		}
 	}
-	if c.rows++; c.textBytes+c.rows*max(len(c.builders), 1)*cellBytes >= table.BatchBytes {
+	if c.rows++; c.textBytes+c.rows*max(len(c.builders), 1)*cellBytes >= crowd.Share(table.BatchBytes) {
 		return c.flush()
 	}
 	return nil
@@ -155,8 +156,9 @@ func (c *Collector) Emit(ctx context.Context, op Op, port string) error {
 		lender = new(arena.Arena)
 	}
 	return c.spool.each(lender, func(batch *table.Batch) error {
-		// A batch grows by the columns that it lacks.
-		step := max(2*table.BatchBytes/(cellBytes*max(len(schema), 1)), 1)
+		// A batch grows by the columns that it lacks. But each of those costs time in every batch, however short.
+		const fewestRows = 256
+		step := max(2*table.BatchBytes/(cellBytes*max(len(schema), 1)), fewestRows)
 		for start := 0; start < batch.Len() && ctx.Err() == nil; start += step {
 			fitted, err := c.fit(batch.Slice(start, min(start+step, batch.Len())), schema)
 			if err != nil {
@@ -300,12 +302,7 @@ func (c *Collector) fit(batch *table.Batch, schema table.Schema) (*table.Batch, 
 		}
 		columns[at] = overlay(columns[at], wide)
 	}
-	for at, column := range columns {
-		if column == nil {
-			columns[at] = table.NewNulls(schema[at].Type, batch.Len())
-		}
-	}
-	return batch.WithColumns(schema, columns), nil
+	return batch.WithColumns(schema, table.NewSparseBatch(schema, columns, batch.Len()).Columns()), nil
 }
 
 // overlay returns the cells of over, and where those are null, the cells of under, which may be nil.

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/weft/weft/internal/arrowio"
+	"github.com/weft/weft/internal/crowd"
 	"github.com/weft/weft/internal/excerpt"
 	"github.com/weft/weft/internal/logline"
 	"github.com/weft/weft/internal/proto"
@@ -46,6 +47,7 @@ type remoteOp struct {
 }
 
 func runRemotely(stream proto.Plugin_RunServer, node Node, info Info) error {
+	defer crowd.Join()()
 	ctx, cancel := context.WithCancel(stream.Context())
 	defer cancel()
 	op := &remoteOp{info: info, ctx: ctx, stream: stream, waiting: map[uint32]chan *proto.Reply{}}
@@ -70,7 +72,10 @@ func runRemotely(stream proto.Plugin_RunServer, node Node, info Info) error {
 // run fails the node alone if it panics, since the process may be running others.
 func (o *remoteOp) run(node Node) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		cause := recover()
+		if failed, ok := cause.(error); ok && errors.Is(failed, table.ErrTooLarge) {
+			err = Failf("tooLarge", "%v", failed)
+		} else if cause != nil {
 			err = Failf("pluginCrashed", "the plugin failed: panic: %s", excerpt.Cut(fmt.Sprint(cause), mostPanicBytes))
 		}
 	}()

@@ -46,8 +46,7 @@ func (w *remoteWriter) Write(batch *table.Batch) error {
 	if err := arrowio.Fits(batch, w.schema); err != nil {
 		return err
 	}
-	_, err := arrowio.Write(w.conn, batch)
-	return err
+	return arrowio.Send(w.conn, batch)
 }
 
 func (*remoteWriter) KeepsNothing() {}

@@ -19,23 +19,31 @@ const mostNulls = 1 << 24
 type decoder struct{ lender *arena.Arena }
 
 func (d decoder) batch(record arrow.RecordBatch, schema table.Schema) (*table.Batch, error) {
-	if int(record.NumCols()) < len(schema) {
-		return nil, fmt.Errorf("it has %d columns, but %d were announced", record.NumCols(), len(schema))
+	present, err := readPresence(record, len(schema))
+	if err != nil {
+		return nil, err
 	}
-	if record.NumRows() < 0 || record.NumRows() > math.MaxInt32 {
+	if announced := len(schema) - present.absent(); int(record.NumCols()) < announced {
+		return nil, fmt.Errorf("it has %d columns, but %d were announced", record.NumCols(), announced)
+	}
+	if record.NumRows() < 0 || record.NumRows() > math.MaxInt32 || (present != "" && record.NumRows() > mostNulls) {
 		return nil, fmt.Errorf("it claims %d rows", record.NumRows())
 	}
+	rows, next := int(record.NumRows()), 0
 	columns := make([]*table.Column, len(schema))
 	for i, field := range schema {
-		if record.ColumnName(i) != field.Name {
-			return nil, fmt.Errorf("column %d is %q, but %q was announced", i+1, record.ColumnName(i), field.Name)
+		if !present.has(i) {
+			continue
 		}
-		var err error
-		if columns[i], err = d.recordColumn(record, i, field.Type); err != nil {
+		if record.ColumnName(next) != field.Name {
+			return nil, fmt.Errorf("column %d is %q, but %q was announced", i+1, record.ColumnName(next), field.Name)
+		}
+		if columns[i], err = d.recordColumn(record, next, field.Type); err != nil {
 			return nil, err
 		}
+		next++
 	}
-	return attachSidecars(table.NewBatch(schema, columns, int(record.NumRows())), record)
+	return attachSidecars(table.NewSparseBatch(schema, columns, rows), record, next)
 }
 
 func (d decoder) recordColumn(record arrow.RecordBatch, i int, typ table.Type) (*table.Column, error) {

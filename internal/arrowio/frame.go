@@ -26,18 +26,45 @@ import (
 
 const headerSize = 4
 
-// Write sends a batch as one frame, and returns the number of bytes written.
-func Write(w io.Writer, batch *table.Batch) (int64, error) {
+// errTooLarge is the error of a batch that no frame can hold.
+var errTooLarge = errors.New("rows that must stay together, such as one group, take more than 4 GiB")
+
+// mostSentBytes is the size past which a batch is sent in parts. Other Arrow readers refuse large frames.
+const mostSentBytes = 64 << 20
+
+// Write writes a batch as one frame, and returns the number of bytes written.
+func Write(w io.Writer, batch *table.Batch) (int64, error) { return write(w, batch, presenceIn(batch)) }
+
+// Send writes a batch of any size, in as many frames as it takes.
+func Send(w io.Writer, batch *table.Batch) error { return send(w, batch, presenceIn) }
+
+// SendEveryColumn is [Send] for a reader that may not be weft's own, and expects no column to be left out.
+func SendEveryColumn(w io.Writer, batch *table.Batch) error {
+	return send(w, batch, func(*table.Batch) presence { return "" })
+}
+
+func send(w io.Writer, batch *table.Batch, choose func(*table.Batch) presence) error {
+	if batch.Len() <= 1 || batch.Size() <= mostSentBytes {
+		_, err := write(w, batch, choose(batch))
+		return err
+	}
+	if err := send(w, batch.Slice(0, batch.Len()/2), choose); err != nil {
+		return err
+	}
+	return send(w, batch.Slice(batch.Len()/2, batch.Len()), choose)
+}
+
+func write(w io.Writer, batch *table.Batch, present presence) (int64, error) {
 	converted := conversions.Get().(*arena.Arena)
 	defer conversions.Put(converted)
 	converted.Reset()
-	names, columns := withSidecars(batch)
+	names, columns := withSidecars(batch, present)
 	fields, arrays := make([]arrow.Field, len(columns)), make([]arrow.Array, len(columns))
 	for i, column := range columns {
 		arrays[i] = array.MakeFromData(toArrow(converted, column))
 		fields[i] = arrow.Field{Name: names[i], Type: arrays[i].DataType(), Nullable: true}
 	}
-	schema := arrow.NewSchema(fields, nil)
+	schema := arrow.NewSchema(fields, present.metadata())
 	header := make([]byte, headerSize)
 	frame := gatherer{pieces: net.Buffers{header}}
 	stream := ipc.NewWriter(&frame, ipc.WithSchema(schema))
@@ -45,7 +72,7 @@ func Write(w io.Writer, batch *table.Batch) (int64, error) {
 		return 0, err
 	}
 	if frame.size > math.MaxUint32 {
-		return 0, errors.New("a batch is larger than 4 GiB")
+		return 0, errTooLarge
 	}
 	binary.LittleEndian.PutUint32(header, uint32(frame.size))
 	if _, isSocket := w.(net.Conn); isSocket {
@@ -111,7 +138,9 @@ func decode(lender *arena.Arena, frame *io.LimitedReader, schema table.Schema) (
 	if err != nil {
 		return nil, err
 	}
-	stream, err := ipc.NewReader(io.MultiReader(bytes.NewReader(start), bytes.NewReader(batchStart), frame), ipc.WithAllocator(allocator{frame, lender}))
+	// The frame's own length is the limit. Arrow's would refuse what Write has written.
+	stream, err := ipc.NewReader(io.MultiReader(bytes.NewReader(start), bytes.NewReader(batchStart), frame),
+		ipc.WithAllocator(allocator{frame, lender}), ipc.WithBodySizeLimit(frame.N+1))
 	if err != nil {
 		return nil, err
 	}

@@ -29,12 +29,16 @@ var sidecarTypes = map[string]table.Type{
 	originRowsField:        table.Int,
 }
 
-// withSidecars returns a batch's columns, followed by what rides beside them as columns of their own.
-func withSidecars(batch *table.Batch) (names []string, columns []*table.Column) {
-	names, columns = batch.Schema().Names(), slices.Clone(batch.Columns())
+// withSidecars returns a batch's present columns, followed by what rides beside them as columns of their own.
+func withSidecars(batch *table.Batch, present presence) (names []string, columns []*table.Column) {
 	add := func(name string, column *table.Column) { names, columns = append(names, name), append(columns, column) }
 	for i, column := range batch.Columns() {
-		for depth := range column.Type().Depth() + 1 {
+		if present.has(i) {
+			add(batch.Schema()[i].Name, column)
+		}
+	}
+	for i, column := range batch.Columns() {
+		for depth := 0; present.has(i) && depth <= column.Type().Depth(); depth++ {
 			if styles := styleTexts(column, depth); styles != nil {
 				add(fmt.Sprintf(stylesField, i, depth), styles)
 			}
@@ -91,9 +95,10 @@ func ownElems(c *table.Column) *table.Column {
 	return c.Elems().Slice(int(c.Offsets()[0]), int(c.Offsets()[c.Len()]))
 }
 
-func attachSidecars(batch *table.Batch, record arrow.RecordBatch) (*table.Batch, error) {
+// attachSidecars reads the fields of a record from first on.
+func attachSidecars(batch *table.Batch, record arrow.RecordBatch, first int) (*table.Batch, error) {
 	columns, found := batch.Columns(), map[string]*table.Column{}
-	for i := len(columns); i < int(record.NumCols()); i++ {
+	for i := first; i < int(record.NumCols()); i++ {
 		name := record.ColumnName(i)
 		var err error
 		var at, depth int

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/weft/weft/internal/crowd"
 	"github.com/weft/weft/internal/panics"
 )
 
@@ -65,7 +66,7 @@ func (l *line) work(worker Worker) {
 			return
 		}
 		l.last = outcome
-		if !l.ended && l.unstarted > 0 {
+		if !l.ended && l.unstarted > 0 && !crowd.IsLarge() {
 			l.unstarted--
 			another := l.newWorker()
 			l.started.Go(func() { l.work(another) })

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/weft/weft/internal/arena"
+	"github.com/weft/weft/internal/crowd"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -33,7 +34,7 @@ func (p *parts) next(lender *arena.Arena) (*table.Batch, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.whole, p.start, p.step = batch, 0, batch.Len()/(batch.Size()/maxPrinted+1)+1
+		p.whole, p.start, p.step = batch, 0, batch.Len()/(batch.Size()/crowd.Share(maxPrinted)+1)+1
 		if p.count += int64(batch.Len()); p.step < batch.Len() {
 			*lender = arena.Arena{} // other workers may still be printing its parts when this one takes again
 		}

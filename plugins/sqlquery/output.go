@@ -3,6 +3,7 @@ package sqlquery
 import (
 	"context"
 
+	"github.com/weft/weft/internal/crowd"
 	"github.com/weft/weft/internal/zone"
 	"github.com/weft/weft/plugins/internal/database"
 	"github.com/weft/weft/sdk"
@@ -42,7 +43,8 @@ func (s *stream) Row(values []table.Value) error {
 			s.size += v.List().Size()
 		}
 	}
-	if s.rows++; s.size < table.BatchBytes {
+	s.rows++
+	if s.size < crowd.Share(table.BatchBytes) {
 		return nil
 	}
 	return s.flush()

@@ -25,6 +25,22 @@ func NewBatch(schema Schema, columns []*Column, n int) *Batch {
 	return &Batch{schema: schema, columns: columns, n: n}
 }
 
+// NewSparseBatch is [NewBatch] where a nil column stands for nulls. It fills those in, and all of one type share their memory.
+func NewSparseBatch(schema Schema, columns []*Column, n int) *Batch {
+	var nulls []*Column
+	for i, c := range columns {
+		if c != nil {
+			continue
+		}
+		at := slices.IndexFunc(nulls, func(made *Column) bool { return made.typ == schema[i].Type })
+		if at < 0 {
+			at, nulls = len(nulls), append(nulls, NewNulls(schema[i].Type, n))
+		}
+		columns[i] = nulls[at]
+	}
+	return NewBatch(schema, columns, n)
+}
+
 // Schema returns the names and types of the columns.
 func (b *Batch) Schema() Schema { return b.schema }
 
@@ -89,20 +105,28 @@ func (b *Batch) Slice(start, end int) *Batch {
 	if start == 0 && end == b.n {
 		return b
 	}
-	columns := make([]*Column, len(b.columns))
-	for i, c := range b.columns {
-		columns[i] = c.Slice(start, end)
-	}
+	columns := b.mapColumns(func(c *Column) *Column { return c.Slice(start, end) })
 	return &Batch{b.schema, columns, end - start, cut(b.exceptions, start, end), cut(b.origins, start, end)}
 }
 
 // Take returns the given rows. A negative row gives a row of nulls.
 func (b *Batch) Take(rows []int32) *Batch {
+	columns := b.mapColumns(func(c *Column) *Column { return c.Take(rows) })
+	return &Batch{b.schema, columns, len(rows), gather(b.exceptions, rows), gather(b.origins, rows)}
+}
+
+// mapColumns changes a column that recurs only once, so that the nulls of a sparse batch stay shared.
+func (b *Batch) mapColumns(change func(*Column) *Column) []*Column {
+	var latest [16]struct{ before, after *Column } // by type
 	columns := make([]*Column, len(b.columns))
 	for i, c := range b.columns {
-		columns[i] = c.Take(rows)
+		memo := &latest[int(c.typ)%len(latest)]
+		if memo.before != c {
+			memo.before, memo.after = c, change(c)
+		}
+		columns[i] = memo.after
 	}
-	return &Batch{b.schema, columns, len(rows), gather(b.exceptions, rows), gather(b.origins, rows)}
+	return columns
 }
 
 // Concat joins batches of one schema end to end.

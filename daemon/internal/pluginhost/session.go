@@ -197,8 +197,12 @@ func (s *session) feed(id uint32, open func() (table.Reader, error)) {
 		}
 		defer conn.Close()
 		errLeft := errors.New("the plugin stopped reading")
+		send := arrowio.SendEveryColumn
+		if s.process.bundled {
+			send = arrowio.Send
+		}
 		err = table.Each(rows, func(batch *table.Batch) error {
-			_, err := arrowio.Write(conn, batch)
+			err := send(conn, batch)
 			if errors.As(err, new(*net.OpError)) {
 				return errLeft
 			}

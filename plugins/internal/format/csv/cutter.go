@@ -8,6 +8,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/weft/weft/internal/crowd"
 	"github.com/weft/weft/plugins/internal/input"
 )
 
@@ -34,7 +35,7 @@ type cutter struct {
 }
 
 func newCutter(text io.Reader, offset int64, delimiter byte, batchBytes int) *cutter {
-	return &cutter{text: text, offset: offset, delimiter: delimiter, batchBytes: batchBytes, readSize: batchBytes/(1+fieldCost) + 1}
+	return &cutter{text: text, offset: offset, delimiter: delimiter, batchBytes: batchBytes, readSize: crowd.Share(batchBytes)/(1+fieldCost) + 1}
 }
 
 // next fills ch with at least one row, or returns io.EOF.
@@ -54,7 +55,7 @@ func (c *cutter) next(ch *chunk) error {
 			limit-- // it may be half of a line end
 		}
 		if end := ch.after(limit, func(m marks) uint64 { return m.lineEnds }); end > 0 {
-			c.readSize = int(int64(c.batchBytes)*int64(sound)/int64(sound+fieldCost*ch.separators)) + 1
+			c.readSize = int(int64(crowd.Share(c.batchBytes))*int64(sound)/int64(sound+fieldCost*ch.separators)) + 1
 			c.rest, c.offset = append(c.rest[:0], ch.text[end:]...), c.offset+int64(end)
 			ch.truncate(end)
 			return nil

@@ -3,6 +3,7 @@ package xlsx
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/crowd"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -42,7 +43,7 @@ func (b *batcher) set(column int, value table.Value, style *table.Style) {
 }
 
 func (b *batcher) endRow(columns table.Schema) error {
-	if b.rows, b.bytes = b.rows+1, b.bytes+8*len(columns); b.bytes >= table.BatchBytes {
+	if b.rows, b.bytes = b.rows+1, b.bytes+8*len(columns); b.bytes >= crowd.Share(table.BatchBytes) {
 		return b.flush(columns)
 	}
 	return nil
