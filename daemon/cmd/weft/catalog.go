@@ -59,7 +59,11 @@ func servePlugin(name string) {
 	}
 	for _, plugin := range bundled {
 		if typ := plugin.define(); typ.Spec.Type == name {
-			tuning.ForPlugin()
+			if plugin.parsesCode {
+				tuning.ForPlugin()
+			} else {
+				tuning.ForRun()
+			}
 			sdk.Serve(typ)
 			return
 		}

@@ -14,7 +14,6 @@ import (
 	"github.com/weft/weft/daemon/internal/config"
 	"github.com/weft/weft/daemon/internal/pluginhost"
 	"github.com/weft/weft/daemon/internal/runner"
-	"github.com/weft/weft/daemon/internal/tuning"
 )
 
 func serveCommand() *cobra.Command {
@@ -45,7 +44,6 @@ func serveCommand() *cobra.Command {
 }
 
 func serve(ctx context.Context, settings config.Config, log *slog.Logger) (err error) {
-	tuning.ForDaemon()
 	own, err := ownTypes()
 	if err != nil {
 		return err

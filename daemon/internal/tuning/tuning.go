@@ -4,25 +4,20 @@ package tuning
 import (
 	"os"
 	"runtime/debug"
-
-	"github.com/weft/weft/daemon/internal/tuning/floor"
 )
 
-// ForPlugin is for a bundled plugin, which moves rows and then ends.
-func ForPlugin() { scheduleAsBatch() }
+// ForPlugin is for a bundled plugin that runs a user's code, and then ends. An interpreter holds little and makes much
+// garbage, so it collects late.
+func ForPlugin() {
+	scheduleAsBatch()
+	debug.SetGCPercent(300)
+}
 
-// ForRun is for a process that runs workflows and then ends. Its heap is columns, which hold no pointers, so a
-// collection costs less than the first touch of a few more MiB would.
+// ForRun is for a process that moves rows and then ends. Its heap is columns, which hold no pointers, so a
+// collection costs little, and may come early.
 func ForRun() {
 	scheduleAsBatch()
 	if os.Getenv("GOGC") == "" {
-		floor.Raise(52 << 20)
-		debug.SetGCPercent(25)
+		debug.SetGCPercent(50)
 	}
-}
-
-// ForDaemon is for a process that mostly waits, and should be small meanwhile.
-func ForDaemon() {
-	floor.Remove()
-	debug.FreeOSMemory() // or the heap would first grow to twice the floor
 }
