@@ -40,7 +40,8 @@ func Find(ctx context.Context, tree Tree, folder, pattern string) (Found, error)
 	var steps []string
 	for w.Root != filepath.Dir(w.Root) {
 		w.Root, steps = filepath.Dir(w.Root), append([]string{filepath.Base(w.Root)}, steps...)
-		if w.Folder = w.Root; !filepath.IsAbs(w.Root) {
+		w.Folder = w.Root
+		if !filepath.IsAbs(w.Root) {
 			w.Folder = filepath.Join(folder, w.Root)
 		}
 		if _, err := tree.Stat(w.Folder); err == nil {

@@ -1,5 +1,8 @@
 // Package glob matches paths with patterns. Beyond filepath.Match, ** stands for any folders, [!a] is [^a] as in shells,
 // and a hidden name is matched only by a pattern that starts as it does.
+//
+// doublestar would change what a workflow reads: it takes braces in a name for alternatives, matches a spreadsheet's
+// lock file, and cannot say which names it left out only for their letter case. The tests have each case.
 package glob
 
 import (

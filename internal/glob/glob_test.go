@@ -14,7 +14,7 @@ import (
 
 func TestNamesAloneMatchAsFilesDo(t *testing.T) {
 	folder := filepath.Join(t.TempDir(), "odd [name]")
-	files := strings.Fields(".c.csv .old/e.csv a.csv b.txt in/b.csv in/deep/c.csv in/~$b.csv")
+	files := strings.Fields(".c.csv .old/e.csv a.csv b.txt in/b.csv in/deep/c.csv in/~$b.csv {x,y}1.log x1.log")
 	for _, name := range files {
 		if err := os.MkdirAll(filepath.Join(folder, path.Dir(name)), 0o700); err != nil {
 			t.Fatal(err)
@@ -26,6 +26,7 @@ func TestNamesAloneMatchAsFilesDo(t *testing.T) {
 	for pattern, want := range map[string]string{
 		"*.csv": "a.csv", "[!a].*": "b.txt", ".*.csv": ".c.csv", "in/*": "in/b.csv", "in/~*": "in/~$b.csv", "*/*/?.csv": "in/deep/c.csv",
 		"**/*.csv": "a.csv in/b.csv in/deep/c.csv", "in/**": "in/b.csv in/deep/c.csv", "**/**/c.csv": "in/deep/c.csv", "a.csv/**": "", "out/*": "",
+		"{x,y}*": "{x,y}1.log",
 	} {
 		found, err := glob.Find(t.Context(), glob.Disk, folder, pattern)
 		for i, name := range found.Names {

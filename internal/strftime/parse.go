@@ -158,7 +158,8 @@ func (r *reading) name(names []string) (int, bool) {
 
 func (r *reading) offset() bool {
 	which, ok := r.name([]string{"Z", "+", "-"})
-	if r.zone = time.UTC; which == 0 {
+	r.zone = time.UTC
+	if which == 0 {
 		return ok
 	}
 	hours, ok := r.number(2, 2, 0, 23)
@@ -198,4 +199,17 @@ func (r *reading) time() (time.Time, bool) {
 		return time.Time{}, false
 	}
 	return time.Date(year, month, day, r.hour, r.minute, r.second, r.nanos, r.zone), true
+}
+
+// width is how many digits a directive's number has in full.
+func width(directive byte) int {
+	switch directive {
+	case 'Y':
+		return 4
+	case 'j':
+		return 3
+	case 'u', 'w':
+		return 1
+	}
+	return 2
 }

@@ -1,13 +1,17 @@
 // Package strftime writes and reads dates in the patterns of C's strftime, such as "%d/%m/%Y". Names are English.
+//
+// timefmt writes them. It does not read them, since it takes texts that [Layout.Parse] must refuse for a column's
+// spelling to be detected, such as 29/02/2026, or 1/2/26 as the year 26. TestParse has those cases.
 package strftime
 
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/itchyny/timefmt-go"
 )
 
 const (
@@ -24,8 +28,9 @@ var characters = map[byte]string{'%': "%", 'n': "\n", 't': "\t"}
 
 // Layout is a compiled pattern. Several goroutines may use one at once.
 type Layout struct {
-	pattern string
-	parts   []part
+	pattern  string
+	parts    []part
+	expanded string // the parts as a pattern again
 }
 
 // part is a directive, or else literal text.
@@ -57,7 +62,8 @@ func Compile(pattern string) (*Layout, error) {
 			return nil, errors.New("the date pattern ends in %; write %% for a percent sign")
 		}
 		directive := after[0]
-		switch rest = after[1:]; {
+		rest = after[1:]
+		switch {
 		case shorthands[directive] != "":
 			rest = shorthands[directive] + rest
 		case characters[directive] != "":
@@ -69,7 +75,20 @@ func Compile(pattern string) (*Layout, error) {
 			return nil, fmt.Errorf("the date pattern %q has the unknown directive %%%c; the common ones are %%Y %%m %%d %%H %%M %%S", pattern, r)
 		}
 	}
+	for _, p := range l.parts {
+		l.expanded += p.String()
+	}
 	return l, nil
+}
+
+func (p part) String() string {
+	switch {
+	case p.directive == 0:
+		return strings.ReplaceAll(p.text, "%", "%%")
+	case p.flag == 0, p.flag == '-' && (p.directive == 'z' || p.directive == 'Z'):
+		return "%" + string(p.directive)
+	}
+	return "%" + string(p.flag) + string(p.directive)
 }
 
 // HasTime reports whether the pattern holds a time of day, and not just a date.
@@ -91,98 +110,5 @@ func (l *Layout) count(anyOf string) (n int) {
 
 // Append writes t as it reads in its own zone.
 func (l *Layout) Append(dst []byte, t time.Time) []byte {
-	for _, p := range l.parts {
-		switch p.directive {
-		case 0:
-			dst = append(dst, p.text...)
-		case 'b':
-			dst = append(dst, t.Month().String()[:3]...)
-		case 'B':
-			dst = append(dst, t.Month().String()...)
-		case 'a':
-			dst = append(dst, t.Weekday().String()[:3]...)
-		case 'A':
-			dst = append(dst, t.Weekday().String()...)
-		case 'p':
-			dst = t.AppendFormat(dst, "PM")
-		case 'Z':
-			dst = t.AppendFormat(dst, "MST")
-		case 'z':
-			if p.flag == ':' {
-				dst = t.AppendFormat(dst, "-07:00")
-			} else {
-				dst = t.AppendFormat(dst, "-0700")
-			}
-		case 's':
-			dst = strconv.AppendInt(dst, t.Unix(), 10)
-		default:
-			dst = p.appendNumber(dst, number(p.directive, t))
-		}
-	}
-	return dst
-}
-
-func (p part) appendNumber(dst []byte, n int) []byte {
-	pad := byte('0')
-	if p.directive == 'e' || p.directive == 'k' || p.directive == 'l' {
-		pad = ' '
-	}
-	for digits, limit := 1, 10; digits < width(p.directive) && p.flag != '-' && n >= 0; digits, limit = digits+1, limit*10 {
-		if n < limit {
-			dst = append(dst, pad)
-		}
-	}
-	return strconv.AppendInt(dst, int64(n), 10)
-}
-
-func width(directive byte) int {
-	switch directive {
-	case 'f':
-		return 6
-	case 'Y', 'G':
-		return 4
-	case 'j':
-		return 3
-	case 'u', 'w':
-		return 1
-	}
-	return 2
-}
-
-func number(directive byte, t time.Time) int {
-	switch directive {
-	case 'Y':
-		return t.Year()
-	case 'y':
-		return t.Year() % 100
-	case 'm':
-		return int(t.Month())
-	case 'd', 'e':
-		return t.Day()
-	case 'j':
-		return t.YearDay()
-	case 'H', 'k':
-		return t.Hour()
-	case 'I', 'l':
-		return (t.Hour()+11)%12 + 1
-	case 'M':
-		return t.Minute()
-	case 'S':
-		return t.Second()
-	case 'f':
-		return t.Nanosecond() / 1000
-	case 'u':
-		return (int(t.Weekday())+6)%7 + 1
-	case 'w':
-		return int(t.Weekday())
-	case 'U':
-		return (t.YearDay() + 6 - int(t.Weekday())) / 7
-	case 'W':
-		return (t.YearDay() + 7 - number('u', t)) / 7
-	}
-	year, week := t.ISOWeek()
-	if directive == 'G' {
-		return year
-	}
-	return week
+	return timefmt.AppendFormat(dst, t, l.expanded)
 }

@@ -6,18 +6,19 @@ import (
 	"strings"
 )
 
-// respell writes a value in place of one that is written whole. Members that stay keep their spelling and comments.
-func (e *editor) respell(old *spot, wanted Value) string {
+// respell writes a value in place of an old value that is whole. Members that stay keep their spelling and comments.
+func (e *editor) respell(old *located, wanted Value) string {
 	if old.value().equal(wanted) {
 		return e.text[old.at.start:old.at.end]
 	}
 	if old.kind != wanted.Kind || len(old.children) == 0 || len(wanted.Members) == 0 ||
-		slices.ContainsFunc(old.children, func(child *spot) bool { return !child.whole }) {
+		slices.ContainsFunc(old.children, func(child *located) bool { return !child.whole }) {
 		return wanted.String()
 	}
 	partners, members := pair(old, wanted), make([]string, len(wanted.Members))
 	for i, member := range wanted.Members {
-		if members[i] = wanted.spell(member); partners[i] >= 0 {
+		members[i] = wanted.spell(member)
+		if partners[i] >= 0 {
 			child := old.children[partners[i]]
 			members[i] = e.text[child.start:child.at.start] + e.respell(child, member.Value)
 		}
@@ -26,11 +27,11 @@ func (e *editor) respell(old *spot, wanted Value) string {
 	if !slices.ContainsFunc(gaps, func(g gap) bool { return g.below != "" }) {
 		return wanted.enclose(members)
 	}
-	return e.relay(old, gaps, members, partners)
+	return e.layOut(old, gaps, members, partners)
 }
 
 // pair returns, for each wanted member, the position of the old one that it is or replaces, or else -1.
-func pair(old *spot, wanted Value) []int {
+func pair(old *located, wanted Value) []int {
 	identity := func(member Member) string {
 		if old.kind == Table {
 			return member.Key
@@ -65,7 +66,7 @@ type gap struct {
 
 var gapParts = regexp.MustCompile(`(?s)^[ \t]*?(,)?([ \t]*#[^\n]*)?[ \t]*(\r?\n.*)?$`)
 
-func (e *editor) gaps(old *spot) []gap {
+func (e *editor) gaps(old *located) []gap {
 	var gaps []gap
 	read := func(start, end int) {
 		parts := gapParts.FindStringSubmatch(e.text[start:end])
@@ -83,8 +84,8 @@ func (e *editor) gaps(old *spot) []gap {
 	return gaps
 }
 
-// relay lays members out over several lines, each with the comments above and beside its partner.
-func (e *editor) relay(old *spot, gaps []gap, members []string, partners []int) string {
+// layOut lays members out over several lines, each with the comments above and beside its partner.
+func (e *editor) layOut(old *located, gaps []gap, members []string, partners []int) string {
 	newLine, last := "\n  ", gaps[len(gaps)-1]
 	if at := slices.IndexFunc(gaps[:len(gaps)-1], func(g gap) bool { return g.below != "" }); at >= 0 {
 		newLine = gaps[at].below[strings.LastIndexByte(gaps[at].below, '\n'):]
@@ -102,7 +103,8 @@ func (e *editor) relay(old *spot, gaps []gap, members []string, partners []int) 
 		} else if above == "" && i > 0 {
 			above = " "
 		}
-		if text.WriteString(above + member); i < len(members)-1 || last.comma {
+		text.WriteString(above + member)
+		if i < len(members)-1 || last.comma {
 			text.WriteByte(',')
 		}
 		text.WriteString(comment)

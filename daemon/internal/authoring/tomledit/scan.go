@@ -2,22 +2,23 @@ package tomledit
 
 import (
 	"regexp"
-	"strings"
+	"slices"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 )
 
 type span struct{ start, end int }
 
-// spot is a value, and where the text has it.
-type spot struct {
+// located is a value, and where the text has it.
+type located struct {
 	key      string
 	kind     Kind
 	text     string
-	children []*spot
-	byKey    map[string]*spot
+	children []*located
+	byKey    map[string]*located
 
-	// One that is written whole follows an equals sign, or is in a list that does. Others come of headers and dotted keys.
+	// A value is whole if it follows an equals sign, or is in a list that does. Headers and dotted keys make the other values.
 	whole      bool
 	at         span   // of the whole value
 	start      int    // of its key, if it is whole and has one
@@ -25,14 +26,14 @@ type spot struct {
 	statements []statement
 }
 
-// statement is a header, or a key and its value outside any brackets. A spot has those at and under it.
+// statement is a header, or a key and its value outside any brackets. A located value has those at and under it.
 type statement struct {
 	span
 	header bool
 	depth  int // how many keys the header has, or the header above
 }
 
-func (s *spot) value() Value {
+func (s *located) value() Value {
 	v := Value{Kind: s.kind, Text: s.text}
 	for _, child := range s.children {
 		v.Members = append(v.Members, Member{child.key, child.value()})
@@ -40,139 +41,119 @@ func (s *spot) value() Value {
 	return v
 }
 
-func (s *spot) add(key string) *spot {
-	child := &spot{key: key, byKey: map[string]*spot{}}
+func (s *located) add(key string) *located {
+	child := &located{key: key, byKey: map[string]*located{}}
 	s.children, s.byKey[key] = append(s.children, child), child
 	return child
 }
 
-// scanner is given valid TOML, so it only has to find where things end.
+// scanner follows go-toml's parser through a text. The parser gives no place for brackets, so the scanner keeps its own.
 type scanner struct {
 	text string
-	at   int
+	at   int // the end of what has been visited
 }
 
-var (
-	blank   = regexp.MustCompile(`^(?:\s+|#[^\n]*)*`)
-	spaces  = regexp.MustCompile(`^[ \t]*`)
-	keyPart = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'[^']*'|[\w-]+)`)
-	quoted  = regexp.MustCompile(`^(?s:"""(?:[^\\]|\\.)*?"{3,5}|'''.*?'{3,5}|"(?:[^"\\]|\\.)*"|'[^']*')`)
-	bare    = regexp.MustCompile(`^[^\s,\]}#]+(?: \d[^\s,\]}#]*)?`) // a timestamp may have a space
-)
+// filler is what lies between keys, values and brackets.
+var filler = regexp.MustCompile(`^(?:[\s,=]+|#[^\n]*)*`)
 
-func scan(text string) (*spot, error) {
+func scan(text string) (*located, error) {
+	// The parser alone would pass a key that is given twice.
 	if err := toml.Unmarshal([]byte(text), new(map[string]any)); err != nil {
 		return nil, err
 	}
-	s, root := &scanner{text: text}, &spot{byKey: map[string]*spot{}}
-	section, depth := []*spot{root}, 0
-	for s.skip(blank); s.at < len(text); s.skip(blank) {
-		made := statement{span: span{start: s.at}, header: text[s.at] == '['}
-		var path []*spot
+	var parser unstable.Parser
+	parser.Reset([]byte(text))
+	s, root := &scanner{text: text}, &located{byKey: map[string]*located{}}
+	section, depth := []*located{root}, 0
+	for parser.NextExpression() {
+		node := parser.Expression()
+		made := statement{span: span{start: s.skipFiller()}, header: node.Kind != unstable.KeyValue}
+		var path []*located
 		if made.header {
-			section, depth = s.header(root)
+			section, depth = s.header(root, node)
 			path = section
 		} else {
-			path = s.pair(section)
+			path = s.pair(section, node)
 		}
 		made.end, made.depth = s.at, depth
 		for _, holder := range path {
 			holder.statements = append(holder.statements, made)
 		}
 	}
-	return root, nil
+	return root, parser.Error()
 }
 
-func (s *scanner) skip(pattern *regexp.Regexp) string {
-	found := pattern.FindString(s.text[s.at:])
-	s.at += len(found)
-	return found
+func (s *scanner) skipFiller() (next int) {
+	s.at += len(filler.FindString(s.text[s.at:]))
+	return s.at
 }
 
-func unquote(written string) string {
-	switch {
-	case !strings.ContainsAny(written, `"'`):
-		return written
-	case written[1] != written[0] && !strings.Contains(written, `\`):
-		return written[1 : len(written)-1]
-	}
-	var decoded struct{ Text string }
-	if toml.Unmarshal([]byte("Text = "+written), &decoded) != nil {
-		return written
-	}
-	return decoded.Text
+// visit moves past a key, or a value that has no members.
+func (s *scanner) visit(node *unstable.Node) span {
+	s.at = int(node.Raw.Offset + node.Raw.Length)
+	return span{int(node.Raw.Offset), s.at}
 }
 
-// key extends a path by the spots that a dotted key leads through, making those that are new.
-func (s *scanner) key(path []*spot) (_ []*spot, keys int) {
-	for path = path[:len(path):len(path)]; ; s.at++ {
+// key extends a path by the located values that a dotted key leads through, making those that are new.
+func (s *scanner) key(path []*located, node *unstable.Node) (_ []*located, keys int) {
+	path = slices.Clip(path)
+	for parts := node.Key(); parts.Next(); keys++ {
 		parent := path[len(path)-1]
 		if parent.kind == List {
 			parent = parent.children[len(parent.children)-1]
 			path = append(path, parent)
 		}
-		s.skip(spaces)
-		start := s.at
-		key := unquote(s.skip(keyPart))
+		key := string(parts.Node().Data)
 		child := parent.byKey[key]
 		if child == nil {
 			child = parent.add(key)
 		}
-		child.mentions, path, keys = append(child.mentions, span{start, s.at}), append(path, child), keys+1
-		if s.skip(spaces); s.text[s.at] != '.' {
-			return path, keys
-		}
+		child.mentions = append(child.mentions, s.visit(parts.Node()))
+		path = append(path, child)
 	}
+	return path, keys
 }
 
-func (s *scanner) header(root *spot) (path []*spot, keys int) {
-	brackets := 1
-	if strings.HasPrefix(s.text[s.at:], "[[") {
-		brackets = 2
-	}
-	s.at += brackets
-	path, keys = s.key([]*spot{root})
-	if s.at += brackets; brackets == 2 {
+func (s *scanner) header(root *located, node *unstable.Node) (path []*located, keys int) {
+	path, keys = s.key([]*located{root}, node)
+	s.at = s.skipFiller() + len("]")
+	if node.Kind == unstable.ArrayTable {
+		s.at += len("]")
 		list := path[len(path)-1]
 		list.kind, path = List, append(path, list.add(""))
 	}
 	return path, keys
 }
 
-func (s *scanner) pair(section []*spot) []*spot {
-	start := s.at
-	path, _ := s.key(section)
-	s.at++ // the equals sign
-	s.skip(spaces)
-	s.value(path[len(path)-1], start)
+func (s *scanner) pair(section []*located, node *unstable.Node) []*located {
+	path, _ := s.key(section, node)
+	s.value(path[len(path)-1], node.Value(), int(node.Raw.Offset))
 	return path
 }
 
-func (s *scanner) value(into *spot, start int) {
-	into.whole, into.start, into.at.start = true, start, s.at
-	switch s.text[s.at] {
-	case '"', '\'':
-		into.kind, into.text = Text, unquote(s.skip(quoted))
-	case '[':
+func (s *scanner) value(into *located, node *unstable.Node, start int) {
+	into.whole, into.start, into.at.start = true, start, s.skipFiller()
+	switch node.Kind {
+	case unstable.Array:
 		into.kind = List
-		s.members(']', func() { s.value(into.add(""), s.at) })
-	case '{':
-		s.members('}', func() { s.pair([]*spot{into}) })
+		s.members(node, func(member *unstable.Node) { s.value(into.add(""), member, s.skipFiller()) })
+	case unstable.InlineTable:
+		s.members(node, func(member *unstable.Node) { s.pair([]*located{into}, member) })
+	case unstable.String:
+		into.kind, into.text = Text, string(node.Data)
+		s.visit(node)
 	default:
-		into.kind, into.text = Literal, s.skip(bare)
+		into.kind, into.text = Literal, string(node.Data)
+		s.visit(node)
 	}
 	into.at.end = s.at
 }
 
-func (s *scanner) members(closing byte, member func()) {
-	for s.at++; ; member() {
-		if s.skip(blank); s.text[s.at] == ',' {
-			s.at++
-			s.skip(blank)
-		}
-		if s.text[s.at] == closing {
-			s.at++
-			return
-		}
+// members goes from an opening bracket to past the closing one.
+func (s *scanner) members(node *unstable.Node, each func(*unstable.Node)) {
+	s.at++
+	for children := node.Children(); children.Next(); {
+		each(children.Node())
 	}
+	s.at = s.skipFiller() + 1
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// table updates one that headers or dotted keys make. The path has no step for a position in a list.
-func (e *editor) table(old *spot, path []string, wanted Value) {
+// table updates a table that headers or dotted keys make. The path has no step for a position in a list.
+func (e *editor) table(old *located, path []string, wanted Value) {
 	kept, before := map[string]bool{}, old
 	reorder := old.key == "" && path != nil && !keepsOrder(old, wanted) // in a row, the order of keys is that of columns
 	for _, member := range wanted.Members {
@@ -25,13 +25,13 @@ func (e *editor) table(old *spot, path []string, wanted Value) {
 }
 
 // keepsOrder reports whether removing keys and adding others at the end gives the wanted order.
-func keepsOrder(old *spot, wanted Value) bool {
-	stay := slices.DeleteFunc(slices.Clone(old.children), func(child *spot) bool { return wanted.index(child.key) < 0 })
-	return slices.EqualFunc(stay, wanted.Members[:len(stay)], func(child *spot, member Member) bool { return child.key == member.Key })
+func keepsOrder(old *located, wanted Value) bool {
+	stay := slices.DeleteFunc(slices.Clone(old.children), func(child *located) bool { return wanted.index(child.key) < 0 })
+	return slices.EqualFunc(stay, wanted.Members[:len(stay)], func(child *located, member Member) bool { return child.key == member.Key })
 }
 
 // update reports whether the value can be changed where it stands.
-func (e *editor) update(old *spot, path []string, wanted Value) bool {
+func (e *editor) update(old *located, path []string, wanted Value) bool {
 	switch {
 	case old.value().equal(wanted):
 	case old.whole:
@@ -48,12 +48,12 @@ func (e *editor) update(old *spot, path []string, wanted Value) bool {
 	return true
 }
 
-func hasHeader(table *spot, path []string) bool {
+func hasHeader(table *located, path []string) bool {
 	return table.kind == Table && slices.ContainsFunc(table.statements, func(s statement) bool { return s.header && s.depth == len(path) })
 }
 
 // tables updates a list that [[headers]] make.
-func (e *editor) tables(list *spot, path []string, wanted []Member) {
+func (e *editor) tables(list *located, path []string, wanted []Member) {
 	old, end := list.children, e.lineEnd(list.statements[len(list.statements)-1].end)
 	for len(old) > 0 && len(wanted) > 0 && old[len(old)-1].value().equal(wanted[len(wanted)-1].Value) {
 		end = e.extent(old[len(old)-1].statements[0]).start
@@ -71,7 +71,7 @@ func (e *editor) tables(list *spot, path []string, wanted []Member) {
 	}
 }
 
-func (e *editor) remove(old *spot) {
+func (e *editor) remove(old *located) {
 	for i, s := range old.statements {
 		at := e.extent(s)
 		// Comments between the lines of a section go with it.
@@ -87,7 +87,8 @@ func (e *editor) extent(s statement) span {
 	at := span{e.lineStart(s.start), e.lineEnd(s.end)}
 	for above := at.start; s.header && above > 0; {
 		line := e.text[e.lineStart(above-1):above]
-		if above -= len(line); strings.TrimSpace(line) == "" {
+		above -= len(line)
+		if strings.TrimSpace(line) == "" {
 			return span{above, at.end}
 		} else if !strings.HasPrefix(strings.TrimSpace(line), "#") {
 			break
@@ -100,7 +101,7 @@ func (e *editor) lineStart(at int) int { return strings.LastIndexByte(e.text[:at
 func (e *editor) lineEnd(at int) int   { return at + strings.IndexByte(e.text[at:], '\n') + 1 }
 
 // lastLine returns the position of the last statement after which a key of the table at path can be written, or -1.
-func lastLine(under *spot, path []string) int {
+func lastLine(under *located, path []string) int {
 	for i, s := range slices.Backward(under.statements) {
 		if s.depth <= len(path) {
 			return i
@@ -110,7 +111,7 @@ func lastLine(under *spot, path []string) int {
 }
 
 // insert adds a key after the last line of before, which is the table or in it. A table at the top, or a node, gets a section.
-func (e *editor) insert(table, before *spot, path []string, member Member) {
+func (e *editor) insert(table, before *located, path []string, member Member) {
 	full, last := append(slices.Clip(path), member.Key), lastLine(before, path)
 	add := func(at int, text string) { e.replace(span{at, at}, text) }
 	switch wantsSection := member.Value.Kind == Table && (path == nil || slices.Equal(path, []string{"nodes"})); {
@@ -136,7 +137,7 @@ func (e *editor) insert(table, before *spot, path []string, member Member) {
 	}
 }
 
-func (e *editor) firstSection(root *spot) int {
+func (e *editor) firstSection(root *located) int {
 	if at := slices.IndexFunc(root.statements, func(s statement) bool { return s.header }); at >= 0 {
 		return e.extent(root.statements[at]).start
 	}

@@ -38,7 +38,7 @@ func endsLinesWithReturns(text string) bool {
 // Update returns a text that says what wanted does, and differs from the given one only where it must.
 // It also returns what [Parse] makes of that text, whose keys may be in another order.
 func Update(text string, wanted Value) (string, Value, error) {
-	return change(text, func(e *editor, root *spot) Value {
+	return change(text, func(e *editor, root *located) Value {
 		e.table(root, nil, wanted)
 		return wanted
 	})
@@ -57,7 +57,7 @@ func Set(text string, path []string, value Value) (string, error) {
 // Rename changes the last key of a path wherever it is written, so that what is under it stays in place.
 // It returns what [Update] does.
 func Rename(text string, path []string, key string) (string, Value, error) {
-	return change(text, func(e *editor, root *spot) Value {
+	return change(text, func(e *editor, root *located) Value {
 		renamed := root
 		for _, step := range path {
 			if renamed = renamed.byKey[step]; renamed == nil {
@@ -86,7 +86,7 @@ type splice struct {
 func (e *editor) replace(at span, text string) { e.splices = append(e.splices, splice{at, text}) }
 
 // change reads its own result, so that a layout that it does not foresee is refused and never garbled.
-func change(original string, edit func(*editor, *spot) (wanted Value)) (string, Value, error) {
+func change(original string, edit func(*editor, *located) (wanted Value)) (string, Value, error) {
 	e := &editor{text: Plain(original)}
 	if e.text != "" && !strings.HasSuffix(e.text, "\n") {
 		e.text += "\n"

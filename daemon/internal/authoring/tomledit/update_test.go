@@ -156,7 +156,8 @@ func FuzzASetValueReadsBackAndTheRestStays(f *testing.F) {
 		}
 		before, after := map[string]any{}, map[string]any{}
 		_, _ = toml.Unmarshal([]byte(Plain(text)), &before), toml.Unmarshal([]byte(Plain(edited)), &after)
-		if before["new key"] = value; fmt.Sprint(before) != fmt.Sprint(after) {
+		before["new key"] = value
+		if fmt.Sprint(before) != fmt.Sprint(after) {
 			t.Fatalf("%q became %q", text, edited)
 		}
 	})

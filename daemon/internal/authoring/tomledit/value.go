@@ -64,7 +64,8 @@ func (v Value) With(path []string, value Value) Value {
 	if at < 0 && v.Kind != Table {
 		v = Value{}
 	}
-	if v.Members = slices.Clone(v.Members); at < 0 {
+	v.Members = slices.Clone(v.Members)
+	if at < 0 {
 		at, v.Members = len(v.Members), append(v.Members, Member{Key: path[0]})
 	}
 	v.Members[at].Value = v.Members[at].Value.With(path[1:], value)
@@ -77,7 +78,8 @@ func (v Value) Without(path ...string) Value {
 		return v
 	}
 	at := v.index(path[0])
-	if v.Members = slices.Clone(v.Members); len(path) == 1 {
+	v.Members = slices.Clone(v.Members)
+	if len(path) == 1 {
 		v.Members = slices.Delete(v.Members, at, at+1)
 	} else {
 		v.Members[at].Value = v.Members[at].Value.Without(path[1:]...)
@@ -113,7 +115,8 @@ func (v Value) MarshalJSON() ([]byte, error) { return json.Marshal(v.plain()) }
 func (v Value) plain() any {
 	members := make([]any, len(v.Members))
 	for i, member := range v.Members {
-		if members[i] = member.Value.plain(); v.Kind == Table {
+		members[i] = member.Value.plain()
+		if v.Kind == Table {
 			members[i] = []any{member.Key, members[i]}
 		}
 	}
