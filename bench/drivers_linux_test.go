@@ -42,6 +42,12 @@ func TestDrivers(t *testing.T) {
 			t.Errorf("the last job wrote %d bytes, %v", len(last), err)
 		}
 	})
+	t.Run("limits", func(t *testing.T) {
+		t.Parallel()
+		if output, err := drive(t, "bench -limits -rows 2000 -folder .", `^\| 150 loads.* \| \d`, `^\| One group.* \| \d`); err != nil {
+			t.Error(err, output)
+		}
+	})
 	t.Run("copy", func(t *testing.T) {
 		t.Parallel()
 		pgtest.Require(t)

@@ -24,6 +24,7 @@ var (
 	repeat = flag.Int("repeat", 3, "how often to run each; the best run counts")
 	memory = flag.String("memory", "512MiB", "weft's --memory")
 	alone  = flag.Bool("alone", false, "leave the peers out")
+	limits = flag.Bool("limits", false, "measure workflows of extreme shapes, in place of the jobs")
 	root   = flag.String("folder", filepath.Join(os.TempDir(), "weft-benchmark"), "where the inputs are made, once")
 )
 
@@ -52,6 +53,9 @@ func run(names []string) error {
 			return fmt.Errorf("there is no job %q", name)
 		}
 	}
+	if *limits {
+		return measureLimits(binary)
+	}
 	fmt.Println("| Job | weft | DuckDB | Polars | Miller | weft ÷ fastest peer |\n|---|---|---|---|---|---|")
 	for _, j := range jobs {
 		if len(names) == 0 || slices.Contains(names, j.name) {
@@ -69,7 +73,8 @@ func compare(j job, binary string) error {
 		return err
 	}
 	commands := make([][]string, len(outputs))
-	if commands[0] = []string{binary, "run", j.name + ".toml", "--memory", *memory}; !*alone {
+	commands[0] = []string{binary, "run", j.name + ".toml", "--memory", *memory}
+	if !*alone {
 		copy(commands[1:], j.peerCommands())
 	}
 	best := make([]usage, len(commands))
@@ -94,7 +99,8 @@ func compare(j job, binary string) error {
 	}
 	cells, fastest := []string{j.name}, math.Inf(1)
 	for i, used := range best {
-		if cells = append(cells, used.String()); i > 0 && used.seconds > 0 {
+		cells = append(cells, used.String())
+		if i > 0 && used.seconds > 0 {
 			fastest = min(fastest, used.seconds)
 		}
 	}

@@ -39,7 +39,8 @@ func measure(command []string) (used usage, _ error) {
 		case <-time.After(100 * time.Millisecond):
 			used.peakKiB = max(used.peakKiB, treeKiB(strconv.Itoa(process.Process.Pid)))
 		case err := <-done:
-			if used.seconds = time.Since(started).Seconds(); err != nil {
+			used.seconds = time.Since(started).Seconds()
+			if err != nil {
 				return used, fmt.Errorf("%s: %w\n%s", command[0], err, &output)
 			}
 			return used, nil

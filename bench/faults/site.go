@@ -55,7 +55,8 @@ func newSite(ctx context.Context, weft string, storeInPostgres, ownDisk bool) (s
 	if _, err := s.database.Exec(createTables); err != nil {
 		return s, err
 	}
-	if s.store = s.database; !storeInPostgres {
+	s.store = s.database
+	if !storeInPostgres {
 		if s.store, err = sql.Open("sqlite", "file:"+s.path("disk/data/weft.db")+"?mode=ro&_pragma=busy_timeout(2000)"); err != nil {
 			return s, err
 		}

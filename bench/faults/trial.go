@@ -32,7 +32,8 @@ func (s *site) endure(ctx context.Context, faults []fault) (outcomes []outcome, 
 			if err != nil {
 				return outcomes, fmt.Errorf("fault %d (%s): %w", f.number, f.kind, err)
 			}
-			if outcomes = append(outcomes, o); o.breach != nil {
+			outcomes = append(outcomes, o)
+			if o.breach != nil {
 				fmt.Printf("BREACH: fault %d (%s): %v\n", f.number, f.kind, o.breach)
 			}
 		}

@@ -91,7 +91,8 @@ func (s *site) inflict(ctx context.Context, d *daemon, f fault) (*daemon, error)
 	if d.HasEnded() {
 		return d, rig.ErrEnded
 	}
-	if d.hits = append(d.hits, hit{f.kind, time.Now()}); f.kind != kill {
+	d.hits = append(d.hits, hit{f.kind, time.Now()})
+	if f.kind != kill {
 		return d, d.Freeze(ctx, f.length, f.withPlugins)
 	}
 	d.Kill()

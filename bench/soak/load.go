@@ -169,7 +169,8 @@ func (s *site) triggerAll(ctx context.Context, d *daemon) error {
 		if err != nil {
 			return err
 		}
-		if reply.Body.Close(); reply.StatusCode >= http.StatusMultipleChoices {
+		reply.Body.Close()
+		if reply.StatusCode >= http.StatusMultipleChoices {
 			return fmt.Errorf("a request for a run was answered %s", reply.Status)
 		}
 	}

@@ -41,7 +41,8 @@ func main() {
 	for _, try := range trials {
 		passed = ctx.Err() == nil && carryOut(ctx, try) && passed
 	}
-	if stop(); !passed {
+	stop()
+	if !passed {
 		os.Exit(1)
 	}
 }

@@ -43,7 +43,8 @@ func plan(seed uint64, daemons int, length time.Duration) [][]fault {
 			random.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
 		}
 		next := fault{kind: deck[0], at: at, withPlugins: random.IntN(2) == 0}
-		switch deck = deck[1:]; next.kind {
+		deck = deck[1:]
+		switch next.kind {
 		case kill:
 			next.length = between(100*time.Millisecond, 2*time.Second)
 		case shortFreeze:

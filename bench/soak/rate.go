@@ -44,14 +44,16 @@ func rate(ctx context.Context, s *site) error {
 				each(int((after.postgresTime - before.postgresTime).Milliseconds())), each(after.transactions-before.transactions),
 				each(after.writes-before.writes), each(after.walBytes-before.walBytes)/1024, after.connections)
 		}
-		if fmt.Println(); float64(runs) < 0.99*float64(offered)*window.Seconds() || after.waiting > offered {
+		fmt.Println()
+		if float64(runs) < 0.99*float64(offered)*window.Seconds() || after.waiting > offered {
 			break
 		}
 		sustained = offered
 	}
 	fmt.Printf("  it sustained %d runs a second\n", sustained)
 	failed, err := s.count(countEnded + ` AND status <> 'succeeded'`)
-	if s.require(failed == 0, "%d runs did not succeed", failed); err != nil {
+	s.require(failed == 0, "%d runs did not succeed", failed)
+	if err != nil {
 		return err
 	}
 	return d.Stop(ctx)

@@ -51,7 +51,8 @@ func (s *site) readTargets(ctx context.Context, targets int) readings {
 				seen.torn++
 				continue
 			}
-			if seen.latest[i] = now; now.scheduledAt < before.scheduledAt {
+			seen.latest[i] = now
+			if now.scheduledAt < before.scheduledAt {
 				seen.wentBack++
 			}
 		}

@@ -3,8 +3,10 @@ package arrowio_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,6 +59,54 @@ func TestEverySliceOfEveryTypeComesBack(t *testing.T) {
 func TestRowsWithoutColumnsKeepTheirCount(t *testing.T) {
 	if got := roundTrip(t, table.NewBatch(nil, nil, 5)).Len(); got != 5 {
 		t.Fatalf("%d rows", got)
+	}
+}
+
+func TestAGroupPastArrowsOwnLimitComesBack(t *testing.T) {
+	const cells, cellBytes = 2_000_000, 160
+	offsets := make([]int32, cells+1)
+	for i := range offsets {
+		offsets[i] = int32(i * cellBytes)
+	}
+	texts := table.NewTexts(table.Text, offsets, make([]byte, cells*cellBytes), nil)
+	group := table.NewLists([]int32{0, cells}, texts, nil)
+	if got := roundTrip(t, table.NewBatch(table.Schema{{Name: "l", Type: group.Type()}}, []*table.Column{group}, 1)); got.Column(0).Elems().Len() != cells {
+		t.Errorf("%d cells", got.Column(0).Elems().Len())
+	}
+
+	var frames bytes.Buffer
+	rows := table.NewBatch(table.Schema{{Name: "t", Type: table.Text}}, []*table.Column{texts}, cells).Slice(0, cells/4)
+	if err := arrowio.Send(&frames, rows); err != nil {
+		t.Fatal(err)
+	}
+	for range 2 {
+		if half, err := arrowio.Read(&frames, rows.Schema()); err != nil || half.Len() != rows.Len()/2 {
+			t.Fatalf("a large batch was not sent in halves: %v", err)
+		}
+	}
+}
+
+func TestColumnsOfNullsTakeNoRoomUnlessTheReaderNeedsThem(t *testing.T) {
+	full := everyType()
+	var schema table.Schema
+	var columns []*table.Column
+	for i := range 1000 {
+		at := i % len(full.Schema())
+		schema, columns = append(schema, table.Field{Name: fmt.Sprint("k", i), Type: full.Schema()[at].Type}), append(columns, nil)
+		if i%97 == 0 {
+			columns[i] = full.Column(at)
+		}
+	}
+	red := &table.Style{Color: "red"}
+	columns[998] = table.NewNulls(schema[998].Type, full.Len()).WithStyles(slices.Repeat([]*table.Style{red}, full.Len()))
+	sparse := table.NewSparseBatch(schema, columns, full.Len()).Slice(1, 9)
+	back := roundTrip(t, sparse)
+	if sdktest.Format(back) != sdktest.Format(sparse) || !reflect.DeepEqual(back.Column(998).Style(0), red) || arrowio.Fits(back, schema) != nil {
+		t.Error("the batch came back changed")
+	}
+	var whole bytes.Buffer
+	if err := arrowio.SendEveryColumn(&whole, sparse); err != nil || whole.Len() < 10*encoded(t, sparse).Len() {
+		t.Errorf("%d bytes with every column, and %d without: %v", whole.Len(), encoded(t, sparse).Len(), err)
 	}
 }
 

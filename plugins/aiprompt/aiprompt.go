@@ -122,7 +122,8 @@ func (s *settings) render(ctx context.Context, op sdk.Op) (*table.Batch, []strin
 	if err != nil {
 		return nil, nil, err
 	}
-	if template.SetRows(rows); !s.perRow() {
+	template.SetRows(rows)
+	if !s.perRow() {
 		prompt, err := template.Render()
 		return table.NewBatch(nil, nil, 1), []string{prompt}, err
 	}

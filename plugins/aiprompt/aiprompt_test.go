@@ -18,13 +18,7 @@ func settingsFor(url, more string) string {
 }
 
 func TestAnswersBecomeTypedColumnsAndABadOneCostsOnlyItsRow(t *testing.T) {
-	var underWay, most atomic.Int32
 	url := standin.NewModel(t, func(prompt, request string) (string, string) {
-		if now := underWay.Add(1); now > most.Load() {
-			most.Store(now)
-		}
-		defer underWay.Add(-1)
-		time.Sleep(10 * time.Millisecond)
 		if !strings.Contains(request, `"strict":true`) || !strings.Contains(request, `"temperature":0`) {
 			t.Error(request)
 		}
@@ -43,14 +37,49 @@ func TestAnswersBecomeTypedColumnsAndABadOneCostsOnlyItsRow(t *testing.T) {
 	result, err := sdktest.Run(t.Context(), Type(), sdktest.Case{Rows: sdktest.Table("say:text", rows...), Settings: settingsFor(url,
 		`"per": "row", "prompt": "{{ row.say }}", "concurrency": 2, "options": {"temperature": 0},
 		"columns": [{"name": "sum", "type": "decimal"}, {"name": "kind", "enum": ["fee"]}]`)})
-	if err != nil || most.Load() > 2 {
-		t.Fatal(err, most.Load())
+	if err != nil {
+		t.Fatal(err)
 	}
 	out := result.Out()
 	for row, want := range []string{`1.50 "fee" []`, `2 null []`, "not a JSON object: {{ 1 + 1 }}", `column "sum"`, "not in its enum", `has no "kind"`, "cut short"} {
 		got := fmt.Sprintf("%s %s %v", out.Column(1).Value(row).AppendJSON(nil), out.Column(2).Value(row).AppendJSON(nil), out.Exceptions()[row])
 		if !strings.Contains(got, want) || (row > 1 && !strings.HasPrefix(got, "null null")) {
 			t.Errorf("row %d: %s", row+1, got)
+		}
+	}
+}
+
+func TestAsManyRowsAreAskedAtOnceAsConcurrencySays(t *testing.T) {
+	const concurrency = 3
+	var arrived atomic.Int32
+	var released atomic.Bool
+	full := make(chan struct{})
+	url := standin.NewModel(t, func(prompt, _ string) (string, string) {
+		switch n := arrived.Add(1); {
+		case n == concurrency:
+			time.Sleep(100 * time.Millisecond) // for one too many to arrive
+			released.Store(true)
+			close(full)
+		case n > concurrency && !released.Load():
+			t.Errorf("request %d came before any was answered", n)
+		}
+		select {
+		case <-full:
+		case <-time.After(10 * time.Second):
+			t.Errorf("only %d of %d requests came at once", arrived.Load(), concurrency)
+		}
+		return prompt, "stop"
+	})
+	result, err := sdktest.Run(t.Context(), Type(), sdktest.Case{
+		Rows:     sdktest.Table("n:int", "1", "2", "3", "4", "5"),
+		Settings: settingsFor(url, fmt.Sprintf(`"per": "row", "prompt": "{{ row.n }}", "concurrency": %d`, concurrency)),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for row := range 5 {
+		if got := result.Out().Column(1).Text(row); got != fmt.Sprint(row+1) {
+			t.Errorf("row %d has the answer %q", row+1, got)
 		}
 	}
 }

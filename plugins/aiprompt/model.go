@@ -60,7 +60,8 @@ func (s *settings) newModel(op sdk.Op) (*model, error) {
 		return nil, err
 	}
 	m := &model{settings: s, client: s.NewClient(op.Log()), endpoint: base, system: s.System, fields: object{"model": s.Model}}
-	if m.added, _ = web.Schema(s.columns()); !strings.HasSuffix(base.Path, "/chat/completions") {
+	m.added, _ = web.Schema(s.columns())
+	if !strings.HasSuffix(base.Path, "/chat/completions") {
 		m.endpoint = base.JoinPath("chat/completions")
 	}
 	if s.APIKey != "" {

@@ -51,13 +51,15 @@ func (c *Catalog) scan(ctx context.Context) {
 	}
 	told := map[string]bool{}
 	tell := func(level slog.Level, message string) {
-		if told[message] = true; !c.told[message] && (c.told != nil || level > slog.LevelInfo) {
+		told[message] = true
+		if !c.told[message] && (c.told != nil || level > slog.LevelInfo) {
 			c.log.Log(ctx, level, message)
 		}
 	}
 	types := slices.Clone(c.folder.Reserved)
 	for _, p := range plugins {
-		if types = append(types, p.Types()...); p.Refusal != nil {
+		types = append(types, p.Types()...)
+		if p.Refusal != nil {
 			tell(slog.LevelError, fmt.Sprintf("plugin %s is refused: %v", p.Path, p.Refusal))
 		} else {
 			tell(slog.LevelInfo, fmt.Sprintf("found plugin %s, whose SHA-256 is %s", p.Path, p.Checksum))

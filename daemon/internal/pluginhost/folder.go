@@ -27,10 +27,10 @@ type Folder struct {
 	Reserved []sdk.NodeType // weft's own
 	Afresh   bool           // ask each plugin, whatever the cache holds
 
-	seen map[string]*sighting
+	seen map[string]*inspection
 }
 
-type sighting struct {
+type inspection struct {
 	Plugin
 	stat os.FileInfo
 	at   time.Time
@@ -42,9 +42,9 @@ func (f *Folder) Scan(ctx context.Context) ([]Plugin, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read the plugins folder: %w", err)
 	}
-	var found []*sighting
+	var found []*inspection
 	var inspecting sync.WaitGroup
-	seen, turns := map[string]*sighting{}, make(chan struct{}, 4)
+	seen, turns := map[string]*inspection{}, make(chan struct{}, 4)
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), FilePrefix) || entry.IsDir() {
 			continue
@@ -53,7 +53,7 @@ func (f *Folder) Scan(ctx context.Context) ([]Plugin, error) {
 		stat, _ := os.Stat(path) // Inspect tells of a link that leads nowhere
 		s := f.seen[path]
 		if s == nil || s.isStale(stat) {
-			s = &sighting{stat: stat, at: time.Now()}
+			s = &inspection{stat: stat, at: time.Now()}
 			inspecting.Go(func() {
 				turns <- struct{}{}
 				defer func() { <-turns }()
@@ -77,7 +77,7 @@ func (f *Folder) Scan(ctx context.Context) ([]Plugin, error) {
 	return judged, nil
 }
 
-func (s *sighting) isStale(stat os.FileInfo) bool {
+func (s *inspection) isStale(stat os.FileInfo) bool {
 	return stat == nil || s.stat == nil || !os.SameFile(stat, s.stat) || stat.Size() != s.stat.Size() || stat.Mode() != s.stat.Mode() ||
 		!stat.ModTime().Equal(s.stat.ModTime()) || (s.Refusal != nil && time.Since(s.at) > recheckInterval)
 }

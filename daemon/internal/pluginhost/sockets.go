@@ -50,7 +50,8 @@ func newSocketFolder() (*socketFolder, error) {
 			return folder, nil
 		}
 		// Until it is locked, a sweep may take it for one that was left behind.
-		if folder.remove(); !errors.Is(err, fs.ErrNotExist) {
+		folder.remove()
+		if !errors.Is(err, fs.ErrNotExist) {
 			return nil, cannotMakeSockets(err)
 		}
 	}
