@@ -7,6 +7,7 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - exhaustive
     - gocritic
     - misspell
     - nilerr
@@ -23,6 +24,8 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+    exhaustive:
+      default-signifies-exhaustive: true
     depguard:
       rules:
         sdk-and-plugins-know-no-daemon:
@@ -50,6 +53,9 @@ linters:
               desc: built-in and plugin nodes look alike to the engine
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - linters: [exhaustive] # only column types: a new one must not fall through a switch unseen
+        text: 'of type (?:[^t]|t[^a]|ta[^b]|tab[^l]|table\.[^T]|table\.Type\w)'
 
 formatters:
   enable: [gofmt]

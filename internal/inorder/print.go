@@ -35,7 +35,8 @@ func (p *parts) next(lender *arena.Arena) (*table.Batch, error) {
 			return nil, err
 		}
 		p.whole, p.start, p.step = batch, 0, batch.Len()/(batch.Size()/crowd.Share(maxPrinted)+1)+1
-		if p.count += int64(batch.Len()); p.step < batch.Len() {
+		p.count += int64(batch.Len())
+		if p.step < batch.Len() {
 			*lender = arena.Arena{} // other workers may still be printing its parts when this one takes again
 		}
 	}

@@ -50,7 +50,8 @@ type copyWriter struct {
 
 func (w *copyWriter) Write(data []byte) (int, error) {
 	n, err := w.file.WriteAt(data, w.at)
-	if w.at += int64(n); err != nil {
+	w.at += int64(n)
+	if err != nil {
 		w.err = err
 	}
 	return n, err

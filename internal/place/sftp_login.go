@@ -52,8 +52,8 @@ func (s *sftpSettings) check(path string) *sdk.Problem {
 	return nil
 }
 
-// patience is how long a server may be silent while an answer is awaited.
-const patience = time.Minute
+// silenceLimit is how long a server may be silent while an answer is awaited.
+const silenceLimit = time.Minute
 
 func (s *sftpSettings) dial(ctx context.Context, dir, path string) (*ssh.Client, error) {
 	parts := sftpPath.FindStringSubmatch(path)
@@ -104,30 +104,30 @@ func (s *sftpSettings) dial(ctx context.Context, dir, path string) (*ssh.Client,
 const codeHostKey = "hostKey"
 
 func handshake(ctx context.Context, address string, config *ssh.ClientConfig) (*ssh.Client, error) {
-	conn, err := (&net.Dialer{Timeout: patience}).DialContext(ctx, "tcp", address)
+	conn, err := (&net.Dialer{Timeout: silenceLimit}).DialContext(ctx, "tcp", address)
 	if err != nil {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	session, channels, requests, err := ssh.NewClientConn(impatient{conn}, address, config)
+	session, channels, requests, err := ssh.NewClientConn(timedConn{conn}, address, config)
 	if err != nil {
 		return nil, err
 	}
 	client := ssh.NewClient(session, channels, requests)
 	go func() {
 		// The answers keep an idle connection from counting as silent.
-		for err := error(nil); err == nil; time.Sleep(patience / 3) {
+		for err := error(nil); err == nil; time.Sleep(silenceLimit / 3) {
 			_, _, err = client.SendRequest("keepalive@openssh.com", true, nil)
 		}
 	}()
 	return client, nil
 }
 
-// impatient ends a connection whose server has gone silent.
-type impatient struct{ net.Conn }
+// timedConn ends a connection whose server has gone silent.
+type timedConn struct{ net.Conn }
 
-func (c impatient) Read(buffer []byte) (int, error) {
-	if err := c.SetReadDeadline(time.Now().Add(patience)); err != nil {
+func (c timedConn) Read(buffer []byte) (int, error) {
+	if err := c.SetReadDeadline(time.Now().Add(silenceLimit)); err != nil {
 		return 0, err
 	}
 	return c.Conn.Read(buffer)

@@ -24,7 +24,8 @@ func (s Settings) Target(info sdk.Info, path string, access sdk.Access) sdk.Targ
 	case "":
 		t.Namespace, t.Name = OnDisk, filepath.ToSlash(info.Path(path))
 	case "s3":
-		if t.Name = strings.TrimPrefix(t.Name, "/"); s.S3 != nil {
+		t.Name = strings.TrimPrefix(t.Name, "/")
+		if s.S3 != nil {
 			t.Server = strings.TrimSuffix(s.S3.Endpoint, "/")
 		}
 	case "sftp":

@@ -81,7 +81,8 @@ func TestStaging(t *testing.T) {
 
 			// The folders can be made, but no file can have this name.
 			f := stage("x/y/new")
-			if f.target += strings.Repeat("n", 300); f.Commit() == nil {
+			f.target += strings.Repeat("n", 300)
+			if f.Commit() == nil {
 				t.Fatal("the commit succeeded")
 			}
 			expect(committed)

@@ -36,7 +36,8 @@ func (t *Tally) AddText(text string) {
 	case HasDigit(text):
 		t.HasCodes = true
 	default:
-		if t.words++; t.first == "" {
+		t.words++
+		if t.first == "" {
 			t.first = strings.Clone(strings.ToValidUTF8(text[:min(len(text), longest)], ""))
 		}
 	}

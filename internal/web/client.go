@@ -196,7 +196,7 @@ func (c *Client) try(ctx context.Context, request Request) (_ *Response, accepte
 	case err != nil:
 		return nil, accepted, fmt.Errorf("the answer broke off: %w", err)
 	case len(body) > mostResponseBytes:
-		return nil, accepted, lasting{errors.New("the answer is larger than 256 MiB; ask for smaller pages")}
+		return nil, accepted, permanentError{errors.New("the answer is larger than 256 MiB; ask for smaller pages")}
 	}
 	return &Response{answer.StatusCode, answer.Header, text, answer.Request.URL, garbled}, accepted, nil
 }
@@ -204,9 +204,10 @@ func (c *Client) try(ctx context.Context, request Request) (_ *Response, accepte
 func (c *Client) prepare(ctx context.Context, request Request) (*http.Request, error) {
 	sent, err := http.NewRequestWithContext(ctx, request.Method, request.URL.String(), bytes.NewReader(request.Body))
 	if err != nil {
-		return nil, lasting{errors.New("the request is malformed")}
+		return nil, permanentError{errors.New("the request is malformed")}
 	}
-	if sent.Header = ownHeaders(); request.Body != nil {
+	sent.Header = ownHeaders()
+	if request.Body != nil {
 		sent.Header.Set("Content-Type", "application/json")
 	}
 	for name, value := range c.settings.Headers {
@@ -232,13 +233,13 @@ func vetRedirect(next *http.Request, earlier []*http.Request) error {
 	first := earlier[0]
 	switch {
 	case len(earlier) > mostRedirects:
-		return lasting{errors.New("it is redirected too often")}
+		return permanentError{errors.New("it is redirected too often")}
 	case next.Method != earlier[len(earlier)-1].Method && next.Response.StatusCode != http.StatusSeeOther:
-		return lasting{fmt.Errorf("it is redirected to %s, where it would arrive without its body; use that address", next.URL.Host+next.URL.Path)}
+		return permanentError{fmt.Errorf("it is redirected to %s, where it would arrive without its body; use that address", next.URL.Host+next.URL.Path)}
 	case SameOrigin(first.URL, next.URL) && SameOrigin(first.URL, earlier[len(earlier)-1].URL):
 		return nil
 	case next.Method != http.MethodGet:
-		return lasting{fmt.Errorf("it is redirected to %s, and its body is not sent to another host; use that address if you trust it", next.URL.Host)}
+		return permanentError{fmt.Errorf("it is redirected to %s, and its body is not sent to another host; use that address if you trust it", next.URL.Host)}
 	}
 	next.Header = ownHeaders()
 	return nil

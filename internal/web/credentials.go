@@ -78,7 +78,7 @@ func (l *Login) refresh(ctx context.Context) (token *oauth2.Token, _ error) {
 		return token.RefreshToken, nil
 	})
 	if err != nil && refused == nil {
-		return nil, lasting{err}
+		return nil, permanentError{err}
 	}
 	return token, err
 }
@@ -92,8 +92,9 @@ func requestToken(ctx context.Context, config clientcredentials.Config) (*oauth2
 		if sent := config.EndpointParams.Get("refresh_token"); sent != "" {
 			body = strings.NewReplacer(sent, "[secret]", url.QueryEscape(sent), "[secret]").Replace(body) // the run knows only the first one
 		}
-		if err = fmt.Errorf("the login was answered with %s: %s", refused.Response.Status, Excerpt(body)); !isPassing(refused.Response.StatusCode) {
-			return nil, lasting{err}
+		err = fmt.Errorf("the login was answered with %s: %s", refused.Response.Status, Excerpt(body))
+		if !isPassing(refused.Response.StatusCode) {
+			return nil, permanentError{err}
 		}
 		return nil, unsent{err}
 	} else if err != nil {

@@ -51,7 +51,8 @@ func Pick(document json.RawMessage, path string) (json.RawMessage, *Missing) {
 		if whole, ok := object[rest]; ok {
 			return whole, nil
 		}
-		if document, rest = object[step], after; document == nil {
+		document, rest = object[step], after
+		if document == nil {
 			return nil, &Missing{path, step, slices.Sorted(maps.Keys(object))}
 		}
 	}

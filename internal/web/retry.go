@@ -22,8 +22,8 @@ const (
 	excerptBytes             = 300
 )
 
-// lasting is a failure that another attempt would only repeat.
-type lasting struct{ error }
+// permanentError is a failure that another attempt would only repeat.
+type permanentError struct{ error }
 
 // unsent is a failure before the request was made.
 type unsent struct{ error }
@@ -104,7 +104,7 @@ func retryDelay(err error, once bool, attempt int) (_ time.Duration, again bool)
 	if !answered {
 		onNetwork, _ := errors.AsType[*net.OpError](err)
 		neverLeft := errors.As(err, new(unsent)) || (onNetwork != nil && onNetwork.Op == "dial")
-		return delay, !errors.As(err, new(lasting)) && !errors.As(err, new(*tls.CertificateVerificationError)) && (neverLeft || !once)
+		return delay, !errors.As(err, new(permanentError)) && !errors.As(err, new(*tls.CertificateVerificationError)) && (neverLeft || !once)
 	}
 	turnedAway := refused.status == http.StatusTooManyRequests ||
 		(refused.asked != nil && (refused.status == http.StatusServiceUnavailable || refused.status == http.StatusForbidden))

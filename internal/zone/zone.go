@@ -36,7 +36,8 @@ var UTC = Clock{Zone: time.UTC}
 
 // ClockOf returns the clock of a source's settings. Without a timezone it has no zone.
 func ClockOf(timezone, repeatedTime string) (clock Clock, err error) {
-	if clock.Repeated = repeatedTime; timezone != "" {
+	clock.Repeated = repeatedTime
+	if timezone != "" {
 		clock.Zone, err = Load(timezone)
 	}
 	return clock, err

@@ -20,7 +20,8 @@ func (s *settings) sendBatches(ctx context.Context, op sdk.Op, client *web.Clien
 	var list []byte
 	var sent, gathered int64
 	send := func() error {
-		if request.Body = fmt.Appendf(nil, "[%s]", list[1:]); s.Wrap != "" {
+		request.Body = fmt.Appendf(nil, "[%s]", list[1:])
+		if s.Wrap != "" {
 			request.Body = fmt.Appendf(nil, "{%s:%s}", table.TextValue(s.Wrap).AppendJSON(nil), request.Body)
 		}
 		response, err := client.Do(ctx, request)
@@ -35,7 +36,8 @@ func (s *settings) sendBatches(ctx context.Context, op sdk.Op, client *web.Clien
 	}
 	err = table.Each(rows, func(batch *table.Batch) error {
 		for row := range batch.Len() {
-			if list, gathered = web.AppendRow(append(list, ','), batch, row), gathered+1; gathered == int64(s.BatchRows) {
+			list, gathered = web.AppendRow(append(list, ','), batch, row), gathered+1
+			if gathered == int64(s.BatchRows) {
 				if err := send(); err != nil {
 					return err
 				}

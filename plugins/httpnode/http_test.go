@@ -90,7 +90,8 @@ func TestATableIsWholeOrFails(t *testing.T) {
 			page = `, "page": ` + page
 		}
 		got, result := serve(t, fivePaged).run(t, `"url": "URL/", "records": "data.items"`+page, nil)
-		if expect(t, got, want); result.Permitted || (want != whole && result.Out().Len() > 0) {
+		expect(t, got, want)
+		if result.Permitted || (want != whole && result.Out().Len() > 0) {
 			t.Errorf("%s: %+v", page, result)
 		}
 	}
@@ -127,7 +128,8 @@ func TestABadPageFailsTheNode(t *testing.T) {
 			}
 		})
 		got, _ := a.run(t, `"url": "URL/?key=hush", "records": "data.items", "page": {"by": "link"}, "attempts": 2`, nil)
-		if expect(t, got, want); !strings.HasPrefix(got, "page 2: ") || strings.Contains(got, "hush") {
+		expect(t, got, want)
+		if !strings.HasPrefix(got, "page 2: ") || strings.Contains(got, "hush") {
 			t.Error(got)
 		}
 	}
@@ -169,7 +171,8 @@ func TestASignOfMoreRecordsFailsTheNode(t *testing.T) {
 	} {
 		a := serve(t, func(w http.ResponseWriter, _ *http.Request, _ int) {
 			if name, value, given := strings.Cut(c.header, ": "); given {
-				if w.Header().Set(name, value); name == "Content-Range" {
+				w.Header().Set(name, value)
+				if name == "Content-Range" {
 					w.WriteHeader(http.StatusPartialContent)
 				}
 			}
@@ -218,7 +221,8 @@ func TestWhatIsNoError(t *testing.T) {
 func TestRetryAfterAndTheRateLimitHoldRequestsBack(t *testing.T) {
 	var times []time.Time
 	a := serve(t, func(w http.ResponseWriter, r *http.Request, nth int) {
-		if times = append(times, time.Now()); nth == 1 {
+		times = append(times, time.Now())
+		if nth == 1 {
 			w.Header().Set("Retry-After", "1")
 			w.WriteHeader(http.StatusTooManyRequests)
 		} else {
@@ -227,7 +231,8 @@ func TestRetryAfterAndTheRateLimitHoldRequestsBack(t *testing.T) {
 	})
 	got, _ := a.run(t, `"url": "URL/", "records": "data.items", "page": {"by": "link"}, "ratePerSecond": 10`, nil)
 	// Both are least times, which a slow machine cannot break.
-	if expect(t, got, "|4"); times[1].Sub(times[0]) < time.Second || times[3].Sub(times[0]) < 1200*time.Millisecond {
+	expect(t, got, "|4")
+	if times[1].Sub(times[0]) < time.Second || times[3].Sub(times[0]) < 1200*time.Millisecond {
 		t.Error(times)
 	}
 }
@@ -312,7 +317,8 @@ func TestBatchesNeedAPermitAndAreNotSentTwice(t *testing.T) {
 		w.WriteHeader([]int{429, 200, 500}[nth-1])
 	})
 	got, _ = a.run(t, settings, rows)
-	if expect(t, got, "500 Internal Server Error; the server had accepted the 3 before them"); len(a.requests) != 3 {
+	expect(t, got, "500 Internal Server Error; the server had accepted the 3 before them")
+	if len(a.requests) != 3 {
 		t.Error(a.requests)
 	}
 }
@@ -320,7 +326,8 @@ func TestBatchesNeedAPermitAndAreNotSentTwice(t *testing.T) {
 func TestAPostThatWasAcceptedIsNotSentAgain(t *testing.T) {
 	for _, status := range []int{http.StatusTooManyRequests, http.StatusNotFound} {
 		a := serve(t, func(w http.ResponseWriter, r *http.Request, _ int) {
-			if w.Header().Set("Retry-After", "0"); r.Method == http.MethodPost {
+			w.Header().Set("Retry-After", "0")
+			if r.Method == http.MethodPost {
 				http.Redirect(w, r, "/orders/1", http.StatusSeeOther)
 			} else {
 				w.WriteHeader(status)

@@ -115,7 +115,8 @@ func (p *pager) readTotal(current page) error {
 		return &sdk.Failure{Place: sdk.At("page", "total"), Code: web.Code, Message: missing.Error()}
 	}
 	count, err := strconv.ParseUint(web.Text(total), 10, 63)
-	if p.total = int64(count); err != nil {
+	p.total = int64(count)
+	if err != nil {
 		return sdk.Failf(web.Code, "the total is %s, which is no count", web.Excerpt(string(total)))
 	}
 	return nil

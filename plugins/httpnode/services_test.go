@@ -49,7 +49,8 @@ func TestPagingByTheLastID(t *testing.T) {
 			fmt.Fprintf(w, `{"object": "list", %s "data": [%s]}`, flag, strings.Join(records, ","))
 		})
 		got, _ := a.run(t, `"url": "URL/?`+c.query+`", "records": "data", "page": {"by": "id"`+c.page+`}`, nil)
-		if expect(t, got, c.want); len(a.requests) != c.requests {
+		expect(t, got, c.want)
+		if len(a.requests) != c.requests {
 			t.Error(c, a.requests)
 		}
 	}
@@ -103,7 +104,8 @@ func TestErrorsInASuccessfulAnswerFailTheNode(t *testing.T) {
 		{200, `[{"ok": false}]`, once, taken},
 	} {
 		got, result := answering(t, c.status, c.body).run(t, `"url": "URL", `+c.settings, sdktest.Table("error:text", `"disk full"`))
-		if expect(t, got, c.want); (result.Out() != nil && result.Out().Len() == 1) != (c.want == taken) {
+		expect(t, got, c.want)
+		if (result.Out() != nil && result.Out().Len() == 1) != (c.want == taken) {
 			t.Errorf("%+v gives %s", c, got)
 		}
 	}
@@ -126,7 +128,8 @@ func TestA403ThatNamesAWaitIsTriedAgain(t *testing.T) {
 		for _, method := range []string{"GET", "POST"} {
 			a := answering(t, http.StatusForbidden, "", c.header...)
 			got, _ := a.run(t, `"url": "URL", "attempts": 2, "method": "`+method+`"`, nil)
-			if expect(t, got, c.want); len(a.requests) != c.requests {
+			expect(t, got, c.want)
+			if len(a.requests) != c.requests {
 				t.Error(c, a.requests)
 			}
 		}

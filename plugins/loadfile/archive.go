@@ -116,7 +116,8 @@ func (a *afterSuccess) archive(ctx context.Context, op sdk.Op, where place.Writa
 		if len(now.Files) != 1 || now.Files[0].Path != read.Path {
 			continue // another node has moved it
 		}
-		if now.Files[0].Name = read.Name; versionOf(now.Files[0]) != read {
+		now.Files[0].Name = read.Name
+		if versionOf(now.Files[0]) != read {
 			op.Log().Info(read.Path + " has changed since it was read, so it stays for the next run")
 			continue
 		}

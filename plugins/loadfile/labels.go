@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/internal/glob"
 	"github.com/weft/weft/internal/place"
-	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/format"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
@@ -56,7 +56,8 @@ func (s *settings) addLabels(l *format.Load) (err error) {
 		}
 		op.labels = append(op.labels, label{table.Field{Name: s.FileColumn, Type: table.Text}, names.Finish(), nil})
 	}
-	if l.Reaches = op.reach; len(op.labels) > 0 {
+	l.Reaches = op.reach
+	if len(op.labels) > 0 {
 		l.Op = op
 	}
 	return nil

@@ -106,7 +106,8 @@ func checkAge(info sdk.Info, files []*place.File) error {
 	}
 	failure := sdk.Failf("shape", "%s was last changed at %s, which is not within the %s of expect.newerThan; a new one has not arrived",
 		newest.Path, newest.Modified.UTC().Format(time.RFC3339), info.NewerThan)
-	if failure.Place = sdk.At("expect", "newerThan"); newest.Modified.IsZero() {
+	failure.Place = sdk.At("expect", "newerThan")
+	if newest.Modified.IsZero() {
 		failure.Message = "the server does not say when " + newest.Path + " was last changed; remove expect.newerThan"
 	}
 	return failure

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/internal/glob"
 	"github.com/weft/weft/internal/place"
 	"github.com/weft/weft/internal/suggest"
-	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/format"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"

@@ -101,7 +101,8 @@ func (s *settings) attach(ctx context.Context, op sdk.Op, rowSet *table.Batch, l
 				made.content, err = encode(ctx, op, name, rowsFor(l.rows))
 			}
 			made.name, made.mediaType = name, mediaType
-			if l.files = append(l.files, made); errors.Is(err, errTooLarge) || l.attachedBytes() > mostAttachedBytes {
+			l.files = append(l.files, made)
+			if errors.Is(err, errTooLarge) || l.attachedBytes() > mostAttachedBytes {
 				return &sdk.Failure{Place: sdk.At("attach"), Code: "tooLarge", Message: errTooLarge.Error()}
 			} else if err != nil {
 				return fmt.Errorf("%s: %w", name, err)

@@ -76,7 +76,8 @@ func (o *org) follow(ctx context.Context, object string, selected item) (field, 
 			path[i] = found.Name
 			return found, path, nil
 		}
-		switch path[i] = found.RelationshipName; {
+		path[i] = found.RelationshipName
+		switch {
 		case len(found.ReferenceTo) == 1:
 			object = found.ReferenceTo[0]
 		case selected.when != "":

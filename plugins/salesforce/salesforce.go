@@ -138,7 +138,8 @@ func (s *settings) connect(ctx context.Context, op sdk.Op) (o *org, err error) {
 	} else if err != nil {
 		return nil, sdk.Failf(web.Code, "%v", err)
 	}
-	if o.client.Credentials = login; token.Extra("instance_url") != nil {
+	o.client.Credentials = login
+	if token.Extra("instance_url") != nil {
 		instance, _ := token.Extra("instance_url").(string)
 		o.base, err = web.ParseURL(instance)
 	}

@@ -97,7 +97,8 @@ func (l *lookup) find(keyValues []*table.Column, before int64, exceptions *rowEx
 	} else {
 		l.found = make([]int32, exceptions.rows)
 		for row := range l.found {
-			if l.found[row] = -1; before+int64(row) < int64(l.whole.Len()) {
+			l.found[row] = -1
+			if before+int64(row) < int64(l.whole.Len()) {
 				l.found[row] = int32(before) + int32(row)
 			}
 		}

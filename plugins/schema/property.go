@@ -81,16 +81,19 @@ func (p *property) compile(source table.Type) (*rules, []sdk.Problem) {
 			c.typ = table.Widen(source, table.Decimal)
 		}
 	case "list":
-		if c.typ, c.typeKnown = source, true; !source.IsList() {
+		c.typ, c.typeKnown = source, true
+		if !source.IsList() {
 			c.typ = table.ListOf(table.JSON)
 		}
 	default:
 		c.typ, err = table.ParseType(p.Type)
-		if c.typeKnown = err == nil; err != nil {
+		c.typeKnown = err == nil
+		if err != nil {
 			c.reject("type", "there is no type %q; %s", p.Type, suggest.Hint(p.Type, "the types", typeNames))
 		}
 	}
-	if c.fallback = p.Default; err == nil {
+	c.fallback = p.Default
+	if err == nil {
 		c.fallback = c.convert("default", p.Default)
 	}
 	if p.Pattern != "" {

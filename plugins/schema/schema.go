@@ -58,7 +58,8 @@ func (s *settings) Check(info sdk.Info) (problems []sdk.Problem) {
 	names, used := map[string]bool{}, map[string]bool{}
 	for i := range s.Properties {
 		p := s.property(i)
-		if problems = append(problems, p.check()...); names[p.Name] {
+		problems = append(problems, p.check()...)
+		if names[p.Name] {
 			problems = append(problems, p.problem("name", "two properties are named %q", p.Name))
 		}
 		handle, _ := s.split(p.source(), info)

@@ -99,7 +99,8 @@ func (g *growthGuard) estimate(e ast.Expression) float64 {
 		default:
 		}
 	}
-	if g.constants[e] = value; bits > maxBigIntBits && g.tooLarge == nil {
+	g.constants[e] = value
+	if bits > maxBigIntBits && g.tooLarge == nil {
 		g.tooLarge = e
 	}
 	return value

@@ -35,7 +35,8 @@ func (j *job) guard(run func() error) error {
 			// weft enforces the node's timeout, and adds this to its own message.
 			stop = sdk.Failf(codeTimeout, "the script was stopped")
 		case <-ticker.C:
-			if stop = j.memory.check(); j.longestCall(calls) > defaultCallLimit && j.op.Info().Timeout == 0 {
+			stop = j.memory.check()
+			if j.longestCall(calls) > defaultCallLimit && j.op.Info().Timeout == 0 {
 				stop = sdk.Failf(codeTimeout, "one call of the script ran for %s, the default timeout; set timeout on the node to allow more", defaultCallLimit)
 			}
 		}
@@ -47,7 +48,8 @@ func (j *job) guard(run func() error) error {
 			return located
 		}
 	case <-time.After(interruptGrace):
-		if stop.Message += " inside a built-in function"; stop.Code == codeTimeout {
+		stop.Message += " inside a built-in function"
+		if stop.Code == codeTimeout {
 			stop.Message += ", such as a regular expression"
 		}
 	}

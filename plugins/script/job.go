@@ -166,7 +166,8 @@ func (j *job) emit(rowSet table.Schema) error {
 func (j *job) enrol(s *session) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.sessions = append(j.sessions, s); j.stop != nil {
+	j.sessions = append(j.sessions, s)
+	if j.stop != nil {
 		s.vm.Interrupt(j.stop)
 	}
 }

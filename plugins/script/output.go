@@ -54,7 +54,8 @@ func (o *output) column(name string) *outputColumn {
 }
 
 func (c *outputColumn) declare(typ table.Type) {
-	if c.declared = true; c.history.typ == table.Null {
+	c.declared = true
+	if c.history.typ == table.Null {
 		c.history.typ = typ
 	}
 }
@@ -105,7 +106,8 @@ func (o *output) addRow(object *goja.Object, original *row) error {
 	}
 	o.addSidecars(object, original)
 	const cellSize = 9
-	if o.total, o.size = o.total+1, o.size+cellSize*max(len(o.listed), 1); o.size > 2*table.BatchBytes {
+	o.total, o.size = o.total+1, o.size+cellSize*max(len(o.listed), 1)
+	if o.size > 2*table.BatchBytes {
 		return o.flush()
 	}
 	return nil
@@ -206,13 +208,15 @@ func (o *output) addUnchanged(r *row, fromBase bool) {
 
 // put gives the latest row a cell.
 func (o *output) put(column *outputColumn, cell table.Value, style *table.Style) {
-	if o.list(column); cell.IsNull() && style == nil {
+	o.list(column)
+	if cell.IsNull() && style == nil {
 		return
 	}
 	builder := o.builder(column, cell.Type())
 	builder.Append(cell)
 	builder.SetStyle(style)
-	if o.size += len(cell.Text()); cell.Type().IsList() {
+	o.size += len(cell.Text())
+	if cell.Type().IsList() {
 		o.size += cell.List().Size()
 	}
 }

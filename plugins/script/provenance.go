@@ -69,7 +69,8 @@ func (s *session) remember(r *row, history *columnHistory, cell table.Value, val
 	}
 	id := identify(value)
 	if known := history.recent[id]; known != nil && keepsAll && known.rows != nil {
-		if known.mixed = known.mixed || known.cell != cell; known.rows[len(known.rows)-1] != r {
+		known.mixed = known.mixed || known.cell != cell
+		if known.rows[len(known.rows)-1] != r {
 			known.rows = append(known.rows, r)
 		}
 		return
@@ -112,7 +113,8 @@ func (h *columnHistory) find(value goja.Value) *reading {
 		h.makeRoom(0)
 		h.file(id, &reading{cell: cell})
 	}
-	if h.unfiled = h.unfiled[:0]; len(h.recent) == 0 && len(h.older) == 0 {
+	h.unfiled = h.unfiled[:0]
+	if len(h.recent) == 0 && len(h.older) == 0 {
 		return nil
 	}
 	id := identify(value)

@@ -190,7 +190,8 @@ func (r *reads) noteByName(name string, c caution) { r.byName[name] = max(r.byNa
 func (r *reads) notePattern(property ast.Property) {
 	switch property := property.(type) {
 	case *ast.PropertyShort:
-		if r.noteByName(property.Name.Name.String(), r.ofVariable(&property.Name)); property.Initializer != nil {
+		r.noteByName(property.Name.Name.String(), r.ofVariable(&property.Name))
+		if property.Initializer != nil {
 			r.noteByName(property.Name.Name.String(), guarded)
 		}
 	case *ast.PropertyKeyed:

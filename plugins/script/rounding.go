@@ -15,19 +15,19 @@ const sureDigits = 15
 
 // givenNumbers are the numbers of over 15 digits that the script was given, which leave it as they came.
 type givenNumbers struct {
-	lasting map[float64]bool
+	permanent map[float64]bool
 	// Those of rows that stream are kept for two generations, as a column's history is.
 	recent, older map[float64]bool
 }
 
 func (g *givenNumbers) has(number float64) bool {
-	return g.recent[number] || g.older[number] || g.lasting[number]
+	return g.recent[number] || g.older[number] || g.permanent[number]
 }
 
 func (g *givenNumbers) add(number float64, streams bool) {
 	const generation = 1 << 14
 	if !streams {
-		g.lasting[number] = true
+		g.permanent[number] = true
 		return
 	}
 	if len(g.recent) == generation {

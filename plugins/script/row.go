@@ -80,8 +80,8 @@ func roughHash(text string) uint8 {
 
 type rowSource struct {
 	*columnSet
-	batch *table.Batch
-	spare []row // allocated together; a row that is kept keeps its whole batch anyway
+	batch      *table.Batch
+	unusedRows []row // allocated together; a row that is kept keeps its whole batch anyway
 }
 
 // row is a row of a batch as a JavaScript object. It converts only the cells that the script reads.
@@ -102,11 +102,11 @@ type change struct {
 var rowType = reflect.TypeFor[*row]()
 
 func (source *rowSource) newRow(index int) *row {
-	if len(source.spare) == 0 {
-		source.spare = make([]row, min(64, source.batch.Len()))
+	if len(source.unusedRows) == 0 {
+		source.unusedRows = make([]row, min(64, source.batch.Len()))
 	}
-	r := &source.spare[0]
-	r.source, r.index, source.spare = source, index, source.spare[1:]
+	r := &source.unusedRows[0]
+	r.source, r.index, source.unusedRows = source, index, source.unusedRows[1:]
 	r.object, r.changes = source.s.vm.NewDynamicObject(r), r.room[:0]
 	return r
 }

@@ -49,7 +49,8 @@ func atEveryBatchSize(t *testing.T, given sdktest.Case, verify func(sdktest.Resu
 			t.Errorf("%s: %v", given.Settings, err)
 			return
 		}
-		if verify(result); t.Failed() {
+		verify(result)
+		if t.Failed() {
 			return
 		}
 	}

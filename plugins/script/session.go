@@ -151,7 +151,8 @@ func (s *session) eachRow(batch *table.Batch, rowsBefore int64) error {
 	}
 	from, arguments := &rowSource{columnSet: s.columns, batch: batch}, []goja.Value{nil, s.jsContext}
 	for i := range batch.Len() {
-		if s.current = s.reused; s.reused == nil {
+		s.current = s.reused
+		if s.reused == nil {
 			s.current = from.newRow(i)
 		} else {
 			s.reused.source, s.reused.index, s.reused.changes = from, i, s.reused.changes[:0]

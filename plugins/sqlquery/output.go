@@ -39,7 +39,8 @@ func (s *stream) Row(values []table.Value) error {
 			s.builders[i] = table.NewBuilder(s.schema[i].Type, 0)
 		}
 		s.builders[i].Append(v)
-		if s.size += cellBytes + len(v.Text()); v.Type().IsList() {
+		s.size += cellBytes + len(v.Text())
+		if v.Type().IsList() {
 			s.size += v.List().Size()
 		}
 	}
@@ -85,7 +86,8 @@ func (g *gathered) Columns(schema table.Schema) error {
 
 func (g *gathered) Row(values []table.Value) error {
 	for i, v := range values {
-		if g.record[i].Value = v; g.clock.Zone == nil {
+		g.record[i].Value = v
+		if g.clock.Zone == nil {
 			continue
 		}
 		var err error

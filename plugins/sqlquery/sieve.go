@@ -79,10 +79,12 @@ func (s *sieve) finish(hasKey bool) (absent []imprint, _ error) {
 	isReplaced := !hasKey && s.recognised == 0 && len(s.suspects) == 0 && len(s.earlier) > 0
 	for _, p := range s.earlier {
 		whole := [2]uint64{p.identity, p.content}
-		if isReplaced = isReplaced && s.fresh[p.mark]; s.unseen[whole] == 0 {
+		isReplaced = isReplaced && s.fresh[p.mark]
+		if s.unseen[whole] == 0 {
 			continue
 		}
-		if s.unseen[whole]--; s.suspects[p.identity] > 0 {
+		s.unseen[whole]--
+		if s.suspects[p.identity] > 0 {
 			s.suspects[p.identity]--
 		} else {
 			absent = append(absent, p)

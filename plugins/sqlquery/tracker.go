@@ -72,7 +72,8 @@ func (t *tracker) Columns(schema table.Schema) error {
 		}
 		t.identity = append(t.identity, at)
 	}
-	if t.at = t.identity[0]; len(t.cursor.Key) == 0 {
+	t.at = t.identity[0]
+	if len(t.cursor.Key) == 0 {
 		t.identity = append(t.identity, 0)
 	}
 	for at := range schema {

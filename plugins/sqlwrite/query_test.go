@@ -167,7 +167,8 @@ func (n *stalled) Output(port string, schema table.Schema) (_ table.Writer, err 
 }
 
 func (n *stalled) Write(batch *table.Batch) error {
-	if n.rows, n.batches = n.rows+batch.Len(), n.batches+1; n.batches == 1 {
+	n.rows, n.batches = n.rows+batch.Len(), n.batches+1
+	if n.batches == 1 {
 		n.meanwhile()
 	}
 	return n.port.Write(batch)

@@ -72,7 +72,8 @@ func setUps(s server) {
 
 		header, row := "id:int", "1"
 		for i := range 251 {
-			if header, row = header+fmt.Sprintf(", c%d:text", i), row+`, "some words"`; i >= 249 {
+			header, row = header+fmt.Sprintf(", c%d:text", i), row+`, "some words"`
+			if i >= 249 {
 				upsert["table"] = "wide"
 				s.ok(s.write(upsert, sdktest.Table(header, row)))
 			}

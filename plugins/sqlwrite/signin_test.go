@@ -60,7 +60,8 @@ func signIn(s server, port string) {
 
 	for why, refused := range map[string]server{"certificate": as(password, "localhost", checked), "ines": as("not h@sh", "127.0.0.1", checked)} {
 		_, err := refused.query("SELECT 1")
-		if s.fails(err, "connection: ", why); err != nil && (strings.Contains(err.Error(), "h@sh") || strings.Contains(err.Error(), "h%40sh")) {
+		s.fails(err, "connection: ", why)
+		if err != nil && (strings.Contains(err.Error(), "h@sh") || strings.Contains(err.Error(), "h%40sh")) {
 			s.Errorf("the password shows in %v", err)
 		}
 	}

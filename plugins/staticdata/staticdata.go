@@ -5,7 +5,7 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/plugins/internal/format/csv"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"

@@ -105,7 +105,8 @@ func TestSpilledGroupsKeepTheirOrder(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if sorter.finish(); len(sorter.runs) < 3 {
+	sorter.finish()
+	if len(sorter.runs) < 3 {
 		t.Fatalf("only %d runs", len(sorter.runs))
 	}
 	for group := range int64(groups) {

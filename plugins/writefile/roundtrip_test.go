@@ -54,7 +54,8 @@ func randomTable(r *rand.Rand, isJSON bool) (rows *table.Batch, types map[string
 	schema, columns := make(table.Schema, 1+r.IntN(4)), []*table.Column{}
 	for c := range schema {
 		typ := table.Bool + table.Type(r.IntN(int(table.Timestamp)))
-		if schema[c] = (table.Field{Name: fmt.Sprint(randomText(r), c), Type: typ}); typ == table.Float || (isJSON && typ >= table.Date) {
+		schema[c] = (table.Field{Name: fmt.Sprint(randomText(r), c), Type: typ})
+		if typ == table.Float || (isJSON && typ >= table.Date) {
 			types[schema[c].Name] = typ.String()
 		}
 		cells, sure := table.NewBuilder(typ, count), r.IntN(count)

@@ -113,7 +113,8 @@ func TestS3(t *testing.T) {
 	for _, finishing := range []bool{false, true} {
 		archiving.Info.Finishing = finishing
 		result, err := sdktest.Run(t.Context(), loadfile.Type(), archiving)
-		if archiving.Info.Notes = result.Notes; err != nil {
+		archiving.Info.Notes = result.Notes
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

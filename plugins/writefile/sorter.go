@@ -58,7 +58,8 @@ func (s *groupSorter) add(batch *table.Batch, groups []int32) error {
 		numbers[row] = int64(group)
 	}
 	batch = table.NewBatch(s.numbered, append(slices.Clip(batch.Columns()), table.NewInts(table.Int, numbers, nil)), batch.Len())
-	if s.held, s.heldBytes = append(s.held, batch), s.heldBytes+batch.Size(); s.heldBytes < runBytes {
+	s.held, s.heldBytes = append(s.held, batch), s.heldBytes+batch.Size()
+	if s.heldBytes < runBytes {
 		return nil
 	}
 	rows, order := s.sortHeld()

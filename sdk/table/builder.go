@@ -128,7 +128,8 @@ func ConcatColumns(typ Type, columns ...*Column) *Column {
 	}
 	cells, size := 0, 0
 	for _, c := range columns {
-		if cells += c.n; typ.holdsBytes() {
+		cells += c.n
+		if typ.holdsBytes() {
 			size += int(c.offsets[c.n] - c.offsets[0])
 		}
 	}

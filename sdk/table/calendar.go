@@ -17,7 +17,8 @@ func ParseDate(text string) (days int64, ok bool) {
 		return 0, false
 	}
 	// Years are counted from March, 400 years early, so that leap days come last and nothing is negative.
-	if year += 400; month <= 2 {
+	year += 400
+	if month <= 2 {
 		year, month = year-1, month+12
 	}
 	const daysTo1970 = 719_469 + 146_097
@@ -53,7 +54,8 @@ func ParseTime(text string) (micros int64, typ Type) {
 	if !ok || !zoneOK || hour < 0 || hour > 23 || minute < 0 || minute > 59 || second < 0 || second > 59 {
 		return 0, Null
 	}
-	if typ = Timestamp; rest == "" {
+	typ = Timestamp
+	if rest == "" {
 		typ = Datetime
 	}
 	return days*microsPerDay + int64((hour*60+minute-offset)*60+second)*1_000_000 + micros, typ

@@ -42,7 +42,8 @@ func TestAnIndexFindsExactlyWhatMatches(t *testing.T) {
 				var want []int32
 				for row := range built.Len() {
 					if Matches(built.Value(row), probes.Value(probe)) {
-						if want = append(want, int32(row)); hasher.Hash(built)[row] != hasher.Hash(probes)[probe] {
+						want = append(want, int32(row))
+						if hasher.Hash(built)[row] != hasher.Hash(probes)[probe] {
 							t.Errorf("%s and %s match, but their hashes differ", built.Value(row), probes.Value(probe))
 						}
 					}

@@ -23,7 +23,8 @@ func (d denseKeys) holds(key int64) bool { return d.place(key) < uint64(len(d.nu
 func (d denseKeys) find(keys *Column) []int32 {
 	numbers := make([]int32, keys.n)
 	for i, key := range keys.ints {
-		if numbers[i] = emptyKey; d.holds(key) && !keys.IsNull(i) {
+		numbers[i] = emptyKey
+		if d.holds(key) && !keys.IsNull(i) {
 			numbers[i] = d.numbers[d.place(key)] - 1
 		}
 	}

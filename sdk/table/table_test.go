@@ -99,7 +99,8 @@ func TestWholeNumbersKeepTheirNumbersHoweverTheyAreSpread(t *testing.T) {
 			keys, spread := make([]int64, random.IntN(40)), int64(1)<<random.IntN(1+int(seed%12))
 			nulls := make([]bool, len(keys))
 			for i := range keys {
-				if keys[i], nulls[i] = centre+random.Int64N(2*spread)-spread, random.IntN(9) == 0; nulls[i] && seed%3 == 0 {
+				keys[i], nulls[i] = centre+random.Int64N(2*spread)-spread, random.IntN(9) == 0
+				if nulls[i] && seed%3 == 0 {
 					keys[i] = random.Int64()
 				}
 			}

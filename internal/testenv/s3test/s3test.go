@@ -56,7 +56,8 @@ func ForTest(t testing.TB) (endpoint string) {
 		close(ended)
 	}()
 	t.Cleanup(func() {
-		if <-ended; t.Failed() {
+		<-ended
+		if t.Failed() {
 			t.Logf("SeaweedFS said last:\n%s", output.String()[max(output.Len()-2000, 0):])
 		}
 	})
@@ -71,7 +72,7 @@ func makeBucket(t testing.TB, host string, ended <-chan struct{}) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for patience := time.After(90 * time.Second); ; {
+	for deadline := time.After(90 * time.Second); ; {
 		if err = client.MakeBucket(t.Context(), Bucket, minio.MakeBucketOptions{}); err == nil {
 			return
 		}
@@ -79,7 +80,7 @@ func makeBucket(t testing.TB, host string, ended <-chan struct{}) {
 		case <-time.After(100 * time.Millisecond):
 		case <-ended:
 			t.Fatal("SeaweedFS ended as it started")
-		case <-patience:
+		case <-deadline:
 			t.Fatalf("SeaweedFS did not start: %v", err)
 		}
 	}

@@ -71,7 +71,7 @@ func ForTest(t testing.TB) *Server {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = server.Wait() }) // it is killed
-	for patience := time.Now().Add(time.Minute); time.Now().Before(patience); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		if said, _ := os.ReadFile(log); strings.Contains(string(said), "Server listening") {
 			return s
 		}

@@ -84,7 +84,8 @@ func (e *extent) add(v table.Value) {
 			e.secondPlaces++
 		}
 	case typ == table.Text, typ == table.Bytes:
-		if e.bytes = max(e.bytes, len(v.Text())); len(v.Text()) > e.runes {
+		e.bytes = max(e.bytes, len(v.Text()))
+		if len(v.Text()) > e.runes {
 			e.runes = max(e.runes, utf8.RuneCountInString(v.Text()))
 		}
 	}
@@ -130,7 +131,8 @@ func (c capacity) widened(typ table.Type, e extent) capacity {
 			return intOf(63, true)
 		}
 	case table.Decimal:
-		if c.whole = max(c.whole, whole); e.places > c.places {
+		c.whole = max(c.whole, whole)
+		if e.places > c.places {
 			c.places = e.places
 		}
 	case table.Float:

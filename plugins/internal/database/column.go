@@ -9,8 +9,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/internal/convert"
-	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -86,7 +86,8 @@ func exactly(v table.Value, typ table.Type) (table.Value, error) {
 	if err != nil {
 		return v, err
 	}
-	switch v = convert.Unwrap(v); typ {
+	v = convert.Unwrap(v)
+	switch typ {
 	case table.Float:
 		if v.Type() == table.Bool || v.Type() == table.Float {
 			break

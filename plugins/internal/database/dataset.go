@@ -97,7 +97,8 @@ func (s *Statement) dottedName(at int) (names []string, next int) {
 		at++
 	}
 	for ; s.identifier(at) != ""; at += 2 {
-		if names = append(names, s.identifier(at)); s.word(at+1) != "." {
+		names = append(names, s.identifier(at))
+		if s.word(at+1) != "." {
 			return names, at + 1
 		}
 	}

@@ -30,12 +30,14 @@ func (x *syntax) lex(text string) (statements []lexed, _ *mistake) {
 		rest := text[at:]
 		n, closed := x.blank(rest)
 		if n == 0 && rest[0] == ';' && body.depth <= 0 {
-			if n, current.end = 1, at; current.tokens != nil {
+			n, current.end = 1, at
+			if current.tokens != nil {
 				statements = append(statements, current)
 			}
 			current, body = lexed{span: span{start: at + 1}}, routineBody{}
 		} else if n == 0 {
-			switch n, closed = x.token(rest); {
+			n, closed = x.token(rest)
+			switch {
 			case rest[0] == 0:
 				return nil, &mistake{span{at, at + 1}, "a query cannot hold the character U+0000"}
 			case x.isPlaceholder(rest):
@@ -48,7 +50,8 @@ func (x *syntax) lex(text string) (statements []lexed, _ *mistake) {
 				}
 				current.names = append(current.names, span{at, at + n})
 			}
-			if current.tokens = append(current.tokens, span{at, at + n}); closed {
+			current.tokens = append(current.tokens, span{at, at + n})
+			if closed {
 				body.see(strings.ToLower(rest[:n]))
 			}
 		}
@@ -57,7 +60,8 @@ func (x *syntax) lex(text string) (statements []lexed, _ *mistake) {
 		}
 		at += n
 	}
-	if current.end = len(text); current.tokens != nil {
+	current.end = len(text)
+	if current.tokens != nil {
 		statements = append(statements, current)
 	}
 	return statements, nil
@@ -71,7 +75,8 @@ type routineBody struct {
 }
 
 func (b *routineBody) see(word string) {
-	switch b.first = cmp.Or(b.first, word); {
+	b.first = cmp.Or(b.first, word)
+	switch {
 	case !b.isRoutine:
 		b.isRoutine = b.first == "create" && slices.Contains([]string{"trigger", "procedure", "function", "event"}, word)
 	case b.last == ".":

@@ -82,7 +82,8 @@ func (m *merge) isIn(staged string) string {
 func (m *merge) values(keepOnNull bool) []string {
 	values := make([]string, len(m.columns))
 	for i, c := range m.columns {
-		if values[i] = "s." + m.quote(c.name); keepOnNull && !slices.Contains(m.Keys, i) {
+		values[i] = "s." + m.quote(c.name)
+		if keepOnNull && !slices.Contains(m.Keys, i) {
 			values[i] = fmt.Sprintf("COALESCE(%s, t.%s)", values[i], m.quote(c.name))
 		}
 	}

@@ -43,7 +43,8 @@ func (m *mysqlConn) describe(ctx context.Context, t Target) ([]column, error) {
 		columns[i] = mysqlColumn(row[1], row[2], row[3], row[4])
 		columns[i].capacity = mysqlCapacity(row[1], row[2], row[3], row[4], row[5])
 		columns[i].declared, columns[i].collation, columns[i].replacesNull = row[2], row[6], row[1] == "timestamp" && row[7] == "NO"
-		if columns[i].name = row[0]; row[1] == "json" && !m.isMariaDB {
+		columns[i].name = row[0]
+		if row[1] == "json" && !m.isMariaDB {
 			columns[i].limits = []limit{shortNumbers}
 		}
 	}

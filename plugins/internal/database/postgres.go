@@ -32,7 +32,8 @@ func (postgres) commitsAtOnce(*Statement) bool           { return false }
 // noElements uses an array, as Postgres has no empty list, and an empty subquery would need a type.
 func (postgres) noElements(before string) string {
 	opening := opensList.FindStringSubmatch(before)
-	if before = strings.TrimSuffix(before, opening[0]); opening[1] != "" {
+	before = strings.TrimSuffix(before, opening[0])
+	if opening[1] != "" {
 		return before + " <> ALL ('{}'"
 	}
 	return before + " = ANY ('{}'"
@@ -73,7 +74,8 @@ func (a Address) openPostgres(ctx context.Context) (*postgresConn, error) {
 	if err := libpq.Complete(config); err != nil {
 		return nil, cannotConnect(err)
 	}
-	if config.RuntimeParams["client_encoding"] = "UTF8"; config.ConnectTimeout == 0 {
+	config.RuntimeParams["client_encoding"] = "UTF8"
+	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
 	conn, err := pgconn.ConnectConfig(ctx, config)
@@ -143,7 +145,8 @@ func (e explained) Unwrap() error { return e.said }
 func postgresArguments(s *Statement) (args [][]byte, types []uint32) {
 	args, types = make([][]byte, len(s.args)), make([]uint32, len(s.args))
 	for i, v := range s.args {
-		if types[i] = parameterType(v); !v.IsNull() {
+		types[i] = parameterType(v)
+		if !v.IsNull() {
 			args[i] = appendPostgres([]byte{}, v)
 		}
 	}
@@ -167,7 +170,8 @@ func (postgres) read(ctx context.Context, a Address, s *Statement, out *result) 
 	schema, formats := make(table.Schema, len(columns)), make([]int16, len(columns))
 	for i, c := range columns {
 		// As a text in the session's zone, the last day of 9999 could fall in 10000.
-		if schema[i] = (table.Field{Name: c.name, Type: c.typ}); c.typ == table.Timestamp {
+		schema[i] = (table.Field{Name: c.name, Type: c.typ})
+		if c.typ == table.Timestamp {
 			formats[i] = pgtype.BinaryFormatCode
 		}
 	}

@@ -109,7 +109,8 @@ func (e *copyEncoder) appendBinary(dst []byte, i int, v table.Value) (_ []byte, 
 		dst = binary.BigEndian.AppendUint16(dst, uint16(len(e.columns)))
 	}
 	// A length of -1 means null.
-	if dst = append(dst, 0xff, 0xff, 0xff, 0xff); !v.IsNull() {
+	dst = append(dst, 0xff, 0xff, 0xff, 0xff)
+	if !v.IsNull() {
 		start := len(dst)
 		dst, err = e.binary[i](dst, v)
 		binary.BigEndian.PutUint32(dst[start-4:], uint32(len(dst)-start))
@@ -174,7 +175,8 @@ func writeNumeric(dst []byte, v table.Value) ([]byte, error) {
 	for start := whole - 4*before; start < len(digits); start += 4 {
 		var group uint16
 		for at := start; at < start+4; at++ {
-			if group *= 10; at >= 0 && at < len(digits) {
+			group *= 10
+			if at >= 0 && at < len(digits) {
 				group += uint16(digits[at] - '0')
 			}
 		}

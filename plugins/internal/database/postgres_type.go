@@ -43,13 +43,15 @@ func (p *postgresConn) columnOf(ctx context.Context, oid uint32, modifier int) (
 	case pgtype.Float8OID:
 		c.typ = table.Float
 	case pgtype.NumericOID:
-		if c.typ = table.Decimal; modifier >= modifierHeader {
+		c.typ = table.Decimal
+		if modifier >= modifierHeader {
 			c.limits = []limit{places(numericScale(modifier))}
 		}
 	case pgtype.DateOID:
 		c.typ = table.Date
 	case pgtype.TimestampOID, pgtype.TimestamptzOID:
-		if c.typ = table.Timestamp; precision < 6 {
+		c.typ = table.Timestamp
+		if precision < 6 {
 			c.limits = []limit{secondPlaces(precision)}
 		}
 		if oid == pgtype.TimestampOID {
@@ -73,7 +75,8 @@ func (p *postgresConn) columnOf(ctx context.Context, oid uint32, modifier int) (
 		c.limits = []limit{secondPlaces(precision)}
 	case pgtype.IntervalOID:
 		const everyField = 0x7fff
-		if c.limits = []limit{secondPlaces(precision)}; modifier >= 0 && modifier>>16 != everyField {
+		c.limits = []limit{secondPlaces(precision)}
+		if modifier >= 0 && modifier>>16 != everyField {
 			c.limits = unwritable("an interval of only some fields")
 		}
 	case moneyOID:

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/internal/convert"
-	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )

@@ -88,7 +88,8 @@ func (sqlite) read(ctx context.Context, a Address, s *Statement, out *result) er
 func sqliteArguments(s *Statement) (args []any, err error) {
 	args = make([]any, len(s.args))
 	for i, v := range s.args {
-		if args[i] = driverValue(v); v.Type() == table.Decimal {
+		args[i] = driverValue(v)
+		if v.Type() == table.Decimal {
 			if args[i], err = sqliteNumber(v); err != nil {
 				return nil, sdk.Failf("badInput", "a parameter: %v", err)
 			}
@@ -181,7 +182,8 @@ func sqliteDecoder(declared string) (table.Type, decoder) {
 	return announced, func(cell any) (table.Value, error) {
 		v, err := sqliteValue(cell)
 		if err == nil && typ.IsTime() {
-			if v, err = sqliteTime(v); typ == table.Datetime {
+			v, err = sqliteTime(v)
+			if typ == table.Datetime {
 				return v, err
 			}
 		}

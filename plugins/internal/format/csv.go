@@ -98,7 +98,8 @@ func (w *Writing) csvOptions() (csv.Options, *sdk.Problem) {
 		mark, markErr = o.Encoding.NewEncoder().String(mark)
 	}
 	const inUTF16 = 2 // bytes
-	if o.BOM = markErr == nil && len(mark) == inUTF16; w.BOM != nil {
+	o.BOM = markErr == nil && len(mark) == inUTF16
+	if w.BOM != nil {
 		o.BOM = *w.BOM
 	}
 	switch {

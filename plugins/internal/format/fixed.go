@@ -41,7 +41,8 @@ func (fixedWidths) Read(ctx context.Context, l *Load) error {
 	file := fixed.File{SkipRows: l.SkipRows, SkipFooter: l.FooterLines(), NoHeader: l.Header != nil && !*l.Header, Nulls: l.Rules.Nulls, Log: l.Op.Log()}
 	var columns table.Schema
 	for _, w := range l.Widths {
-		if file.Fields = append(file.Fields, fixed.Field(w)); w.Name != "" {
+		file.Fields = append(file.Fields, fixed.Field(w))
+		if w.Name != "" {
 			columns = append(columns, table.Field{Name: w.Name})
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/plugins/internal/format/jsonrows"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"

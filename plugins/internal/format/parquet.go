@@ -7,9 +7,9 @@ import (
 	"io"
 	"slices"
 
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/internal/stacking"
 	"github.com/weft/weft/internal/suggest"
-	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/format/parquet"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"

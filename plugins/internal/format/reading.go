@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/internal/charset"
 	"github.com/weft/weft/internal/place"
-	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/format/csv"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/plugins/internal/layout"

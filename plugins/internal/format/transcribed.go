@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/internal/place"
-	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/format/csv"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"
@@ -136,7 +136,8 @@ func (l *Load) emitTranscripts(ctx context.Context, sources []csv.File, columnsO
 	}
 	rules := l.Rules
 	rules.Types, rules.NullFill = maps.Clone(rules.Types), true
-	if rules.Types[lineColumn] = table.Text; len(columns) == 0 {
+	rules.Types[lineColumn] = table.Text
+	if len(columns) == 0 {
 		rules.Elsewhere = table.Schema{}
 		for name := range l.Rules.Types {
 			rules.Elsewhere = append(rules.Elsewhere, table.Field{Name: name})

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/plugins/internal/format/xlsx"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"

@@ -111,7 +111,8 @@ func (c *compiler) parse(all []*tokens.Token) *nodes.Template {
 		message = cause.Error()
 	}
 	if syntax, ok := errors.AsType[*parser.SyntaxError](err); ok {
-		if message = syntax.Message; syntax.Column > 0 && syntax.Raw != "" {
+		message = syntax.Message
+		if syntax.Column > 0 && syntax.Raw != "" {
 			at = &tokens.Token{Pos: syntax.Column - 1, Val: syntax.Raw}
 		}
 	} else if c.tag.Line == 0 {

@@ -271,7 +271,8 @@ func (c *compiler) call(n *nodes.Call) expression {
 	callee := c.expression(target)
 	return func(r *renderer, s *scope) value {
 		v, a := callee(r, s), given(r, s)
-		if r.at = n.Location; method != "" {
+		r.at = n.Location
+		if method != "" {
 			return r.made(r.callMethod(v, method, a))
 		}
 		f, ok := v.(function)

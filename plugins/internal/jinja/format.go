@@ -47,7 +47,8 @@ func (l layout) apply(v value) string {
 	sign := ""
 	if isNumber {
 		digits, negative := strings.CutPrefix(text, "-")
-		if text, sign = digits, l.sign; negative {
+		text, sign = digits, l.sign
+		if negative {
 			sign = "-"
 		}
 		for at := strings.IndexAny(text+".", ".%") - 3; at > 0 && l.comma != ""; at -= 3 {
@@ -93,7 +94,8 @@ func (r *renderer) printf(format value, values []value) value {
 			fail("the format has no value for %s; write %%%% for a percent sign", field)
 		}
 		l, v := layout{align: ">", sign: part[2], zero: part[3], width: part[4], places: part[5], kind: part[6]}, values[0]
-		if values = values[1:]; part[1] != "" {
+		values = values[1:]
+		if part[1] != "" {
 			l.align = "<"
 		}
 		return like(v, l.apply(v))

@@ -117,7 +117,8 @@ func uniqueFilter(r *renderer, v value, a arguments) value {
 		if scalar(key).IsNull() {
 			text = "\x00" + textOf(key)
 		}
-		if r.spend(len(text)); !seen[text] {
+		r.spend(len(text))
+		if !seen[text] {
 			seen[text], unique.items = true, append(unique.items, items[i])
 		}
 	}
@@ -133,7 +134,8 @@ func sumFilter(r *renderer, v value, a arguments) value {
 	given := a.bind("attribute", "start")
 	total := or(given[1], integer(0))
 	for _, item := range r.attributes(itemsOf(v), given[0]) {
-		if r.spend(0); !isNull(item) {
+		r.spend(0)
+		if !isNull(item) {
 			total = calculate("+", total, item)
 		}
 	}
@@ -157,7 +159,8 @@ func extremeFilter(sign int) filter {
 func batchFilter(r *renderer, v value, a arguments) value {
 	given, batches := a.bind("linecount", "fill_with"), &list{}
 	size := asInt(need(given[0]))
-	if limitList(size); size < 1 {
+	limitList(size)
+	if size < 1 {
 		fail("a batch needs at least 1 item")
 	}
 	for items := range slices.Chunk(itemsOf(v), size) {

@@ -19,7 +19,8 @@ func (c *compiler) loop(n *structures.ForControlStructure) statement {
 	source, condition, otherwise := c.expression(n.ObjectEvaluator), c.optional(n.IfCondition), literalText("")
 	c.loops++
 	body := c.statements(n.BodyWrapper.Nodes)
-	if c.loops--; n.EmptyWrapper != nil {
+	c.loops--
+	if n.EmptyWrapper != nil {
 		otherwise = c.statements(n.EmptyWrapper.Nodes)
 	}
 	turn := func(outer *scope, item value) *scope {
@@ -46,7 +47,8 @@ func (c *compiler) loop(n *structures.ForControlStructure) statement {
 		for i, item := range state.items {
 			r.spend(0)
 			inner := turn(s, item)
-			if state.index, inner.values[0] = i, state; body(r, inner) == endLoop {
+			state.index, inner.values[0] = i, state
+			if body(r, inner) == endLoop {
 				break
 			}
 		}

@@ -115,7 +115,8 @@ func calculate(operator string, left, right value) value {
 		result.Reduce(toPlaces(result, quotientPlaces, apd.RoundHalfUp))
 	default:
 		check(context.Quo(result, x, y))
-		if result = toPlaces(result, 0, apd.RoundFloor); operator == "%" {
+		result = toPlaces(result, 0, apd.RoundFloor)
+		if operator == "%" {
 			check(context.Mul(result, result, y))
 			check(context.Sub(result, x, result))
 		}

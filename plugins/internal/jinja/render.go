@@ -198,7 +198,8 @@ func (r *renderer) spend(bytes int) {
 	case time.Since(r.started)-r.waited > defaultLimit && r.op.Info().Timeout == 0:
 		panic(mistake{codeTimeout, "one text took a minute to write, the default timeout; set timeout on the node to allow more"})
 	case heapBytes() > maxMemory+maxMemory/4+r.tableBytes:
-		if runtime.GC(); heapBytes() > maxMemory+r.tableBytes {
+		runtime.GC()
+		if heapBytes() > maxMemory+r.tableBytes {
 			panic(mistake{codeTooLarge, fmt.Sprintf("the template's own values take more than %s", sdk.ByteSize(maxMemory))})
 		}
 	}

@@ -131,14 +131,16 @@ func (c *compiler) branches(n *structures.IfControlStructure) statement {
 }
 
 func (c *compiler) macro(n *nodes.Macro) statement {
-	if c.bound[n.Name] = true; n.VarArgsName != "" || n.KwArgsName != "" {
+	c.bound[n.Name] = true
+	if n.VarArgsName != "" || n.KwArgsName != "" {
 		c.reject(c.tag, "pass a list or a mapping", "a macro takes no * or ** parameter")
 	}
 	names, defaults := make([]string, len(n.Kwargs)), make([]expression, len(n.Kwargs))
 	for i, parameter := range n.Kwargs {
 		names[i] = parameter.Key.Position().Val
 		// gonja marks a parameter with no default by a None at the parameter's own name.
-		if c.bound[names[i]] = true; parameter.Value == nil || parameter.Value.Position() != parameter.Key.Position() {
+		c.bound[names[i]] = true
+		if parameter.Value == nil || parameter.Value.Position() != parameter.Key.Position() {
 			defaults[i] = c.expression(parameter.Value)
 		}
 	}

@@ -36,14 +36,16 @@ func (c *compiler) Get(name string) (parser.ControlStructureParser, bool) {
 	}
 	return func(p, arguments *parser.Parser) (nodes.ControlStructure, error) {
 		outer := c.tag
-		if c.tag = arguments.Current(); arguments.End() {
+		c.tag = arguments.Current()
+		if arguments.End() {
 			c.tag = p.Current()
 		}
 		if c.nesting++; c.nesting > maxDepth {
 			return nil, errors.New("tags nest more than 200 deep")
 		}
 		structure, err := parse(p, arguments)
-		if c.nesting--; err == nil {
+		c.nesting--
+		if err == nil {
 			c.tag = outer
 		}
 		return structure, err
@@ -60,7 +62,8 @@ type ownTag struct {
 
 func (t *ownTag) parseAssignment(arguments *parser.Parser, valueOptional bool) error {
 	target, err := arguments.ParseVariableOrLiteral()
-	if t.targets = append(t.targets, target); err != nil || (valueOptional && arguments.End()) {
+	t.targets = append(t.targets, target)
+	if err != nil || (valueOptional && arguments.End()) {
 		return err
 	}
 	if arguments.Match(tokens.Assign) == nil {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/suggest"
-	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/sdk/table"
 )
 

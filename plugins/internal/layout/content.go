@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/internal/cell"
 )
 
 // content is what a cell looks like, in any spelling. It is looser than a type, since it only tells names from data.
@@ -111,7 +111,8 @@ func parseAmount(text string) (a amount) {
 		return a
 	}
 	a[0].value, a[0].fits = cell.NearestFloat(text, '.')
-	if a[1] = a[0]; strings.ContainsAny(text, ".,") {
+	a[1] = a[0]
+	if strings.ContainsAny(text, ".,") {
 		a[1].value, a[1].fits = cell.NearestFloat(text, ',')
 	}
 	return a

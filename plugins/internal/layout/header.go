@@ -313,7 +313,8 @@ func Names(rows [][]string) []string {
 			if text == "" && hasBelow && !startsGroup {
 				text = heading
 			}
-			if heading = ""; hasBelow {
+			heading = ""
+			if hasBelow {
 				heading = text
 			}
 			if text != "" && (!hasBelow || parts[at][0] != text) {

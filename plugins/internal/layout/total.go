@@ -197,7 +197,8 @@ func (s *Sums) Judge(tail []Row, at int) (bool, *Doubt) {
 			details++
 		default:
 			own, sum := column.fit(text)
-			if fits[own]++; own == exactly {
+			fits[own]++
+			if own == exactly {
 				digits += len(strings.Trim(strings.Map(onlyDigits, text), "0"))
 			} else if own != neutral && (own == nearly || mismatch == "") {
 				mismatch = fmt.Sprintf("it has %s where the rows add up to %s", text, strconv.FormatFloat(roundSum(sum), 'f', -1, 64))

@@ -46,7 +46,8 @@ func (c *Content) EachRow(visit func([]Cell) (bool, error)) error {
 	var cells []Cell
 	for i, stored := range c.cells {
 		r := nextRecord(c.book.stream[stored.offset:])
-		if cells = c.readCells(&r, cells); r.err != nil {
+		cells = c.readCells(&r, cells)
+		if r.err != nil {
 			return r.err
 		}
 		if len(cells) == 0 || (i+1 < len(c.cells) && c.cells[i+1].row == stored.row) {
@@ -128,7 +129,8 @@ func (c *Content) readResult(r *record, cell *Cell) {
 		for slices.Contains([]int{shrFmlaRecord, arrayRecord, tableRecord, continueRecord}, next.typ) {
 			next = nextRecord(next.after)
 		}
-		if cell.Kind = NotComputed; next.typ == stringRecord {
+		cell.Kind = NotComputed
+		if next.typ == stringRecord {
 			cell.Kind, cell.Text = Text, c.book.text(&next, next.word())
 			r.err = next.err
 		}

@@ -97,7 +97,8 @@ func (r *record) quad() uint64 { return uint64(r.long()) | uint64(r.long())<<32 
 
 func (r *record) skip(size int) {
 	for size > len(r.data) {
-		if size -= len(r.data); !r.proceed() {
+		size -= len(r.data)
+		if !r.proceed() {
 			return
 		}
 	}

@@ -70,7 +70,8 @@ func Open(file *io.SectionReader) (*Workbook, error) {
 	}
 	for w.isBIFF8 = version >= 0x0600; r.typ != eofRecord; {
 		r = nextRecord(r.after)
-		if w.read(&r); r.err != nil {
+		w.read(&r)
+		if r.err != nil {
 			return nil, r.err
 		}
 	}
@@ -197,7 +198,8 @@ func (w *Workbook) readTrueColors(r *record) {
 		property, size := r.word(), r.word()-4
 		if (property == fill || property == text) && size >= 8 {
 			kind, color := r.word(), Color{Tint: float64(int16(r.word())) / 32767, RGB: r.rgb()}
-			switch size -= 8; {
+			size -= 8
+			switch {
 			case kind != isRGB:
 			case property == fill:
 				w.Formats[index].Fill = color

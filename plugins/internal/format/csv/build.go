@@ -2,7 +2,7 @@ package csv
 
 import (
 	"github.com/weft/weft/internal/arena"
-	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk/table"
 )
@@ -28,7 +28,8 @@ func (b *builder) Work() error {
 	if b.cite != nil {
 		b.jumps, b.lines = b.findJumps()
 	}
-	if b.lender = nil; b.lends {
+	b.lender = nil
+	if b.lends {
 		b.lender = &b.arena
 		b.lender.Reset()
 	}
@@ -71,7 +72,8 @@ func (b *builder) Hand() error {
 		}
 	}
 	b.file.line += b.lines
-	if b.batch = nil; batch.Len() == 0 {
+	b.batch = nil
+	if batch.Len() == 0 {
 		return nil
 	}
 	b.file.emitted += int64(batch.Len())
@@ -154,7 +156,8 @@ func (ch *chunk) numbers(cells []span, typ table.Type) *table.Column {
 			}
 			scale = value.Decimal().Scale()
 		}
-		if coefficients[row] = coefficient; scales != nil {
+		coefficients[row] = coefficient
+		if scales != nil {
 			scales[row] = uint8(scale)
 		}
 	}
@@ -184,7 +187,8 @@ func (ch *chunk) times(cells []span, typ table.Type, rules *cell.Rules) *table.C
 		if !ok {
 			return nil
 		}
-		if values[row] = value.Int(); value.IsNull() {
+		values[row] = value.Int()
+		if value.IsNull() {
 			nulls = ch.withNull(nulls, row, len(cells))
 		}
 	}

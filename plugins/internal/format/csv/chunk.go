@@ -28,8 +28,8 @@ type chunk struct {
 	short  []shortRow
 	// blankTail counts the empty rows that end the chunk, in a table of one column.
 	blankTail int
-	// hollow counts the rows that were left out because they hold only delimiters.
-	hollow int
+	// emptyRows counts the rows that were left out because they hold only delimiters.
+	emptyRows int
 	// repeated counts those that were left out because they repeat the header.
 	repeated int
 
@@ -97,7 +97,7 @@ func (ch *chunk) findRows(f *file) *rowFault {
 		return &rowFault{Fault: fault}
 	}
 	rows, end, columns := ch.rows[:0], int32(0), int32(f.width)
-	ch.blankTail, ch.hollow, ch.repeated, ch.short = 0, 0, 0, ch.short[:0]
+	ch.blankTail, ch.emptyRows, ch.repeated, ch.short = 0, 0, 0, ch.short[:0]
 	key, keySizes, keyMiddles := f.repeats.key, f.repeats.keySizes, f.repeats.keyMiddles
 	for _, next := range ch.rows {
 		first := end
@@ -107,7 +107,7 @@ func (ch *chunk) findRows(f *file) *rowFault {
 		case count == columns && !empty:
 		case empty && columns > 1:
 			if count > 1 {
-				ch.hollow++
+				ch.emptyRows++
 			}
 			continue
 		case empty:
@@ -202,7 +202,8 @@ func (ch *chunk) findCells(at, from, to int) {
 	for row, first := range ch.rows[from:to] {
 		start, end := bounds[first]+1, bounds[first+1]
 		if text[start] == '"' {
-			if start, end = start+1, end-1; ch.hasEscapes {
+			start, end = start+1, end-1
+			if ch.hasEscapes {
 				end = start + int32(unescape(text[start:end]))
 			}
 		} else {
@@ -236,7 +237,8 @@ func unescape(content []byte) int {
 			}
 		}
 		c := content[from]
-		if content[to] = c; c == '"' {
+		content[to] = c
+		if c == '"' {
 			from++
 		}
 	}

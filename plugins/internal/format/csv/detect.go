@@ -57,7 +57,8 @@ func (f *file) detect(ctx context.Context) (header int64, err error) {
 	if f.Delimiter == 0 && best.delimiter != cmp.Or(f.Usual, ',') {
 		f.notef("detected the delimiter %q", string(best.delimiter))
 	}
-	if f.Delimiter = best.delimiter; best.doubt != nil {
+	f.Delimiter = best.delimiter
+	if best.doubt != nil {
 		return 0, input.Faultf(header+int64(best.rows[best.doubt.At].start), "%s", best.doubt.Message)
 	}
 	f.notes = append(f.notes, best.header.Guesses(f.Layout)...)
@@ -86,7 +87,8 @@ func (f *file) head(from int64) (head []byte, start int64, whole bool, err error
 	}
 	defer opened.Close()
 	text := opened.Reader
-	if start = from; from == 0 {
+	start = from
+	if from == 0 {
 		if text, err = input.Begin(text); err != nil {
 			return nil, 0, false, err
 		}

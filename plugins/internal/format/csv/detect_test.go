@@ -6,7 +6,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/plugins/internal/layout"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/sdktest"

@@ -89,7 +89,8 @@ func putTime(out []byte, at int, micros int64, separator byte) int {
 	digits := eightDigits(seconds/3600*1e6+seconds/60%60*1e3+seconds%60) | '0'*everyByte
 	out[at] = separator
 	binary.LittleEndian.PutUint64(out[at+1:], digits|':'<<16|':'<<40)
-	if at += len("T15:04:05"); fraction != 0 {
+	at += len("T15:04:05")
+	if fraction != 0 {
 		out[at] = '.'
 		for at = putPadded(out, at+1, fraction, 6); out[at-1] == '0'; {
 			at--

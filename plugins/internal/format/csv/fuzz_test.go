@@ -9,7 +9,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/plugins/internal/layout"
 	"github.com/weft/weft/sdk/sdktest"
 	"github.com/weft/weft/sdk/table"
@@ -143,7 +143,8 @@ func FuzzMarks(f *testing.F) {
 		}
 		for _, markWith := range []func([]marks, []byte, byte){markBlocks, markPortably} {
 			got := make([]marks, len(want))
-			if markWith(got, text, delimiter); !slices.Equal(got, want) {
+			markWith(got, text, delimiter)
+			if !slices.Equal(got, want) {
 				t.Fatalf("got %x, want %x", got, want)
 			}
 		}

@@ -7,10 +7,11 @@ import (
 	"io"
 	"strings"
 
-	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/plugins/internal/layout"
 	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/cells"
 )
 
 // headerBytes is the size of the chunks in which the first lines are read.
@@ -81,7 +82,7 @@ func (f *file) setNames(names []string) {
 			f.unnamed = append(f.unnamed, at)
 		}
 	}
-	f.columns, f.width = cell.Names(names), len(names)
+	f.columns, f.width = cells.Names(names), len(names)
 }
 
 // takeRow returns the first row of the body that is not empty, and has the body start after it.
@@ -99,7 +100,8 @@ func (f *file) takeRow(ch *chunk) (offset int64, fields []string, err error) {
 	if at := input.FirstInvalid(written); at >= 0 {
 		return 0, nil, input.NotUTF8(ch.offsetOf(first)+int64(at), written[at])
 	}
-	if f.body = ch.offsetOf(end); bytes.HasPrefix(ch.text[ch.bounds[end]:], []byte("\r\n")) {
+	f.body = ch.offsetOf(end)
+	if bytes.HasPrefix(ch.text[ch.bounds[end]:], []byte("\r\n")) {
 		f.body++
 	}
 	for k := first; k < end; k++ {

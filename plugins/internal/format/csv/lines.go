@@ -15,7 +15,8 @@ func (ch *chunk) findJumps() (jumps []jump, lineEnds int64) {
 	for row, first := range ch.rows {
 		start := ch.bounds[first] + 1
 		passed := input.CountLineEnds(ch.text[from:start])
-		if from, line = start, line+passed; row == 0 || passed != 1 {
+		from, line = start, line+passed
+		if row == 0 || passed != 1 {
 			jumps = append(jumps, jump{int64(row), line})
 		}
 	}

@@ -41,10 +41,12 @@ func (d *DateFormat) check(schema table.Schema) error {
 }
 
 func (d *DateFormat) append(dst []byte, v table.Value) []byte {
-	if dst = d.layout.Append(dst, v.Time()); d.layout.HasTime() || v.Type() == table.Date {
+	dst = d.layout.Append(dst, v.Time())
+	if d.layout.HasTime() || v.Type() == table.Date {
 		return dst
 	}
-	if dst = v.Time().AppendFormat(dst, " 15:04:05.999999"); v.Type() == table.Timestamp {
+	dst = v.Time().AppendFormat(dst, " 15:04:05.999999")
+	if v.Type() == table.Timestamp {
 		return append(dst, " +00:00"...)
 	}
 	return dst

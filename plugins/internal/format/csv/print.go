@@ -52,7 +52,8 @@ func (p *printer) print(batch *table.Batch) []byte {
 	}
 	size := slack + batch.Len() // for a second byte of each line's end
 	for i, column := range batch.Columns() {
-		if size += p.prepare(&p.columns[i], column); p.wary {
+		size += p.prepare(&p.columns[i], column)
+		if p.wary {
 			size += p.columns[i].quoteDelimiters()
 		}
 	}
@@ -130,7 +131,8 @@ func putText(out []byte, at int, text []byte, needs uint8) int {
 		}
 		for _, c := range text {
 			out[at], out[at+1] = c, c
-			if at++; c == '"' {
+			at++
+			if c == '"' {
 				at++
 			}
 		}
@@ -217,7 +219,8 @@ func (p *printer) findNeeds(c *printed, guard bool) int {
 				row++
 			}
 			later := ^uint64(0) << uint(int(offsets[row+1])-block)
-			if needs[row] |= needsQuotes; m.quotes&special&^later != 0 {
+			needs[row] |= needsQuotes
+			if m.quotes&special&^later != 0 {
 				needs[row] |= needsEscape
 			}
 			special &= later

@@ -103,7 +103,8 @@ func (s *surveyor) findSwallowed() *input.Fault {
 		lines, whole := 0, 0
 		for line := range bytes.FieldsFuncSeq(s.rowText(row, f.width), func(r rune) bool { return r == '\n' || r == '\r' }) {
 			fields := bytes.Count(line, []byte{f.Delimiter}) + 1
-			if lines++; fields == f.width || (f.pads() && fields > 1) {
+			lines++
+			if fields == f.width || (f.pads() && fields > 1) {
 				whole++
 			}
 		}

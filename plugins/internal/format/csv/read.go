@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/internal/inorder"
-	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
@@ -47,16 +47,16 @@ type file struct {
 	tail      []tailRow
 	swallowed *input.Fault // the first quoted field that may be several rows
 
-	words     []string // for each column, a cell that is no number or date in any spelling, if one was met
-	glimpses  []glimpse
-	readings  [][]cell.Reading
-	spellings []*cell.Spelling // nil for a plain column
+	words         []string // for each column, a cell that is no number or date in any spelling, if one was met
+	columnSamples []columnSample
+	readings      [][]cell.Reading
+	spellings     []*cell.Spelling // nil for a plain column
 
-	kinds                   []cell.Kinds
-	rows, blankTail, hollow int64
-	checksum                uint64
-	emitted                 int64
-	line                    int64 // of the next chunk, while rows are cited
+	kinds                      []cell.Kinds
+	rows, blankTail, emptyRows int64
+	checksum                   uint64
+	emitted                    int64
+	line                       int64 // of the next chunk, while rows are cited
 }
 
 // Table is the rows of one or more files, whose columns are matched by name and typed together.
@@ -127,8 +127,8 @@ func (t *Table) survey(ctx context.Context, files []File, log *slog.Logger) erro
 		if err := f.checkUnnamed(); err != nil {
 			return f.Locate(err)
 		}
-		if f.hollow > 0 {
-			log.Info(fmt.Sprintf("%s: skipped the rows that hold only delimiters", f.Name), "rows", f.hollow)
+		if f.emptyRows > 0 {
+			log.Info(fmt.Sprintf("%s: skipped the rows that hold only delimiters", f.Name), "rows", f.emptyRows)
 		}
 		// Delimiters that trail every line do not make columns.
 		for len(f.columns) > max(f.named, 1) && f.kinds[len(f.columns)-1]&^cell.Empty == 0 {
@@ -226,11 +226,11 @@ func (t *Table) checkFloats(ctx context.Context, given []table.Type) error {
 }
 
 func (t *Table) classify(ctx context.Context, f *file, checkFloats []bool) (err error) {
-	f.kinds, f.rows, f.blankTail, f.hollow = make([]cell.Kinds, f.width), 0, 0, 0
+	f.kinds, f.rows, f.blankTail, f.emptyRows = make([]cell.Kinds, f.width), 0, 0, 0
 	f.repeated, f.tail, f.swallowed = 0, nil, nil
-	f.words, f.glimpses = make([]string, f.width), make([]glimpse, f.width)
+	f.words, f.columnSamples = make([]string, f.width), make([]columnSample, f.width)
 	f.checksum, err = t.run(ctx, f, func(p pass) inorder.Worker {
-		return &surveyor{pass: p, kinds: make([]cell.Kinds, f.width), words: make([]string, f.width), samples: make([]glimpse, f.width), checkFloats: checkFloats}
+		return &surveyor{pass: p, kinds: make([]cell.Kinds, f.width), words: make([]string, f.width), samples: make([]columnSample, f.width), checkFloats: checkFloats}
 	})
 	return err
 }

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/internal/arrowio"
-	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/sdktest"

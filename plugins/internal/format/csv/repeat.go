@@ -35,7 +35,8 @@ func newRepeats(rows []layout.Row, written [][]string, width int) repeats {
 			text = fields[r.key]
 		}
 		for _, field := range []string{text, `"` + strings.ReplaceAll(text, `"`, `""`) + `"`} {
-			if r.keySizes |= 1 << (len(field) & 63); field == "" {
+			r.keySizes |= 1 << (len(field) & 63)
+			if field == "" {
 				r.keyMiddles = math.MaxUint64
 			} else {
 				r.keyMiddles |= 1 << (field[len(field)/2] & 63)

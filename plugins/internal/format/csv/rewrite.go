@@ -114,7 +114,8 @@ func (r *rewriter) take(c byte) {
 		r.out = append(r.out, c)
 	case c == endOfFile && r.endsText():
 	case r.state == atStart:
-		switch r.spaces, r.started = 0, true; {
+		r.spaces, r.started = 0, true
+		switch {
 		case c == r.quote && c != 0:
 			r.out, r.state = append(r.out, '"'), inQuotes
 		case c == '"':
@@ -129,7 +130,8 @@ func (r *rewriter) take(c byte) {
 		if r.state == afterQuotes && c == '"' {
 			r.out = append(r.out, ' ') // or it would pass for a doubled quote
 		}
-		if r.out = append(r.out, c); c == '"' && r.state == inRequoted {
+		r.out = append(r.out, c)
+		if c == '"' && r.state == inRequoted {
 			r.out = append(r.out, c)
 		}
 	}
@@ -153,7 +155,8 @@ func (r *rewriter) takeQuoted(c byte) {
 		r.out, r.state = append(r.out, '"'), afterQuotes
 		return
 	}
-	if r.out = append(r.out, c); c == '"' {
+	r.out = append(r.out, c)
+	if c == '"' {
 		r.out = append(r.out, c)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/plugins/internal/layout"
 	"github.com/weft/weft/sdk/sdktest"
 	"github.com/weft/weft/sdk/table"
@@ -41,7 +41,8 @@ func FuzzSyntaxes(f *testing.F) {
 			quote = "'"
 		}
 		escaper := strings.NewReplacer(quote, quote+quote)
-		if how.Quote = &quote; shape&4 != 0 {
+		how.Quote = &quote
+		if shape&4 != 0 {
 			how.Escape, escaper = "backslash", strings.NewReplacer(quote, `\`+quote, `\`, `\\`)
 		}
 		if shape&8 != 0 {

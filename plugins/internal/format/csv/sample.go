@@ -108,7 +108,8 @@ func (r *sampledRow) scan(text []byte, how syntax) (next int, ended bool) {
 		} else if len(r.Cells) > 0 && at > opened {
 			tight++
 		}
-		if r.Spaced = spaced > 0 && tight == 0; !isComment && len(r.Cells) <= input.MaxColumns {
+		r.Spaced = spaced > 0 && tight == 0
+		if !isComment && len(r.Cells) <= input.MaxColumns {
 			r.Cells = append(r.Cells, cellText(text[opened:at], how.quote))
 		}
 		switch {
@@ -168,7 +169,8 @@ func (s *sample) usesQuotes() bool {
 	count := 0
 	for i, row := range s.rows[s.header.Titles:] {
 		if row.quoted > 0 && !row.broken && len(row.Cells) == s.width {
-			if count++; i < s.header.Rows {
+			count++
+			if i < s.header.Rows {
 				return true
 			}
 		}

@@ -6,10 +6,10 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/inorder"
 	"github.com/weft/weft/internal/suggest"
-	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -144,7 +144,8 @@ func (t *Table) choose(parts []share, target int, given table.Type, signs map[*f
 	joint = t.rules.Fitting(joint, known)
 	fitting := make([][]cell.Reading, len(parts))
 	for i, part := range parts {
-		if fitting[i] = joint; len(joint) == 0 {
+		fitting[i] = joint
+		if len(joint) == 0 {
 			fitting[i] = t.rules.Fitting(part.readings[part.at], known)
 		}
 		if given != table.Null && len(fitting[i]) == 0 {

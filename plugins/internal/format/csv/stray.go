@@ -6,26 +6,26 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/internal/inorder"
 	"github.com/weft/weft/internal/stray"
-	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/sdk/table"
 )
 
-// glimpse is what a few cells of each chunk say of a column. It spares most columns of text a pass of their own.
-type glimpse struct {
+// columnSample is what a few cells of each chunk say of a column. It spares most columns of text a pass of their own.
+type columnSample struct {
 	cells, withDigits int
 	hasCodes          bool // a cell has a digit, but is no number or date
 }
 
-func (g *glimpse) add(later glimpse) {
+func (g *columnSample) add(later columnSample) {
 	g.cells, g.withDigits, g.hasCodes = g.cells+later.cells, g.withDigits+later.withDigits, g.hasCodes || later.hasCodes
 }
 
 // sample must come before [chunk.column], which changes the text.
 func (s *surveyor) sample(at int) {
 	const size = 31
-	g := glimpse{hasCodes: s.samples[at].hasCodes}
+	g := columnSample{hasCodes: s.samples[at].hasCodes}
 	for i := 0; i < min(size, len(s.rows)) && !g.hasCodes; i++ {
 		// The golden ratio keeps the rows from falling in step with a pattern.
 		row := i
@@ -39,7 +39,8 @@ func (s *surveyor) sample(at int) {
 		if text == "" || slices.Contains(s.rules.Nulls, text) {
 			continue
 		}
-		if g.cells++; stray.HasDigit(text) {
+		g.cells++
+		if stray.HasDigit(text) {
 			g.withDigits++
 			// One look for each chunk is enough, and trying every spelling is slow.
 			g.hasCodes = g.withDigits == 1 && !s.isValue(text)
@@ -55,13 +56,13 @@ func (p pass) isValue(text string) bool {
 
 // findStrayWords notes the columns that are text only for a few words among numbers or dates.
 func (t *Table) findStrayWords(ctx context.Context, given []table.Type) error {
-	glimpses, tallies := make([]glimpse, len(t.schema)), make([]*stray.Tally, len(t.schema))
+	columnSamples, tallies := make([]columnSample, len(t.schema)), make([]*stray.Tally, len(t.schema))
 	for _, f := range t.files {
 		for at, target := range f.targets {
-			glimpses[target].add(f.glimpses[at])
+			columnSamples[target].add(f.columnSamples[at])
 		}
 	}
-	for at, g := range glimpses {
+	for at, g := range columnSamples {
 		if t.schema[at].Type == table.Text && given[at] == table.Null && !g.hasCodes && 5*g.withDigits > g.cells {
 			tallies[at] = &stray.Tally{}
 		}
@@ -100,7 +101,8 @@ func (w *tallier) Work() error {
 		return w.file.Changed()
 	}
 	for at, target := range w.file.targets {
-		if w.own[at] = (stray.Tally{}); w.totals[target] == nil {
+		w.own[at] = (stray.Tally{})
+		if w.totals[target] == nil {
 			continue
 		}
 		for _, s := range w.column(at, w.rules.Nulls) {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/internal/convert"
-	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/plugins/internal/layout"
 	"github.com/weft/weft/sdk/table"
@@ -17,7 +17,7 @@ type surveyor struct {
 	kinds []cell.Kinds
 	words []string
 	// samples are of the latest chunk.
-	samples []glimpse
+	samples []columnSample
 	// checkFloats has long numbers tried as floats, in the columns for which it is set.
 	checkFloats []bool
 	// tail and swallowed are of the latest chunk too.
@@ -34,11 +34,13 @@ func (s *surveyor) Work() error {
 	}
 	s.tail, s.swallowed = s.lastRows(), s.findSwallowed()
 	for at, known := range s.kinds {
-		if s.sample(at); known&cell.Text != 0 {
+		s.sample(at)
+		if known&cell.Text != 0 {
 			continue
 		}
 		cells := s.column(at, s.rules.Nulls)
-		if s.kinds[at] |= s.classify(cells); s.checkFloats != nil && s.checkFloats[at] && !s.surviveAsFloats(cells) {
+		s.kinds[at] |= s.classify(cells)
+		if s.checkFloats != nil && s.checkFloats[at] && !s.surviveAsFloats(cells) {
 			s.kinds[at] |= cell.Text
 		}
 		if s.kinds[at]&cell.Text != 0 {
@@ -67,13 +69,13 @@ func (s *surveyor) Hand() error {
 		f.rows, f.blankTail = f.rows+f.blankTail+int64(len(s.rows)-s.blankTail), 0
 	}
 	f.blankTail += int64(s.blankTail)
-	f.hollow, f.repeated = f.hollow+int64(s.hollow), f.repeated+int64(s.repeated)
+	f.emptyRows, f.repeated = f.emptyRows+int64(s.emptyRows), f.repeated+int64(s.repeated)
 	f.tail, f.swallowed = append(f.tail, s.tail...), cmp.Or(f.swallowed, s.swallowed)
 	f.tail = f.tail[max(len(f.tail)-layout.TailRows, 0):]
 	for at, kinds := range s.kinds {
 		f.kinds[at] |= kinds
 		f.words[at] = cmp.Or(f.words[at], s.words[at])
-		f.glimpses[at].add(s.samples[at])
+		f.columnSamples[at].add(s.samples[at])
 	}
 	return nil
 }

@@ -46,7 +46,8 @@ func (t *Table) dropTotal(ctx context.Context, f *file, outcome error) error {
 	if doubt != nil {
 		for i := at; i < len(tail); i++ {
 			line, err := f.LineAt(offsets[i])
-			if tail[i].Line = int(line); err != nil {
+			tail[i].Line = int(line)
+			if err != nil {
 				return err
 			}
 		}
@@ -79,7 +80,8 @@ func (f *file) findTail(outcome error) (tail []layout.Row, offsets []int64, _ er
 		if err != nil {
 			return nil, nil, err
 		}
-		if add(text, fault.Offset); whole && len(tail) > 0 && len(tail) <= layout.TailRows && len(tail[0].Cells) < f.width {
+		add(text, fault.Offset)
+		if whole && len(tail) > 0 && len(tail) <= layout.TailRows && len(tail[0].Cells) < f.width {
 			return tail, offsets, nil
 		}
 	}

@@ -38,10 +38,12 @@ func (f File) eachLine(ctx context.Context, give func(number int64, line string)
 	for lines.Scan() {
 		// A form feed starts a printed page, and DOS ends a file with 0x1A.
 		line := strings.TrimPrefix(strings.TrimSuffix(lines.Text(), "\x1a"), "\f")
-		if number++; strings.TrimSpace(line) == "" {
+		number++
+		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		if isEmpty = false; f.SkipRows != nil && number <= int64(*f.SkipRows) {
+		isEmpty = false
+		if f.SkipRows != nil && number <= int64(*f.SkipRows) {
 			continue
 		}
 		held = append(held, numberedLine{number, line})

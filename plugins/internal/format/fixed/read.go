@@ -81,7 +81,8 @@ func (f File) cut(line string, cells []string, inBytes bool) ([]string, error) {
 		end := 0
 		for n := 0; n < field.Width && end < len(line); n++ {
 			_, size := utf8.DecodeRuneInString(line[end:])
-			if end += size; inBytes {
+			end += size
+			if inBytes {
 				n += size - 1
 			}
 		}

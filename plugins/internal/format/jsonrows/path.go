@@ -145,7 +145,8 @@ func (s *scanner) piece(scan func() error) error {
 		if err := scan(); !errors.Is(err, errShort) {
 			return err
 		}
-		switch s.at = start; {
+		s.at = start
+		switch {
 		case s.ended:
 			return s.fault(unfinished)
 		case len(s.buffer)-start > input.MaxCellBytes:

@@ -18,7 +18,8 @@ func FuzzPath(f *testing.F) {
 		text := `{"before": [` + skipped + `], "rows": [{"id": 1}]}`
 		file := File{Source: input.Text("t.json", text), Records: []string{"rows"}}
 		whole := describe(file)
-		if file.readSize = int(size) + 1; describe(file) != whole {
+		file.readSize = int(size) + 1
+		if describe(file) != whole {
 			t.Fatalf("whole: %s\ncut: %s", whole, describe(file))
 		}
 		if !utf8.ValidString(text) || strings.Contains(skipped, "rows") || strings.Contains(whole, "limit") {

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk/table"
 )

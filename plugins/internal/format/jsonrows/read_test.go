@@ -94,13 +94,15 @@ func FuzzReader(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, size uint8) {
 		file := File{Source: input.Text("t", text)}
 		whole := describe(file)
-		if file.readSize = int(size) + 1; describe(file) != whole {
+		file.readSize = int(size) + 1
+		if describe(file) != whole {
 			t.Fatalf("whole:\n%s\ncut:\n%s", whole, describe(file))
 		}
 		want, valid := standardRecords(strings.TrimPrefix(text, input.BOM))
 		rows := 0
 		err := file.Read(t.Context(), nil, sameName, func(row table.Record) error {
-			if rows++; valid {
+			rows++
+			if valid {
 				compare(t, row, want[rows-1])
 			}
 			return nil

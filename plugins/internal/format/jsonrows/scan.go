@@ -109,7 +109,8 @@ func (s *scanner) record(depth int) error {
 		if !errors.Is(err, errShort) {
 			return err
 		}
-		switch s.at = start; {
+		s.at = start
+		switch {
 		case s.ended:
 			return s.fault("the file ends within the record that starts here")
 		case len(s.buffer)-start > input.MaxRowBytes:
@@ -175,7 +176,8 @@ func (s *scanner) scanMember(depth int) (err error) {
 		return err
 	}
 	start := s.at
-	switch m.offset = s.offset + int64(start); c {
+	m.offset = s.offset + int64(start)
+	switch c {
 	case '"':
 		m.token = text
 		m.content, err = s.scanText()
@@ -203,7 +205,8 @@ func (s *scanner) scanText() (string, error) {
 		for at < len(buffer) && buffer[at] != '"' && buffer[at] != '\\' && buffer[at] >= ' ' {
 			at++
 		}
-		switch s.at = at; {
+		s.at = at
+		switch {
 		case at == len(buffer):
 			return "", errShort
 		case buffer[at] < ' ':
@@ -212,7 +215,8 @@ func (s *scanner) scanText() (string, error) {
 			s.at++
 			return view(buffer[start:at]), nil
 		}
-		if s.unescaped = append(s.unescaped, buffer[start:at]...); buffer[at] == '"' {
+		s.unescaped = append(s.unescaped, buffer[start:at]...)
+		if buffer[at] == '"' {
 			s.at++
 			return view(s.unescaped[begun:]), nil
 		}
@@ -352,7 +356,8 @@ func (s *scanner) skipNested(depth int) (string, error) {
 		case ']', '}':
 			open--
 		}
-		if s.at++; open == 0 {
+		s.at++
+		if open == 0 {
 			return view(s.buffer[start:s.at]), nil
 		}
 	}

@@ -131,7 +131,8 @@ func (f *field) read() (table.Value, error) {
 	elements, size := table.NewBuilder(f.parts[0].typ, 0), 0
 	err := f.eachItem(func() error {
 		element, err := f.parts[0].read()
-		if size += sizeOf(element); err != nil {
+		size += sizeOf(element)
+		if err != nil {
 			return err
 		} else if size > input.MaxCellBytes {
 			return errLongCell

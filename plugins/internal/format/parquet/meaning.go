@@ -138,7 +138,8 @@ func decimalOf(stored []byte, scale int) (table.Value, error) {
 		if number, ok := table.DecFromBig(coefficient, scale); ok {
 			return table.DecimalValue(number), nil
 		}
-		if coefficient.QuoRem(coefficient, big.NewInt(10), rest); scale == 0 || rest.Sign() != 0 {
+		coefficient.QuoRem(coefficient, big.NewInt(10), rest)
+		if scale == 0 || rest.Sign() != 0 {
 			break
 		}
 	}

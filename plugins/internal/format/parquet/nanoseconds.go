@@ -20,7 +20,8 @@ func (l *leaf) readTimesAs(given table.Type) {
 	if !holdsNanoseconds(l.column) || l.typ == table.Null {
 		return
 	}
-	if l.cutsNanos = given != table.Null; given == table.Text || given == table.JSON {
+	l.cutsNanos = given != table.Null
+	if given == table.Text || given == table.JSON {
 		l.typ, l.spellsNanos = table.Text, true
 	}
 }

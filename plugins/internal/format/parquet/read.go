@@ -14,9 +14,10 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 
-	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/cells"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -62,7 +63,7 @@ func Open(blob input.Blob, rules cell.Rules) (_ *File, err error) {
 	for i := range layout.Root().NumFields() {
 		names = append(names, validName(layout.Root().Field(i).Name()))
 	}
-	f.schema = cell.Names(names)
+	f.schema = cells.Names(names)
 	for i, given := range rules.TypesOf(f.schema) {
 		f.given = given
 		column, err := f.field(layout.Root().Field(i), levels{})

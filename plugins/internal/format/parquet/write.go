@@ -72,7 +72,8 @@ func write(ctx context.Context, out io.Writer, rows table.Reader, groupBytes int
 				return err
 			}
 		}
-		if count, size = count+int64(batch.Len()), size+batch.Size(); size >= groupBytes {
+		count, size = count+int64(batch.Len()), size+batch.Size()
+		if size >= groupBytes {
 			full := group
 			group, size = nil, 0
 			return cmp.Or(full.Close(), target.err, ctx.Err())
@@ -82,7 +83,8 @@ func write(ctx context.Context, out io.Writer, rows table.Reader, groupBytes int
 	if err == nil && group != nil {
 		err = group.Close()
 	}
-	if pages.footer = new(bytes.Buffer); err == nil {
+	pages.footer = new(bytes.Buffer)
+	if err == nil {
 		err = writer.Close()
 	}
 	if err == nil && target.err == nil {

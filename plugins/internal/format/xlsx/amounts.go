@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/stray"
-	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/spool"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
@@ -96,7 +96,8 @@ func (c *amountColumn) see(cells *table.Column, rules *cell.Rules) {
 }
 
 func (c *amountColumn) seeText(text string, rules *cell.Rules) {
-	if c.hasTexts = true; c.shown == "" && cell.LooksLikeValue(text) {
+	c.hasTexts = true
+	if c.shown == "" && cell.LooksLikeValue(text) {
 		c.shown = convert.Show(table.TextValue(text))
 	}
 	if c.readings == nil && c.tally.HasCodes {
@@ -151,7 +152,8 @@ func (t *typedAmounts) finish(ctx context.Context, file string, columns table.Sc
 		schema, cells := slices.Clone(batch.Schema()), slices.Clone(batch.Columns())
 		for at, field := range schema {
 			c := t.columns[field.Name]
-			if schema[at].Traits = c.traits; field.Type != table.Text || c.spelling == nil {
+			schema[at].Traits = c.traits
+			if field.Type != table.Text || c.spelling == nil {
 				continue
 			}
 			schema[at].Type = c.typ
@@ -192,7 +194,8 @@ func (c *amountColumn) settle(name string, known table.Field, signs cell.Signs, 
 		return cell.Doubt(name, fitting[0], fitting[1])
 	}
 	chosen := fitting[0]
-	if c.typ = c.given; !isGiven {
+	c.typ = c.given
+	if !isGiven {
 		c.typ = chosen.Kinds.Type()
 	}
 	if c.typ.IsNumber() {

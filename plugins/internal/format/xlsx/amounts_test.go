@@ -7,7 +7,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -57,11 +57,13 @@ func TestAmountsKeepTheirSignAndShowStrayWords(t *testing.T) {
 	rows, err := collecting{workbook: column(t, "@", "5,00 €")}.load()
 	must(t, err)
 	back, err := collecting{workbook: written(t, rows)}.load()
-	if must(t, err); back.Column(0).Style(0).NumberFormat != `#,##0.00" €"` {
+	must(t, err)
+	if back.Column(0).Style(0).NumberFormat != `#,##0.00" €"` {
 		t.Errorf("got %+v", back.Column(0).Style(0))
 	}
 	rows, err = collecting{workbook: column(t, "General", "$5", 1200, "pending")}.load()
-	if must(t, err); rows.Schema()[0].StrayWord != "pending" {
+	must(t, err)
+	if rows.Schema()[0].StrayWord != "pending" {
 		t.Errorf("got %+v", rows.Schema())
 	}
 }
@@ -77,7 +79,8 @@ func TestTheLastRowSettlesTheFirst(t *testing.T) {
 		sheet.WriteString(row("12.500"))
 	}
 	rows, err := collecting{workbook: handmade(row("v")+sheet.String()+row("0,5")+sheetEnd, "")}.load()
-	if must(t, err); rows.Len() != count+1 || rows.Column(0).Value(0).String() != "12500" || rows.Column(0).Value(count-1).String() != "12500" {
+	must(t, err)
+	if rows.Len() != count+1 || rows.Column(0).Value(0).String() != "12500" || rows.Column(0).Value(count-1).String() != "12500" {
 		t.Errorf("got %d rows, from %s", rows.Len(), rows.Column(0).Value(0))
 	}
 }

@@ -43,7 +43,8 @@ func (b *batcher) set(column int, value table.Value, style *table.Style) {
 }
 
 func (b *batcher) endRow(columns table.Schema) error {
-	if b.rows, b.bytes = b.rows+1, b.bytes+8*len(columns); b.bytes >= crowd.Share(table.BatchBytes) {
+	b.rows, b.bytes = b.rows+1, b.bytes+8*len(columns)
+	if b.bytes >= crowd.Share(table.BatchBytes) {
 		return b.flush(columns)
 	}
 	return nil

@@ -116,7 +116,8 @@ func (b *book) binaryEntry(c biff.Cell) (e entry, err error) {
 	if c.Format < len(b.looks) {
 		look = b.looks[c.Format]
 	}
-	switch e.place, e.style = placeOf(c.Place), look.style; c.Kind {
+	e.place, e.style = placeOf(c.Place), look.style
+	switch c.Kind {
 	case biff.Number:
 		e.value, err = b.number(strconv.FormatFloat(c.Number, 'g', -1, 64), look)
 	case biff.Bool:

@@ -85,7 +85,8 @@ func openBook(a *archive) (*book, error) {
 func (b *book) find(name string, log *slog.Logger) (tab, error) {
 	var names []string
 	for _, sheet := range b.sheets {
-		if names = append(names, sheet.Name); name != "" && strings.EqualFold(sheet.Name, name) {
+		names = append(names, sheet.Name)
+		if name != "" && strings.EqualFold(sheet.Name, name) {
 			return sheet, nil
 		}
 	}

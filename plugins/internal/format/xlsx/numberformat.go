@@ -40,7 +40,8 @@ func whatShows(format string) (s shows) {
 	monthsOrMinutes := false
 	for rest := strings.ToLower(format); rest != "" && rest[0] != ';'; {
 		c := rest[0]
-		switch rest = rest[1:]; c {
+		rest = rest[1:]
+		switch c {
 		case '"':
 			_, rest, _ = strings.Cut(rest, `"`)
 		case '\\', '_', '*':

@@ -36,7 +36,8 @@ func parsePlace(text string) (p place, ok bool) {
 	}
 	if at < len(text) {
 		row, err := strconv.ParseUint(text[at:], 10, 31)
-		if p.row = int(row); err != nil || row == 0 {
+		p.row = int(row)
+		if err != nil || row == 0 {
 			return p, false
 		}
 	}

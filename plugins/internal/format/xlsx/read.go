@@ -8,10 +8,11 @@ import (
 	"log/slog"
 	"slices"
 
-	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/plugins/internal/layout"
 	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/cells"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -99,7 +100,8 @@ func (r *reader) read(ctx context.Context, file input.Blob) error {
 	if r.totals, err = book.readTotals(sheet.part); err != nil {
 		return err
 	}
-	if r.sheet, r.top = sheet.Name, max(r.Range.first.row, 1); r.Layout.SkipRows != nil {
+	r.sheet, r.top = sheet.Name, max(r.Range.first.row, 1)
+	if r.Layout.SkipRows != nil {
 		r.Range.first.row = r.top + *r.Layout.SkipRows
 	}
 	err = book.eachRow(sheet.part, func(number int, entries []entry) (bool, error) {
@@ -182,7 +184,7 @@ func (r *reader) release() error {
 // widen names that many columns. Those past the header's last are named by position, so earlier names stay.
 func (r *reader) widen(width int) {
 	r.header = append(r.header, make([]string, width-len(r.header))...)
-	r.columns = cell.Names(r.header)
+	r.columns = cells.Names(r.header)
 	r.types = r.rules.TypesOf(r.columns)
 }
 

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/internal/convert"
-	"github.com/weft/weft/plugins/internal/cell"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk/table"
 )
@@ -138,9 +138,11 @@ func (b *book) readCell(tokens *xml.Decoder, start xml.StartElement, at place) (
 				firstSummed = sumsFrom(token, at)
 			}
 		case xml.EndElement:
-			if within = false; token.Name.Local == "c" {
+			within = false
+			if token.Name.Local == "c" {
 				e, err := b.decodeCell(c)
-				if e.place, e.style, e.sumsFrom = at, c.look.style, firstSummed; err != nil {
+				e.place, e.style, e.sumsFrom = at, c.look.style, firstSummed
+				if err != nil {
 					return e, fmt.Errorf("cell %s: %w", at, err)
 				}
 				return e, nil

@@ -100,7 +100,8 @@ func (b *book) judge(sheet tab) (layout.Sheet, []layout.Row, error) {
 
 // start finds the header and the columns in the first rows, and returns those below the header.
 func (r *reader) start(rows []row) ([]row, error) {
-	if r.started = true; len(rows) == 0 {
+	r.started = true
+	if len(rows) == 0 {
 		return nil, sdk.Failf("badInput", "%s: skipFooter = %d reaches the header; lower it", r.name, r.Layout.FooterLines())
 	}
 	settings := r.Layout

@@ -202,7 +202,8 @@ func (w *sheetWriter) cell(column int, value table.Value, given *table.Style) (a
 			return nil, err
 		}
 	}
-	if style.Note, style.NumberFormat = "", cmp.Or(style.NumberFormat, format); style == (table.Style{}) {
+	style.Note, style.NumberFormat = "", cmp.Or(style.NumberFormat, format)
+	if style == (table.Style{}) {
 		return content, nil
 	}
 	id, known := w.styles[style]

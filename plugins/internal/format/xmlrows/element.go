@@ -126,7 +126,8 @@ func (e *element) byName() (groups [][]*element) {
 			groups[at] = append(groups[at], child)
 			continue
 		}
-		if groups = append(groups, e.children[i:i+1:i+1]); places != nil {
+		groups = append(groups, e.children[i:i+1:i+1])
+		if places != nil {
 			places[child.name] = len(groups) - 1
 		}
 	}
@@ -164,7 +165,8 @@ func (e *element) appendJSON(dst []byte) []byte {
 		dst = table.TextValue(a.Value).AppendJSON(dst)
 	}
 	for _, group := range groups {
-		if key(group[0].name); len(group) == 1 {
+		key(group[0].name)
+		if len(group) == 1 {
 			dst = group[0].appendJSON(dst)
 		} else {
 			dst = appendList(dst, group)

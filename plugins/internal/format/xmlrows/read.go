@@ -187,7 +187,8 @@ func (w *walk) visitUnnamed(start xml.StartElement, depth int) error {
 			return fmt.Errorf(ask, name, path+"."+inner, path)
 		}
 		// An only <order> in <orders> is a record, whatever it holds.
-		if w.doubt = nil; isFirst && !strings.HasPrefix(w.root, name) {
+		w.doubt = nil
+		if isFirst && !strings.HasPrefix(w.root, name) {
 			if inner := record.wrapped(); inner != "" {
 				w.doubt = w.FailAt(w.line(), fmt.Sprintf(ask, name, path+"."+inner, path))
 			}

@@ -27,7 +27,8 @@ func (f *Formats) Parse(s *Spelling, text string, typ table.Type, style *table.S
 	key := shown{n.unit, len(n.fraction), style}
 	formatted := f.styles[key]
 	if formatted == nil {
-		if formatted = new(table.Style); style != nil {
+		formatted = new(table.Style)
+		if style != nil {
 			*formatted = *style
 		}
 		formatted.NumberFormat = n.unit.format(key.places)

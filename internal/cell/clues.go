@@ -77,7 +77,8 @@ func (n *number) clues(s *Spelling) clues {
 		(n.unit.symbol != "" && (hasCents || grouped || n.unit.isSign())) || (n.sign == plus && hasCents) ||
 		(grouped && (s.thousands == "'" || strings.ContainsAny(n.digits, "\u00a0\u202f\u2009"))))
 	note(hasFraction, places > 0)
-	if c.wholes = 1; places > 0 {
+	c.wholes = 1
+	if places > 0 {
 		c.wholes, c.fractions = 0, 1
 		note(noPair, !n.mayBePair())
 		note(falls, len(n.whole) > places || (len(n.whole) == places && n.whole > n.fraction) || (n.whole == "0" && n.fraction == "5"))

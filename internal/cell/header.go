@@ -11,7 +11,8 @@ type Unnamed struct {
 func BeliesHeader(columns []Unnamed) bool {
 	trailing, withText := 0, false
 	for _, column := range columns {
-		if withText = withText || column.HoldsText; column.Trails {
+		withText = withText || column.HoldsText
+		if column.Trails {
 			trailing++
 		}
 	}
