@@ -26,6 +26,7 @@ linters:
         - fmt.Fprintln
     exhaustive:
       default-signifies-exhaustive: true
+      ignore-enum-members: '\.listStep$'
     depguard:
       rules:
         sdk-and-plugins-know-no-daemon:

@@ -17,9 +17,6 @@ import (
 var wideCoefficient = &arrow.Decimal128Type{Precision: table.MaxDigits}
 
 func toArrow(lender *arena.Arena, c *table.Column) arrow.ArrayData {
-	if c.Type() == table.Null {
-		return array.NewData(arrow.Null, c.Len(), []*memory.Buffer{nil}, nil, c.Len(), 0)
-	}
 	var validity *memory.Buffer
 	valid, nullCount := packBits(c.Nulls(), 0xff)
 	if nullCount > 0 {
@@ -29,6 +26,8 @@ func toArrow(lender *arena.Arena, c *table.Column) arrow.ArrayData {
 		return array.NewData(typ, c.Len(), append([]*memory.Buffer{validity}, buffers...), children, nullCount, 0)
 	}
 	switch c.Type() {
+	case table.Null:
+		return array.NewData(arrow.Null, c.Len(), []*memory.Buffer{nil}, nil, c.Len(), 0)
 	case table.Bool:
 		values, _ := packBits(c.Bools(), 0)
 		return data(arrow.FixedWidthTypes.Boolean, nil, buffer(values))
@@ -51,18 +50,16 @@ func toArrow(lender *arena.Arena, c *table.Column) arrow.ArrayData {
 		return data(arrow.StructOf(
 			arrow.Field{Name: "coefficient", Type: parts[0].DataType()},
 			arrow.Field{Name: "scale", Type: parts[1].DataType()}), parts)
-	}
-	start, end := c.Offsets()[0], c.Offsets()[c.Len()]
-	offsets := buffer(FromZero(c.Offsets()))
-	switch c.Type() {
 	case table.Text, table.JSON:
-		return data(arrow.BinaryTypes.String, nil, offsets, buffer(c.Data()[start:end]))
+		return data(arrow.BinaryTypes.String, nil, buffer(FromZero(c.Offsets())), buffer(ownData(c)))
 	case table.Bytes:
-		return data(arrow.BinaryTypes.Binary, nil, offsets, buffer(c.Data()[start:end]))
+		return data(arrow.BinaryTypes.Binary, nil, buffer(FromZero(c.Offsets())), buffer(ownData(c)))
 	}
-	elems := toArrow(lender, c.Elems().Slice(int(start), int(end)))
-	return data(arrow.ListOf(elems.DataType()), []arrow.ArrayData{elems}, offsets)
+	elems := toArrow(lender, ownElems(c))
+	return data(arrow.ListOf(elems.DataType()), []arrow.ArrayData{elems}, buffer(FromZero(c.Offsets())))
 }
+
+func ownData(c *table.Column) []byte { return c.Data()[c.Offsets()[0]:c.Offsets()[c.Len()]] }
 
 func decimalParts(c *table.Column) []arrow.ArrayData {
 	part := func(typ arrow.DataType, values *memory.Buffer) arrow.ArrayData {

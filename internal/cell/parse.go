@@ -48,6 +48,7 @@ func Parse(text string, typ table.Type) (table.Value, bool) {
 	case table.JSON:
 		value, err := table.JSONValue([]byte(text))
 		return value, err == nil
+	case table.Null, table.Text:
 	}
 	return table.Value{}, false
 }

@@ -110,6 +110,7 @@ func toNumber(v table.Value, typ table.Type) (table.Value, string) {
 		return table.DecimalValue(d), ""
 	case table.Float:
 		return table.FloatValue(d.Float()), ""
+	default: // an int
 	}
 	d = d.Normalize()
 	n, fits := d.Coefficient()

@@ -48,8 +48,7 @@ func (s *session) toJS(cell table.Value) goja.Value {
 		return s.vm.ToValue(cell.Float())
 	case table.JSON:
 		return s.jsonToJS(cell.Text())
-	}
-	if !cell.Type().IsList() {
+	case table.Text, table.Bytes, table.Date, table.Datetime, table.Timestamp:
 		return s.vm.ToValue(cell.String())
 	}
 	items := make([]any, cell.List().Len())
@@ -150,6 +149,7 @@ func fromText(text string, hint table.Type) table.Value {
 		if d, ok := table.ParseDec(text); ok && !fitsNumber(d) && d.String() == text {
 			return table.DecimalValue(d)
 		}
+	default: // the text stays a text
 	}
 	if !typed.IsNull() && typed.String() == text {
 		return typed

@@ -43,8 +43,9 @@ func randomValue(r *rand.Rand, typ table.Type) table.Value {
 		return table.DateValue(instant)
 	case table.Timestamp:
 		return table.TimestampValue(instant)
+	default:
+		return table.TextValue(randomText(r))
 	}
-	return table.TextValue(randomText(r))
 }
 
 // randomTable has nulls anywhere but where CSV has no way to write them: across a whole row of several columns.

@@ -8,7 +8,7 @@ import (
 
 func ExampleTyper() {
 	for _, column := range [][]string{
-		{"1", "", "2.50"}, {"007", "8"}, {"2026-03-25"}, {"1e-300", "0.12345678901234567891"}, {"2026-03-25 09:00:00", "2026-03-25T09:00:00Z"},
+		{"1", "", "2.5"}, {"007", "8"}, {"2026-03-25"}, {"1e-300", "0.12345678901234567891"}, {"2026-03-25 09:00:00", "2026-03-25T09:00:00Z"},
 	} {
 		var typer cells.Typer
 		for _, text := range column {
@@ -18,7 +18,7 @@ func ExampleTyper() {
 		fmt.Println(typer.Type(), last)
 	}
 	// Output:
-	// decimal 2.50
+	// decimal 2.5
 	// text 8
 	// date 2026-03-25
 	// text 0.12345678901234567891

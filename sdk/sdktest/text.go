@@ -56,6 +56,7 @@ func parseCell(cell json.RawMessage, typ table.Type) table.Value {
 		return table.Value{}
 	}
 	switch typ {
+	case table.Null: // which holds no other value
 	case table.Bool:
 		return table.BoolValue(decode[bool](cell))
 	case table.Int:

@@ -68,26 +68,27 @@ func measure(rows Rows, wanted func(column int) bool) ([]extent, error) {
 }
 
 func (e *extent) add(v table.Value) {
-	switch typ := v.Type(); {
-	case typ == table.Int:
+	switch v.Type() {
+	case table.Int:
 		e.least, e.most = min(e.least, v.Int()), max(e.most, v.Int())
-	case typ == table.Decimal:
+	case table.Decimal:
 		e.addDecimal(v.Decimal())
-	case typ == table.Float:
+	case table.Float:
 		if d, ok := table.ParseDec(strconv.FormatFloat(v.Float(), 'e', -1, 64)); ok {
 			e.addDecimal(d)
 		}
-	case typ == table.Datetime, typ == table.Timestamp:
+	case table.Datetime, table.Timestamp:
 		const microsPerDay = 86_400_000_000
 		e.hasTimeOfDay = e.hasTimeOfDay || v.Int()%microsPerDay != 0
 		for v.Int()%int64(math.Pow10(6-e.secondPlaces)) != 0 {
 			e.secondPlaces++
 		}
-	case typ == table.Text, typ == table.Bytes:
+	case table.Text, table.Bytes:
 		e.bytes = max(e.bytes, len(v.Text()))
 		if len(v.Text()) > e.runes {
 			e.runes = max(e.runes, utf8.RuneCountInString(v.Text()))
 		}
+	case table.Null, table.Bool, table.Date, table.JSON: // any column of their type holds them
 	}
 	if v.Type().IsNumber() && !e.beyondSingle {
 		e.beyondSingle = singlePrecision(table.FloatValue(v.Float())) != nil

@@ -114,7 +114,7 @@ func (s *Statement) identifier(at int) string {
 		return word
 	case startsWord(word[0]):
 		return s.words[at]
-	case len(word) > 2 && strings.Contains("\"`[", word[:1]):
+	case len(word) > 2 && strings.ContainsAny(word[:1], "\"`["):
 		return unquote(s.words[at])
 	}
 	return ""

@@ -103,7 +103,7 @@ func declaredType(definition string, c column) (span, bool) {
 			continue
 		}
 		name, typ := text(i+1), span{tokens[i+2].start, min(tokens[i+2].start+len(c.declared), len(definition))}
-		if len(name) > 1 && strings.Contains("\"'`[", name[:1]) {
+		if len(name) > 1 && strings.ContainsAny(name[:1], "\"'`[") {
 			name = unquote(name)
 		}
 		if name == c.name && strings.EqualFold(definition[typ.start:typ.end], c.declared) {

@@ -147,7 +147,9 @@ func fromPlain(plain any) (v Value, err error) {
 		return Value{Kind: Literal, Text: literal}, nil
 	} else if isList {
 		v.Kind = List
-	} else if members = entries; !isTable {
+	} else if isTable {
+		members = entries
+	} else {
 		return v, errForm
 	}
 	v.Members = make([]Member, len(members))

@@ -89,6 +89,7 @@ func (ch *chunk) build(cells []span, typ table.Type, rules *cell.Rules) (column 
 		column = ch.numbers(cells, typ)
 	case table.Date, table.Datetime, table.Timestamp:
 		column = ch.times(cells, typ, rules)
+	default: // the other types have no fast path
 	}
 	if column != nil {
 		return column, 0

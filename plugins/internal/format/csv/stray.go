@@ -108,7 +108,10 @@ func (w *tallier) Work() error {
 		for _, s := range w.column(at, w.rules.Nulls) {
 			if text := w.cell(s); stray.HasDigit(text) && w.isValue(text) {
 				w.own[at].Values++
-			} else if w.own[at].AddText(text); w.own[at].HasCodes {
+			} else {
+				w.own[at].AddText(text)
+			}
+			if w.own[at].HasCodes {
 				break
 			}
 		}

@@ -150,6 +150,7 @@ func describeField(name string, typ table.Type, precision, scale int) (schema.No
 		physical, logical = parquet.Types.Int64, schema.NewTimestampLogicalType(typ == table.Timestamp, schema.TimeUnitMicros)
 	case table.JSON:
 		logical = schema.JSONLogicalType{}
+	case table.Bytes: // a plain byte array
 	}
 	return schema.NewPrimitiveNodeLogical(name, parquet.Repetitions.Optional, logical, physical, length, -1)
 }

@@ -30,6 +30,7 @@ func encode(v table.Value) (content any, format string) {
 	switch v.Type() {
 	case table.Null:
 		return nil, ""
+	case table.Text, table.Bytes, table.JSON: // written as text
 	case table.Bool:
 		return v.Bool(), ""
 	case table.Int, table.Decimal:
