@@ -41,7 +41,7 @@ func extremes() []extreme {
 			name: fmt.Sprintf("One group of %d rows with 160 bytes of text", *rows), input: "group.csv", header: "shop,n,note\n", lines: *rows,
 			line: func(i int) string { return fmt.Sprintf("a,%d,%s\n", i, strings.Repeat("x", 160)) },
 			workflow: "nodes.load = { type = 'load-file', path = 'group.csv' }\n" +
-				"nodes.rows = { type = 'formula', from = 'load', formula = '''groupBy(shop)\nsetProp(\"n\", sum(n))\nsetProp(\"note\", count(note))''' }" + save,
+				"nodes.rows = { type = 'formula', from = 'load', formula = '''groupBy(shop)\nsetProp(\"n\", sum(n))\nsetProp(\"note\", count(note))\nremoveProp(\"shop\")''' }" + save,
 		},
 	}
 }
