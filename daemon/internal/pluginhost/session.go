@@ -143,7 +143,12 @@ func (s *session) serve() error {
 		case *proto.PluginMessage_Log:
 			s.log(body.Log)
 		case *proto.PluginMessage_Done:
-			return decodeFailure(body.Done.GetFailure())
+			failure := body.Done.GetFailure()
+			if failure.GetCode() == codeCrashed && !s.process.shared { // it caught its own panic
+				s.process.end()
+				failure.Message += s.process.stderr.quote()
+			}
+			return decodeFailure(failure)
 		default:
 			s.breach("sent a message that this weft does not know; it may need a newer weft")
 		}
