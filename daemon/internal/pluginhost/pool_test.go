@@ -121,7 +121,7 @@ func TestOnlyTheNodesOfOneRunShareAProcessAndItEndsWithThem(t *testing.T) {
 	t.Parallel()
 	pool := new(Pool)
 	first, second, stranger := startProbe(t, pool, "a", ""), startProbe(t, pool, "a", ""), startProbe(t, pool, "b", "")
-	shared := pool.byRun[runKeyOf(t, pool, "a")][0].process
+	shared := processOf(t, pool, "a")
 	if a, b, c := first.succeed(t), second.succeed(t), stranger.succeed(t); a != b || a == c {
 		t.Errorf("one run had the processes %d and %d, and another %d", a, b, c)
 	}
@@ -130,14 +130,17 @@ func TestOnlyTheNodesOfOneRunShareAProcessAndItEndsWithThem(t *testing.T) {
 	}
 }
 
-func runKeyOf(t *testing.T, pool *Pool, id string) runKey {
-	for key := range pool.byRun {
+func processOf(t *testing.T, pool *Pool, id string) *process {
+	pool.mu.Lock()
+	defer pool.mu.Unlock()
+	for key, shared := range pool.byRun {
 		if key.id == id {
-			return key
+			<-shared[0].started
+			return shared[0].process
 		}
 	}
 	t.Fatal("no process serves run " + id)
-	return runKey{}
+	return nil
 }
 
 func TestANodeThatPanicsOrIsCancelledEndsAlone(t *testing.T) {
