@@ -145,11 +145,13 @@ func fromPlain(plain any) (v Value, err error) {
 			return v, fmt.Errorf("%.40q is not a number, a bool or a date that TOML can hold", literal)
 		}
 		return Value{Kind: Literal, Text: literal}, nil
-	} else if isList {
+	}
+	switch {
+	case isList:
 		v.Kind = List
-	} else if isTable {
+	case isTable:
 		members = entries
-	} else {
+	default:
 		return v, errForm
 	}
 	v.Members = make([]Member, len(members))

@@ -35,7 +35,7 @@ func TestAFullDiskHasTheCodeIO(t *testing.T) {
 
 	// In XML an ampersand takes five bytes, so excelize goes to disk before the spool does.
 	row := sdktest.Table("t:text", `"`+strings.Repeat("&", 30_000)+`"`)
-	for rows, want := range map[int]string{1: "cannot write the workbook", 150: "cannot keep the sheet on disk", 600: "cannot spill rows"} {
+	for rows, want := range map[int]string{1: "cannot write the workbook", 150: "cannot keep the sheet on disk", 600: "cannot be kept on disk"} {
 		_, err := Write(t.Context(), target, []Sheet{{"S", table.NewReader(row.Schema(), slices.Repeat([]*table.Batch{row}, rows)...)}})
 		if failure, ok := errors.AsType[*sdk.Failure](err); !ok || failure.Code != "io" || !strings.Contains(failure.Message, want) {
 			t.Errorf("%d rows: %v", rows, err)
