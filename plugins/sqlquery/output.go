@@ -3,6 +3,7 @@ package sqlquery
 import (
 	"context"
 
+	"github.com/weft/weft/internal/crowd"
 	"github.com/weft/weft/internal/zone"
 	"github.com/weft/weft/plugins/internal/database"
 	"github.com/weft/weft/sdk"
@@ -38,11 +39,13 @@ func (s *stream) Row(values []table.Value) error {
 			s.builders[i] = table.NewBuilder(s.schema[i].Type, 0)
 		}
 		s.builders[i].Append(v)
-		if s.size += cellBytes + len(v.Text()); v.Type().IsList() {
+		s.size += cellBytes + len(v.Text())
+		if v.Type().IsList() {
 			s.size += v.List().Size()
 		}
 	}
-	if s.rows++; s.size < table.BatchBytes {
+	s.rows++
+	if s.size < crowd.Share(table.BatchBytes) {
 		return nil
 	}
 	return s.flush()
@@ -83,7 +86,8 @@ func (g *gathered) Columns(schema table.Schema) error {
 
 func (g *gathered) Row(values []table.Value) error {
 	for i, v := range values {
-		if g.record[i].Value = v; g.clock.Zone == nil {
+		g.record[i].Value = v
+		if g.clock.Zone == nil {
 			continue
 		}
 		var err error

@@ -43,8 +43,9 @@ func randomValue(r *rand.Rand, typ table.Type) table.Value {
 		return table.DateValue(instant)
 	case table.Timestamp:
 		return table.TimestampValue(instant)
+	default:
+		return table.TextValue(randomText(r))
 	}
-	return table.TextValue(randomText(r))
 }
 
 // randomTable has nulls anywhere but where CSV has no way to write them: across a whole row of several columns.
@@ -54,7 +55,8 @@ func randomTable(r *rand.Rand, isJSON bool) (rows *table.Batch, types map[string
 	schema, columns := make(table.Schema, 1+r.IntN(4)), []*table.Column{}
 	for c := range schema {
 		typ := table.Bool + table.Type(r.IntN(int(table.Timestamp)))
-		if schema[c] = (table.Field{Name: fmt.Sprint(randomText(r), c), Type: typ}); typ == table.Float || (isJSON && typ >= table.Date) {
+		schema[c] = (table.Field{Name: fmt.Sprint(randomText(r), c), Type: typ})
+		if typ == table.Float || (isJSON && typ >= table.Date) {
 			types[schema[c].Name] = typ.String()
 		}
 		cells, sure := table.NewBuilder(typ, count), r.IntN(count)

@@ -47,7 +47,6 @@ func serveCommand() *cobra.Command {
 }
 
 func serve(ctx context.Context, settings config.Config, log *slog.Logger) (err error) {
-	tuning.ForDaemon()
 	own, err := ownTypes()
 	if err != nil {
 		return err

@@ -145,7 +145,12 @@ func (s *session) serve() error {
 		case *proto.PluginMessage_Log:
 			s.log(body.Log)
 		case *proto.PluginMessage_Done:
-			return decodeFailure(body.Done.GetFailure())
+			failure := body.Done.GetFailure()
+			if failure.GetCode() == codeCrashed && !s.process.shared { // it caught its own panic
+				s.process.end()
+				failure.Message += s.process.stderr.quote()
+			}
+			return decodeFailure(failure)
 		default:
 			s.breach("sent a message that this weft does not know; it may need a newer weft")
 		}
@@ -199,8 +204,12 @@ func (s *session) feed(id uint32, open func() (table.Reader, error)) {
 		}
 		defer conn.Close()
 		errLeft := errors.New("the plugin stopped reading")
+		send := arrowio.SendEveryColumn
+		if s.process.bundled {
+			send = arrowio.Send
+		}
 		err = table.Each(rows, func(batch *table.Batch) error {
-			_, err := arrowio.Write(conn, batch)
+			err := send(conn, batch)
 			if errors.As(err, new(*net.OpError)) {
 				return errLeft
 			}

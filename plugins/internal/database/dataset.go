@@ -97,7 +97,8 @@ func (s *Statement) dottedName(at int) (names []string, next int) {
 		at++
 	}
 	for ; s.identifier(at) != ""; at += 2 {
-		if names = append(names, s.identifier(at)); s.word(at+1) != "." {
+		names = append(names, s.identifier(at))
+		if s.word(at+1) != "." {
 			return names, at + 1
 		}
 	}
@@ -113,7 +114,7 @@ func (s *Statement) identifier(at int) string {
 		return word
 	case startsWord(word[0]):
 		return s.words[at]
-	case len(word) > 2 && strings.Contains("\"`[", word[:1]):
+	case len(word) > 2 && strings.ContainsAny(word[:1], "\"`["):
 		return unquote(s.words[at])
 	}
 	return ""

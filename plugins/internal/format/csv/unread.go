@@ -3,7 +3,7 @@ package csv
 import (
 	"context"
 
-	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )

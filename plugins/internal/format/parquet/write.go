@@ -71,7 +71,8 @@ func write(ctx context.Context, out io.Writer, rows table.Reader, groupBytes int
 				return err
 			}
 		}
-		if count, size = count+int64(batch.Len()), size+batch.Size(); size >= groupBytes {
+		count, size = count+int64(batch.Len()), size+batch.Size()
+		if size >= groupBytes {
 			full := group
 			group, size = nil, 0
 			return cmp.Or(full.Close(), target.err, ctx.Err())
@@ -81,7 +82,8 @@ func write(ctx context.Context, out io.Writer, rows table.Reader, groupBytes int
 	if err == nil && group != nil {
 		err = group.Close()
 	}
-	if pages.footer = new(bytes.Buffer); err == nil {
+	pages.footer = new(bytes.Buffer)
+	if err == nil {
 		err = writer.Close()
 	}
 	if err == nil && target.err == nil {
@@ -147,6 +149,7 @@ func describeField(name string, typ table.Type, precision, scale int) (schema.No
 		physical, logical = parquet.Types.Int64, schema.NewTimestampLogicalType(typ == table.Timestamp, schema.TimeUnitMicros)
 	case table.JSON:
 		logical = schema.JSONLogicalType{}
+	case table.Bytes: // a plain byte array
 	}
 	return schema.NewPrimitiveNodeLogical(name, parquet.Repetitions.Optional, logical, physical, length, -1)
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/weft/weft/plugins/internal/cell"
+	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -30,6 +30,7 @@ func encode(v table.Value) (content any, format string) {
 	switch v.Type() {
 	case table.Null:
 		return nil, ""
+	case table.Text, table.Bytes, table.JSON: // written as text
 	case table.Bool:
 		return v.Bool(), ""
 	case table.Int, table.Decimal:
