@@ -2,6 +2,7 @@ package convert
 
 import (
 	"encoding/json"
+	"iter"
 	"strconv"
 	"strings"
 
@@ -50,18 +51,29 @@ func Elements(array string) *table.Column {
 // Of two fields with one name the last counts, as in JavaScript.
 func Member(record, name string) (string, bool) {
 	found := "null"
-	for at := 1; at < len(record)-1; {
-		colon := valueEnd(record, at)
-		if colon == len(record) {
-			break
+	for key, value := range Members(record) {
+		if key == name {
+			found = value
 		}
-		end := valueEnd(record, colon+1)
-		if unquote(record[at:colon]) == name {
-			found = record[colon+1 : end]
-		}
-		at = end + 1
 	}
 	return found, found != "null"
+}
+
+// Members gives the name and the JSON of each field of a compact JSON record.
+func Members(record string) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for at := 1; at < len(record)-1; {
+			colon := valueEnd(record, at)
+			if colon == len(record) {
+				return
+			}
+			end := valueEnd(record, colon+1)
+			if !yield(unquote(record[at:colon]), record[colon+1:end]) {
+				return
+			}
+			at = end + 1
+		}
+	}
 }
 
 func unquote(quoted string) string {

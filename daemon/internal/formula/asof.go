@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/weft/weft/daemon/internal/formula/syntax"
+	"github.com/weft/weft/daemon/internal/sorting"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -100,7 +101,7 @@ func (a *asOf) timesOf(rows *table.Batch) *table.Column {
 
 func (a *asOf) timelineOf(m *meter, rows *table.Batch) timeline {
 	times := a.timesOf(rows)
-	order := slices.DeleteFunc(sortedRows(m, []*table.Column{times}, []bool{false}), func(i int32) bool { return times.IsNull(int(i)) })
+	order := slices.DeleteFunc(rising(m.ctx, times), func(i int32) bool { return times.IsNull(int(i)) })
 	return timeline{order, times.Take(order)}
 }
 
@@ -110,7 +111,7 @@ func (f *finder) latest(keys []*table.Column, bounds *table.Column) func(probe i
 	if len(keys) > 0 {
 		found = f.index.Find(keys...)
 	}
-	order := orderOf(f.line.times, bounds)
+	order := sorting.Order(f.line.times, bounds)
 	return func(probe int) []int32 {
 		count, placeAt := len(f.line.rows), func(i int) int { return i }
 		if found != nil {

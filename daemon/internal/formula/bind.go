@@ -67,6 +67,7 @@ type node struct {
 	kind
 	span    syntax.Span
 	level   int
+	slot    int         // the column that it is, plus one
 	literal table.Value // of a literal or a parameter
 	// run gives a cell for each row of the frame, or one cell that stands for all of them. Call it through frame.eval.
 	run func(*frame) *table.Column
@@ -100,9 +101,11 @@ type binder struct {
 	// anyName is set while the row set comes from tables with no columns at all, where every name reads as null.
 	anyName bool
 	describing
-	wanted    sdk.Wanted // of the statement's output
-	searches  []*search  // of the statement
-	whole     site       // the statement or lone expression
+	following *syntax.Node // statement, if any
+	report    *report      // nil outside the values of summarize, window and pivot
+	wanted    sdk.Wanted   // of the statement's output
+	searches  []*search    // of the statement
+	whole     site         // the statement or lone expression
 	variables []variable
 	writes    table.Schema // the names that the statement writes anywhere
 	written   []int        // the columns that it has written so far
@@ -167,6 +170,8 @@ func (b *binder) expression(n *syntax.Node) *node {
 		c := b.newCall(n, "")
 		bound = *literal(table.Value{})
 		bound.kind = kind{rowsOf: c.source(b.expression(n.Args[1])), isTable: true}
+	case b.report != nil && isAggregate(n, func(name string) bool { return b.variable(name) != nil }):
+		bound = *b.report.bind(b, n)
 	case n.Calls("empty") && b.isYetToBeWritten(n.Args[0]):
 		bound = *literal(table.BoolValue(true))
 	default:
@@ -200,7 +205,7 @@ func (c *call) bindArguments(fn *function) {
 	for i, arg := range c.syntax.Args {
 		need := fn.need(i)
 		switch {
-		case need.role == statementRole, need.role == variableRole:
+		case need.role == statementRole, need.role == variableRole, need.role == ownRole:
 			continue
 		case need.role == perElementRole:
 			c.declare(current, c.args[0].element())
@@ -267,7 +272,9 @@ func (b *binder) column(position int) *node {
 		return literal(table.Value{})
 	}
 	mustBeRead(b.schema[position])
-	return reading(position, kindOf(b.schema[position]))
+	n := reading(position, kindOf(b.schema[position]))
+	n.slot = position + 1
+	return n
 }
 
 // mustBeRead keeps a fault in the plan from giving nulls for a column.

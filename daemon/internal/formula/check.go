@@ -24,7 +24,9 @@ type checker struct {
 	replays   bool // the formula is that of a recorded run
 	variables []string
 	sees      scope
-	why       string // it sees no more than that
+	why       string       // it sees no more than that
+	report    *reportScope // nil outside the values of summarize, window and pivot
+	hidden    []string     // the variables around the aggregate at hand
 }
 
 func newChecker(info sdk.Info, mistakes []syntax.Error) *checker {
@@ -89,7 +91,7 @@ func replacesRows(n *syntax.Node) bool {
 	keepsNone := func(none string) bool {
 		return len(n.Args) == 1 && n.Args[0].Kind == syntax.Literal && n.Args[0].Value.String() == none
 	}
-	return n.Calls("groupBy") || (n.Calls("limit") && keepsNone("0")) || (n.Calls("filterRows") && keepsNone("false"))
+	return n.Calls("groupBy") || n.Calls("summarize") || n.Calls("pivot") || (n.Calls("limit") && keepsNone("0")) || (n.Calls("filterRows") && keepsNone("false"))
 }
 
 func (c *checker) appendedTable(n *syntax.Node, ownRows string) {
@@ -145,6 +147,12 @@ func (c *checker) expression(n *syntax.Node) {
 	case n.Kind == syntax.Literal, c.hasSaidEnough():
 	case n.Kind == syntax.Name:
 		c.bareName(n)
+	case n.Kind == syntax.Named:
+		mistake := syntax.MisplacedName(n)
+		c.reject(mistake.Span, mistake.Hint, "%s", mistake.Message)
+	case c.report != nil && isAggregate(n, func(name string) bool { return slices.Contains(c.variables, name) }):
+		c.aggregate(n)
+	case c.isOutsideAggregate(n):
 	case n.Kind == syntax.List:
 		c.expressions(n.Args)
 	case namesTable(n):
@@ -178,6 +186,9 @@ func unknownTable(handle string, info sdk.Info) (message, hint string) {
 func (c *checker) bareName(n *syntax.Node) {
 	switch {
 	case slices.Contains(c.variables, n.Name):
+	case slices.Contains(c.hidden, n.Name):
+		c.reject(n.Span, "move the let inside the aggregate", "an aggregate works on each row, so it cannot see %.80q from around it", n.Name)
+	case c.isOutsideAggregate(n):
 	case n.Name == current:
 		c.reject(n.Span, `for a column of that name, write prop("current")`, "current has a value only inside filter, map, some, every, minBy and maxBy")
 	case c.sees&theRow == 0:
@@ -194,8 +205,11 @@ func (c *checker) call(n *syntax.Node) {
 	switch {
 	case fn == nil && calledBy(n, statementFunctions) != nil:
 		c.reject(n.Mark, "a statement stands on its own, or inside a statement's if, let or do", "%s is a statement, and gives no value", n.Name)
+	case aggregatesByName[syntax.Fold(n.Name)] != nil && (fn == nil || len(n.Args) == 0 && fn.name == "count"):
+		fn = aggregatesByName[syntax.Fold(n.Name)]
+		c.reject(n.Mark, "write it as in "+fn.example, "%s can be used only in a value of summarize, window or pivot, and not inside another aggregate", fn.name)
 	case fn == nil:
-		c.reject(n.Mark, suggest.Hint(n.Name, "the functions", FunctionNames()), "unknown function %.60q", n.Name)
+		c.reject(n.Mark, suggest.Hint(n.Name, "the functions", c.functionNames()), "unknown function %.60q", n.Name)
 		c.variables = append(c.variables, current) // it may have been meant to be map
 		c.expressions(n.Args)
 		c.variables = c.variables[:len(c.variables)-1]
@@ -224,6 +238,10 @@ func (c *checker) parameter(name *syntax.Node) {
 }
 
 func (c *checker) arguments(n *syntax.Node, fn *function) {
+	if fn.check != nil {
+		fn.check(c, n)
+		return
+	}
 	if !fn.accepts(len(n.Args)) {
 		c.reject(n.Mark, fmt.Sprintf("it is written %s, as in %s", fn.signature, fn.example), "%s takes %s, but has %d", fn.name, fn.arity(), len(n.Args))
 		return
@@ -297,6 +315,8 @@ func (c *checker) name(n *syntax.Node) {
 	switch {
 	case isText(n):
 	case n.Calls("param"):
+		c.expression(n)
+	case n.Kind == syntax.Named:
 		c.expression(n)
 	case n.Kind == syntax.Name:
 		c.reject(n.Span, fmt.Sprintf("write %.80q", n.Name), "this name must be in quotes")

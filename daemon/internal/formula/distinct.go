@@ -12,12 +12,12 @@ func distinct(c *call, in *cursor) step {
 	if len(keys) == 0 {
 		keys = []*node{c.wholeRow()}
 	}
-	rows, claim := c.newKeyedRows(keys), c.held.claim()
+	rows, claim := c.newKeyedRows(keys, in), c.held.claim()
 	seen, fits := rows.newKeySet(), true
 	// Once the keys so far fill memory they only weed rows out, and the rest are told apart on disk.
 	onDisk := lazily(func() step {
 		return rows.byKey(c, rows.schema, func(shuffle table.Writer) {
-			for batch := rows.next(in); batch != nil; batch = rows.next(in) {
+			for batch := rows.next(); batch != nil; batch = rows.next() {
 				var unseen []int32
 				for row, key := range seen.Find(rows.keysOf(batch)...) {
 					if key < 0 {
@@ -39,7 +39,7 @@ func distinct(c *call, in *cursor) step {
 		if !fits {
 			return onDisk()
 		}
-		batch := rows.next(in)
+		batch := rows.next()
 		if batch == nil {
 			claim.Release()
 			return nil

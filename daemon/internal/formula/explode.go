@@ -14,14 +14,15 @@ func explode(c *call, in *cursor) step {
 	}
 	column := c.column(slot)
 	column.span = c.args[0].span
-	list := []*node{c.list(column)}
+	list := c.list(column)
+	next := in.columns([]*node{list})
 	schema := slices.Clone(c.schema)
-	schema[slot].Type = list[0].typ.Elem()
+	schema[slot].Type = list.typ.Elem()
 	c.schema = schema
 	e := explosion{schema: schema, slot: slot}
 	return func() *table.Batch {
 		if e.rows == nil {
-			batch, lists := in.keys(list)
+			batch, lists := next()
 			if batch == nil {
 				return nil
 			}

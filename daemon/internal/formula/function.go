@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/daemon/internal/formula/syntax"
 	"github.com/weft/weft/sdk"
+	"github.com/weft/weft/sdk/table"
 )
 
 // function declares a function, an operator or a statement: all that the checker, the binder and the reference
@@ -25,12 +26,18 @@ type function struct {
 	act   func(*call) action
 	stage func(*call, *cursor) step
 
+	// check takes the place of the usual checks of a statement's arguments, which then have ownRole.
+	check func(*checker, *syntax.Node)
+	// aggregate is set for a function that only summarize, window and pivot know.
+	aggregate func(*call) *part
+
 	// wants gives the columns that a statement needs, given those that are wanted after it. Without it, they are those
 	// and all that it names.
 	wants func(u *usage, n *syntax.Node, after sdk.Wanted) sdk.Wanted
 
 	name        string
-	least, most int // arguments; most is negative for any number
+	least, most int  // arguments; most is negative for any number
+	needsOrder  bool // it is for window alone
 }
 
 // scope is a set of the things that are not there for every expression.
@@ -46,6 +53,9 @@ type need struct {
 	role   role
 	coerce func(*call, *node) *node
 	valid  func(text string) error // for a text that is known before the run
+	// An argument with ownRole that must be a constant has these.
+	isValid func(table.Value) bool
+	wanted  string
 }
 
 type role uint8
@@ -58,6 +68,7 @@ const (
 	statementRole
 	keyRole
 	sortKeyRole // may be wrapped in desc
+	ownRole     // the statement checks and binds it itself
 	onceRole    // evaluated once for the row set, so it sees no row
 )
 
@@ -71,11 +82,15 @@ type section struct {
 var (
 	sections                                []section
 	expressionFunctions, statementFunctions map[string]*function // by folded name; if and let are in both
+	aggregatesByName                        = map[string]*function{}
 )
 
 func init() {
 	sections = []section{
 		{"Statements", slices.Concat(rowSetStatements, writeStatements, columnStatements)},
+		{"Reports", reportStatements},
+		{"Aggregates", aggregateFunctions},
+		{"Windows", windowFunctions},
 		{"Row", rowFunctions},
 		{"Tables", tableFunctions},
 		{"Logic", slices.Concat(logicFunctions, comparisons)},
@@ -90,6 +105,8 @@ func init() {
 		for _, fn := range s.functions {
 			if fn.readSignature(); fn.act != nil || fn.stage != nil {
 				statementFunctions[syntax.Fold(fn.name)] = fn
+			} else if fn.aggregate != nil {
+				aggregatesByName[syntax.Fold(fn.name)], fn.needsOrder = fn, slices.Contains(windowFunctions, fn)
 			} else {
 				expressionFunctions[syntax.Fold(fn.name)] = fn
 			}
@@ -110,7 +127,7 @@ type Entry struct {
 func Entries() (entries []Entry) {
 	for _, s := range sections {
 		for _, fn := range s.functions {
-			if fn.isWord() {
+			if fn.isWord() && (fn.aggregate == nil || expressionFunctions[syntax.Fold(fn.name)] == nil) {
 				entries = append(entries, Entry{fn.name, fn.signature, fn.help, fn.example, fn.act != nil || fn.stage != nil})
 			}
 		}

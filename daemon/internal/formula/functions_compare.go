@@ -1,12 +1,10 @@
 package formula
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"strings"
 
-	"github.com/weft/weft/daemon/internal/formula/arith"
+	"github.com/weft/weft/daemon/internal/sorting"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/nfc"
 	"github.com/weft/weft/internal/stray"
@@ -66,7 +64,7 @@ func sameness(a, b *table.Column) func(i, j int) bool {
 	case typ == table.Text && b.Type() == table.Text:
 		same = func(i, j int) bool { return nfc.Equal(a.Text(i), b.Text(j)) }
 	case isExact(typ) && isExact(b.Type()), typ == b.Type() && (typ.IsTime() || typ == table.Bool):
-		order := orderOf(a, b)
+		order := sorting.Order(a, b)
 		same = func(i, j int) bool { return order(i, j) == 0 }
 	}
 	if a.Nulls() == nil && b.Nulls() == nil {
@@ -153,7 +151,7 @@ func ordering(results [3]bool) func(*call) *node {
 		}
 		return c.computes(table.Bool, func(in *operands) *table.Column {
 			a, b := in.args[0], in.args[1]
-			order, aMask, bMask := orderOf(a, b), mask(a), mask(b)
+			order, aMask, bMask := sorting.Order(a, b), mask(a), mask(b)
 			if a.Offsets() != nil {
 				return in.bools(func(i int) (bool, error) { return results[1+order(i&aMask, i&bMask)], checkOrdered(in, i) })
 			}
@@ -187,78 +185,8 @@ func checkOrdered(in *operands, i int) error {
 		return nil
 	}
 	a, b := convert.Unwrap(in.value(0, i)), convert.Unwrap(in.value(1, i))
-	if jsonRank(a) != jsonRank(b) || jsonRank(a) == otherRank {
+	if !sorting.AreOrdered(a, b) {
 		return fmt.Errorf("cannot compare %s with %s; that takes two numbers, two texts or two dates", convert.Show(a), convert.Show(b))
 	}
 	return nil
-}
-
-const (
-	numberRank = iota
-	textRank
-	otherRank
-)
-
-func jsonRank(unwrapped table.Value) int {
-	switch {
-	case unwrapped.Type().IsNumber():
-		return numberRank
-	case unwrapped.Type() == table.Text:
-		return textRank
-	}
-	return otherRank
-}
-
-func compareBools(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
-	}
-	return 1
-}
-
-// orderOf returns a function that gives -1, 0 or 1 for a cell of a and a cell of b, neither of which is null.
-// The columns are both numbers, or have one type.
-func orderOf(a, b *table.Column) func(i, j int) int {
-	switch typ := a.Type(); {
-	case typ == table.Int && b.Type() == table.Int, typ.IsTime():
-		x, y := a.Ints(), b.Ints()
-		return func(i, j int) int { return cmp.Compare(x[i], y[j]) }
-	case typ.IsNumber():
-		return arith.Order(a, b)
-	case typ == table.Bool:
-		return func(i, j int) int { return compareBools(a.Bools()[i], b.Bools()[j]) }
-	case typ == table.JSON:
-		return func(i, j int) int {
-			x, y := convert.Unwrap(a.Value(i)), convert.Unwrap(b.Value(j))
-			if jsonRank(x) == numberRank && jsonRank(y) == numberRank {
-				return arith.Compare(x, y)
-			}
-			return cmp.Or(cmp.Compare(jsonRank(x), jsonRank(y)), strings.Compare(x.String(), y.String()))
-		}
-	case typ.IsList():
-		return listOrder(a, b)
-	}
-	return func(i, j int) int { return strings.Compare(a.Text(i), b.Text(j)) }
-}
-
-// listOrder compares lists element by element, as words are compared letter by letter.
-func listOrder(a, b *table.Column) func(i, j int) int {
-	x, y := a.Elems(), b.Elems()
-	order := orderOf(x, y)
-	return func(i, j int) int {
-		xAt, xEnd, yAt, yEnd := int(a.Offsets()[i]), int(a.Offsets()[i+1]), int(b.Offsets()[j]), int(b.Offsets()[j+1])
-		for ; xAt < xEnd && yAt < yEnd; xAt, yAt = xAt+1, yAt+1 {
-			sign := compareBools(x.IsNull(xAt), y.IsNull(yAt))
-			if sign == 0 && !x.IsNull(xAt) {
-				sign = order(xAt, yAt)
-			}
-			if sign != 0 {
-				return sign
-			}
-		}
-		return cmp.Compare(xEnd-xAt, yEnd-yAt)
-	}
 }

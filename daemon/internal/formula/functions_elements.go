@@ -3,6 +3,7 @@ package formula
 import (
 	"slices"
 
+	"github.com/weft/weft/daemon/internal/sorting"
 	"github.com/weft/weft/internal/arrowio"
 	"github.com/weft/weft/sdk/table"
 )
@@ -149,7 +150,7 @@ func extremeBy(sign int) func(*call) *node {
 
 // extremes returns the position of each list's first least key, for a sign of -1, or first greatest; or else -1.
 func extremes(offsets []int32, keys *table.Column, sign int) []int32 {
-	order, chosen := orderOf(keys, keys), make([]int32, len(offsets)-1)
+	order, chosen := sorting.Order(keys, keys), make([]int32, len(offsets)-1)
 	for row := range chosen {
 		best := -1
 		for at := int(offsets[row]); at < int(offsets[row+1]); at++ {

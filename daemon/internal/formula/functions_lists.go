@@ -143,10 +143,10 @@ func slice(in *operands) arrangement {
 }
 
 func sortElements(in *operands) arrangement {
-	order := nullsLast(in.args[0].Elems(), false)
 	return func(chosen []int32, _, start, end int) []int32 {
-		chosen = appendPositions(chosen, start, end)
-		sortPositions(in.meter, chosen[len(chosen)-(end-start):], order)
+		for _, at := range rising(in.ctx, in.args[0].Elems().Slice(start, end)) {
+			chosen = append(chosen, int32(start)+at)
+		}
 		return chosen
 	}
 }

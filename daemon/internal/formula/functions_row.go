@@ -57,7 +57,7 @@ var rowFunctions = []*function{
 	},
 	{
 		signature: "desc(key)",
-		help:      "Reverses one key of sortBy, and can be used nowhere else. Nulls stay last.",
+		help:      "Reverses one key of sortBy or orderBy, and can be used nowhere else. Nulls stay last.",
 		example:   `sortBy(desc(qty))`, result: `sku, qty, note | "A", 5, null | "A", 2, "rush" | "B", 1, null`,
 	},
 }

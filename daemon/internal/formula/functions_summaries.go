@@ -112,8 +112,7 @@ func averages(numbers func(in *operands, i int) (cells *table.Column, start, end
 // middle returns the one or two numbers in the middle of a list.
 func middle(in *operands, i int) (*table.Column, int, int) {
 	numbers := in.value(0, i).List()
-	order := positions(0, numbers.Len())
-	sortPositions(in.meter, order, nullsLast(numbers, false))
+	order := rising(in.ctx, numbers)
 	for len(order) > 0 && numbers.IsNull(int(order[len(order)-1])) {
 		order = order[:len(order)-1]
 	}

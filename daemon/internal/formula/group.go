@@ -8,7 +8,7 @@ import (
 )
 
 func groupBy(c *call, in *cursor) step {
-	rows := c.newKeyedRows(c.args)
+	rows := c.newKeyedRows(c.args, in)
 	for _, field := range c.schema {
 		if field.TrueType().Depth() == table.MaxListDepth {
 			c.reject(c.Span, "the lists of column %q would be nested more than %d deep", field.Name, table.MaxListDepth)
@@ -22,7 +22,7 @@ func groupBy(c *call, in *cursor) step {
 		}
 	}
 	c.schema = listsOf(c.schema)
-	return lazily(func() step { return groupRows(c, rows, in) })
+	return lazily(func() step { return groupRows(c, rows) })
 }
 
 func listsOf(schema table.Schema) table.Schema {
@@ -39,14 +39,14 @@ func listsOf(schema table.Schema) table.Schema {
 }
 
 // groupRows takes in all the rows.
-func groupRows(c *call, rows keyedRows, in *cursor) step {
+func groupRows(c *call, rows keyedRows) step {
 	const perRow = 16 // its group, and its place in the order
 	empty := &emptyKeys{}
 	g, claim := &grouping{keys: rows.newKeySet(), numberEmpty: empty.add}, c.held.claim()
 	var withKeys []*table.Batch
-	for batch := rows.next(in); batch != nil; batch = rows.next(in) {
+	for batch := rows.next(); batch != nil; batch = rows.next() {
 		g.add(rows.rowsOf(batch), rows.keysOf(batch))
-		if withKeys = append(withKeys, batch); !claim.Resize(g.footprint(perRow) + 2*int64(g.keys.Size())) {
+		if withKeys = append(withKeys, batch); !claim.Resize(g.Footprint(perRow) + 2*int64(g.keys.Size())) {
 			return groupOnDisk(c, rows, empty, func(shuffle table.Writer) {
 				for i, held := range withKeys {
 					interrupt(shuffle.Write(held))
@@ -54,7 +54,7 @@ func groupRows(c *call, rows keyedRows, in *cursor) step {
 				}
 				*g = grouping{}
 				claim.Release()
-				for batch := rows.next(in); batch != nil; batch = rows.next(in) {
+				for batch := rows.next(); batch != nil; batch = rows.next() {
 					empty.addFrom(rows.keysOf(batch))
 					interrupt(shuffle.Write(batch))
 				}
@@ -88,7 +88,7 @@ func groupOnDisk(c *call, rows keyedRows, empty *emptyKeys, fill func(table.Writ
 
 // grouping sorts rows that are in memory into their groups.
 type grouping struct {
-	pile
+	spill.Pile
 	keys   *table.KeySet
 	groups [][]int32 // each row's, batch by batch
 	// Until a row stays alone, a key's number is its group's. groupOfKey has the groups of the later keys.
@@ -109,7 +109,7 @@ type grouping struct {
 type loneRow struct{ group, emptyKey int32 }
 
 func (g *grouping) add(batch *table.Batch, keys []*table.Column) {
-	g.pile.add(batch)
+	g.Add(batch)
 	numbers := g.keys.Add(keys...)
 	var emptyRows []int32
 	for row, key := range numbers {
@@ -141,12 +141,12 @@ func (g *grouping) finish(c *call, schema table.Schema, empty *emptyKeys) {
 	g.alone = slices.DeleteFunc(g.alone, func(row loneRow) bool { return !c.strict || !empty.isRepeated(row.emptyKey) })
 	g.keys, g.groupOfKey = nil, nil
 	g.sort(g.groups, g.count)
-	g.groups, g.rows, g.lists = nil, g.batch(schema), listsOf(schema)
+	g.groups, g.rows, g.lists = nil, g.Whole(schema), listsOf(schema)
 }
 
 // sort is a counting sort. Each start is kept one place ahead, and reaches its own as its rows are filled in.
 func (g *grouping) sort(groups [][]int32, count int32) {
-	starts, order := make([]int32, count+2), make([]int32, g.n)
+	starts, order := make([]int32, count+2), make([]int32, g.Rows)
 	for _, numbers := range groups {
 		for _, group := range numbers {
 			starts[group+2]++
@@ -184,7 +184,7 @@ func (g *grouping) next() *table.Batch {
 		return nil
 	}
 	first := g.starts[0]
-	n, _ := slices.BinarySearch(g.starts[:len(g.starts)-1], first+int32(g.rowsPerBatch()))
+	n, _ := slices.BinarySearch(g.starts[:len(g.starts)-1], first+int32(g.RowsPerBatch()))
 	offsets := make([]int32, n+1)
 	for i := range offsets {
 		offsets[i] = g.starts[i] - first

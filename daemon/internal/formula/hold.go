@@ -1,8 +1,6 @@
 package formula
 
 import (
-	"errors"
-	"io"
 	"slices"
 
 	"github.com/weft/weft/daemon/internal/prune"
@@ -31,41 +29,6 @@ func (h *holdings) release() {
 	}
 	h.cleanups = nil
 }
-
-// pile gathers a table in memory, for groupBy, sortBy and the lookups.
-type pile struct {
-	batches []*table.Batch
-	size, n int
-}
-
-func (p *pile) add(batch *table.Batch) {
-	p.batches, p.size, p.n = append(p.batches, batch), p.size+batch.Size(), p.n+batch.Len()
-}
-
-// footprint is the memory that working on the rows takes, given what the holder keeps for each.
-func (p *pile) footprint(perRow int) int64 { return int64(2*p.size + perRow*p.n) }
-
-// batch joins the rows, and hands them over. It lets go of each column's parts as it goes, so they are not all in
-// memory twice.
-func (p *pile) batch(schema table.Schema) *table.Batch {
-	parts := make([][]*table.Column, len(schema))
-	for at, batch := range p.batches {
-		for i := range parts {
-			parts[i] = append(parts[i], batch.Column(i))
-		}
-		p.batches[at] = batch.WithColumns(nil, nil)
-	}
-	columns := make([]*table.Column, len(schema))
-	for i, field := range schema {
-		columns[i], parts[i] = table.ConcatColumns(field.Type, parts[i]...), nil
-	}
-	bare := table.Concat(nil, p.batches...)
-	p.batches = nil
-	return bare.WithColumns(schema, columns)
-}
-
-// rowsPerBatch is about how many of the rows come to table.BatchBytes.
-func (p *pile) rowsPerBatch() int { return max(1, table.BatchBytes/max(1, p.size/max(1, p.n))) }
 
 // lazily makes a step from one that is made only when the first batch is wanted, and dropped after the last.
 func lazily(start func() step) step {
@@ -97,14 +60,13 @@ func releasing(claim *spill.Claim, next step) step {
 func merging(runs *spill.Runs, schema table.Schema) step {
 	merged, err := runs.Merge()
 	interrupt(err)
+	next := stepOf(merged, schema)
 	return func() *table.Batch {
-		batch, err := merged.Next()
-		if errors.Is(err, io.EOF) {
+		batch := next()
+		if batch == nil {
 			runs.Close()
-			return nil
 		}
-		interrupt(err)
-		return batch.WithColumns(schema, batch.Columns()[:len(schema)])
+		return batch
 	}
 }
 
@@ -112,13 +74,14 @@ func merging(runs *spill.Runs, schema table.Schema) step {
 type keyedRows struct {
 	schema, withKeys table.Schema
 	keys             []*node
+	evaluate         func() (*table.Batch, []*table.Column)
 }
 
 // newKeyedRows leaves unread, from here on, the columns that are not wanted after the statement.
-func (c *call) newKeyedRows(keys []*node) keyedRows {
+func (c *call) newKeyedRows(keys []*node, in *cursor) keyedRows {
 	c.schema = prune.Schema(c.schema, c.wanted)
 	schema := c.schema
-	k := keyedRows{schema: schema, withKeys: slices.Clone(schema), keys: keys}
+	k := keyedRows{schema: schema, withKeys: slices.Clone(schema), keys: keys, evaluate: in.columns(keys)}
 	for _, key := range keys {
 		k.withKeys = append(k.withKeys, table.Field{Type: key.typ})
 	}
@@ -126,8 +89,8 @@ func (c *call) newKeyedRows(keys []*node) keyedRows {
 }
 
 // next returns nil at the end.
-func (k keyedRows) next(in *cursor) *table.Batch {
-	batch, parts := in.keys(k.keys)
+func (k keyedRows) next() *table.Batch {
+	batch, parts := k.evaluate()
 	if batch == nil {
 		return nil
 	}
@@ -159,7 +122,7 @@ func (k keyedRows) positioned(batch *table.Batch) *table.Batch {
 // them into output rows, which end in their positions; it is called from several goroutines. The step gives those in
 // the order of their positions.
 func (k keyedRows) byKey(c *call, output table.Schema, fill func(table.Writer), each func(part table.Reader, out table.Writer) error) step {
-	c.log().Info(c.name+": the rows do not fit in memory, so they go through the disk", "line", c.line)
+	c.noteDisk(true)
 	hasher := k.newKeySet()
 	shuffle := spill.NewShuffle(c.ctx, c.held.budget, k.withKeys, func(batch *table.Batch) []int32 { return hasher.Hash(k.keysOf(batch)...) })
 	defer shuffle.Close()

@@ -95,27 +95,24 @@ func (s *source) load(b *binder) {
 		}
 	}
 	const perKey = 64
-	rows, claim, n := &pile{}, b.held.claim(), 0
+	rows, claim, n := &spill.Pile{}, b.held.claim(), 0
 	interrupt(table.Each(s.reader, func(batch *table.Batch) error {
-		rows.add(table.NewBatch(p.schema, p.columnsOf(batch), batch.Len()))
+		rows.Add(table.NewBatch(p.schema, p.columnsOf(batch), batch.Len()))
 		if n += batch.Len(); n > math.MaxInt32 {
 			return sdk.Failf("tooLarge", "a table to look rows up in can have at most %d rows; use a join", math.MaxInt32)
 		}
-		if s.onDisk == nil && len(p.schema) > 0 && !claim.Resize(rows.footprint(perKey*s.indexCount())) {
+		if s.onDisk == nil && len(p.schema) > 0 && !claim.Resize(rows.Footprint(perKey*s.indexCount())) {
 			b.log().Info(fmt.Sprintf("table %q does not fit in memory, so it is searched on disk", s.handle))
 			s.onDisk = spill.NewTable(p.schema, spill.OnDisk())
 			b.held.atEnd(s.onDisk.Close)
 		}
 		if s.onDisk != nil {
-			for _, held := range rows.batches {
-				interrupt(s.onDisk.Write(held))
-			}
-			rows = &pile{}
+			interrupt(rows.Drain(s.onDisk.Write))
 			claim.Release()
 		}
 		return b.ctx.Err()
 	}))
-	s.rows = rows.batch(p.schema)
+	s.rows = rows.Whole(p.schema)
 	if s.listed {
 		s.list = table.NewLists([]int32{0, int32(n)}, countFrom(0, n), nil)
 	}

@@ -41,11 +41,12 @@ func (p *Program) usage(info sdk.Info) (after []sdk.Wanted, _ sdk.Needs) {
 
 // usage finds, from the syntax alone, the columns that a formula might read. It may find too many, and never too few.
 type usage struct {
-	info      sdk.Info
-	tables    map[string]sdk.Wanted
-	columns   []string
-	readsAll  bool
-	variables []usedVariable
+	info                      sdk.Info
+	tables                    map[string]sdk.Wanted
+	columns                   []string
+	readsAll                  bool
+	inReport, skipsAggregates bool
+	variables                 []usedVariable
 }
 
 type usedVariable struct {
@@ -63,6 +64,10 @@ func (u *usage) with(wanted sdk.Wanted, nodes ...*syntax.Node) sdk.Wanted {
 		return sdk.Wanted{}
 	}
 	return wanted.With(slices.Compact(slices.Sorted(slices.Values(u.columns)))...)
+}
+
+func (u *usage) isVariable(name string) bool {
+	return slices.ContainsFunc(u.variables, func(v usedVariable) bool { return v.name == name })
 }
 
 func (u *usage) name(n *syntax.Node) string {
@@ -133,6 +138,18 @@ func (u *usage) call(n *syntax.Node) (rowsOf []string) {
 	if fn == nil {
 		fn = calledBy(n, statementFunctions)
 	}
+	if fn == nil || (u.inReport && isAggregate(n, u.isVariable)) {
+		if u.skipsAggregates {
+			return nil
+		}
+		inReport := u.inReport
+		u.inReport = false
+		for _, arg := range n.Args {
+			u.readWhole(u.visit(arg))
+		}
+		u.inReport = inReport
+		return nil
+	}
 	// An exception is shown with its row's cells.
 	u.readsAll = u.readsAll || n.Calls("raise")
 	picks, counts := slices.ContainsFunc(pickingRows, n.Calls), slices.ContainsFunc(countingRows, n.Calls)
@@ -202,4 +219,33 @@ func wantsOfRename(u *usage, n *syntax.Node, after sdk.Wanted) sdk.Wanted {
 		return after.With(from)
 	}
 	return after
+}
+
+func (u *usage) withReport(wanted sdk.Wanted, n *syntax.Node) sdk.Wanted {
+	r := ReadReport(n)
+	wanted = u.with(wanted, slices.Concat(r.Keys, r.Order, r.Others)...)
+	u.inReport = true
+	defer func() { u.inReport = false }()
+	return u.with(wanted, r.Values...)
+}
+
+func wantsOfSummary(u *usage, n *syntax.Node, _ sdk.Wanted) sdk.Wanted {
+	return u.withReport(sdk.Only(), n)
+}
+
+func wantsOfWindow(u *usage, n *syntax.Node, after sdk.Wanted) sdk.Wanted {
+	for _, value := range ReadReport(n).Values {
+		after = after.Without(value.Name)
+	}
+	return u.withReport(after, n)
+}
+
+func wantsAll(*usage, *syntax.Node, sdk.Wanted) sdk.Wanted { return sdk.Wanted{} }
+
+// outsideAggregates returns the columns that a window's rows need once its aggregates have been computed.
+func outsideAggregates(info sdk.Info, after sdk.Wanted, values []*syntax.Node) sdk.Wanted {
+	for _, value := range values {
+		after = after.Without(value.Name)
+	}
+	return (&usage{info: info, tables: map[string]sdk.Wanted{}, inReport: true, skipsAggregates: true}).with(after, values...)
 }

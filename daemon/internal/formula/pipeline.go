@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/weft/weft/daemon/internal/formula/syntax"
 	"github.com/weft/weft/sdk"
@@ -28,7 +27,10 @@ type stage struct {
 // pipeline takes what is wanted after each statement.
 func (b *binder) pipeline(rows table.Reader, statements []*syntax.Node, wanted []sdk.Wanted) table.Reader {
 	for len(statements) > 0 {
-		b.wanted, b.searches = wanted[len(wanted)-len(statements)], nil
+		b.wanted, b.searches, b.following = wanted[len(wanted)-len(statements)], nil, nil
+		if len(statements) > 1 {
+			b.following = statements[1]
+		}
 		n, fn := statements[0], calledBy(statements[0], statementFunctions)
 		b.whole = site{Span: n.Mark, line: n.Line}
 		b.variables, b.writes, b.written, b.noted, b.rowCount = nil, nil, nil, "", nil
@@ -50,10 +52,33 @@ func (b *binder) pipeline(rows table.Reader, statements []*syntax.Node, wanted [
 		default:
 			s.step = b.writing(n, in)
 		}
-		in.total, in.searches, s.schema = b.rowCount, b.searches, b.schema
+		b.equip(in)
+		s.schema = b.schema
 		rows, statements = s, statements[taken:]
 	}
 	return rows
+}
+
+// equip gives a cursor what the expressions that have been bound for it need.
+func (b *binder) equip(in *cursor) {
+	if !in.isEquipped {
+		in.isEquipped, in.total, in.searches, b.searches = true, b.rowCount, b.searches, nil
+	}
+}
+
+// runNow is for a statement whose columns depend on its rows. The statements after it are bound once it has read them.
+func (b *binder) runNow(in *cursor, read func()) {
+	b.equip(in)
+	b.loadTables()
+	b.tables = nil // later statements may want other columns of them
+	if _, err := (&stage{whole: b.whole, in: in, step: func() *table.Batch { read(); return nil }}).Next(); !errors.Is(err, io.EOF) {
+		interrupt(err)
+	}
+}
+
+// cursorOver returns one that reads what a first part of the statement gives.
+func (b *binder) cursorOver(first *cursor, schema table.Schema, rows step) *cursor {
+	return &cursor{evaluator: evaluator{ctx: b.ctx, whole: b.whole}, held: &b.held, input: &stage{schema, b.whole, first, rows}}
 }
 
 func (b *binder) addWork() {
@@ -98,8 +123,9 @@ type cursor struct {
 	total *int64 // if set, the whole input is read and counted before the first row is given
 	ended bool
 
-	searches  []*search // until the first evaluation
-	rehearsed step      // in place of the input, once that has ended
+	isEquipped bool
+	searches   []*search // until the first evaluation
+	rehearsed  step      // in place of the input, once that has ended
 }
 
 // peek returns the next rows, or nil at the end.
@@ -107,15 +133,7 @@ func (c *cursor) peek() *table.Batch {
 	if c.total != nil {
 		c.count()
 	}
-	for !c.ended && len(c.queue) == 0 {
-		interrupt(c.ctx.Err())
-		batch, err := c.input.Next()
-		if c.ended = errors.Is(err, io.EOF); c.ended {
-			break
-		}
-		interrupt(err)
-		cut(batch, func(part *table.Batch, _ int) { c.queue = append(c.queue, part) })
-	}
+	c.fill(1)
 	if len(c.queue) == 0 && c.rehearsed != nil {
 		if batch := c.rehearsed(); batch != nil {
 			c.queue = append(c.queue, batch)
@@ -125,6 +143,19 @@ func (c *cursor) peek() *table.Batch {
 		return nil
 	}
 	return c.queue[0]
+}
+
+// fill reads until the queue has that many batches.
+func (c *cursor) fill(batches int) {
+	for !c.ended && len(c.queue) < batches {
+		interrupt(c.ctx.Err())
+		batch, err := c.input.Next()
+		if c.ended = errors.Is(err, io.EOF); c.ended {
+			break
+		}
+		interrupt(err)
+		cut(batch, func(part *table.Batch, _ int) { c.queue = append(c.queue, part) })
+	}
 }
 
 func (c *cursor) count() {
@@ -154,31 +185,6 @@ func (c *cursor) next() *table.Batch {
 		c.skip(batch.Len())
 	}
 	return batch
-}
-
-// evaluate is next for as many rows as do can work on at once. It may call do again, with fewer.
-func (c *cursor) evaluate(do func(*frame)) *table.Batch {
-	onDisk := slices.DeleteFunc(c.searches, func(x *search) bool { return x.source.onDisk == nil })
-	if c.searches = nil; len(onDisk) > 0 {
-		c.rehearse(onDisk, do)
-	}
-	batch := c.peek()
-	if batch == nil {
-		return nil
-	}
-	n := c.piece(batch, c.row, do)
-	c.skip(n)
-	return batch.Slice(0, n)
-}
-
-// keys is evaluate for a list of expressions.
-func (c *cursor) keys(nodes []*node) (*table.Batch, []*table.Column) {
-	keys := make([]*table.Column, len(nodes))
-	return c.evaluate(func(f *frame) {
-		for i, key := range nodes {
-			keys[i] = f.fill(f.eval(key))
-		}
-	}), keys
 }
 
 // cut gives the rows of batch in parts that are not much over table.BatchBytes, or are a single row.

@@ -73,7 +73,7 @@ func (x *search) matched(f *finder, probes []*table.Column, batches, servedTo []
 }
 
 func inTableOrder(m *meter, rows *table.Batch) *table.Batch {
-	return rows.Take(sortedRows(m, rows.Columns()[len(rows.Columns())-1:], []bool{false}))
+	return rows.Take(rising(m.ctx, rows.Column(len(rows.Columns())-1)))
 }
 
 // finderOver takes rows that end in their numbers.
@@ -209,12 +209,12 @@ func (p *probeShuffle) answer(batches int) *sdk.Spool {
 		p.join(runs, spill.WithPosition(schema))
 		p.probes.Close()
 	}
-	answers, rows := spill.OnDisk(), &pile{}
+	answers, rows := spill.OnDisk(), &spill.Pile{}
 	p.held.atEnd(answers.Close)
 	endBatchesBefore := func(batch int) {
 		for answers.Batches() < batch {
-			interrupt(answers.Write(inTableOrder(p.meter, rows.batch(schema))))
-			rows = &pile{}
+			interrupt(answers.Write(inTableOrder(p.meter, rows.Whole(schema))))
+			rows = &spill.Pile{}
 		}
 	}
 	next := merging(runs, spill.WithPosition(schema))
@@ -222,8 +222,8 @@ func (p *probeShuffle) answer(batches int) *sdk.Spool {
 		for askers, start := spill.Positions(merged), 0; start < len(askers); {
 			end, _ := slices.BinarySearch(askers, askers[start]+1)
 			endBatchesBefore(int(askers[start]))
-			rows.add(merged.Slice(start, end).WithColumns(schema, merged.Slice(start, end).Columns()[:len(schema)]))
-			if start = end; rows.size > maxRowBytes {
+			rows.Add(merged.Slice(start, end).WithColumns(schema, merged.Slice(start, end).Columns()[:len(schema)]))
+			if start = end; rows.Size > maxRowBytes {
 				panic(overLimit("the rows that one batch looks up take more than 512 MiB; use a join"))
 			}
 		}

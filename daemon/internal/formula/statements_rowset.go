@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"github.com/weft/weft/daemon/internal/prune"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/stacking"
 	"github.com/weft/weft/sdk/table"
@@ -97,10 +98,15 @@ func keep(batch *table.Batch, rows []int32) *table.Batch {
 }
 
 func filterRows(c *call, in *cursor) step {
+	schema := prune.Schema(c.schema, c.wanted)
+	c.schema = schema
+	next := evaluating(in, func(f *frame) *table.Batch {
+		kept, _ := f.whole().divide(c.args[0])
+		return keep(f.batch.WithColumns(schema, prune.Columns(f.batch, schema)), kept)
+	})
 	return func() *table.Batch {
-		var kept []int32
-		batch := in.evaluate(func(f *frame) { kept, _ = f.whole().divide(c.args[0]) })
-		return keep(batch, kept)
+		_, kept := next()
+		return kept
 	}
 }
 

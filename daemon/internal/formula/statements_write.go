@@ -79,24 +79,29 @@ func (b *binder) writing(n *syntax.Node, in *cursor) step {
 	b.findWrites(n)
 	act := b.action(n)
 	schema, written := b.schema, sortedSet(b.written)
-	return func() *table.Batch {
+	type outcome struct {
+		rows   *table.Batch
+		raised []raising
+	}
+	next := evaluating(in, func(f *frame) outcome {
+		act(f)
 		columns := make([]*table.Column, len(schema))
-		var raised []raising
-		firstRow := in.row
-		batch := in.evaluate(func(f *frame) {
-			act(f)
-			copy(columns, f.batch.Columns())
-			for _, slot := range written {
-				columns[slot] = f.fill(f.read(slot))
-			}
-			if raised = f.raised; f.n == 1 && f.batch.WithColumns(schema, columns).Size() > max(maxRowBytes, f.batch.Size()) {
-				panic(rowTooLarge)
-			}
-		})
+		copy(columns, f.batch.Columns())
+		for _, slot := range written {
+			columns[slot] = f.fill(f.read(slot))
+		}
+		rows := f.batch.WithColumns(schema, columns)
+		if f.n == 1 && rows.Size() > max(maxRowBytes, f.batch.Size()) {
+			panic(rowTooLarge)
+		}
+		return outcome{rows, f.raised}
+	})
+	return func() *table.Batch {
+		batch, done := next()
 		if batch == nil {
 			return nil
 		}
-		return b.record(raised, firstRow, batch.WithColumns(schema, columns))
+		return b.record(done.raised, in.row-int64(batch.Len()), done.rows)
 	}
 }
 

@@ -34,8 +34,11 @@ func BudgetOf(ctx context.Context) *Budget {
 	if b, ok := ctx.Value(budgetKey{}).(*Budget); ok {
 		return b
 	}
-	return NewBudget(math.MaxInt64)
+	return Unlimited()
 }
+
+// Unlimited returns a budget with no limit.
+func Unlimited() *Budget { return NewBudget(math.MaxInt64) }
 
 // Add counts more bytes, or fewer, whether or not they fit.
 func (b *Budget) Add(bytes int64) { b.used.Add(bytes) }

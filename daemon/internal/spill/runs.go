@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -15,17 +16,27 @@ const (
 	mostMerged = 256
 )
 
-// Compare orders row i of a and row j of b, as cmp.Compare does.
-type Compare func(a *table.Batch, i int, b *table.Batch, j int) int
+// Order is an order of rows.
+type Order struct {
+	// Compare orders row i of a and row j of b, as cmp.Compare does.
+	Compare func(a *table.Batch, i int, b *table.Batch, j int) int
+	// Sort returns a batch's rows in that order, with ties as they are.
+	Sort func(*table.Batch) []int32
+}
 
-// ByPosition orders rows by their last column, which is an int. Being nil, it lets a merge do without comparing.
-var ByPosition Compare
+// ByPosition orders rows by their last column, which is an int.
+var ByPosition = Order{
+	Compare: func(a *table.Batch, i int, b *table.Batch, j int) int {
+		return cmp.Compare(Positions(a)[i], Positions(b)[j])
+	},
+	Sort: func(rows *table.Batch) []int32 { return stableOrder(Positions(rows)) },
+}
 
 // Runs holds sorted runs of rows on disk, and merges them. Equal rows come in the order in which their runs began.
 type Runs struct {
-	ctx     context.Context
-	schema  table.Schema
-	compare Compare
+	ctx    context.Context
+	schema table.Schema
+	order  Order
 
 	mu    sync.Mutex
 	spool *sdk.Spool
@@ -33,8 +44,8 @@ type Runs struct {
 }
 
 // NewRuns starts with no runs. Close it when done.
-func NewRuns(ctx context.Context, schema table.Schema, compare Compare) *Runs {
-	return &Runs{ctx: ctx, schema: schema, compare: compare, spool: OnDisk()}
+func NewRuns(ctx context.Context, schema table.Schema, order Order) *Runs {
+	return &Runs{ctx: ctx, schema: schema, order: order, spool: OnDisk()}
 }
 
 // Begin starts a run, whose rows must be written in order. Several may be written at once.
@@ -87,30 +98,25 @@ func (r *Runs) Close() { r.spool.Close() }
 func (r *Runs) merge(runs []*run) (table.Reader, error) {
 	heads := make([]*head, len(runs))
 	for number, run := range runs {
-		heads[number] = &head{number: number, rest: &sequenceReader{r.ctx, r.spool, r.schema, run.numbers}}
+		heads[number] = &head{rest: &sequenceReader{r.ctx, r.spool, r.schema, run.numbers}}
 		if err := heads[number].advance(); err != nil {
 			return nil, err
 		}
 	}
-	if r.compare == nil {
-		return &positionMerger{r.schema, heads}, nil
-	}
-	return newHeapMerger(r.schema, r.compare, heads), nil
+	return &merger{r.schema, r.order, heads}, nil
 }
 
 // head is the next row of one run.
 type head struct {
-	number  int
 	rest    table.Reader
 	piece   *table.Batch
 	row     int
 	rowSize int
-	taking  int // the stretch of piece that the batch being merged is taking rows from, or -1
 }
 
 func (h *head) advance() (err error) {
 	if h.piece, err = h.rest.Next(); err == nil {
-		h.row, h.rowSize, h.taking = 0, 1+h.piece.Size()/h.piece.Len(), -1
+		h.row, h.rowSize = 0, 1+h.piece.Size()/h.piece.Len()
 	}
 	return err
 }

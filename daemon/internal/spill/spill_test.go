@@ -35,10 +35,6 @@ func TestMergingIsAStableSortOverAnyNumberOfRuns(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, uint64(runs)))
 		sorted := spill.NewRuns(t.Context(), ints(nil, nil).Schema(), spill.ByPosition)
 		defer sorted.Close()
-		compared := spill.NewRuns(t.Context(), ints(nil, nil).Schema(), func(a *table.Batch, i int, b *table.Batch, j int) int {
-			return cmp.Compare(a.Column(1).Ints()[i], b.Column(1).Ints()[j])
-		})
-		defer compared.Close()
 		var want [][2]int64
 		for range runs {
 			var serials, keys []int64
@@ -50,14 +46,11 @@ func TestMergingIsAStableSortOverAnyNumberOfRuns(t *testing.T) {
 			}
 			slices.Sort(keys)
 			must(0, sorted.Begin().Write(ints(serials, keys)))
-			must(0, compared.Begin().Write(ints(serials, keys)))
 		}
 		slices.SortStableFunc(want, func(a, b [2]int64) int { return cmp.Compare(a[1], b[1]) })
-		for i, each := range []*spill.Runs{sorted, compared} {
-			got := must(table.ReadAll(must(each.Merge())))
-			if !slices.EqualFunc(got.Column(0).Ints(), want, func(serial int64, row [2]int64) bool { return serial == row[0] }) {
-				t.Errorf("merge %d: %d runs came back in another order", i, runs)
-			}
+		got := must(table.ReadAll(must(sorted.Merge())))
+		if !slices.EqualFunc(got.Column(0).Ints(), want, func(serial int64, row [2]int64) bool { return serial == row[0] }) {
+			t.Errorf("%d runs came back in another order", runs)
 		}
 	}
 }

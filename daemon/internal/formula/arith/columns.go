@@ -1,7 +1,9 @@
 package arith
 
 import (
+	"bytes"
 	"cmp"
+	"slices"
 
 	"github.com/weft/weft/sdk/table"
 )
@@ -174,4 +176,24 @@ func Sum(c *table.Column, start, end int, typ table.Type) (sum table.Value, coun
 		}
 	}
 	return sum, count, err
+}
+
+// OnOneScale returns the coefficients that a column of ints or decimals has at its largest scale, or nil if any would
+// not fit in 64 bits.
+func OnOneScale(c *table.Column) (coefficients []int64, scale uint8) {
+	cells, fits := narrowOf(c)
+	if !fits || c.Len() == 0 {
+		return nil, 0
+	}
+	scale = cells.scales[0]
+	if bytes.Count(cells.scales, cells.scales[:1]) == len(cells.scales) {
+		return cells.coefficients, scale
+	}
+	scale, coefficients = slices.Max(cells.scales), make([]int64, c.Len())
+	for i, x := range cells.coefficients {
+		if _, coefficients[i], fits = align(0, scale, x, cells.scales[i]); !fits && !c.IsNull(i) {
+			return nil, 0
+		}
+	}
+	return coefficients, scale
 }

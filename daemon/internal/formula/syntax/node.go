@@ -23,6 +23,7 @@ const (
 	List                // [Args…]
 	Call                // Name(Args…), Args[0].Name(Args[1:]…), or the operator Name
 	Field               // Args[0].prop(Args[1:]…)
+	Named               // Name = Args[0], as an argument
 )
 
 // Negate is the Name of the unary minus. Other operators go by their sign, but for !, &&, || and ==,

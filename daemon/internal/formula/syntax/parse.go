@@ -224,13 +224,31 @@ func (p *parser) items(closing string) []*Node {
 	opening := p.token
 	var items []*Node
 	for p.advance(); !p.token.is(closing) && p.token.kind != end; p.advance() {
-		if items = append(items, p.expression(1)); !p.token.is(",") {
+		items = append(items, p.item(closing == ")"))
+		if !p.token.is(",") {
 			break
 		}
 	}
 	p.close(opening, closing, "a comma or "+closing)
 	return items
 }
+
+// item reads an expression, or where it may be, name = expression.
+func (p *parser) item(mayBeNamed bool) *Node {
+	first := p.token
+	n := p.expression(1)
+	isName := n.Start == first.Start && (n.Kind == Name || (n.Kind == Literal && n.Value.Type() == table.Text))
+	if !mayBeNamed || !isName || p.scanner.source[p.token.Start:p.token.End] != "=" {
+		return n
+	}
+	named := Node{Kind: Named, Name: n.Name + n.Value.Text(), Mark: p.token.Span}
+	p.advance()
+	named.Args = []*Node{p.expression(1)}
+	return p.branch(named, first.Start, first.line)
+}
+
+// MisplacedName returns the mistake of a name for an argument that takes none.
+func MisplacedName(n *Node) Error { return Error{n.Mark, `unexpected "="`, foreignSigns['=']} }
 
 func (p *parser) close(opening token, closing, wanted string) {
 	switch {

@@ -10,16 +10,16 @@ import (
 	"github.com/weft/weft/sdk/table"
 )
 
-// positionMerger merges runs by their last column. It takes all the rows up to a bound, and sorts them by counting,
-// which is several times quicker than a heap.
-type positionMerger struct {
+// merger takes all the rows of its runs up to a bound, and sorts those, which is several times quicker than a heap.
+type merger struct {
 	schema table.Schema
+	order  Order
 	heads  []*head // in the order of their runs
 }
 
-func (m *positionMerger) Schema() table.Schema { return m.schema }
+func (m *merger) Schema() table.Schema { return m.schema }
 
-func (m *positionMerger) Next() (*table.Batch, error) {
+func (m *merger) Next() (*table.Batch, error) {
 	if len(m.heads) == 0 {
 		return nil, io.EOF
 	}
@@ -43,24 +43,32 @@ func (m *positionMerger) Next() (*table.Batch, error) {
 		m.heads = slices.DeleteFunc(m.heads, func(h *head) bool { return h == nil })
 	}
 	rows := table.Concat(m.schema, taken...)
-	return rows.Take(stableOrder(rows.Column(len(m.schema) - 1).Ints())), nil
+	return rows.Take(m.order.Sort(rows)), nil
 }
 
 // nextRows says how many rows of each head come before all that are left. Each offers its share of a batch, and the
 // offer that ends first is the bound.
-func (m *positionMerger) nextRows() []int {
-	offers, bound, shortest := make([][]int64, len(m.heads)), int64(0), -1
+func (m *merger) nextRows() []int {
+	counts, shortest := make([]int, len(m.heads)), 0
+	compare := func(h *head, row int) int {
+		bound := m.heads[shortest]
+		return m.order.Compare(h.piece, h.row+row, bound.piece, bound.row+counts[shortest]-1)
+	}
 	for i, h := range m.heads {
-		share := max(1, table.BatchBytes/len(m.heads)/h.rowSize)
-		offers[i] = h.piece.Column(len(m.schema) - 1).Ints()[h.row:min(h.row+share, h.piece.Len())]
-		if last := offers[i][len(offers[i])-1]; shortest < 0 || last < bound {
-			bound, shortest = last, i
+		counts[i] = min(max(1, table.BatchBytes/len(m.heads)/h.rowSize), h.piece.Len()-h.row)
+		if compare(h, counts[i]-1) < 0 {
+			shortest = i
 		}
 	}
-	counts := make([]int, len(offers))
-	for i, offer := range offers {
+	for i, h := range m.heads {
+		if i == shortest {
+			continue
+		}
 		// That run may go on at the bound, so later runs keep their rows that are at it.
-		counts[i] = sort.Search(len(offer), func(row int) bool { return offer[row] > bound || (offer[row] == bound && i > shortest) })
+		counts[i] = sort.Search(counts[i], func(row int) bool {
+			sign := compare(h, row)
+			return sign > 0 || (sign == 0 && i > shortest)
+		})
 	}
 	return counts
 }
