@@ -50,13 +50,14 @@ func whyCommand() *cobra.Command {
 	command.Flags().IntVar(&q.Row, "row", 0, "the cell's row, from 1")
 	command.Flags().StringVar(&q.Where, "where", "", "the cell's row, as the first of which this `TEST` is true")
 	command.Flags().StringVar(&q.Column, "column", "", "the cell's column")
+	command.Flags().StringVar(&q.More, "more", "", "show a `PART` that the story left out, as it names it")
 	command.Flags().StringVar(&lost, "lost", "", "follow the sources' rows of which this `TEST` is true")
 	command.MarkFlagsOneRequired("row", "where", "lost")
 	command.MarkFlagsMutuallyExclusive("row", "where", "lost")
 	return command
 }
 
-var roleLabels = map[string]string{"input": "from ", "key": "key: ", "test": "tested: ", "before": "before: ", "row": "its row: "}
+var roleLabels = map[string]string{"input": "from ", "key": "key: ", "test": "tested: ", "before": "before: ", "row": "its row: ", "share": "share: "}
 
 func printStory(s *explain.Story) { printCause(s, &explain.Story{}, "", "") }
 
@@ -68,6 +69,9 @@ func printCause(s, above *explain.Story, branch, indent string) {
 	}
 	if s.Old != nil {
 		line += fmt.Sprintf(", in place of %s", s.Old)
+	}
+	if s.More != "" {
+		line += "; see --more " + s.More
 	}
 	if s.At != "" {
 		line += "  (" + s.At + ")"

@@ -43,6 +43,7 @@ type whyBody struct {
 	Column string `json:"column"`
 	Row    int    `json:"row,omitempty" doc:"From 1."`
 	Where  string `json:"where,omitempty" doc:"A test that picks the row instead."`
+	More   string `json:"more,omitempty" doc:"That of a story in an earlier answer."`
 }
 
 type lostBody struct {
@@ -77,7 +78,7 @@ func (a *api) addQuestions() {
 		return out, err
 	})
 	route(a, post("why", "A cell's story"), func(ctx context.Context, in *about[whyBody]) (*explain.Story, error) {
-		return ask(ctx, a, in.Name, in.Body.Subject, question.Why{Node: in.Body.Node, Column: in.Body.Column, Row: in.Body.Row, Where: in.Body.Where})
+		return ask(ctx, a, in.Name, in.Body.Subject, question.Why{Node: in.Body.Node, Column: in.Body.Column, Row: in.Body.Row, Where: in.Body.Where, More: in.Body.More})
 	})
 	route(a, post("lost", "Where rows of the sources went"), func(ctx context.Context, in *about[lostBody]) (explain.Fates, error) {
 		return ask(ctx, a, in.Name, in.Body.Subject, question.Lost{Node: in.Body.Node, Where: in.Body.Where})

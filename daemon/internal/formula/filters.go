@@ -48,7 +48,7 @@ func (p *Program) comparisons(n *syntax.Node, info sdk.Info) (filters []sdk.Filt
 		if n.Args[side].Calls("prop") {
 			column, isColumn = knownText(n.Args[side].Args[0], info)
 		}
-		if value := constantOf(n.Args[1-side], info); isColumn && !value.IsNull() {
+		if value := ConstantOf(n.Args[1-side], info); isColumn && !value.IsNull() {
 			return []sdk.Filter{{Column: column, Comparison: comparison, Value: value}}, true
 		}
 		comparison = mirrored[comparison]
@@ -56,8 +56,8 @@ func (p *Program) comparisons(n *syntax.Node, info sdk.Info) (filters []sdk.Filt
 	return nil, false
 }
 
-// constantOf returns null for an expression that is no constant.
-func constantOf(n *syntax.Node, info sdk.Info) table.Value {
+// ConstantOf returns null for an expression that is no constant.
+func ConstantOf(n *syntax.Node, info sdk.Info) table.Value {
 	info.Wires = nil
 	c := newChecker(info, nil)
 	if c.expression(n); c.failed {

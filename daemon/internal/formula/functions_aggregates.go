@@ -162,7 +162,7 @@ var windowFunctions = []*function{
 	},
 }
 
-func (c *call) constantAt(arg int) table.Value { return constantOf(c.syntax.Args[arg], c.info) }
+func (c *call) constantAt(arg int) table.Value { return ConstantOf(c.syntax.Args[arg], c.info) }
 
 func (c *call) part(fn aggregate.Function, k kind) *part {
 	p := &part{Call: aggregate.Call{Function: fn, Type: k.typ}, kind: k}

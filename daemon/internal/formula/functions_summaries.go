@@ -138,7 +138,11 @@ func extreme(sign int) func(*call) *node {
 		}
 		return c.on(list).handsOn(list.element(), func(in *operands) *table.Column {
 			lists := in.compact(in.args[0])
-			return unstyled(in.take(lists.Elems(), extremes(lists.Offsets(), lists.Elems(), sign)))
+			winners := in.take(lists.Elems(), extremes(lists.Offsets(), lists.Elems(), sign))
+			if c.tracer != nil {
+				return winners // whose marks say which cells won
+			}
+			return unstyled(winners)
 		})
 	}
 }

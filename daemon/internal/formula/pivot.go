@@ -31,7 +31,7 @@ func pivot(c *call, in *cursor) step {
 	long, next := r.summary(c, append(slices.Clip(p.keys), table.Field{Type: table.Text}), written.Values)
 	p.value, p.schema = long[len(long)-1], slices.Clip(p.keys)
 	if len(written.Others) > 1 {
-		p.fix(constantOf(written.Others[1], c.info).List())
+		p.fix(ConstantOf(written.Others[1], c.info).List())
 		c.schema = p.schema
 		return lazily(func() step { return p.gather(next) })
 	}

@@ -107,7 +107,7 @@ func checkPivot(c *checker, n *syntax.Node) {
 	} else {
 		c.values(r.Values, reportScope{statement: "pivot", keys: keys})
 	}
-	if len(r.Others) > 1 && !c.failed && !constantOf(r.Others[1], c.info).Type().IsList() {
+	if len(r.Others) > 1 && !c.failed && !ConstantOf(r.Others[1], c.info).Type().IsList() {
 		c.reject(r.Others[1].Span, `write it as in ["Jan", "Feb"]`, "the columns of pivot must be a list that is known before any row is read")
 	}
 }
@@ -161,7 +161,7 @@ func (c *checker) aggregate(n *syntax.Node) {
 		case need.role == ownRole && isFramed(n, i):
 			c.framed(arg, fn, scope)
 		case need.role == ownRole:
-			if c.expression(arg); !c.failed && !need.isValid(constantOf(arg, c.info)) {
+			if c.expression(arg); !c.failed && !need.isValid(ConstantOf(arg, c.info)) {
 				c.reject(arg.Span, "write it as in "+fn.example, "this argument of %s must be %s, and known before any row is read", fn.name, need.wanted)
 			}
 		default:

@@ -39,10 +39,8 @@ func run(ctx context.Context, source string, c sdktest.Case) (sdktest.Result, er
 	return runNode(ctx, c, func(ctx context.Context, op sdk.Op) error { return checkAndRun(ctx, op, source) })
 }
 
-// cramped is an operation with no memory to spare, so whatever can spill does.
-type cramped struct{ sdk.Op }
-
-func (cramped) Budget() *spill.Budget { return spill.NewBudget(1) }
+// cramped has no memory to spare, so whatever can spill does.
+func cramped() context.Context { return spill.WithBudget(context.Background(), spill.NewBudget(1)) }
 
 // describe writes all that a run gave: the table, then its styles and exceptions, or else the error.
 func describe(result sdktest.Result, err error) string {
@@ -80,7 +78,7 @@ func runEveryWay(t interface{ Fatalf(string, ...any) }, source string, c sdktest
 			t.Fatalf("%s\nin batches of %d gives\n%s\nbut in one batch\n%s", source, c.BatchRows, got, whole)
 		}
 	}
-	spilled := describe(runNode(context.Background(), c, func(ctx context.Context, op sdk.Op) error { return checkAndRun(ctx, cramped{op}, source) }))
+	spilled := describe(run(cramped(), source, c))
 	if spilled != whole {
 		t.Fatalf("%s\non disk gives\n%s\nbut in memory\n%s", source, spilled, whole)
 	}

@@ -45,7 +45,7 @@ func (b *binder) limitAfter(next *syntax.Node) int {
 	if next == nil || !next.Calls("limit") {
 		return -1
 	}
-	if n := constantOf(next.Args[0], b.info); n.Type() == table.Int && n.Int() >= 0 && n.Int() < math.MaxInt32 {
+	if n := ConstantOf(next.Args[0], b.info); n.Type() == table.Int && n.Int() >= 0 && n.Int() < math.MaxInt32 {
 		return int(n.Int())
 	}
 	return -1

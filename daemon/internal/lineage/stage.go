@@ -168,9 +168,13 @@ func (c Column) Inputs() (inputs []Column) {
 	return inputs
 }
 
+func (s *Stage) citationAfter(row int) int {
+	return sort.Search(len(s.Citations), func(i int) bool { return s.Citations[i].Row > int64(row) })
+}
+
 // OriginOf returns the place of a source's row.
 func (s *Stage) OriginOf(row int) *Origin {
-	after := sort.Search(len(s.Citations), func(i int) bool { return s.Citations[i].Row > int64(row) })
+	after := s.citationAfter(row)
 	if after == 0 {
 		return &Origin{Source: fmt.Sprintf("node %s (%s)", s.Node, s.What), Unit: "row", Number: int64(row + 1)}
 	}

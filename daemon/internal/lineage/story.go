@@ -20,6 +20,7 @@ const (
 	KindStep   = "step"
 	KindEmpty  = "empty"
 	KindHidden = "hidden"
+	KindShare  = "share"
 	KindMore   = "more"
 )
 
@@ -31,6 +32,7 @@ const (
 	RoleTest   = "test"
 	RoleBefore = "before"
 	RoleRow    = "row"
+	RoleShare  = "share" // what one source adds to a total
 )
 
 // MostCauses is how many causes of one kind a story lists.
@@ -40,8 +42,8 @@ const mostStories, mostValueBytes = 300, 400
 
 // Story is one thing that happened to a cell, and what led to it.
 type Story struct {
-	Kind       string          `json:"kind" enum:"cell,source,union,join,lookup,write,step,empty,hidden,more"`
-	Role       string          `json:"role,omitempty" enum:"value,input,key,test,before,row" doc:"What it is to the story above. That one's value is a copy of a value."`
+	Kind       string          `json:"kind" enum:"cell,source,union,join,lookup,write,step,empty,hidden,share,more"`
+	Role       string          `json:"role,omitempty" enum:"value,input,key,test,before,row,share" doc:"What it is to the story above. That one's value is a copy of a value."`
 	Text       string          `json:"text"`
 	Node       string          `json:"node,omitempty"`
 	At         string          `json:"at,omitempty" doc:"The workflow's file and line."`
@@ -55,6 +57,11 @@ type Story struct {
 	Wires      []Wire          `json:"wires,omitempty" doc:"Those that the value passed on its way to the story above."`
 	Causes     []*Story        `json:"causes,omitempty"`
 	Problem    string          `json:"problem,omitempty" doc:"Only at the root. Why the node, a sink, writes none of its rows."`
+	More       string          `json:"more,omitempty" doc:"Ask the same question with this to get what is left out here, as the causes of the answer."`
+
+	// A story of KindMore stands for the causes of a listing from one on.
+	rest     listing
+	restFrom int
 }
 
 // Origin is a row's place in a source.
@@ -74,12 +81,7 @@ func (s *Story) Add(role string, cause *Story) *Story {
 
 // AddSome adds the first few of a number of causes.
 func (s *Story) AddSome(role string, count int, cause func(i int) *Story) *Story {
-	for i := range min(count, MostCauses) {
-		s.Add(role, cause(i))
-	}
-	if count > MostCauses {
-		s.Add(role, &Story{Kind: KindMore, Text: fmt.Sprintf("and %d more", count-MostCauses)})
-	}
+	s.Causes = append(s.Causes, listing{role, count, cause}.page(0)...)
 	return s
 }
 
@@ -91,8 +93,13 @@ func (t *Teller) IsSpent() bool { return t.told >= mostStories }
 
 // Story starts the story of a cell.
 func (t *Teller) Story(c Cell, kind, text string) *Story {
+	return t.Count(&Story{Kind: kind, Text: text, Node: c.Stage.Node, At: c.Stage.At, Row: c.Row + 1, Column: c.Name(), Value: Show(c.Value())})
+}
+
+// Count takes note of a story that is about no cell of a stage.
+func (t *Teller) Count(story *Story) *Story {
 	t.told++
-	return &Story{Kind: kind, Text: text, Node: c.Stage.Node, At: c.Stage.At, Row: c.Row + 1, Column: c.Name(), Value: Show(c.Value())}
+	return story
 }
 
 // Show returns a value as a story has it.
@@ -112,7 +119,7 @@ func (t *Teller) Tell(c Cell) *Story {
 		story.Wires = append(story.Wires, *s.Wire)
 		return story
 	case t.IsSpent():
-		return t.Story(c, KindMore, fmt.Sprintf("the story goes on in node %s; ask about it there", s.Node))
+		return t.Story(c, KindMore, "").GoesOn(func() *Story { return t.Tell(c) })
 	case s.Tell != nil:
 		return s.Tell(t, c)
 	case s.IsSource:
@@ -135,6 +142,11 @@ func (t *Teller) Follow(c Cell, l Link) *Story {
 	return t.Tell(c.Through(l))
 }
 
+// AddRows adds where some rows of a stage began.
+func (s *Story) AddRows(from *Stage, rows []int32) *Story {
+	return s.AddSome(RoleRow, len(rows), func(i int) *Story { return TellRow(from, int(rows[i])) })
+}
+
 // TellRow names the source's row that a row began as.
 func TellRow(s *Stage, row int) *Story {
 	var wires []Wire
@@ -142,6 +154,12 @@ func TellRow(s *Stage, row int) *Story {
 		at := slices.IndexFunc(s.Links, func(l Link) bool { return l.Row(row) >= 0 })
 		if at < 0 {
 			return &Story{Kind: KindHidden, Node: s.Node, At: s.At, Wires: wires, Text: s.What + " made the row, and does not say from which"}
+		}
+		if l := s.Links[at]; l.Groups != nil {
+			if members := l.Groups.Members(l.Row(row)); len(members) > 1 {
+				story := &Story{Kind: KindStep, Node: s.Node, At: s.At, Wires: wires, Text: fmt.Sprintf("%s made it of %d rows", s.What, len(members))}
+				return story.AddRows(l.From, members)
+			}
 		}
 		if s.Wire != nil {
 			wires = slices.Insert(wires, 0, *s.Wire)

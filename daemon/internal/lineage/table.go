@@ -79,6 +79,11 @@ func (t *Table) Value(row, column int) table.Value {
 // Take returns some rows, with nulls for -1.
 func (t *Table) Take(rows []int32) *table.Batch { return Must(t.cells.Take(rows, nil, func(int) {})) }
 
+// TakeColumn is [Table.Take] for one column.
+func (t *Table) TakeColumn(column int, rows []int32) *table.Column {
+	return Must(t.cells.Take(rows, []int{column}, func(int) {})).Column(0)
+}
+
 // Origin returns what a row had as its origin when it was kept.
 func (t *Table) Origin(row int) table.Origin {
 	batch, place, err := t.origins.At(int64(row))

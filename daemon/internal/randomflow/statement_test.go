@@ -31,7 +31,8 @@ func (g *graph) statements(r relation, more ...statement) (_ relation, text stri
 	limit := func(r relation) (relation, string) { return g.limit(r, g.IntN(2*r.rows+1)) }
 	for range 1 + g.IntN(3) {
 		var line string
-		r, line = pick(g, append(more, g.filter, g.filter, g.groupBy, g.groupBy, g.groupBy, g.sortBy, g.distinct, g.compute, limit, g.project, g.project, g.rename)...)(r)
+		r, line = pick(g, append(more, g.filter, g.filter, g.groupBy, g.groupBy, g.groupBy, g.sortBy, g.distinct, g.compute, limit, g.project, g.project, g.rename,
+			g.summarize, g.summarize, g.window, g.window, g.pivot, g.unpivot)...)(r)
 		name, _, _ := strings.Cut(line, "(")
 		g.note(r, name)
 		text += line + "\n"
@@ -139,9 +140,7 @@ func (g *graph) summary(v value) value {
 	case drawn == 5 && v.typ != "bool":
 		return value{v.formula + ".max()", firstBy(v.ordered() + " DESC NULLS LAST, t.rowid"), v.typ}
 	case drawn <= 8 && v.isNumber():
-		// Every number is a multiple of a quarter, so floats add them exactly. The sum has the largest scale.
-		scale := fmt.Sprintf("coalesce(max(length(%s) - nullif(instr(%[1]s, '.'), 0)), 0)", v.sql)
-		return value{v.formula + ".sum()", "printf('%.*f', " + scale + ", total(" + v.sql + "))", v.typ}
+		return value{v.formula + ".sum()", exactSum(v), v.typ}
 	}
 	return value{v.formula + ".first()", firstBy("t.rowid"), v.typ}
 }
@@ -175,7 +174,12 @@ func (g *graph) lookUp(r, other relation) (relation, string) {
 
 // set writes an old column or a new one.
 func (g *graph) set(r relation, v value) (relation, string) {
-	name, columns := pick(g, columnNames...), slices.Clone(r.columns)
+	name := pick(g, columnNames...)
+	return g.write(r, name, v), fmt.Sprintf("setProp(%q, %s)", name, v.formula)
+}
+
+func (g *graph) write(r relation, name string, v value) relation {
+	columns := slices.Clone(r.columns)
 	if at := find(columns, name); at >= 0 {
 		columns[at].typ = v.typ
 	} else {
@@ -187,5 +191,5 @@ func (g *graph) set(r relation, v value) (relation, string) {
 		}
 		return c.in("t").sql
 	})
-	return g.store(columns, "SELECT "+cells+" FROM "+r.table+" t ORDER BY t.rowid"), fmt.Sprintf("setProp(%q, %s)", name, v.formula)
+	return g.store(columns, "SELECT "+cells+" FROM "+r.table+" t ORDER BY t.rowid")
 }

@@ -202,3 +202,8 @@ func codeUnit(text string) (rune, bool) {
 	unit, err := strconv.ParseUint(text[2:6], 16, 16)
 	return rune(unit), err == nil
 }
+
+var escaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
+
+// Quote returns the literal of a text.
+func Quote(text string) string { return `"` + escaper.Replace(text) + `"` }

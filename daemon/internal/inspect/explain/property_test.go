@@ -43,6 +43,15 @@ var statements = []string{
 	`groupBy(k) setProp("k", k.first()) setProp("a", a.filter(not(empty(current))).last()) setProp("b", b.reverse()) explode("b")`,
 	`groupBy(k) groupBy(true) setProp("k", k.flat().at(1)) setProp("a", a.last().first()) setProp("b", b.flat().sort().first())`,
 	`setProp("a", [b, a]) explode("a")`,
+	`groupBy(k) setProp("k", k.first()) setProp("a", a.max()) setProp("b", min(b.first(), b.last()))`,
+	`summarize(by(k), a = last(b), b = coalesce(min(a), maxBy(coalesce(b, a), a)))`,
+	`summarize(by(b = a), k = first(k), a = list(b).last())`,
+	`summarize(k = max(k), a = OTHER.find("k", min(k)).prop("a"), b = list(a)) explode("b")`,
+	`window(by(k), orderBy(desc(a)), a = lag(b), b = coalesce(lead(a, 2), fillDown(b), a))`,
+	`window(orderBy(b), a = running(max(a)), b = if(rank() > 1, moving(first(b), 2), b))`,
+	`unpivot(keep("k"), "b", "a") setProp("b", a)`,
+	`unpivot(keep("k"), "name", "value") pivot(by(k), name, coalesce(last(value), first(value)), ["a", "b"])`,
+	`pivot(by(k), if(empty(a), "a", "b"), max(b)) setProp("a", propOr("a", null)) setProp("b", propOr("b", null)) select("k", "a", "b")`,
 }
 
 func drawSource(t *rapid.T, id string) *table.Batch {

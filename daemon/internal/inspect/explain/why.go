@@ -15,6 +15,7 @@ type Question struct {
 	Node, Column string
 	Row          int
 	Where        string
+	More         string // asks for a part that the story left out
 }
 
 // Why tells the story of a cell.
@@ -44,7 +45,11 @@ func (r *Run) Why(q Question) (_ *Story, err error) {
 	root := t.Story(c, lineage.KindCell, fmt.Sprintf("row %d of %s%s", row+1, q.Node, text))
 	root.Node, root.At, root.Style, root.Exceptions = q.Node, "", s.Row(row).Column(column).Style(0), lineage.ExceptionsOf(s.Row(row), 0)
 	root.Problem = r.unwritten(q.Node)
-	return root.Add(lineage.RoleValue, t.Tell(c)), nil
+	story := t.Open(root.Add(lineage.RoleValue, t.Tell(c)), q.More)
+	if story == nil {
+		return nil, mistakef("this cell's story has no part %.40q; ask without it, and take one from that answer", q.More)
+	}
+	return story, nil
 }
 
 // matching counts the rows of which a test is true, and returns the first few.

@@ -3,7 +3,6 @@ package formula
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	language "github.com/weft/weft/daemon/internal/formula"
@@ -31,23 +30,35 @@ func (f *node) Trace(step *lineage.Step, _ string) *lineage.Stage {
 		for all[0].Calls("appendRows") && taken < len(all) && all[taken].Calls("appendRows") {
 			taken++
 		}
-		current, all = st.trace(all[:taken]), all[taken:]
-		// In a table with no columns every name reads as null, which holds only if the statements run together.
-		if len(current.Schema()) == 0 && current.Len() == 0 && len(all) > 0 && !slices.ContainsFunc(all, func(n *syntax.Node) bool { return n.Calls("appendRows") }) {
-			empty := st.stageFor(all[0], st.replay(f.Formula[all[0].Start:], current.Reader(), nil))
-			empty.IsSource = true
-			return empty
+		if !readsAnyName(all[0], current) {
+			current, all = st.trace(all[:taken]), all[taken:]
+			continue
 		}
+		for taken < len(all) && !all[taken].Calls("appendRows") {
+			taken++
+		}
+		current = st.stageFor(all[0], st.replay(f.Formula[all[0].Start:all[taken-1].End], current.Reader(), nil))
+		current.IsSource, all = true, all[taken:]
 	}
 	return current
 }
 
+// readsAnyName reports whether the statements from one on may read columns that are not there, as they can for want of
+// rows. That holds only while they run together.
+func readsAnyName(n *syntax.Node, in *lineage.Stage) bool {
+	return in.Len() == 0 && !n.Calls("appendRows") && (len(in.Schema()) == 0 || n.Calls("pivot") || n.Calls("flatten"))
+}
+
 func (st statement) textOf(n *syntax.Node) string { return st.source[n.Start:n.End] }
 
-func (st statement) stageFor(n *syntax.Node, rows *lineage.Table) *lineage.Stage {
+// shortly gives a part of the formula as a story shows it.
+func (st statement) shortly(n *syntax.Node) string {
 	const longest = 200
-	what := excerpt.Cut(strings.Join(strings.Fields(st.textOf(n)), " "), longest)
-	return st.NewStage(what, st.Lines[strings.Count(st.source[:n.Start], "\n")], rows)
+	return excerpt.Cut(strings.Join(strings.Fields(st.textOf(n)), " "), longest)
+}
+
+func (st statement) stageFor(n *syntax.Node, rows *lineage.Table) *lineage.Stage {
+	return st.NewStage(st.shortly(n), st.Lines[strings.Count(st.source[:n.Start], "\n")], rows)
 }
 
 func (st statement) replay(text string, rows table.Reader, tables map[string]table.Reader) *lineage.Table {
@@ -79,6 +90,14 @@ func (st statement) trace(run []*syntax.Node) *lineage.Stage {
 		return st.in
 	case n.Calls("groupBy"):
 		return st.grouped()
+	case n.Calls("summarize"), n.Calls("pivot"):
+		return st.summarized()
+	case n.Calls("window"):
+		return st.windowed()
+	case n.Calls("unpivot"):
+		return st.unpivoted()
+	case n.Calls("flatten"):
+		return st.flattened()
 	case language.WritesCells(n):
 		return st.written()
 	}
@@ -121,7 +140,7 @@ func (st statement) tellExploded(t *lineage.Teller, c lineage.Cell) *lineage.Sto
 
 func (st statement) grouped() *lineage.Stage {
 	out := st.applied()
-	groups := st.groupsBy(st.syntax.Args)
+	groups := st.groupsBy(st.syntax.Args, byKeyRule)
 	out.Links[0].Groups = groups
 	out.Tell = func(t *lineage.Teller, c lineage.Cell) *lineage.Story {
 		members := groups.Members(out.Links[0].Row(c.Row))
@@ -130,10 +149,14 @@ func (st statement) grouped() *lineage.Stage {
 			return t.Story(c, lineage.KindStep, fmt.Sprintf("%s made it member %d of %d in its group", out.What, c.Path[0]+1, len(members))).
 				Add(lineage.RoleValue, t.Tell(member))
 		}
-		return t.Story(c, lineage.KindStep, fmt.Sprintf("%s gathered it from %d rows", out.What, len(members))).
-			AddSome(lineage.RoleInput, len(members), func(i int) *lineage.Story {
-				return t.Tell(lineage.Cell{Stage: st.in, Row: int(members[i]), Column: c.Column})
-			})
+		cells := lineage.Members{
+			From: st.in, Rows: members, Columns: []lineage.Column{{Stage: st.in, Index: c.Column}},
+			Tell: func(row int) *lineage.Story { return t.Tell(lineage.Cell{Stage: st.in, Row: row, Column: c.Column}) },
+		}
+		if st.in.Schema()[c.Column].Type.IsNumber() {
+			cells.Numbers = st.in.TakeColumn(c.Column, members)
+		}
+		return t.Story(c, lineage.KindStep, fmt.Sprintf("%s gathered it from %s", out.What, lineage.RowCount(len(members)))).AddMembers(cells)
 	}
 	return out
 }

@@ -78,29 +78,21 @@ func (r *rowWrites) tell(t *lineage.Teller, c lineage.Cell, after int) *lineage.
 		return t.Follow(c, l)
 	}
 	w := r.writes[last]
-	value, original, copied := w.At(c.Path)
+	value, _, _ := w.At(c.Path)
 	here := r.stageFor(w.Syntax, nil)
 	story := t.Story(c, lineage.KindWrite, here.What)
 	story.At, story.Value = here.At, lineage.Show(value)
 	if t.IsSpent() {
-		return story
+		return story.GoesOn(func() *lineage.Story { return r.tell(t, c, after) })
 	}
-	told := []language.Read{original}
-	if copied {
-		story.Add(lineage.RoleValue, r.tellRead(t, c.Row, original))
-	} else {
-		told = distinct(w.Reads, nil)
-		story.AddSome(lineage.RoleInput, len(told), func(i int) *lineage.Story { return r.tellRead(t, c.Row, told[i]) })
-	}
-	story.AddSome(lineage.RoleKey, len(w.Lookups), func(i int) *lineage.Story { return r.tellLookup(t, c.Row, w.Lookups[i]) })
+	told := r.addCauses(story, w, c.Path, func(read language.Read) *lineage.Story { return r.tellRead(t, c.Row, read) })
 
 	// The cell that is replaced is told of once, though the value or a test may have read it too.
 	isReplaced := func(read language.Read) bool { return read.Table == "" && r.out.Schema().Find(read.Column) == c.Column }
 	tests := slices.DeleteFunc(distinct(w.Tests, told), isReplaced)
 	story.AddSome(lineage.RoleTest, len(tests), func(i int) *lineage.Story { return r.tellRead(t, c.Row, tests[i]) })
-	c.Path = nil
 	if lastWrite(r.writes[:last], r.out.Schema(), c.Column) >= 0 || l.Columns[c.Column] >= 0 {
-		before := r.tell(t, c, last)
+		before := r.tell(t, lineage.Cell{Stage: c.Stage, Row: c.Row, Column: c.Column}, last)
 		if story.Old = before.Value; !slices.ContainsFunc(told, func(read language.Read) bool { return isReplaced(read) && read.Column != "" }) {
 			story.Add(lineage.RoleBefore, before)
 		}
@@ -129,17 +121,35 @@ func (r *rowWrites) tellRead(t *lineage.Teller, row int, read language.Read) *li
 	if read.Table == "" {
 		return r.tell(t, lineage.Cell{Stage: r.out, Row: row, Column: r.out.Schema().Find(read.Column), Path: read.Path}, read.After)
 	}
-	from := r.Named(read.Table)
+	return r.tellLookedUp(t, read)
+}
+
+func (st statement) tellLookedUp(t *lineage.Teller, read language.Read) *lineage.Story {
+	from := st.Named(read.Table)
 	return t.Tell(lineage.Cell{Stage: from, Row: read.Row, Column: from.Schema().Find(read.Column), Path: read.Path})
 }
 
-func (r *rowWrites) tellLookup(t *lineage.Teller, row int, lookup language.Lookup) *lineage.Story {
-	k := lineage.KeysIn(r.NodeOf(lookup.Table), r.NamedRows(lookup.Table), lookup.Columns)
+// addCauses adds what a write's value, or an element of it, was made from. It returns the reads that it has told of.
+func (st statement) addCauses(story *lineage.Story, w language.Write, path []int, tellRead func(language.Read) *lineage.Story) []language.Read {
+	_, original, copied := w.At(path)
+	told := []language.Read{original}
+	if copied {
+		story.Add(lineage.RoleValue, tellRead(original))
+	} else {
+		told = distinct(w.Reads, nil)
+		story.AddSome(lineage.RoleInput, len(told), func(i int) *lineage.Story { return tellRead(told[i]) })
+	}
+	story.AddSome(lineage.RoleKey, len(w.Lookups), func(i int) *lineage.Story { return st.tellLookup(w.Lookups[i], tellRead) })
+	return told
+}
+
+func (st statement) tellLookup(lookup language.Lookup, tellRead func(language.Read) *lineage.Story) *lineage.Story {
+	k := lineage.KeysIn(st.NodeOf(lookup.Table), st.NamedRows(lookup.Table), lookup.Columns)
 	tell := k.Lookup
 	if lookup.AsOf {
 		tell = k.LookupAsOf
 	}
 	story, reads := tell(lookup.Keys, lookup.Rows), distinct(lookup.KeyReads, nil)
-	story.Node = r.Place.Node
-	return story.AddSome(lineage.RoleKey, len(reads), func(i int) *lineage.Story { return r.tellRead(t, row, reads[i]) })
+	story.Node = st.Place.Node
+	return story.AddSome(lineage.RoleKey, len(reads), func(i int) *lineage.Story { return tellRead(reads[i]) })
 }
