@@ -39,6 +39,11 @@ linters:
           deny:
             - pkg: github.com/weft/weft/plugins
               desc: only cmd/weft imports the bundled plugins
+        only-tests-use-sdktest:
+          files: ["!$test", "!**/flowtest/**"]
+          deny:
+            - pkg: github.com/weft/weft/sdk/sdktest
+              desc: the product runs nodes on the engine
         the-engine-only-runs-graphs:
           files: ["**/daemon/internal/engine/**", "!$test"]
           deny:
