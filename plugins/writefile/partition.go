@@ -51,8 +51,6 @@ func (s *settings) checkPartitions() *sdk.Problem {
 		return &sdk.Problem{Place: sdk.At("partitionBy"), Message: fmt.Sprintf("the path has no {%s}, so the groups would share one file", s.PartitionBy[unused])}
 	case placeholder.MatchString(place.Origin(s.Path)):
 		return &sdk.Problem{Place: sdk.At("path"), Message: "a column cannot choose the server or the bucket"}
-	case len(used) > 0 && len(s.Sheets) > 0:
-		return &sdk.Problem{Place: sdk.At("partitionBy"), Message: "partitionBy divides the row set, so it cannot go with sheets"}
 	}
 	return nil
 }
@@ -83,7 +81,7 @@ func pathPart(v table.Value) string {
 // partitions numbers the groups of rows, in order of first appearance.
 type partitions struct {
 	*settings
-	columns []int
+	columns []int // of the table that is being read
 	numbers map[string]int32 // by the texts of their values
 	paths   []string
 	owners  map[string]owner // of each path
@@ -149,43 +147,78 @@ type owner struct {
 	number int32
 }
 
-// stageGroups returns the receipt, which has a row for each file.
-func (s *settings) stageGroups(ctx context.Context, staged place.Staging, job format.Job) (*table.Batch, error) {
-	sheet := job.Tables[0]
-	schema := sheet.Rows.Schema()
-	p := &partitions{settings: s, numbers: map[string]int32{}, owners: map[string]owner{}}
-	receipt := table.Schema{{Name: "rows", Type: table.Int}, {Name: "target", Type: table.Text}}
-	for _, name := range s.PartitionBy {
-		at, err := schema.Lookup(name)
-		if err != nil {
-			return nil, &sdk.Failure{Place: sdk.At("partitionBy"), Code: "columns", Message: err.Error()}
+// fields returns the columns that divide the tables. Every table must have them, or each file would show all its rows.
+func (s *settings) fields(tables []xlsx.Sheet) (table.Schema, error) {
+	fields := make(table.Schema, len(s.PartitionBy))
+	for i, name := range s.PartitionBy {
+		fields[i].Name = name
+		for _, sheet := range tables {
+			schema := sheet.Rows.Schema()
+			at, err := schema.Lookup(name)
+			switch {
+			case err != nil:
+			case at < 0 || schema[at].Type == table.Null:
+			case fields[i].Type == table.Null:
+				fields[i] = schema[at]
+			case fields[i].Type != schema[at].Type:
+				err = fmt.Errorf("the column %q is %s, but %s in an earlier sheet; give them one type", name, schema[at].Type, fields[i].Type)
+			}
+			if err != nil && len(s.Sheets) > 0 {
+				err = fmt.Errorf("sheet %q: %w", sheet.Name, err)
+			}
+			if err != nil {
+				return nil, &sdk.Failure{Place: sdk.At("partitionBy"), Code: "columns", Message: err.Error()}
+			}
 		}
-		field := table.Field{Name: name}
-		if at >= 0 {
-			field = schema[at]
-		}
-		if receipt.Find(field.Name) >= 0 {
-			field.Name += "_2"
-		}
-		p.columns, p.values, receipt = append(p.columns, at), append(p.values, table.NewBuilder(field.Type, 0)), append(receipt, field)
 	}
-	sorted := newGroupSorter(schema)
-	defer sorted.close()
-	if err := table.Each(sheet.Rows, func(batch *table.Batch) error {
+	return fields, nil
+}
+
+// divide reads a table into its groups.
+func (p *partitions) divide(rows table.Reader, sorted *groupSorter) error {
+	defer sorted.finish()
+	p.columns = p.columns[:0]
+	for _, name := range p.PartitionBy {
+		at, _ := rows.Schema().Lookup(name)
+		p.columns = append(p.columns, at)
+	}
+	return table.Each(rows, func(batch *table.Batch) error {
 		groups, err := p.of(batch)
 		if err != nil {
 			return err
 		}
 		return sorted.add(batch, groups)
-	}); err != nil {
+	})
+}
+
+// stageGroups returns the receipt, which has a row for each file.
+func (s *settings) stageGroups(ctx context.Context, staged place.Staging, job format.Job) (*table.Batch, error) {
+	fields, err := s.fields(job.Tables)
+	if err != nil {
 		return nil, err
 	}
-	sorted.finish()
+	p := &partitions{settings: s, numbers: map[string]int32{}, owners: map[string]owner{}}
+	receipt := table.Schema{{Name: "rows", Type: table.Int}, {Name: "target", Type: table.Text}}
+	for _, field := range fields {
+		if receipt.Find(field.Name) >= 0 {
+			field.Name += "_2"
+		}
+		p.values, receipt = append(p.values, table.NewBuilder(field.Type, 0)), append(receipt, field)
+	}
+	sorted := make([]*groupSorter, len(job.Tables))
+	for i, sheet := range job.Tables {
+		sorted[i] = newGroupSorter(sheet.Rows.Schema())
+		defer sorted[i].close()
+		if err := p.divide(sheet.Rows, sorted[i]); err != nil {
+			return nil, err
+		}
+	}
 	counts, targets := make([]int64, len(p.paths)), table.NewBuilder(table.Text, len(p.paths))
 	job.Log = slog.New(slog.DiscardHandler) // or it would say the same for each file
 	for number, path := range p.paths {
-		job.Tables = []xlsx.Sheet{{Name: sheet.Name, Rows: sorted.group(int64(number))}}
-		var err error
+		for i := range job.Tables {
+			job.Tables[i].Rows = sorted[i].group(int64(number))
+		}
 		if counts[number], err = stage(ctx, staged, path, job); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}

@@ -39,6 +39,15 @@ func (s *settings) checkWires(info sdk.Info, choice format.Choice) *sdk.Problem 
 	return &sdk.Problem{Message: fmt.Sprintf("node %q has several wires, so it starts with no rows and would never have any", info.Node), Hint: hint}
 }
 
+// Needs leaves the wires unopened unless they are sheets, so that a merge slot reads only the columns that it wants.
+func (s *settings) Needs(sdk.Info) sdk.Needs {
+	needs := sdk.Needs{Tables: map[string]sdk.Wanted{}}
+	for _, handle := range s.Sheets {
+		needs.Tables[handle] = sdk.Wanted{}
+	}
+	return needs
+}
+
 // open returns the tables to write: those that sheets names, or else the row set.
 func (s *settings) open(ctx context.Context, op sdk.Op) ([]xlsx.Sheet, error) {
 	if len(s.Sheets) == 0 {

@@ -215,6 +215,8 @@ func (n watchedNode) Check(info sdk.Info) []sdk.Problem {
 	return nil
 }
 
+func (n watchedNode) Needs(info sdk.Info) sdk.Needs { return n.Node.(sdk.Needer).Needs(info) }
+
 func (n watchedNode) Run(ctx context.Context, op sdk.Op) error {
 	defer n.subject.stir()
 	err := n.Node.Run(ctx, watchedOp{op, n.subject})
