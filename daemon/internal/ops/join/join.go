@@ -25,7 +25,7 @@ const codeColumns = "columns"
 func Type() sdk.NodeType {
 	return sdk.Define[join](sdk.Spec{
 		Type: "join", Role: sdk.Combiner, Inputs: []string{leftSide, rightSide}, ReadsTables: true, Describes: true,
-		Help:    "Pairs the rows of two wires whose keys match.",
+		Help:    "Pairs the rows of two wires whose keys match, or that pass a test.",
 		Example: sdk.Example{Settings: "keys = [\"id\"]\njoinType = \"left\""},
 	})
 }
@@ -40,8 +40,11 @@ func FromFormat1(recorded []byte) ([]byte, error) {
 }
 
 type join struct {
-	JoinType          string        `default:"inner" enum:"inner,left,right,full" help:"Which rows without a match are kept."`
-	Keys              []key         `required:"true" help:"What must match: a column that both sides have, or { left, right }."`
+	JoinType          string        `default:"inner" enum:"inner,left,right,full,semi,anti" help:"left, right and full also keep the rows without a match. semi gives only the left rows that have a match, and anti those that have none."`
+	Keys              []key         `help:"What must match: a column that both sides have, or { left, right }. With where, it may be left out."`
+	Where             string        `code:"formula" help:"A test that a pair must pass too, such as left.prop(\"paid\") >= right.prop(\"due\")."`
+	Closest           string        `code:"formula" help:"An expression of a pair. Each left row keeps only the match for which it is least, and of ties the first."`
+	OneToOne          bool          `help:"Matches each row of either side at most once, taking the closest pairs first."`
 	OutputFields      []outputField `help:"The columns to give, in order. Without it: the left's, then the right's new ones."`
 	SharedColumns     string        `default:"both" enum:"both,right" help:"A column that both sides have takes the right's cell. both also keeps the left's, as a last column NAME_left; right drops it."`
 	BuildSide         string        `default:"auto" enum:"auto,left,right" help:"The side held in the hash table. auto takes the smaller."`
