@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/weft/weft/daemon/internal/prune"
 	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/sdk/table"
 )
@@ -25,7 +26,8 @@ type shuffledSide struct {
 	keyColumns []int
 }
 
-func (j *join) joinOnDisk(ctx context.Context, left, right *side, out *output) error {
+// joinOnDisk leaves the parts to byPairs, unless that is nil.
+func (j *join) joinOnDisk(ctx context.Context, left, right *side, out *output, byPairs *pairJoin) error {
 	hasher, bound := right.newKeySet(), newPairBound()
 	d := &diskJoin{left: newShuffledSide(ctx, left, hasher, bound), right: newShuffledSide(ctx, right, hasher, bound), out: out, bound: bound}
 	defer d.left.Close()
@@ -38,18 +40,21 @@ func (j *join) joinOnDisk(ctx context.Context, left, right *side, out *output) e
 	if build, _ := j.buildSideSoFar(left, right); j.overLimit(build) {
 		return build.limitFailure(j.BuildSideRowLimit)
 	}
-	if err := d.countPairs(j.OutputRowLimit); err != nil {
+	joinParts := d.joinParts
+	if byPairs != nil {
+		joinParts = func() error { return byPairs.onDisk(d) }
+	} else if err := d.countPairs(j.OutputRowLimit); err != nil {
 		return err
 	}
 	if j.Order == "any" {
 		d.beginRun = func() table.Writer { return out.port }
-		return d.joinParts()
+		return joinParts()
 	}
 	out.ordered = spill.WithPosition(out.schema)
 	runs := spill.NewRuns(ctx, out.ordered, spill.ByPosition)
 	defer runs.Close()
 	d.beginRun = runs.Begin
-	if err := d.joinParts(); err != nil {
+	if err := joinParts(); err != nil {
 		return err
 	}
 	d.left.Close()
@@ -72,6 +77,9 @@ func newShuffledSide(ctx context.Context, from *side, hasher *table.KeySet, boun
 		s.keyColumns = append(s.keyColumns, part.column)
 	}
 	s.Shuffle = spill.NewShuffle(ctx, from.budget, s.schema, func(batch *table.Batch) []int32 {
+		if len(s.keyColumns) == 0 {
+			return make([]int32, batch.Len())
+		}
 		hashes := hasher.Hash(s.keyed(batch).keys...)
 		bound.add(from.name, hashes)
 		return hashes
@@ -97,6 +105,44 @@ func (s shuffledSide) keyed(batch *table.Batch) keyed {
 	return k
 }
 
+func (s shuffledSide) reader(part int) (next func() (keyed, error), _ error) {
+	rows, err := s.Part(part)
+	return func() (keyed, error) {
+		batch, err := rows.Next()
+		if err != nil {
+			return keyed{}, err
+		}
+		return s.keyed(batch), nil
+	}, err
+}
+
+func (s shuffledSide) blocks(part int, do func(block keyed, last bool) error) error {
+	rows, err := s.Part(part)
+	if err != nil {
+		return err
+	}
+	return spill.Blocks(rows, s.budget, func(block *table.Batch, last bool) error { return do(s.keyed(block), last) })
+}
+
+// narrowPart returns a whole part, with only its keys and the cells that where and closest read.
+func (s shuffledSide) narrowPart(part int) (keyed, error) {
+	rows, err := s.Part(part)
+	if err != nil {
+		return keyed{}, err
+	}
+	schema, pile := slices.Clone(rows.Schema()), &spill.Pile{}
+	for at, field := range schema {
+		if !slices.Contains(s.keyColumns, at) && !slices.Contains(s.tested, at) {
+			schema[at] = field.AsUnread()
+		}
+	}
+	err = table.Each(rows, func(batch *table.Batch) error {
+		pile.Add(table.NewBatch(schema, prune.Columns(batch, schema), batch.Len()))
+		return nil
+	})
+	return s.keyed(pile.Whole(schema)), err
+}
+
 func (d *diskJoin) joinParts() error {
 	for part := range spill.Parts {
 		var matched []bool // for each of the left's rows in this part, in any block so far
@@ -112,13 +158,7 @@ func (d *diskJoin) joinParts() error {
 
 // eachBlock builds the right's part a block at a time, so the left's is read once for each.
 func (d *diskJoin) eachBlock(part int, do func(built *hashTable, last bool) error) error {
-	rights, err := d.right.Part(part)
-	if err != nil {
-		return err
-	}
-	return spill.Blocks(rights, d.right.budget, func(block *table.Batch, last bool) error {
-		return do(newHashTable(d.right.side, d.right.keyed(block), d.out), last)
-	})
+	return d.right.blocks(part, func(block keyed, last bool) error { return do(newHashTable(d.right.side, block, d.out), last) })
 }
 
 func (d *diskJoin) joinBlock(part int, built *hashTable, matched []bool, last bool) ([]bool, error) {

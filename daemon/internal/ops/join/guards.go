@@ -33,10 +33,15 @@ func (s *side) guardFailure() error {
 	return nil
 }
 
-func logMatches(log *slog.Logger, left, right *side) {
+func (j *join) logMatches(log *slog.Logger, left, right *side) {
 	matched := func(s *side) int64 { return s.rows - s.unmatched.count }
-	log.Info(fmt.Sprintf("matched %d of %d left rows and %d of %d right rows", matched(left), left.rows, matched(right), right.rows))
-	if matched(left) == 0 && left.rows+right.rows > 0 {
+	if j.filters() && !j.OneToOne && !right.mustMatch {
+		// A row's search ends at its first match, so the right's matches are not known.
+		log.Info(fmt.Sprintf("matched %d of %d left rows against %d right rows", matched(left), left.rows, right.rows))
+	} else {
+		log.Info(fmt.Sprintf("matched %d of %d left rows and %d of %d right rows", matched(left), left.rows, matched(right), right.rows))
+	}
+	if matched(left) == 0 && left.rows+right.rows > 0 && j.JoinType != "anti" {
 		log.Warn(fmt.Sprintf("no row matched; left keys: %s; right keys: %s", &left.unmatched, &right.unmatched))
 	}
 }

@@ -64,9 +64,12 @@ func (h *hashTable) probe(k keyed, keepUnmatched bool) *pairs {
 // batchLimit lets a probing batch come out whole as a rule, while a long cell that is matched often cannot swell one
 // without bound.
 func (h *hashTable) batchLimit(probed *table.Batch) int {
+	return rowsPerBatch(rowSizeOf(probed), h.builtSize)
+}
+
+func rowsPerBatch(a, b rowSize) int {
 	const usual, worst = 4 * table.BatchBytes, 32 * table.BatchBytes
-	size := rowSizeOf(probed)
-	return max(1, min(usual/(size.mean+h.builtSize.mean), worst/(size.most+h.builtSize.most)))
+	return max(1, min(usual/(a.mean+b.mean), worst/(a.most+b.most)))
 }
 
 // next returns nil after the last batch.

@@ -81,9 +81,8 @@ type outputField struct {
 }
 
 func (j *join) Check(info sdk.Info) (problems []sdk.Problem) {
-	if len(j.Keys) == 0 {
-		problems = append(problems, sdk.Problem{Place: sdk.At("keys"), Message: "a join needs at least one key", Hint: `such as keys = ["id"]`})
-	}
+	_, _, problems = j.pairExpressions(info)
+	problems = append(problems, j.checkCombination()...)
 	for i, key := range j.Keys {
 		problems = append(problems, formula.ProblemsIn(checkKey(key.Left, info), "keys", strconv.Itoa(i), leftSide)...)
 		if key.Right != key.Left {
@@ -111,12 +110,13 @@ func (j *join) Run(ctx context.Context, op sdk.Op) error {
 	if op.Info().Traced {
 		j.Order = "stable" // which is one of the orders that "any" allows, and can be made again row for row
 	}
-	left, right, err := j.openSides(ctx, op)
+	left, right, c, err := j.openSides(ctx, op)
 	if err != nil {
 		return err
 	}
 	defer left.close()
 	defer right.close()
+	defer c.close()
 	if err := j.refuseConstantKeys(left, right); err != nil {
 		return err
 	}
@@ -129,14 +129,21 @@ func (j *join) Run(ctx context.Context, op sdk.Op) error {
 	if err != nil {
 		return err
 	}
-	if err = j.joinInMemory(ctx, left, right, out); errors.Is(err, errNoRoom) {
+	var byPairs *pairJoin
+	if j.picksPairs() || j.filters() {
+		byPairs = &pairJoin{join: j, ctx: ctx, condition: c, left: left, right: right, out: out}
+		err = byPairs.inMemory()
+	} else {
+		err = j.joinInMemory(ctx, left, right, out)
+	}
+	if errors.Is(err, errNoRoom) {
 		op.Log().Info("the rows do not fit in memory, so they are joined on disk")
-		err = j.joinOnDisk(ctx, left, right, out)
+		err = j.joinOnDisk(ctx, left, right, out, byPairs)
 	}
 	if err != nil {
 		return err
 	}
-	logMatches(op.Log(), left, right)
+	j.logMatches(op.Log(), left, right)
 	return cmp.Or(left.guardFailure(), right.guardFailure())
 }
 

@@ -29,6 +29,9 @@ type layout struct {
 }
 
 func (j *join) layOut(left, right table.Schema) ([]column, error) {
+	if j.filters() {
+		right = nil
+	}
 	l := layout{left: left, right: right}
 	for _, key := range j.Keys {
 		if pair := [2]int{left.Find(key.Left), right.Find(key.Right)}; pair[0] >= 0 && pair[1] >= 0 {

@@ -13,6 +13,13 @@ import (
 var sides = [2]string{leftSide, rightSide}
 
 func (j *join) MatchedKeys(step *lineage.Step) *[2]lineage.Keys {
+	if j.picksPairs() {
+		return nil // the keys do not tell which rows matched
+	}
+	return j.keysIn(step)
+}
+
+func (j *join) keysIn(step *lineage.Step) *[2]lineage.Keys {
 	var both [2]lineage.Keys
 	for i, side := range sides {
 		both[i].Owner = step.NodeOf(side)
@@ -27,13 +34,17 @@ func (j *join) MatchedKeys(step *lineage.Step) *[2]lineage.Keys {
 // traced is a join's stage.
 type traced struct {
 	*lineage.Stage
-	keys func() *[2]lineage.Keys
+	settings *join
+	step     *lineage.Step
+	keys     func() *[2]lineage.Keys
+	pairs    func() *lineage.Table
 }
 
 func (j *join) Trace(step *lineage.Step, _ string) *lineage.Stage {
 	left, right := step.Named(leftSide), step.Named(rightSide)
 	rows := step.Replay(step.Settings, nil, map[string]table.Reader{leftSide: left.Numbered(1), rightSide: right.Numbered(1)})[sdk.Out]
-	out := traced{step.NewStage(fmt.Sprintf("join %q", step.Place.Node), step.Line, rows), sync.OnceValue(func() *[2]lineage.Keys { return j.MatchedKeys(step) })}
+	out := traced{Stage: step.NewStage(fmt.Sprintf("join %q", step.Place.Node), step.Line, rows), settings: j, step: step}
+	out.keys, out.pairs = sync.OnceValue(func() *[2]lineage.Keys { return j.keysIn(step) }), sync.OnceValue(out.replayPairs)
 	out.Links = []lineage.Link{
 		out.RowsBy(left, func(origin table.Origin) int { return int(origin.Row) - 1 }),
 		out.RowsBy(right, func(origin table.Origin) int { return int(origin.Table) - 1 }),
@@ -42,16 +53,14 @@ func (j *join) Trace(step *lineage.Step, _ string) *lineage.Stage {
 		out.Links[0].Columns[i], out.Links[1].Columns[i] = c.Left, c.Right
 	}
 	out.Links[0].Name, out.Links[1].Name = step.NodeOf(leftSide), step.NodeOf(rightSide)
-	out.Tell = out.tell
+	if out.Tell = out.tell; j.filters() {
+		out.Tell = out.tellKept
+	}
 	out.Dropped = func(from lineage.Link, row int) string {
-		side := slices.IndexFunc(out.Links, func(l lineage.Link) bool { return l.From == from.From })
-		return out.miss(side, row)
+		return out.dropped(slices.IndexFunc(out.Links, func(l lineage.Link) bool { return l.From == from.From }), row)
 	}
 	return out.Stage
 }
-
-// miss says why a row of one side has no match on the other.
-func (s traced) miss(side, row int) string { return s.keys()[1-side].Miss(s.keys()[side].At(row)) }
 
 func (s traced) tell(t *lineage.Teller, c lineage.Cell) *lineage.Story {
 	has := func(side int) bool { return s.Links[side].Columns[c.Column] >= 0 && s.Links[side].Row(c.Row) >= 0 }
@@ -72,8 +81,8 @@ func (s traced) tell(t *lineage.Teller, c lineage.Cell) *lineage.Story {
 		return t.Story(c, lineage.KindJoin, fmt.Sprintf("%s kept row %d of %s, though %s", s.What, ownRow+1, own.Name, s.miss(side, ownRow))).
 			Add(lineage.RoleValue, t.Tell(c.Through(own)))
 	default:
-		story = t.Story(c, lineage.KindJoin, fmt.Sprintf("%s took it from row %d of %s, whose %s matched row %d of %s", s.What, ownRow+1, own.Name,
-			keys[side].Describe(keys[side].At(ownRow)), otherRow+1, other.Name)).Add(lineage.RoleValue, t.Tell(c.Through(own)))
+		story = t.Story(c, lineage.KindJoin, fmt.Sprintf("%s took it from row %d of %s, %s", s.What, ownRow+1, own.Name,
+			s.matched(side, ownRow, otherRow, "whose"))).Add(lineage.RoleValue, t.Tell(c.Through(own)))
 		if has(1-side) && c.Through(other).Value().String() != c.Value().String() {
 			story.Old = lineage.Show(c.Through(other).Value())
 			story.Add(lineage.RoleBefore, t.Tell(c.Through(other)))
@@ -82,6 +91,7 @@ func (s traced) tell(t *lineage.Teller, c lineage.Cell) *lineage.Story {
 			return story
 		}
 	}
+	s.addTested(t, story, 1-side, otherRow)
 	for _, name := range keys[1-side].Names {
 		at := other.From.Schema().Find(name)
 		if at < 0 {

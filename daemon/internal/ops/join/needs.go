@@ -24,6 +24,12 @@ func (j *join) Needs(info sdk.Info) sdk.Needs {
 			needs.Tables[side] = needs.Tables[side].Or(wanted)
 		}
 	}
+	where, closest, _ := j.pairExpressions(info)
+	for _, pair := range []*formula.Pair{where, closest} {
+		if pair != nil {
+			needs = needs.Or(pair.Needs(info))
+		}
+	}
 	return needs
 }
 
@@ -39,6 +45,11 @@ func (j *join) given(side string, wanted sdk.Wanted) sdk.Wanted {
 		}
 		return listed
 	}
+	if j.filters() && side == leftSide {
+		return wanted.With()
+	} else if j.filters() {
+		return sdk.Only()
+	}
 	given := wanted
 	if side == leftSide && !wanted.Only {
 		given = sdk.Wanted{} // a column that is dropped may live on as its copy
@@ -50,7 +61,7 @@ func (j *join) given(side string, wanted sdk.Wanted) sdk.Wanted {
 	return given
 }
 
-// leaveUnread settles the output's columns, and has the sides let go of every cell that is no plain key and gives none.
+// leaveUnread settles the output's columns, and has the sides let go of every cell that is no plain key, is not tested and gives none.
 func (o *output) leaveUnread(wanted sdk.Wanted, left, right *side) {
 	kept := [2]map[int]bool{{}, {}}
 	for _, c := range o.columns {
@@ -65,6 +76,9 @@ func (o *output) leaveUnread(wanted sdk.Wanted, left, right *side) {
 	for i, s := range []*side{left, right} {
 		for _, part := range s.parts {
 			kept[i][part.column] = true
+		}
+		for _, at := range s.tested {
+			kept[i][at] = true
 		}
 		for at, field := range s.source.Schema() {
 			if !kept[i][at] {

@@ -36,7 +36,7 @@ func (j *join) newOutput(op sdk.Op, left, right *side) (*output, error) {
 	}
 	o.leaveUnread(op.Info().Wanted, left, right)
 	announced := o.schema
-	if op.Info().Describing && len(j.OutputFields) == 0 && (len(left.schema) == 0 || len(right.schema) == 0) {
+	if op.Info().Describing && len(j.OutputFields) == 0 && (len(left.schema) == 0 || (len(right.schema) == 0 && !j.filters())) {
 		announced = nil
 	}
 	o.port, err = op.Output(sdk.Out, announced)

@@ -25,12 +25,22 @@ func (k keyed) take(rows []int32) keyed {
 	return taken
 }
 
+func (k keyed) slice(start, end int) keyed {
+	sliced := keyed{rows: k.rows.Slice(start, end)}
+	for _, part := range k.keys {
+		sliced.keys = append(sliced.keys, part.Slice(start, end))
+	}
+	return sliced
+}
+
 // side is one input of a join, and what has been learnt about it.
 type side struct {
 	name           string
 	source         table.Reader
 	schema         table.Schema // of its rows once they have their keys
 	parts          []keyPart
+	tested         []int // the columns that where and closest read
+	bytesPerRow    int   // that a held row takes beside its cells
 	keepsUnmatched bool
 	mustMatch      bool
 	budget         *spill.Budget
@@ -44,13 +54,13 @@ type side struct {
 	repeats     *repeats // nil unless its keys must be unique
 }
 
-func (j *join) openSides(ctx context.Context, op sdk.Op) (left, right *side, err error) {
+func (j *join) openSides(ctx context.Context, op sdk.Op) (left, right *side, c condition, err error) {
 	defer op.ReleaseTables()
 	budget := spill.BudgetOf(ctx)
 	left, right = &side{name: leftSide, budget: budget, claim: budget.Claim()}, &side{name: rightSide, budget: budget, claim: budget.Claim()}
 	for _, s := range []*side{left, right} {
 		if s.source, err = op.Table(ctx, s.name); err != nil {
-			return nil, nil, err
+			return nil, nil, c, err
 		}
 	}
 	for _, s := range []*side{left, right} {
@@ -61,7 +71,7 @@ func (j *join) openSides(ctx context.Context, op sdk.Op) (left, right *side, err
 			if err != nil {
 				left.close()
 				right.close()
-				return nil, nil, err
+				return nil, nil, c, err
 			}
 			s.parts = append(s.parts, part)
 		}
@@ -69,7 +79,21 @@ func (j *join) openSides(ctx context.Context, op sdk.Op) (left, right *side, err
 			s.repeats = newRepeats(ctx, s)
 		}
 	}
-	return left, right, nil
+	if c, err = j.bindCondition(ctx, op, [2]table.Schema{left.source.Schema(), right.source.Schema()}); err != nil {
+		left.close()
+		right.close()
+		return nil, nil, c, err
+	}
+	for i, s := range []*side{left, right} {
+		const ofIndex, ofTree, ofChoice = 48, 96, 64
+		if s.tested, s.bytesPerRow = c.columns(i), ofIndex; j.picksPairs() {
+			s.bytesPerRow += ofTree
+		}
+		if j.OneToOne {
+			s.bytesPerRow += ofChoice
+		}
+	}
+	return left, right, c, nil
 }
 
 // keySchema has a column for each part of the key.
@@ -127,13 +151,12 @@ func (s *side) read() (keyed, error) {
 // hold keeps rows until they can be joined, and reports whether there is room for them.
 func (s *side) hold(k keyed) bool {
 	// They will be copied into one batch, and indexed.
-	const indexBytes = 48
 	size := k.rows.Size()
 	for _, part := range k.keys {
 		size += part.Size()
 	}
 	s.held = append(s.held, k)
-	return s.claim.Grow(int64(2*size + indexBytes*k.rows.Len()))
+	return s.claim.Grow(int64(2*size + s.bytesPerRow*k.rows.Len()))
 }
 
 // takeHeld hands over the first of the held batches, if there is one.
@@ -145,21 +168,28 @@ func (s *side) takeHeld() (k keyed, ok bool) {
 	return k, ok
 }
 
+// next hands over a batch of the held rows, or else of the rest.
+func (s *side) next() (keyed, error) {
+	if k, ok := s.takeHeld(); ok {
+		return k, nil
+	}
+	s.claim.Release()
+	return s.read()
+}
+
 // each hands over the held rows and then the rest.
-func (s *side) each(do func(keyed) error) (err error) {
-	for err == nil {
-		k, ok := s.takeHeld()
-		if !ok {
-			s.claim.Release()
-			if k, err = s.read(); errors.Is(err, io.EOF) {
-				return nil
-			}
+func (s *side) each(do func(keyed) error) error {
+	for {
+		k, err := s.next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
 		}
-		if err == nil {
-			err = do(k)
+		if err := do(k); err != nil {
+			return err
 		}
 	}
-	return err
 }
 
 func (s *side) close() {
