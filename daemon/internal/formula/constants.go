@@ -12,7 +12,7 @@ import (
 // This file refuses a constant that stands where a column was meant, such as "status" == "open", which in SQL would
 // read one. Each would run, and give a wrong table.
 
-var comparing = []string{"equal", "!=", "<", "<=", ">", ">=", "empty"}
+var comparing = []string{"equal", "!=", "<", "<=", ">", ">=", "between", "empty"}
 
 func isLiteral(n *syntax.Node) bool {
 	return n.Kind == syntax.Literal || (n.Calls(syntax.Negate) && n.Args[0].Kind == syntax.Literal)

@@ -39,6 +39,12 @@ func (p *Program) comparisons(n *syntax.Node, info sdk.Info) (filters []sdk.Filt
 		}
 		return filters, true
 	}
+	if n.Calls("between") {
+		bound := func(comparison string, arg int) *syntax.Node {
+			return &syntax.Node{Kind: syntax.Call, Name: comparison, Args: []*syntax.Node{n.Args[0], n.Args[arg]}}
+		}
+		return p.comparisons(&syntax.Node{Kind: syntax.Call, Name: "and", Args: []*syntax.Node{bound(">=", 1), bound("<=", 2)}}, info)
+	}
 	comparison := n.Name
 	if n.Calls("equal") {
 		comparison = "=="

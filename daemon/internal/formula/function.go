@@ -94,9 +94,9 @@ func init() {
 		{"Row", rowFunctions},
 		{"Tables", tableFunctions},
 		{"Logic", slices.Concat(logicFunctions, comparisons)},
-		{"Text", slices.Concat(textFunctions, patternFunctions)},
+		{"Text", slices.Concat(textFunctions, patternFunctions, nameFunctions)},
 		{"Numbers", numberFunctions},
-		{"Dates", dateFunctions},
+		{"Dates", slices.Concat(dateFunctions, calendarFunctions)},
 		{"Lists", slices.Concat(listFunctions, perElementFunctions, summaryFunctions)},
 		{"Conversion", conversions},
 	}

@@ -3,6 +3,7 @@ package formula
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/weft/weft/daemon/internal/sorting"
 	"github.com/weft/weft/internal/convert"
@@ -41,6 +42,11 @@ var comparisons = []*function{
 		signature: "a >= b", takes: []need{aValue}, bind: ordering([3]bool{false, true, true}),
 		help:    "Greater than, or the same.",
 		example: `qty >= null`, result: `null`,
+	},
+	{
+		signature: "between(x, low, high)", takes: []need{aValue}, bind: between,
+		help:    "True if x is at least low and at most high.",
+		example: `qty.between(2, 5)`, result: `true`,
 	},
 }
 
@@ -146,24 +152,44 @@ func (c *call) comparable(args []*node) []*node {
 // ordering makes a comparison, from its results for less, the same and greater.
 func ordering(results [3]bool) func(*call) *node {
 	return func(c *call) *node {
-		if c.args = c.comparable(c.args); c.args[0].typ != c.args[1].typ && !c.args[0].typ.IsNumber() {
-			c.args = c.onOneClock(c.args)
-		}
-		return c.computes(table.Bool, func(in *operands) *table.Column {
-			a, b := in.args[0], in.args[1]
-			order, aMask, bMask := sorting.Order(a, b), mask(a), mask(b)
-			if a.Offsets() != nil {
-				return in.bools(func(i int) (bool, error) { return results[1+order(i&aMask, i&bMask)], checkOrdered(in, i) })
-			}
-			truths := make([]bool, in.n)
-			for i := range truths {
-				truths[i] = !in.isNull(i) && results[1+order(i&aMask, i&bMask)]
-			}
-			denyNaN(truths, a)
-			denyNaN(truths, b)
-			return table.NewBools(truths, in.nulls)
-		})
+		c.makeComparable()
+		return c.computes(table.Bool, func(in *operands) *table.Column { return compareWith(in, 1, results) })
 	}
+}
+
+func (c *call) makeComparable() {
+	c.args = c.comparable(c.args)
+	if typ := c.args[0].typ; !typ.IsNumber() && slices.ContainsFunc(c.args, func(arg *node) bool { return arg.typ != typ }) {
+		c.args = c.onOneClock(c.args)
+	}
+}
+
+// compareWith compares the first argument with another.
+func compareWith(in *operands, other int, results [3]bool) *table.Column {
+	a, b := in.args[0], in.args[other]
+	order, aMask, bMask := sorting.Order(a, b), mask(a), mask(b)
+	if a.Offsets() != nil {
+		return in.bools(func(i int) (bool, error) { return results[1+order(i&aMask, i&bMask)], checkOrdered(in, other, i) })
+	}
+	truths := make([]bool, in.n)
+	for i := range truths {
+		truths[i] = !in.isNull(i) && results[1+order(i&aMask, i&bMask)]
+	}
+	denyNaN(truths, a)
+	denyNaN(truths, b)
+	return table.NewBools(truths, in.nulls)
+}
+
+func between(c *call) *node {
+	c.makeComparable()
+	return c.computes(table.Bool, func(in *operands) *table.Column {
+		fromLow, toHigh := compareWith(in, 1, [3]bool{false, true, true}), compareWith(in, 2, [3]bool{true, true, false})
+		truths := make([]bool, in.n)
+		for i, holds := range fromLow.Bools() {
+			truths[i] = holds && toHigh.Bools()[i]
+		}
+		return table.NewBools(truths, in.nulls)
+	})
 }
 
 // denyNaN makes a comparison with NaN false. It has a place in a sort, but is not less than any number.
@@ -180,11 +206,11 @@ func denyNaN(truths []bool, cells *table.Column) {
 }
 
 // checkOrdered refuses json values that are not two numbers or two texts.
-func checkOrdered(in *operands, i int) error {
+func checkOrdered(in *operands, other, i int) error {
 	if in.args[0].Type() != table.JSON {
 		return nil
 	}
-	a, b := convert.Unwrap(in.value(0, i)), convert.Unwrap(in.value(1, i))
+	a, b := convert.Unwrap(in.value(0, i)), convert.Unwrap(in.value(other, i))
 	if !sorting.AreOrdered(a, b) {
 		return fmt.Errorf("cannot compare %s with %s; that takes two numbers, two texts or two dates", convert.Show(a), convert.Show(b))
 	}

@@ -47,12 +47,24 @@ var dateFunctions = []*function{
 		help: "The month, from 1 to 12.", example: `month("2026-03-02")`, result: `3`,
 	},
 	{
+		signature: "quarter(date)", takes: []need{aTimeOfDay}, bind: datePart(func(t time.Time) int { return (int(t.Month()) + 2) / 3 }),
+		help: "The quarter of the year, from 1 to 4.", example: `quarter("2026-07-01")`, result: `3`,
+	},
+	{
 		signature: "day(date)", takes: []need{aTimeOfDay}, bind: datePart(time.Time.Day),
 		help: "The day of the month.", example: `day("2026-03-02")`, result: `2`,
 	},
 	{
 		signature: "weekday(date)", takes: []need{aTimeOfDay}, bind: datePart(func(t time.Time) int { return (int(t.Weekday())+6)%7 + 1 }),
 		help: "The day of the week, from 1 for Monday to 7 for Sunday.", example: `weekday("2026-03-02")`, result: `1`,
+	},
+	{
+		signature: "hour(time)", takes: []need{aTimeOfDay}, bind: datePart(time.Time.Hour),
+		help: "The hour, from 0 to 23.", example: `hour("2026-03-02 17:45")`, result: `17`,
+	},
+	{
+		signature: "minute(time)", takes: []need{aTimeOfDay}, bind: datePart(time.Time.Minute),
+		help: "The minute, from 0 to 59.", example: `minute("2026-03-02 17:45")`, result: `45`,
 	},
 	{
 		signature: "formatDate(date, pattern[, zone])", takes: []need{aMoment, layouts.need(), zones.need()}, bind: formatDate,
@@ -145,6 +157,15 @@ func outsideCalendar(in *operands, i int) error {
 }
 
 func shifts(shift func(t time.Time, n int) time.Time) func(*call) *node {
+	return shiftsByRow(func(*operands) rowShift {
+		return func(_ int, t time.Time, n int) time.Time { return shift(t, n) }
+	})
+}
+
+// rowShift moves the time of row i by n units.
+type rowShift func(i int, t time.Time, n int) time.Time
+
+func shiftsByRow(start func(*operands) rowShift) func(*call) *node {
 	const beyondCalendar = 4_000_000 // days
 	return func(c *call) *node {
 		typ := table.Date
@@ -152,6 +173,7 @@ func shifts(shift func(t time.Time, n int) time.Time) func(*call) *node {
 			typ = c.args[0].typ
 		}
 		return c.computes(typ, func(in *operands) *table.Column {
+			shift := start(in)
 			return in.values(typ, func(i int) (table.Value, error) {
 				v, err := momentOf(in.value(0, i))
 				if err != nil {
@@ -160,7 +182,7 @@ func shifts(shift func(t time.Time, n int) time.Time) func(*call) *node {
 				if v.Type() != typ {
 					return v, fmt.Errorf("the text %s has a time of day; read it with toTimestamp, toDatetime or toDate first", convert.Show(in.value(0, i)))
 				}
-				t := shift(v.Time(), int(max(-beyondCalendar, min(in.whole(1, i), beyondCalendar))))
+				t := shift(i, v.Time(), int(max(-beyondCalendar, min(in.whole(1, i), beyondCalendar))))
 				if !inCalendar(t) {
 					return v, outsideCalendar(in, i)
 				}

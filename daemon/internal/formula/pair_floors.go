@@ -24,11 +24,11 @@ const (
 // downwards: the exact expression still decides each pair that is left.
 type floor struct {
 	constant float64
-	terms    []term
-	waivers  []term // tests, any of which lifts the bound for its row
+	terms    []summand
+	waivers  []summand // tests, any of which lifts the bound for its row
 }
 
-type term struct {
+type summand struct {
 	side    int
 	value   *node
 	factor  float64
@@ -99,15 +99,15 @@ func (f floorFinder) sideOf(n *syntax.Node) int {
 	return oneIf(isRead[1])
 }
 
-func (f floorFinder) waiver(test *syntax.Node) term {
-	return term{side: f.sideOf(test), value: f.newCall(test, "").test(f.expression(test))}
+func (f floorFinder) waiver(test *syntax.Node) summand {
+	return summand{side: f.sideOf(test), value: f.newCall(test, "").test(f.expression(test))}
 }
 
 // ofTest returns floors that are at most 0 wherever a test holds.
 func (f floorFinder) ofTest(n *syntax.Node) (floors []floor) {
 	switch {
 	case f.sideOf(n) >= 0:
-		return []floor{{constant: 1, waivers: []term{f.waiver(n)}}}
+		return []floor{{constant: 1, waivers: []summand{f.waiver(n)}}}
 	case n.Calls("and"):
 		for _, arg := range n.Args {
 			floors = append(floors, f.ofTest(arg)...)
@@ -135,7 +135,7 @@ func (f floorFinder) ofAlternatives(tests []*syntax.Node) []floor {
 	floors := f.ofTest(ofBoth[0])
 	for _, test := range tests {
 		if test != ofBoth[0] {
-			floors = sums(floors, []floor{{waivers: []term{f.waiver(test)}}})
+			floors = sums(floors, []floor{{waivers: []summand{f.waiver(test)}}})
 		}
 	}
 	return floors
@@ -151,7 +151,7 @@ func (f floorFinder) ofEquality(a, b *syntax.Node) (floors []floor) {
 		return nil
 	}
 	for _, sign := range []float64{1, -1} {
-		floors = append(floors, floor{terms: []term{{f.sideOf(a), x, sign, fingerprint}, {f.sideOf(b), y, -sign, fingerprint}}})
+		floors = append(floors, floor{terms: []summand{{f.sideOf(a), x, sign, fingerprint}, {f.sideOf(b), y, -sign, fingerprint}}})
 	}
 	return floors
 }
@@ -161,7 +161,7 @@ func (f floorFinder) ofValue(n *syntax.Node, factor float64) []floor {
 	switch side := f.sideOf(n); {
 	case side >= 0:
 		if value := f.expression(n); value.typ != table.Text {
-			return []floor{{terms: []term{{side, value, factor, Magnitude}}}}
+			return []floor{{terms: []summand{{side, value, factor, Magnitude}}}}
 		}
 	case n.Calls("+"), n.Calls("add"), n.Calls("addDays"):
 		return sums(f.ofValue(n.Args[0], factor), f.ofValue(n.Args[1], factor))
@@ -188,7 +188,7 @@ func (f floorFinder) ofValue(n *syntax.Node, factor float64) []floor {
 }
 
 func (f floorFinder) multiplier(n *syntax.Node) (_ float64, ok bool) {
-	by := Magnitude(constantOf(n, f.info))
+	by := Magnitude(ConstantOf(n, f.info))
 	return by, math.Abs(by) > 1e-12 && math.Abs(by) < 1e12
 }
 
@@ -206,7 +206,7 @@ func (f floorFinder) ofDateDiff(n *syntax.Node, factor float64) []floor {
 	if u.months == 0 {
 		measure, each = Magnitude, factor*float64(oneDay)/float64(u.length)
 	}
-	floors := []floor{{terms: []term{{f.sideOf(n.Args[0]), later, each, measure}, {f.sideOf(n.Args[1]), earlier, -each, measure}}}}
+	floors := []floor{{terms: []summand{{f.sideOf(n.Args[0]), later, each, measure}, {f.sideOf(n.Args[1]), earlier, -each, measure}}}}
 	if later.typ == table.Date && earlier.typ == table.Date && u.months == 0 && u.length <= oneDay {
 		return floors
 	}
@@ -278,7 +278,7 @@ func (b *BoundPair) sharesOf(f floor, side int, rows *table.Batch) []float64 {
 }
 
 // eachValue evaluates a term, if it is that side's.
-func (b *BoundPair) eachValue(t term, side int, rows *table.Batch, do func(row int, v table.Value, failed bool)) {
+func (b *BoundPair) eachValue(t summand, side int, rows *table.Batch, do func(row int, v table.Value, failed bool)) {
 	e := evaluator{ctx: b.binder.ctx, whole: b.binder.whole}
 	for done := 0; t.side == side && done < rows.Len(); {
 		var own *frame
