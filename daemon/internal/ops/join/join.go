@@ -25,7 +25,7 @@ const codeColumns = "columns"
 func Type() sdk.NodeType {
 	return sdk.Define[join](sdk.Spec{
 		Type: "join", Role: sdk.Combiner, Inputs: []string{leftSide, rightSide}, ReadsTables: true, Describes: true,
-		Help:    "Pairs the rows of two wires whose keys match.",
+		Help:    "Pairs the rows of two wires whose keys match, or that pass a test.",
 		Example: sdk.Example{Settings: "keys = [\"id\"]\njoinType = \"left\""},
 	})
 }
@@ -40,8 +40,11 @@ func FromFormat1(recorded []byte) ([]byte, error) {
 }
 
 type join struct {
-	JoinType          string        `default:"inner" enum:"inner,left,right,full" help:"Which rows without a match are kept."`
-	Keys              []key         `required:"true" help:"What must match: a column that both sides have, or { left, right }."`
+	JoinType          string        `default:"inner" enum:"inner,left,right,full,semi,anti" help:"left, right and full also keep the rows without a match. semi gives only the left rows that have a match, and anti those that have none."`
+	Keys              []key         `help:"What must match: a column that both sides have, or { left, right }. With where, it may be left out."`
+	Where             string        `code:"formula" help:"A test that a pair must pass too, such as left.prop(\"paid\") >= right.prop(\"due\")."`
+	Closest           string        `code:"formula" help:"An expression of a pair. Each left row keeps only the match for which it is least, and of ties the first."`
+	OneToOne          bool          `help:"Matches each row of either side at most once, taking the closest pairs first."`
 	OutputFields      []outputField `help:"The columns to give, in order. Without it: the left's, then the right's new ones."`
 	SharedColumns     string        `default:"both" enum:"both,right" help:"A column that both sides have takes the right's cell. both also keeps the left's, as a last column NAME_left; right drops it."`
 	BuildSide         string        `default:"auto" enum:"auto,left,right" help:"The side held in the hash table. auto takes the smaller."`
@@ -78,9 +81,8 @@ type outputField struct {
 }
 
 func (j *join) Check(info sdk.Info) (problems []sdk.Problem) {
-	if len(j.Keys) == 0 {
-		problems = append(problems, sdk.Problem{Place: sdk.At("keys"), Message: "a join needs at least one key", Hint: `such as keys = ["id"]`})
-	}
+	_, _, problems = j.pairExpressions(info)
+	problems = append(problems, j.checkCombination()...)
 	for i, key := range j.Keys {
 		problems = append(problems, formula.ProblemsIn(checkKey(key.Left, info), "keys", strconv.Itoa(i), leftSide)...)
 		if key.Right != key.Left {
@@ -108,12 +110,13 @@ func (j *join) Run(ctx context.Context, op sdk.Op) error {
 	if op.Info().Traced {
 		j.Order = "stable" // which is one of the orders that "any" allows, and can be made again row for row
 	}
-	left, right, err := j.openSides(ctx, op)
+	left, right, c, err := j.openSides(ctx, op)
 	if err != nil {
 		return err
 	}
 	defer left.close()
 	defer right.close()
+	defer c.close()
 	if err := j.refuseConstantKeys(left, right); err != nil {
 		return err
 	}
@@ -126,14 +129,21 @@ func (j *join) Run(ctx context.Context, op sdk.Op) error {
 	if err != nil {
 		return err
 	}
-	if err = j.joinInMemory(ctx, left, right, out); errors.Is(err, errNoRoom) {
+	var byPairs *pairJoin
+	if j.picksPairs() || j.filters() {
+		byPairs = &pairJoin{join: j, ctx: ctx, condition: c, left: left, right: right, out: out}
+		err = byPairs.inMemory()
+	} else {
+		err = j.joinInMemory(ctx, left, right, out)
+	}
+	if errors.Is(err, errNoRoom) {
 		op.Log().Info("the rows do not fit in memory, so they are joined on disk")
-		err = j.joinOnDisk(ctx, left, right, out)
+		err = j.joinOnDisk(ctx, left, right, out, byPairs)
 	}
 	if err != nil {
 		return err
 	}
-	logMatches(op.Log(), left, right)
+	j.logMatches(op.Log(), left, right)
 	return cmp.Or(left.guardFailure(), right.guardFailure())
 }
 
