@@ -100,7 +100,7 @@ func decodeWanted(sent *proto.Wanted) (Wanted, error) {
 		if err != nil {
 			return w, err
 		}
-		w.Filters = append(w.Filters, Filter{filter.GetColumn(), filter.GetComparison(), value})
+		w.Filters = append(w.Filters, Filter{filter.GetColumn(), filter.GetComparison(), value, filter.GetOther()})
 	}
 	return w, nil
 }

@@ -22,11 +22,13 @@ type Wanted struct {
 	Filters []Filter
 }
 
-// Filter compares a column's cell, on the left, with a value that is not null.
+// Filter compares a column's cell, on the left, with a value that is not null or with another cell of its row.
+// A source may leave rows out only if it knows every one of its filters, and that none could fail on its types.
 type Filter struct {
 	Column     string
-	Comparison string // ==, <, <=, > or >=
-	Value      table.Value
+	Comparison string      // ==, !=, <, <=, >, >=, or in, whose value is a list
+	Value      table.Value // null if there is Other
+	Other      string      // a column
 }
 
 // Only returns the set of these columns.

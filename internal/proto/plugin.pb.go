@@ -10,11 +10,12 @@
 package proto
 
 import (
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
+
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -420,8 +421,9 @@ func (x *Wanted) GetFilters() []*Filter {
 type Filter struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Column        string                 `protobuf:"bytes,1,opt,name=column,proto3" json:"column,omitempty"`
-	Comparison    string                 `protobuf:"bytes,2,opt,name=comparison,proto3" json:"comparison,omitempty"` // ==, <, <=, > or >=
-	Value         string                 `protobuf:"bytes,3,opt,name=value,proto3" json:"value,omitempty"`           // a tagged value
+	Comparison    string                 `protobuf:"bytes,2,opt,name=comparison,proto3" json:"comparison,omitempty"` // ==, !=, <, <=, >, >=, or in, whose value is a list
+	Value         string                 `protobuf:"bytes,3,opt,name=value,proto3" json:"value,omitempty"`           // a tagged value; null if there is other
+	Other         string                 `protobuf:"bytes,4,opt,name=other,proto3" json:"other,omitempty"`           // a column, to compare with in place of a value
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -473,6 +475,13 @@ func (x *Filter) GetComparison() string {
 func (x *Filter) GetValue() string {
 	if x != nil {
 		return x.Value
+	}
+	return ""
+}
+
+func (x *Filter) GetOther() string {
+	if x != nil {
+		return x.Other
 	}
 	return ""
 }
@@ -2272,13 +2281,14 @@ const file_plugin_proto_rawDesc = "" +
 	"\x04only\x18\x01 \x01(\bR\x04only\x12\x14\n" +
 	"\x05names\x18\x02 \x03(\tR\x05names\x12\x18\n" +
 	"\awidened\x18\x03 \x01(\bR\awidened\x120\n" +
-	"\afilters\x18\x04 \x03(\v2\x16.weft.plugin.v1.FilterR\afilters\"V\n" +
+	"\afilters\x18\x04 \x03(\v2\x16.weft.plugin.v1.FilterR\afilters\"l\n" +
 	"\x06Filter\x12\x16\n" +
 	"\x06column\x18\x01 \x01(\tR\x06column\x12\x1e\n" +
 	"\n" +
 	"comparison\x18\x02 \x01(\tR\n" +
 	"comparison\x12\x14\n" +
-	"\x05value\x18\x03 \x01(\tR\x05value\"\x85\x01\n" +
+	"\x05value\x18\x03 \x01(\tR\x05value\x12\x14\n" +
+	"\x05other\x18\x04 \x01(\tR\x05other\"\x85\x01\n" +
 	"\x04Wire\x12\x16\n" +
 	"\x06handle\x18\x01 \x01(\tR\x06handle\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\x18\n" +

@@ -34,6 +34,14 @@ func NewBuilder(typ Type, capacity int) *Builder {
 // Len returns the number of cells so far.
 func (b *Builder) Len() int { return b.c.n }
 
+// Size is [Column.Size] of the cells so far.
+func (b *Builder) Size() int {
+	if b.elems != nil {
+		return 4*b.c.n + b.elems.Size()
+	}
+	return b.c.Size()
+}
+
 // Append adds a null or a value of the builder's type. Any other value panics.
 func (b *Builder) Append(v Value) {
 	c := &b.c
@@ -106,7 +114,38 @@ func (b *Builder) AppendColumn(from *Column) {
 	c.n += from.n
 }
 
-// Finish returns the column. The builder must not be used again.
+// AppendRows is [Builder.AppendColumn] of from.Take(rows), without the copy in between.
+func (b *Builder) AppendRows(from *Column, rows []int32) {
+	c := &b.c
+	if from.typ != c.typ || from.n == 0 || from.typ == Null || from.elems != nil || from.styles != nil || from.highs != nil || c.highs != nil {
+		b.AppendColumn(from.Take(rows))
+		return
+	}
+	if nulls := takeNulls(from.nulls, rows); nulls != nil {
+		c.nulls = append(padded(c.nulls, c.n), nulls...)
+	}
+	c.bools, c.floats = appendGathered(c.bools, from.bools, rows), appendGathered(c.floats, from.floats, rows)
+	c.ints, c.scales = appendGathered(c.ints, from.ints, rows), appendGathered(c.scales, from.scales, rows)
+	if from.offsets != nil {
+		c.offsets = from.appendOffsets(c.offsets, rows)
+		c.data = from.appendData(c.data, rows, int(c.offsets[len(c.offsets)-1]))
+	}
+	c.n += len(rows)
+}
+
+// Reset empties the builder, which then uses its memory again. So no column that it has made may still be in use.
+func (b *Builder) Reset() {
+	c := &b.c
+	*c = Column{
+		typ: c.typ, bools: c.bools[:0], ints: c.ints[:0], scales: c.scales[:0], floats: c.floats[:0],
+		offsets: c.offsets[:min(len(c.offsets), 1)], data: c.data[:0],
+	}
+	if b.elems != nil {
+		b.elems.Reset()
+	}
+}
+
+// Finish returns the column. The builder must not be used again, unless it is reset.
 func (b *Builder) Finish() *Column {
 	c := &b.c
 	if c.nulls != nil || c.typ == Null {

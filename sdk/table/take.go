@@ -1,7 +1,5 @@
 package table
 
-import "slices"
-
 // Take returns the cells at the given rows, with their styles. A negative row gives null.
 func (c *Column) Take(rows []int32) *Column {
 	if c.n == 0 || (c.typ == Null && c.styles == nil) {
@@ -15,18 +13,11 @@ func (c *Column) Take(rows []int32) *Column {
 	if c.offsets == nil {
 		return taken
 	}
-	taken.offsets = make([]int32, len(rows)+1)
-	size := 0
-	for i, row := range rows {
-		if row >= 0 {
-			size += int(c.offsets[row+1] - c.offsets[row])
-		}
-		taken.offsets[i+1] = int32(size)
-	}
-	if total := offset(size); c.elems != nil {
+	taken.offsets = c.appendOffsets(make([]int32, 1, len(rows)+1), rows)
+	if total := taken.offsets[len(rows)]; c.elems != nil {
 		taken.elems = c.elems.Take(c.elementRows(rows, total))
 	} else {
-		taken.data = c.takeData(rows, size)
+		taken.data = c.appendData(nil, rows, int(total))
 	}
 	return taken
 }
@@ -35,17 +26,29 @@ func gather[T any](values []T, rows []int32) []T {
 	if values == nil {
 		return nil
 	}
-	gathered := make([]T, len(rows))
+	return appendGathered(make([]T, 0, len(rows)), values, rows)
+}
+
+func appendGathered[T any](dst, values []T, rows []int32) []T {
+	if values == nil {
+		return dst
+	}
+	dst = doubled(dst, len(rows))[:len(dst)+len(rows)]
+	added := dst[len(dst)-len(rows):][:len(rows)]
 	for i, row := range rows {
-		if row >= 0 {
-			gathered[i] = values[row]
+		if uint(row) < uint(len(values)) {
+			added[i] = values[row]
+		} else if row < 0 {
+			added[i] = *new(T)
+		} else {
+			panic("table: a row past the column's end was taken")
 		}
 	}
-	return gathered
+	return dst
 }
 
 func takeNulls(nulls []bool, rows []int32) []bool {
-	if nulls == nil && !slices.ContainsFunc(rows, func(row int32) bool { return row < 0 }) {
+	if nulls == nil && !hasNegative(rows) {
 		return nil
 	}
 	taken := make([]bool, len(rows))
@@ -55,23 +58,52 @@ func takeNulls(nulls []bool, rows []int32) []bool {
 	return taken
 }
 
-func (c *Column) takeData(rows []int32, size int) []byte {
+func hasNegative(rows []int32) bool {
+	var all int32
+	for ; len(rows) >= 8; rows = rows[8:] {
+		all |= rows[0] | rows[1] | rows[2] | rows[3] | rows[4] | rows[5] | rows[6] | rows[7]
+	}
+	for _, row := range rows {
+		all |= row
+	}
+	return all < 0
+}
+
+// appendOffsets adds where each of the rows ends, if they follow the last of dst.
+func (c *Column) appendOffsets(dst, rows []int32) []int32 {
+	size, from := int(dst[len(dst)-1]), c.offsets
+	dst = doubled(dst, len(rows))[:len(dst)+len(rows)]
+	added := dst[len(dst)-len(rows):][:len(rows)]
+	for i, row := range rows {
+		if row >= 0 {
+			size += int(from[row+1] - from[row])
+		}
+		added[i] = int32(size)
+	}
+	offset(size)
+	return dst
+}
+
+// appendData adds the rows' bytes, which bring dst to that size.
+func (c *Column) appendData(dst []byte, rows []int32, size int) []byte {
 	// Most cells are short, and one fixed-size move beats a call to copy; the slack takes the overshoot.
-	const short = 16
-	data, at := make([]byte, size+short), 0
+	const short = 32
+	at, offsets, from := len(dst), c.offsets, c.data
+	dst = doubled(dst, size+short-at)[:size+short]
 	for _, row := range rows {
 		if row < 0 {
 			continue
 		}
-		start, end := int(c.offsets[row]), int(c.offsets[row+1])
-		if end-start <= short && start+short <= len(c.data) {
-			*(*[short]byte)(data[at:]) = [short]byte(c.data[start:])
+		start, end := int(offsets[row]), int(offsets[row+1])
+		if end-start <= short && start+short <= len(from) {
+			to, cell := (*[short]byte)(dst[at:]), (*[short]byte)(from[start:])
+			*(*[short / 2]byte)(to[:]), *(*[short / 2]byte)(to[short/2:]) = [short / 2]byte(cell[:]), [short / 2]byte(cell[short/2:])
 		} else {
-			copy(data[at:], c.data[start:end])
+			copy(dst[at:], from[start:end])
 		}
 		at += end - start
 	}
-	return data[:size]
+	return dst[:size]
 }
 
 func (c *Column) elementRows(rows []int32, total int32) []int32 {

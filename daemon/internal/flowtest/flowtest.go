@@ -115,7 +115,8 @@ func leastAllowed(rows *table.Batch, op sdk.Op) *table.Batch {
 		var kept []int32
 		for row, n := range cells.Ints() {
 			sign := map[int]string{-1: "<", 0: "=", 1: ">"}[cmp.Compare(n, filter.Value.Int())]
-			if !cells.IsNull(row) && strings.Contains(filter.Comparison, sign) {
+			passes := !cells.IsNull(row) && strings.Contains(filter.Comparison, sign)
+			if passes != (filter.Comparison == "!=") {
 				kept = append(kept, int32(row))
 			}
 		}

@@ -3,14 +3,15 @@ package formula
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/weft/weft/daemon/internal/formula/syntax"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
 
-// filters returns the tests of the first statements, for as long as those only compare columns with constants. Any other
-// test might fail on a row that a source would leave out, or count it.
+// filters returns the tests of the first statements, for as long as those only compare columns with constants or each
+// other. Any other test might fail on a row that a source would leave out, or count it.
 func (p *Program) filters(info sdk.Info) (filters []sdk.Filter) {
 	for _, n := range p.statements {
 		if !n.Calls("filterRows") {
@@ -26,7 +27,7 @@ func (p *Program) filters(info sdk.Info) (filters []sdk.Filter) {
 }
 
 // mirrored gives the comparison that holds once the operands have changed places.
-var mirrored = map[string]string{"==": "==", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+var mirrored = map[string]string{"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 func (p *Program) comparisons(n *syntax.Node, info sdk.Info) (filters []sdk.Filter, areSimple bool) {
 	if n.Calls("and") {
@@ -46,13 +47,19 @@ func (p *Program) comparisons(n *syntax.Node, info sdk.Info) (filters []sdk.Filt
 		return p.comparisons(&syntax.Node{Kind: syntax.Call, Name: "and", Args: []*syntax.Node{bound(">=", 1), bound("<=", 2)}}, info)
 	}
 	comparison := n.Name
-	if n.Calls("equal") {
+	switch {
+	case n.Calls("equal"):
 		comparison = "=="
+	case n.Calls("includes"):
+		column, isColumn := ColumnOf(n.Args[1], info)
+		list := ConstantOf(n.Args[0], info)
+		isSimple := isColumn && list.List() != nil && !slices.Contains(list.List().Nulls(), true)
+		return []sdk.Filter{{Column: column, Comparison: "in", Value: list}}, isSimple
 	}
 	for side := 0; side < 2 && n.Kind == syntax.Call && mirrored[comparison] != ""; side++ {
-		column, isColumn := n.Args[side].Name, n.Args[side].Kind == syntax.Name
-		if n.Args[side].Calls("prop") {
-			column, isColumn = knownText(n.Args[side].Args[0], info)
+		column, isColumn := ColumnOf(n.Args[side], info)
+		if other, isPair := ColumnOf(n.Args[1-side], info); isColumn && isPair && other != "" {
+			return []sdk.Filter{{Column: column, Comparison: comparison, Other: other}}, true
 		}
 		if value := ConstantOf(n.Args[1-side], info); isColumn && !value.IsNull() {
 			return []sdk.Filter{{Column: column, Comparison: comparison, Value: value}}, true

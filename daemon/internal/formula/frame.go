@@ -2,6 +2,7 @@ package formula
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/weft/weft/sdk/table"
 )
@@ -137,6 +138,13 @@ func (f *frame) divide(test *node) (yes, no []int32) {
 // partition returns the rows of the parent that pass, and the others. One flag stands for every row.
 func (f *frame) partition(passes []bool) (yes, no []int32) {
 	f.reserve(8 * f.n)
+	if f.rows == nil && f.n <= maxPieceRows && len(passes) > 0 && !slices.Contains(passes, !passes[0]) {
+		all := everyRow()[:f.n:f.n]
+		if passes[0] {
+			return all, nil
+		}
+		return nil, all
+	}
 	if len(passes) < f.n {
 		passes = slices.Repeat(passes, f.n)
 	}
@@ -149,6 +157,8 @@ func (f *frame) partition(passes []bool) (yes, no []int32) {
 	}
 	return yes[:passed], no[:f.n-passed]
 }
+
+var everyRow = sync.OnceValue(func() []int32 { return positions(0, maxPieceRows) })
 
 func oneIf(holds bool) int {
 	if holds {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft/weft/daemon/internal/formula/arith"
 	"github.com/weft/weft/daemon/internal/sorting"
 	"github.com/weft/weft/internal/convert"
 	"github.com/weft/weft/internal/nfc"
@@ -89,16 +90,39 @@ func equality(wanted bool) func(*call) *node {
 		c.refuseClash(c.args[0], c.args[1].typ)
 		c.refuseClash(c.args[1], c.args[0].typ)
 		return c.computes(table.Bool, func(in *operands) *table.Column {
-			a, b := in.args[0], in.args[1]
-			results, same, aMask, bMask := make([]bool, in.n), sameness(a, b), mask(a), mask(b)
-			for i := range results {
-				if results[i] = same(i&aMask, i&bMask) == wanted; i%64 == 0 {
-					in.poll()
-				}
-			}
-			return table.NewBools(results, nil)
+			return table.NewBools(in.equalCells(in.args[0], in.args[1], wanted), nil)
 		})
 	}
+}
+
+// equalCells says for each row whether == gives what is wanted.
+func (m *meter) equalCells(a, b *table.Column, wanted bool) (results []bool) {
+	aMask, bMask := mask(a), mask(b)
+	switch typ := a.Type(); {
+	case isExact(typ) && isExact(b.Type()), typ == b.Type() && typ.IsTime():
+		results = arith.Test(a, b, [3]bool{!wanted, wanted, !wanted})
+	case typ == table.Text && b.Type() == typ && nfc.Holds(textBytes(a)) && nfc.Holds(textBytes(b)):
+		results = make([]bool, max(a.Len(), b.Len()))
+		for i := range results {
+			results[i] = (a.Text(i&aMask) == b.Text(i&bMask)) == wanted
+		}
+	}
+	if results == nil {
+		same := sameness(a, b)
+		results = make([]bool, max(a.Len(), b.Len()))
+		for i := range results {
+			if results[i] = same(i&aMask, i&bMask) == wanted; i%64 == 0 {
+				m.poll()
+			}
+		}
+	} else if a.Nulls() != nil || b.Nulls() != nil {
+		for i := range results {
+			if aIsNull, bIsNull := a.IsNull(i&aMask), b.IsNull(i&bMask); aIsNull || bIsNull {
+				results[i] = (aIsNull == bIsNull) == wanted
+			}
+		}
+	}
+	return results
 }
 
 // ordered refuses to put in order a column that is text only for a few words, since 1200 would come before 987.
@@ -171,6 +195,9 @@ func compareWith(in *operands, other int, results [3]bool) *table.Column {
 	if a.Offsets() != nil {
 		return in.bools(func(i int) (bool, error) { return results[1+order(i&aMask, i&bMask)], checkOrdered(in, other, i) })
 	}
+	if truths := arith.Test(a, b, results); len(truths) == in.n {
+		return table.NewBools(truths, in.nulls)
+	}
 	truths := make([]bool, in.n)
 	for i := range truths {
 		truths[i] = !in.isNull(i) && results[1+order(i&aMask, i&bMask)]
@@ -186,7 +213,7 @@ func between(c *call) *node {
 		fromLow, toHigh := compareWith(in, 1, [3]bool{false, true, true}), compareWith(in, 2, [3]bool{true, true, false})
 		truths := make([]bool, in.n)
 		for i, holds := range fromLow.Bools() {
-			truths[i] = holds && toHigh.Bools()[i]
+			truths[i] = oneIf(holds)&oneIf(toHigh.Bools()[i]) != 0
 		}
 		return table.NewBools(truths, in.nulls)
 	})

@@ -186,7 +186,14 @@ func includes(c *call) *node {
 	return c.computes(table.Bool, func(in *operands) *table.Column {
 		lists, values, results := in.args[0], in.args[1], make([]bool, in.n)
 		var found []int32
-		if start, end := in.span(0); isConstant && end-start > short && !in.isRehearsal() {
+		if start, end := in.span(0); lists.Len() == 1 && end-start <= short {
+			for at := start; at < end; at++ {
+				for i, same := range in.equalCells(lists.Elems().Slice(at, at+1), values, true) {
+					results[i] = oneIf(results[i])|oneIf(same) != 0
+				}
+			}
+			return table.NewBools(results, nil)
+		} else if isConstant && !in.isRehearsal() {
 			x, elements := index.Load(), lists.Elems().Slice(start, end)
 			if x == nil && cached.Add(int64(elements.Size()+perKey*elements.Len())) <= maxCachedBytes {
 				x = table.NewIndex(elements)

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -65,7 +66,8 @@ func (s *Step) summary(columns table.Schema, redact func(string) string) StepSum
 		summary.Wanted = slices.Sorted(slices.Values(s.Wanted.Names))
 	}
 	for _, filter := range s.Wanted.Filters {
-		summary.Filters = append(summary.Filters, redact(fmt.Sprintf("%s %s %s", filter.Column, filter.Comparison, filter.Value.AppendJSON(nil))))
+		operand := cmp.Or(filter.Other, string(filter.Value.AppendJSON(nil)))
+		summary.Filters = append(summary.Filters, redact(fmt.Sprintf("%s %s %s", filter.Column, filter.Comparison, operand)))
 	}
 	return summary
 }

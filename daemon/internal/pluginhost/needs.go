@@ -34,7 +34,7 @@ func encodeWanted(w sdk.Wanted) *proto.Wanted {
 	sent := &proto.Wanted{Only: w.Only, Names: w.Names, Widened: w.Widened}
 	for _, filter := range w.Filters {
 		value := string(tagged.AppendValue(nil, filter.Value))
-		sent.Filters = append(sent.Filters, &proto.Filter{Column: filter.Column, Comparison: filter.Comparison, Value: value})
+		sent.Filters = append(sent.Filters, &proto.Filter{Column: filter.Column, Comparison: filter.Comparison, Value: value, Other: filter.Other})
 	}
 	return sent
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/weft/weft/internal/arena"
 	"github.com/weft/weft/internal/cell"
 	"github.com/weft/weft/internal/stacking"
 	"github.com/weft/weft/internal/suggest"
@@ -70,6 +71,7 @@ func (columnar) Read(ctx context.Context, l *Load) error {
 			done += rows
 			op.Omit(rows)
 		}}
+		_, part.Lend = out.(arena.Writer)
 		for _, field := range files[i].schema {
 			part.Unread = append(part.Unread, field.Unread != table.Null)
 		}
@@ -101,7 +103,7 @@ func (l *Load) readFooters(ctx context.Context) (files []parquetFile, rows int64
 	info := l.Op.Info()
 	for _, f := range l.Files {
 		if err := f.withParquet(l.Rules, func(stored *parquet.File) error {
-			file := parquetFile{schema: slices.Clone(stored.Schema()), filters: stored.CanFilter(info.Wanted.Filters)}
+			file := parquetFile{schema: slices.Clone(stored.Schema()), filters: len(l.Rules.Nulls) == 0 && stored.CanFilter(info.Wanted.Filters)}
 			for at, typ := range l.Rules.TypesOf(file.schema) {
 				file.canSkip = append(file.canSkip, stored.CanSkip(at, info))
 				file.schema[at].FitsFloat = info.Wanted.Widened && typ == table.Null && stored.FitsFloat(at)

@@ -49,6 +49,9 @@ func (o *Operator) Columns(a, b *table.Column, nulls []bool) *table.Column {
 		}
 		return table.NewFloats(results, nulls)
 	}
+	if results := o.uniformColumns(a, b, nulls); results != nil {
+		return results
+	}
 	if results := o.narrowColumns(a, b, nulls); results != nil || typ == table.Int || o == Pow {
 		return results
 	}

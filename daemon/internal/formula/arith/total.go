@@ -68,6 +68,9 @@ func addWide(a, b table.Dec) (table.Dec, bool) {
 
 // AddToTotals adds each cell of a column to the total of its group.
 func AddToTotals(totals []Total, groups []int32, c *table.Column) {
+	if addToFewTotals(totals, groups, c) {
+		return
+	}
 	cells, fits := narrowOf(c)
 	nulls, one := c.Nulls(), TotalOf(c)
 	for i, group := range groups {

@@ -39,8 +39,16 @@ type field struct {
 	parts             []*field // a record's fields, a list's element, or a map's key and value
 }
 
+// schemaWalk makes the fields of a file's columns, in order.
+type schemaWalk struct {
+	name   string // of the file
+	layout *schema.Schema
+	leaves []*leaf
+	given  table.Type // by the user, to the column at hand
+}
+
 // field follows LogicalTypes.md of the format, with its rules for older files.
-func (f *File) field(node schema.Node, above levels) (*field, error) {
+func (f *schemaWalk) field(node schema.Node, above levels) (*field, error) {
 	switch node.RepetitionType() {
 	case parquet.Repetitions.Repeated:
 		return f.repeating(node.Name(), list, above, func(within levels) ([]*field, error) {
@@ -54,10 +62,10 @@ func (f *File) field(node schema.Node, above levels) (*field, error) {
 }
 
 // content is the field of a node whose own repetition has been counted.
-func (f *File) content(node schema.Node, at levels) (*field, error) {
+func (f *schemaWalk) content(node schema.Node, at levels) (*field, error) {
 	group, isGroup := node.(*schema.GroupNode)
 	if !isGroup {
-		l := newLeaf(f.reader.MetaData().Schema.Column(len(f.leaves)))
+		l := newLeaf(f.layout.Column(len(f.leaves)))
 		l.index = len(f.leaves)
 		l.readTimesAs(f.given)
 		f.leaves = append(f.leaves, l)
@@ -89,7 +97,7 @@ func (f *File) content(node schema.Node, at levels) (*field, error) {
 
 func validName(name string) string { return strings.ToValidUTF8(name, "\uFFFD") }
 
-func (f *File) fields(group *schema.GroupNode, at levels) (parts []*field, _ error) {
+func (f *schemaWalk) fields(group *schema.GroupNode, at levels) (parts []*field, _ error) {
 	for i := range group.NumFields() {
 		part, err := f.field(group.Field(i), at)
 		if err != nil {
@@ -100,7 +108,7 @@ func (f *File) fields(group *schema.GroupNode, at levels) (parts []*field, _ err
 	return parts, nil
 }
 
-func (f *File) repeating(name string, shape shape, at levels, partsOf func(within levels) ([]*field, error)) (*field, error) {
+func (f *schemaWalk) repeating(name string, shape shape, at levels, partsOf func(within levels) ([]*field, error)) (*field, error) {
 	first := len(f.leaves)
 	parts, err := partsOf(levels{at.defined + 1, at.repeated + 1, at.depth})
 	if err != nil {

@@ -4,11 +4,9 @@
 package parquet
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -16,6 +14,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 
 	"github.com/weft/weft/internal/cell"
+	"github.com/weft/weft/internal/inorder"
 	"github.com/weft/weft/plugins/internal/input"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/cells"
@@ -28,10 +27,8 @@ type File struct {
 	blob    input.Blob
 	reader  *file.Reader
 	columns []*field
-	read    []int   // the columns that are
-	leaves  []*leaf // theirs
 	schema  table.Schema
-	given   table.Type // by the user, to the column that is being opened
+	given   []table.Type // by the user
 }
 
 // Open reads a file's footer.
@@ -66,15 +63,28 @@ func Open(blob input.Blob, rules cell.Rules) (_ *File, err error) {
 		names = append(names, validName(layout.Root().Field(i).Name()))
 	}
 	f.schema = cells.Names(names)
-	for i, given := range rules.TypesOf(f.schema) {
-		f.given = given
-		column, err := f.field(layout.Root().Field(i), levels{})
+	f.given = rules.TypesOf(f.schema)
+	if f.columns, err = f.newFields(); err != nil {
+		return nil, err
+	}
+	for i, column := range f.columns {
+		f.schema[i].Type = column.typ
+	}
+	return f, nil
+}
+
+// newFields returns a cursor on each column.
+func (f *File) newFields() (columns []*field, _ error) {
+	walk := &schemaWalk{name: f.name, layout: f.reader.MetaData().Schema}
+	for i, given := range f.given {
+		walk.given = given
+		column, err := walk.field(walk.layout.Root().Field(i), levels{})
 		if err != nil {
 			return nil, err
 		}
-		f.columns, f.schema[i].Type = append(f.columns, column), column.typ
+		columns = append(columns, column)
 	}
-	return f, nil
+	return columns, nil
 }
 
 // explain words an error of the library, which also panics on some damaged files.
@@ -98,112 +108,43 @@ type Selection struct {
 	Unread  []bool       // by column
 	Filters []sdk.Filter // that [File.CanFilter] allows
 	Omit    func(rows int64)
+	// Lend says that a batch is done with once it has been emitted.
+	Lend bool
+
+	byValues bool // no page is read directly, so that tests can compare the two
+}
+
+// reading is what the workers of one [File.Read] share.
+type reading struct {
+	Selection
+	ctx    context.Context
+	file   *File
+	schema table.Schema
+	leaves int // that are read
+	emit   func(*table.Batch) error
+
+	nextGroup int
+	nextRow   int64
 }
 
 // Read emits the rows in order.
 func (f *File) Read(ctx context.Context, part Selection, emit func(*table.Batch) error) error {
-	f.leaves, f.schema = nil, slices.Clone(f.schema)
+	if len(f.columns) == 0 {
+		return nil
+	}
+	r := &reading{Selection: part, ctx: ctx, file: f, schema: slices.Clone(f.schema), emit: emit}
 	for at, column := range f.columns {
 		if part.Unread != nil && part.Unread[at] {
-			f.schema[at] = f.schema[at].AsUnread()
+			r.schema[at] = r.schema[at].AsUnread()
 		} else {
-			f.leaves, f.read = append(f.leaves, column.leaves...), append(f.read, at)
+			r.leaves += len(column.leaves)
 		}
 	}
-	var done int64
-	for group := 0; group < f.reader.NumRowGroups() && len(f.columns) > 0; group++ {
-		if f.excludes(group, part.Filters) {
-			rows := f.reader.MetaData().RowGroup(group).NumRows()
-			done += rows
-			part.Omit(rows)
-			continue
-		}
-		rows, err := f.startGroup(group)
-		for rows > 0 && err == nil {
-			var batch *table.Batch
-			if batch, err = f.nextBatch(rows, done); err == nil {
-				rows, done = rows-int64(batch.Len()), done+int64(batch.Len())
-				err = cmp.Or(ctx.Err(), emit(batch))
-			}
-		}
-		if err != nil {
-			return err
-		}
+	if err := inorder.Run(ctx, r.newWorker); err != nil {
+		return err
 	}
-	if done != f.Rows() && len(f.columns) > 0 {
-		return sdk.Failf("badInput", "%s is damaged: it holds %d rows, but its footer says %d", f.name, done, f.Rows())
+	if r.nextRow != f.Rows() {
+		return sdk.Failf("badInput", "%s is damaged: it holds %d rows, but its footer says %d", f.name, r.nextRow, f.Rows())
 	}
 	return nil
-}
-
-func (f *File) startGroup(index int) (rows int64, err error) {
-	defer f.explain(&err)
-	group := f.reader.RowGroup(index)
-	for _, l := range f.leaves {
-		chunk, err := group.Column(l.index)
-		if err != nil {
-			return 0, err
-		}
-		stored, err := group.MetaData().ColumnChunk(l.index)
-		if err != nil {
-			return 0, err
-		}
-		if err := checkPages(f.blob, stored); err != nil {
-			return 0, sdk.Failf("badInput", "%s is damaged: in row group %d, column %q, %v; get a whole copy", f.name, index+1, l.path, err)
-		}
-		l.start(chunk, max(16, min(1024, 100_000/len(f.leaves))))
-	}
-	return group.NumRows(), nil
-}
-
-// nextBatch reads up to the rows that are left in the group.
-func (f *File) nextBatch(left, done int64) (_ *table.Batch, err error) {
-	defer f.explain(&err)
-	builders := make([]*table.Builder, len(f.columns))
-	for _, i := range f.read {
-		builders[i] = table.NewBuilder(f.columns[i].typ, int(min(left, int64(table.BatchBytes/16/len(f.read)))))
-	}
-	rows := 0
-	for size := 0; size < table.BatchBytes && int64(rows) < left; rows++ {
-		size++
-		for _, i := range f.read {
-			column := f.columns[i]
-			value, err := column.read()
-			own := sizeOf(value)
-			if err == nil && own > input.MaxCellBytes+8 {
-				err = errLongCell
-			}
-			if err != nil {
-				return nil, sdk.Failf("badInput", "%s, row %d, column %q: %v", f.name, done+int64(rows)+1, column.name, err)
-			}
-			builders[i].Append(value)
-			size += own
-		}
-	}
-	for _, l := range f.leaves {
-		if int64(rows) < left {
-			break
-		}
-		if err := l.fill(); err == nil {
-			return nil, fmt.Errorf("%q has more values than there are rows", l.path)
-		} else if !errors.Is(err, io.ErrUnexpectedEOF) {
-			return nil, err
-		}
-	}
-	columns := make([]*table.Column, len(builders))
-	for i, builder := range builders {
-		if columns[i] = table.NewNulls(table.Null, rows); builder != nil {
-			columns[i] = builder.Finish()
-		}
-	}
-	return table.NewBatch(f.schema, columns, rows), nil
-}
-
-var errLongCell = fmt.Errorf("the cell is over the limit of %d MB", input.MaxCellBytes/1_000_000)
-
-func sizeOf(v table.Value) int {
-	if v.Type().IsList() {
-		return 8 + v.List().Size()
-	}
-	return 8 + len(v.Text())
 }

@@ -94,12 +94,24 @@ func (f *File) bounds(group int, l *leaf) (least, most table.Value, ok bool) {
 	return least, most, leastErr == nil && mostErr == nil && !least.IsNull() && !most.IsNull() && !isClock
 }
 
-// CanFilter reports whether row groups may stay unread without hiding anything but damage.
+// CanFilter reports whether rows may stay unread without hiding anything but damage.
 func (f *File) CanFilter(filters []sdk.Filter) bool {
 	return !slices.ContainsFunc(f.columns, (*field).mayBeRefused) && !slices.ContainsFunc(filters, func(filter sdk.Filter) bool {
-		at := f.schema.Find(filter.Column)
-		return at < 0 || f.columns[at].shape != single || !canCompare(f.schema[at].Type, filter)
+		typ := f.typeOf(filter.Column)
+		if filter.Other == "" {
+			return typ == table.Null || !canCompare(typ, filter)
+		}
+		other := f.typeOf(filter.Other)
+		return !(typ.IsNumber() && other.IsNumber()) && (typ != other || (!typ.IsTime() && typ != table.Text))
 	})
+}
+
+// typeOf is Null for a column that is missing or nested.
+func (f *File) typeOf(name string) table.Type {
+	if at := f.schema.Find(name); at >= 0 && f.columns[at].shape == single {
+		return f.schema[at].Type
+	}
+	return table.Null
 }
 
 // excludes reports whether no row of a group can pass all the filters.
