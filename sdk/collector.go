@@ -89,10 +89,7 @@ func (c *Collector) Write(batch *table.Batch) error {
 	}
 	c.Declare(batch.Schema())
 	for i, field := range batch.Schema() {
-		column := &c.columns[c.positions[field.Name]]
-		for row := 0; row < batch.Len() && !column.tally.HasCodes; row++ {
-			column.count(batch.Column(i).Value(row))
-		}
+		c.columns[c.positions[field.Name]].tally.AddColumn(batch.Column(i))
 	}
 	return c.keep(batch)
 }
@@ -120,7 +117,7 @@ func (c *Collector) Add(row table.Record) error {
 		if column.rows++; value.IsNull() {
 			continue
 		}
-		column.count(*value)
+		column.tally.AddValue(*value)
 		builder := c.builder(c.targets[i], value.Type())
 		padWithNulls(builder, c.rows)
 		builder.Append(*value)
@@ -132,6 +129,25 @@ func (c *Collector) Add(row table.Record) error {
 		return c.flush()
 	}
 	return nil
+}
+
+// AddRows is [Collector.Add] for each row of a batch, and likewise keeps no reference to it. counts say how many of the
+// rows had each column, null or not. No two of the columns may differ only in letter case or surrounding spaces.
+func (c *Collector) AddRows(batch *table.Batch, counts []int) error {
+	if err := cmp.Or(arrowio.Fits(batch, batch.Schema()), c.flush()); err != nil || batch.Len() == 0 {
+		return err
+	}
+	c.given++
+	c.added += batch.Len()
+	for i, field := range batch.Schema() {
+		at := c.position(field.Name)
+		c.see(at)
+		column := &c.columns[at]
+		column.saw(field.Type)
+		column.rows += counts[i]
+		column.tally.AddColumn(batch.Column(i))
+	}
+	return c.spool.write(batch, true)
 }
 
 // Emit announces the columns on a port, and writes every row in order. Call it once, after the last row.
@@ -218,17 +234,6 @@ func (c *Collector) see(at int) {
 func (c *collected) saw(typ table.Type) {
 	if typ != table.Null && !slices.Contains(c.types, typ) {
 		c.types = append(c.types, typ)
-	}
-}
-
-func (c *collected) count(v table.Value) {
-	switch typ := v.Type(); {
-	case typ.IsNumber(), typ.IsTime():
-		c.tally.Values++
-	case typ == table.Text:
-		c.tally.AddText(v.Text())
-	case typ != table.Null && !c.tally.HasCodes:
-		c.tally.AddText(v.String())
 	}
 }
 

@@ -36,10 +36,15 @@ type spooled struct {
 }
 
 // Write adds a batch.
-func (s *Spool) Write(batch *table.Batch) (err error) {
+func (s *Spool) Write(batch *table.Batch) error { return s.write(batch, false) }
+
+// write copies a batch that is only lent, if it is to stay in memory.
+func (s *Spool) write(batch *table.Batch, isLent bool) (err error) {
 	entry := spooled{schema: batch.Schema(), firstRow: s.rows}
 	if s.hasRoom(batch) {
-		entry.held = batch
+		if entry.held = batch; isLent {
+			entry.held = table.Concat(batch.Schema(), batch, batch.Slice(0, 0))
+		}
 	} else if entry.from, entry.size, err = s.spill(batch); err != nil {
 		return Failf("io", "rows did not fit in memory, and cannot be kept on disk: %v; make room, set TMPDIR to another folder, or allow more memory", err)
 	}

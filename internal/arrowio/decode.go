@@ -1,10 +1,12 @@
 package arrowio
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -113,10 +115,8 @@ func decimals(parts *array.Struct, nulls []bool) (*table.Column, error) {
 		return nil, errors.New("a decimal must be a struct of a coefficient and an unsigned 8-bit scale")
 	}
 	scales := slots[uint8](parts.Field(1), n)
-	for _, scale := range scales {
-		if scale > table.MaxDigits {
-			return nil, fmt.Errorf("a decimal has the scale %d", scale)
-		}
+	if n > 0 && (scales[0] > table.MaxDigits || bytes.Count(scales, scales[:1]) < n) && slices.Max(scales) > table.MaxDigits {
+		return nil, fmt.Errorf("a decimal has the scale %d", slices.Max(scales))
 	}
 	switch coefficients := parts.Field(0).(type) {
 	case *array.Int64:

@@ -17,6 +17,9 @@ import (
 var wideCoefficient = &arrow.Decimal128Type{Precision: table.MaxDigits}
 
 func toArrow(lender *arena.Arena, c *table.Column) arrow.ArrayData {
+	if c.Type() == table.Null {
+		return array.NewData(arrow.Null, c.Len(), []*memory.Buffer{nil}, nil, c.Len(), 0)
+	}
 	var validity *memory.Buffer
 	valid, nullCount := packBits(c.Nulls(), 0xff)
 	if nullCount > 0 {
@@ -26,8 +29,6 @@ func toArrow(lender *arena.Arena, c *table.Column) arrow.ArrayData {
 		return array.NewData(typ, c.Len(), append([]*memory.Buffer{validity}, buffers...), children, nullCount, 0)
 	}
 	switch c.Type() {
-	case table.Null:
-		return array.NewData(arrow.Null, c.Len(), []*memory.Buffer{nil}, nil, c.Len(), 0)
 	case table.Bool:
 		values, _ := packBits(c.Bools(), 0)
 		return data(arrow.FixedWidthTypes.Boolean, nil, buffer(values))
@@ -54,6 +55,7 @@ func toArrow(lender *arena.Arena, c *table.Column) arrow.ArrayData {
 		return data(arrow.BinaryTypes.String, nil, buffer(FromZero(c.Offsets())), buffer(ownData(c)))
 	case table.Bytes:
 		return data(arrow.BinaryTypes.Binary, nil, buffer(FromZero(c.Offsets())), buffer(ownData(c)))
+	default:
 	}
 	elems := toArrow(lender, ownElems(c))
 	return data(arrow.ListOf(elems.DataType()), []arrow.ArrayData{elems}, buffer(FromZero(c.Offsets())))

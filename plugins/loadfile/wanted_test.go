@@ -63,7 +63,7 @@ func TestOnlyWhatIsWantedIsRead(t *testing.T) {
 		omitted  int64
 	}{
 		{`"t.parquet"`, sdk.Info{Wanted: where(">", table.IntValue(4))}, "n:int, long:null|5, null|6, null", 4},
-		{`"t.parquet"`, sdk.Info{Wanted: where("==", table.DecimalValue(table.NewDec(30, 1)))}, "n:int, long:null|3, null|4, null", 4},
+		{`"t.parquet"`, sdk.Info{Wanted: where("==", table.DecimalValue(table.NewDec(30, 1)))}, "n:int, long:null|3, null", 5},
 		{`"t.parquet"`, sdk.Info{Wanted: where("<=", table.FloatValue(3))}, "n:int, long:null|1, null|2, null|3, null|4, null", 2},
 		{`"t.parquet"`, sdk.Info{Wanted: where("==", table.TextValue("3"))}, "n:int, long:null|1, null", 0},
 		{`"t.parquet"`, sdk.Info{Wanted: widened}, "n:int, long:int|", 0},

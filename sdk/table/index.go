@@ -8,6 +8,7 @@ type Index struct {
 	keys   *KeySet
 	starts []int32 // where the rows of each key begin in rows
 	rows   []int32
+	filter *presence // may be nil
 
 	parts     []*Column
 	spellings spellingIndex
@@ -28,6 +29,12 @@ func NewIndex(parts ...*Column) *Index {
 			slice[p] = part.Slice(start, min(start+step, part.n))
 		}
 		numbers = append(numbers, x.keys.Add(slice...)...)
+		if start == 0 && x.keys.Len() > step*9/10 {
+			x.keys.reserve(parts[0].n)
+		}
+	}
+	if x.keys.dense.numbers == nil {
+		x.filter = newPresence(parts)
 	}
 	// A counting sort. Each start is kept one place ahead, and lands on its own place as its rows are filled in.
 	x.starts = make([]int32, x.keys.Len()+2)
@@ -59,7 +66,18 @@ func (x *Index) Find(parts ...*Column) []int32 {
 	if x.needsSpellings(parts) {
 		return x.findBySpelling(parts)
 	}
-	return x.keys.Find(parts...)
+	rows, isWorthIt := x.filter.candidates(parts)
+	if !isWorthIt {
+		return x.keys.Find(parts...)
+	}
+	found, taken := slices.Repeat([]int32{emptyKey}, parts[0].n), make([]*Column, len(parts))
+	for p, part := range parts {
+		taken[p] = part.Take(rows)
+	}
+	for i, key := range x.keys.Find(taken...) {
+		found[rows[i]] = key
+	}
+	return found
 }
 
 // Rows returns, in order, the rows that have the key with that number. For -1 there are none.

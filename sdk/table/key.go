@@ -3,6 +3,7 @@ package table
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/weft/weft/internal/nfc"
 )
@@ -112,6 +113,9 @@ func encodeKeys(types []Type, parts []*Column) *Column {
 		converted[p] = keyColumn(part, types[p])
 		size += converted[p].Size()
 	}
+	if !slices.ContainsFunc(converted, func(part *Column) bool { return !part.typ.holdsInts() || part.nulls != nil }) {
+		return encodeInts(converted)
+	}
 	offsets, data := make([]int32, n+1), make([]byte, 0, size)
 	for i := range n {
 		for _, part := range converted {
@@ -132,6 +136,21 @@ func encodeKeys(types []Type, parts []*Column) *Column {
 			}
 		}
 		offsets[i+1] = offset(len(data))
+	}
+	return NewTexts(Bytes, offsets, data, nil)
+}
+
+// encodeInts is encodeKeys for parts that hold ints and no null.
+func encodeInts(parts []*Column) *Column {
+	n, width := parts[0].n, 8*len(parts)
+	offsets, data := make([]int32, n+1), make([]byte, offset(n*width))
+	for i := range offsets {
+		offsets[i] = int32(i * width)
+	}
+	for p, part := range parts {
+		for i, value := range part.ints {
+			binary.LittleEndian.PutUint64(data[i*width+8*p:], uint64(value))
+		}
 	}
 	return NewTexts(Bytes, offsets, data, nil)
 }

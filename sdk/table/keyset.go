@@ -1,6 +1,7 @@
 package table
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"math/rand/v2"
@@ -56,7 +57,60 @@ func (s *KeySet) Add(parts ...*Column) []int32 {
 	if s.dense.numbers != nil {
 		return s.addDense(keys)
 	}
+	if numbers := s.addShortTexts(keys); numbers != nil {
+		return numbers
+	}
 	return s.addHashed(keys)
+}
+
+// addShortTexts serves a few short codes, such as flags and currencies: each fits in a word, which finds its number with
+// no hashing of bytes. It returns nil for any other keys, some of which it may have added.
+func (s *KeySet) addShortTexts(keys *Column) []int32 {
+	const longest, mostKeys = 7, 64
+	if keys.offsets == nil || keys.n < 4*mostKeys || s.count > mostKeys || int(keys.offsets[keys.n]-keys.offsets[0]) > longest*keys.n {
+		return nil
+	}
+	var recent [256]struct {
+		word   uint64
+		number int32
+	}
+	numbers, offsets, data := make([]int32, keys.n), keys.offsets[:keys.n+1], keys.data
+	for i := range numbers {
+		start, size := int(offsets[i]), uint(offsets[i+1]-offsets[i])
+		var word uint64
+		switch {
+		case size == 0 || keys.IsNull(i):
+			numbers[i] = emptyKey
+			continue
+		case size > longest:
+			return nil
+		case start+8 <= len(data):
+			word = binary.LittleEndian.Uint64(data[start:])
+		default:
+			var last [8]byte
+			copy(last[:], data[start:])
+			word = binary.LittleEndian.Uint64(last[:])
+		}
+		word = word<<((64-8*size)&63) | uint64(size)
+		entry := &recent[(word^word>>32)*0x9e3779b97f4a7c15>>56]
+		if entry.word != word {
+			hash := uint32(hashText(keys.Text(i)))
+			slot, number := s.probe(keys, i, hash)
+			if number < 0 {
+				number = s.insert(keys, i, hash, slot)
+			}
+			entry.word, entry.number = word, number
+		}
+		numbers[i] = entry.number
+	}
+	return numbers
+}
+
+// reserve makes room for that many keys, so that the slots need not be doubled again and again.
+func (s *KeySet) reserve(keys int) {
+	if s.dense.numbers == nil && 2*keys > len(s.slots) {
+		s.rehash(1 << bits.Len(uint(2*keys-1)))
+	}
 }
 
 func (s *KeySet) addHashed(keys *Column) []int32 {
@@ -118,11 +172,13 @@ func hashKeys(keys *Column) []int32 {
 		case keys.offsets[i] == keys.offsets[i+1]:
 			hashes[i] = emptyKey
 		default:
-			hashes[i] = int32(xxh3.HashStringSeed(keys.Text(i), hashSeed) >> 33)
+			hashes[i] = hashText(keys.Text(i))
 		}
 	}
 	return hashes
 }
+
+func hashText(text string) int32 { return int32(xxh3.HashStringSeed(text, hashSeed) >> 33) }
 
 const fetchAhead = 128
 
@@ -194,7 +250,7 @@ func (s *KeySet) insert(keys *Column, i int, hash uint32, slot int) int32 {
 	s.count = offset(int(s.count) + 1)
 	s.slots[slot] = uint64(hash)<<32 | uint64(s.count)
 	if 2*int(s.count) > len(s.slots) {
-		s.grow()
+		s.rehash(2 * len(s.slots))
 	}
 	return s.count - 1
 }
@@ -207,8 +263,8 @@ func doubled[T any](values []T, more int) []T {
 	return append(make([]T, 0, 2*len(values)+more), values...)
 }
 
-func (s *KeySet) grow() {
-	slots := make([]uint64, 2*len(s.slots))
+func (s *KeySet) rehash(size int) {
+	slots := make([]uint64, size)
 	mask := len(slots) - 1
 	for _, entry := range s.slots {
 		if entry == 0 {

@@ -13,7 +13,7 @@ type denseKeys struct {
 
 // Keys become dense at this many places for each, and are hashed again at twice as many. A place takes 4 bytes, and
 // a hashed key at least 24. The gap keeps a set from going back and forth.
-const placesPerKey = 3
+const placesPerKey = 5
 
 // place is past the end of numbers for a key that has none.
 func (d denseKeys) place(key int64) uint64 { return uint64(key - d.first) }

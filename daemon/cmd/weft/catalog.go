@@ -62,7 +62,7 @@ func servePlugin(name string) {
 			if plugin.parsesCode {
 				tuning.ForPlugin()
 			} else {
-				tuning.ForRun()
+				tuning.ForBundledNodes()
 			}
 			sdk.Serve(typ)
 			return

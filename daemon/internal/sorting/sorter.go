@@ -112,13 +112,23 @@ func (s *Sorter) Sorted(width int) (table.Reader, error) {
 }
 
 func (s *Sorter) sortHeld(width int) table.Reader {
-	step, rows := s.held.RowsPerBatch(), s.held.Whole(s.schema)
-	order := s.sort(rows)
-	if s.held = (&spill.Pile{}); s.Limit >= 0 {
+	columns := make([]*table.Column, len(s.schema))
+	inorder.Each(len(s.keys), func(k int) {
+		at := s.keys[k].Column
+		if slices.IndexFunc(s.keys, func(key Key) bool { return key.Column == at }) < k {
+			return
+		}
+		parts := make([]*table.Column, len(s.held.Batches))
+		for i, batch := range s.held.Batches {
+			parts[i] = batch.Column(at)
+		}
+		columns[at] = table.ConcatColumns(s.schema[at].Type, parts...)
+	})
+	order := s.sort(table.NewBatch(s.schema, columns, s.held.Rows))
+	if s.Limit >= 0 {
 		order = order[:min(len(order), s.Limit)]
 	}
-	rows = rows.WithColumns(s.schema[:width], slices.Clone(rows.Columns()[:width]))
-	return &inOrder{sorter: s, schema: rows.Schema(), rows: rows, chunks: slices.Collect(slices.Chunk(order, step))}
+	return &inOrder{sorter: s, rows: arrange(s.held, s.schema[:width], order)}
 }
 
 // Close lets go of the rows.
@@ -129,32 +139,31 @@ func (s *Sorter) Close() {
 	}
 }
 
-// inOrder gathers several batches at once, since that waits for memory more than it works.
+// inOrder makes several chunks at once.
 type inOrder struct {
 	sorter *Sorter
-	schema table.Schema
-	rows   *table.Batch
-	chunks [][]int32
+	rows   *arrangement
+	given  int // chunks
 	ready  []*table.Batch
 }
 
-func (r *inOrder) Schema() table.Schema { return r.schema }
+func (r *inOrder) Schema() table.Schema { return r.rows.schema }
 
 func (r *inOrder) Next() (*table.Batch, error) {
 	if err := r.sorter.ctx.Err(); err != nil {
 		return nil, err
 	}
 	if len(r.ready) == 0 {
-		r.ready = make([]*table.Batch, min(inorder.Width(), len(r.chunks)))
-		inorder.Each(len(r.ready), func(i int) { r.ready[i] = r.rows.Take(r.chunks[i]) })
-		r.chunks = r.chunks[len(r.ready):]
+		chunks := make([][]*table.Batch, min(inorder.Width(), r.rows.chunks()-r.given))
+		inorder.Each(len(chunks), func(i int) { chunks[i] = r.rows.chunk(r.given + i) })
+		r.ready, r.given = slices.Concat(chunks...), r.given+len(chunks)
 	}
 	if len(r.ready) == 0 {
-		r.rows, r.chunks = nil, nil
+		r.rows.parts = nil
 		r.sorter.claim.Release()
 		return nil, io.EOF
 	}
 	batch := r.ready[0]
-	r.ready = r.ready[1:]
+	r.ready[0], r.ready = nil, r.ready[1:]
 	return batch, nil
 }

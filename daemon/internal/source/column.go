@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -99,6 +100,9 @@ func (c *column) observe(cells *table.Column) {
 	switch cells.Type() {
 	case table.Decimal:
 		_, scales, _ := cells.Decimals()
+		if bytes.Count(scales, []byte{c.scale}) == len(scales) {
+			return
+		}
 		for row, scale := range scales {
 			if scale > c.scale && !cells.IsNull(row) {
 				c.scale = scale

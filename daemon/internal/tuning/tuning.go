@@ -13,11 +13,21 @@ func ForPlugin() {
 	debug.SetGCPercent(300)
 }
 
-// ForRun is for a process that moves rows and then ends. Its heap is columns, which hold no pointers, so a
-// collection costs little, and may come early.
-func ForRun() {
+// ForRun is for a process that runs the engine. Every batch that it takes in is garbage soon after, so without a
+// floor under its heap it would collect after each few.
+func ForRun() { collectEarly(64 << 20) }
+
+// ForBundledNodes is for a plugin process that several nodes share. They use most of their memory again.
+func ForBundledNodes() { collectEarly(16 << 20) }
+
+// floor is never touched, so it takes no memory. It only counts as live.
+var floor []byte
+
+// collectEarly suits a heap of columns, which hold no pointers, so that a collection costs the same whatever their size.
+func collectEarly(floorBytes int) {
 	scheduleAsBatch()
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50)
+		floor = make([]byte, floorBytes)
 	}
 }

@@ -42,20 +42,30 @@ func (records) Read(ctx context.Context, l *Load) error {
 		rows.Declare(schema)
 	}
 	var done int64
+	add := func(row table.Record) error {
+		done++
+		return rows.Add(row)
+	}
+	addRows := func(batch *table.Batch, counts []int) error {
+		done += int64(batch.Len())
+		return rows.AddRows(batch, counts)
+	}
 	for i, f := range l.Files {
 		l.Reaches(i, done)
-		l.Op.Cite(sdk.Citation{Row: done, Source: f.Path, Unit: "record", Number: 1})
+		documents[i].AddRows = addRows
+		if documents[i].Lines && documents[i].Records == nil && (l.Op.Info().Traced || l.WantsLines) {
+			documents[i].Jumped = func(line int64) { l.Op.Cite(sdk.Citation{Row: done, Source: f.Path, Unit: "line", Number: line}) }
+		} else {
+			l.Op.Cite(sdk.Citation{Row: done, Source: f.Path, Unit: "record", Number: 1})
+			documents[i].Retyped = l.citeMisfits(documents[i].Source, &done)
+		}
 		columnOf := func(key string) jsonrows.Column {
 			if column, planned := plans[i][key]; planned {
 				return column
 			}
 			return jsonrows.Column{Name: key}
 		}
-		documents[i].Retyped = l.citeMisfits(documents[i].Source, &done)
-		if err := documents[i].Read(ctx, l.Rules.Nulls, columnOf, func(row table.Record) error {
-			done++
-			return rows.Add(row)
-		}); err != nil {
+		if err := documents[i].Read(ctx, l.Rules.Nulls, columnOf, add); err != nil {
 			return err
 		}
 	}

@@ -53,8 +53,15 @@ type keySamples struct {
 }
 
 func (s *keySamples) add(keys []*table.Column, row int) {
-	const kept, lookedAt = 5, 1000
-	if s.count++; len(s.keys) == kept || s.count > lookedAt {
+	const lookedAt = 1000
+	if s.count++; s.count <= lookedAt {
+		s.sample(keys, row)
+	}
+}
+
+func (s *keySamples) sample(keys []*table.Column, row int) {
+	const kept = 5
+	if len(s.keys) == kept {
 		return
 	}
 	parts := make([]string, len(keys))

@@ -54,9 +54,7 @@ const alone, dropped = -1, -2
 func (h *hashTable) probe(k keyed, keepUnmatched bool) *pairs {
 	p := &pairs{table: h, probed: k.rows, found: h.index.Find(k.keys...), limit: h.batchLimit(k.rows)}
 	for row := 0; !keepUnmatched && row < len(p.found); row++ {
-		if p.found[row] == alone {
-			p.found[row] = dropped
-		}
+		p.found[row] += p.found[row] >> 31 // turns alone into dropped, with no branch to mispredict
 	}
 	return p
 }

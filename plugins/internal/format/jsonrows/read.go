@@ -27,6 +27,10 @@ type File struct {
 	Notation cell.Rules
 	// Retyped, if set, is told of each value whose type is not that of its key's last one.
 	Retyped func(column string, typ table.Type, offset int64)
+	// Jumped, if set, is told the line of the next record of JSON lines, unless that is the line after the last one's.
+	Jumped func(line int64)
+	// AddRows, if set, takes runs of JSON lines as columns, with how many of the records have each. It must keep nothing of them.
+	AddRows func(rows *table.Batch, counts []int) error
 
 	readSize int // if not 0, in place of the usual size
 }
@@ -57,45 +61,86 @@ type Column struct {
 	Type table.Type // Null leaves each value its own type
 }
 
-// Read calls add for each record, whose values are valid only until it returns. It calls columnOf once for each key.
+// reading is one [File.Read].
+type reading struct {
+	file     File
+	nulls    []string
+	columnOf func(key string) Column
+	addRow   func(table.Record) error
+
+	known  map[string]*keyed
+	latest []*keyed // by position in the latest record
+	row    table.Record
+	// line is where the next chunk starts, and expectedLine the one after the latest record's.
+	line, expectedLine int64
+}
+
+type keyed struct {
+	key string
+	Column
+	latest table.Type
+}
+
+// Read calls add for each record, whose values are valid only until it returns. It may call columnOf from several goroutines.
 func (f File) Read(ctx context.Context, nulls []string, columnOf func(key string) Column, add func(table.Record) error) error {
-	type keyed struct {
-		key string
-		Column
-		latest table.Type
+	r := &reading{file: f, nulls: nulls, columnOf: columnOf, addRow: add, known: map[string]*keyed{}, line: 1}
+	if !f.Lines || f.Records != nil {
+		return f.scan(ctx, r.add)
 	}
-	known := map[string]*keyed{}
-	var latest []*keyed // by position in the latest record
-	var row table.Record
-	return f.scan(ctx, func(members []member) error {
-		row = row[:0]
-		for i := range members {
-			m := &members[i]
-			if i == len(latest) {
-				latest = append(latest, nil)
-			}
-			if latest[i] == nil || latest[i].key != m.key {
-				if latest[i] = known[m.key]; latest[i] == nil {
-					if len(known) == input.MaxColumns {
-						return input.ManyColumns(m.offset)
-					}
-					key := strings.Clone(m.key)
-					latest[i] = &keyed{key: key, Column: columnOf(key)}
-					known[key] = latest[i]
-				}
-			}
-			value, err := m.value(latest[i].Type, nulls, &f.Notation)
-			if err != nil {
-				return err
-			}
-			if f.Retyped != nil && !value.IsNull() && value.Type() != latest[i].latest {
-				latest[i].latest = value.Type()
-				f.Retyped(latest[i].Name, value.Type(), m.offset)
-			}
-			row = append(row, table.Named{Name: latest[i].Name, Value: value})
+	return f.withSource(func(source io.Reader) error { return r.readChunks(ctx, source) })
+}
+
+// reach is called before the record that starts on that line.
+func (r *reading) reach(line int64) {
+	if line != r.expectedLine && r.file.Jumped != nil {
+		r.file.Jumped(line)
+	}
+	r.expectedLine = line + 1
+}
+
+func (r *reading) readLines(ctx context.Context, s *scanner) error {
+	err := s.scanLines(func() error {
+		r.reach(r.line + s.countLines())
+		if err := cmp.Or(ctx.Err(), s.record(0)); err != nil {
+			return err
 		}
-		return add(row)
+		return r.add(s.members)
 	})
+	if err == nil {
+		r.line += s.countLines()
+	}
+	return err
+}
+
+func (r *reading) add(members []member) error {
+	r.row = r.row[:0]
+	for i := range members {
+		m := &members[i]
+		if i == len(r.latest) {
+			r.latest = append(r.latest, nil)
+		}
+		if r.latest[i] == nil || r.latest[i].key != m.key {
+			if r.latest[i] = r.known[m.key]; r.latest[i] == nil {
+				if len(r.known) == input.MaxColumns {
+					return input.ManyColumns(m.offset)
+				}
+				key := strings.Clone(m.key)
+				r.latest[i] = &keyed{key: key, Column: r.columnOf(key)}
+				r.known[key] = r.latest[i]
+			}
+		}
+		column := r.latest[i]
+		value, err := m.value(column.Type, r.nulls, &r.file.Notation)
+		if err != nil {
+			return err
+		}
+		if r.file.Retyped != nil && !value.IsNull() && value.Type() != column.latest {
+			column.latest = value.Type()
+			r.file.Retyped(column.Name, value.Type(), m.offset)
+		}
+		r.row = append(r.row, table.Named{Name: column.Name, Value: value})
+	}
+	return r.addRow(r.row)
 }
 
 func (m *member) value(typ table.Type, nulls []string, notation *cell.Rules) (table.Value, error) {
@@ -157,36 +202,45 @@ func exactNumber(written string) (table.Value, error) {
 	return table.JSONValue([]byte(written))
 }
 
-func (f File) scan(ctx context.Context, do func([]member) error) error {
-	source, err := f.Open()
+func (f File) bufferSize() int { return cmp.Or(f.readSize, usualReadSize) }
+
+func (f File) withSource(do func(io.Reader) error) error {
+	opened, err := f.Open()
 	if err != nil {
 		return err
 	}
-	defer source.Close()
-	s := &scanner{readSize: cmp.Or(f.readSize, usualReadSize)}
-	if s.source, err = input.Begin(source); err != nil {
-		return f.Locate(err)
+	defer opened.Close()
+	source, err := input.Begin(opened)
+	if err == nil {
+		err = do(source)
 	}
-	record := func(depth int) error {
-		if err := cmp.Or(ctx.Err(), s.record(depth)); err != nil {
-			return err
+	return f.Locate(err)
+}
+
+func (f File) scan(ctx context.Context, do func([]member) error) error {
+	return f.withSource(func(source io.Reader) error {
+		s := &scanner{source: source, readSize: f.bufferSize()}
+		record := func(depth int) error {
+			if err := cmp.Or(ctx.Err(), s.record(depth)); err != nil {
+				return err
+			}
+			return do(s.members)
 		}
-		return do(s.members)
-	}
-	whole := func() error { return s.scanPath(ctx, f.Records, 0, record) }
-	switch {
-	case f.Lines && f.Records == nil:
-		return f.Locate(s.scanLines(func() error { return record(0) }))
-	case f.Lines:
-		return f.Locate(s.scanLines(whole))
-	}
-	return f.Locate(s.scanDocument(whole))
+		whole := func() error { return s.scanPath(ctx, f.Records, 0, record) }
+		switch {
+		case f.Lines && f.Records == nil:
+			return s.scanLines(func() error { return record(0) })
+		case f.Lines:
+			return s.scanLines(whole)
+		}
+		return s.scanDocument(whole)
+	})
 }
 
 func (s *scanner) scanLines(line func() error) error {
 	for {
 		switch c, err := s.between(); {
-		case errors.Is(err, io.EOF):
+		case errors.Is(err, io.EOF), s.stop > 0 && s.at >= s.stop:
 			return nil
 		case err != nil:
 			return err

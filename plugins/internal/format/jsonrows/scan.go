@@ -4,6 +4,7 @@
 package jsonrows
 
 import (
+	"bytes"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -49,6 +50,9 @@ type scanner struct {
 	offset   int64 // of buffer
 	at       int
 	ended    bool
+	stop     int // if not 0, where the next chunk starts in buffer
+	counted  int // how much of buffer the lines have been counted in
+	lines    int64
 
 	members   []member
 	unescaped []byte
@@ -71,9 +75,17 @@ func (s *scanner) unexpected(expected string) error {
 // refill drops what has been scanned, and reads more.
 func (s *scanner) refill() (err error) {
 	const maxGrowth = 32 << 20
+	s.countLines()
+	s.counted = 0
 	s.buffer, s.offset, s.at = append(s.buffer[:0], s.buffer[s.at:]...), s.offset+int64(s.at), 0
 	s.buffer, s.ended, err = input.Fill(s.buffer, s.source, max(s.readSize, min(len(s.buffer), maxGrowth)))
 	return err
+}
+
+// countLines returns how many line breaks have been passed.
+func (s *scanner) countLines() int64 {
+	s.lines, s.counted = s.lines+int64(bytes.Count(s.buffer[s.counted:s.at], []byte("\n"))), s.at
+	return s.lines
 }
 
 // peek skips white space, and returns the next byte of the buffer.
@@ -111,6 +123,8 @@ func (s *scanner) record(depth int) error {
 		}
 		s.at = start
 		switch {
+		case s.stop > 0:
+			return s.fault("the record that starts here is not closed")
 		case s.ended:
 			return s.fault("the file ends within the record that starts here")
 		case len(s.buffer)-start > input.MaxRowBytes:
@@ -171,13 +185,25 @@ func (s *scanner) scanMember(depth int) (err error) {
 		return err
 	}
 	s.at++
-	c, err := s.peek()
-	if err != nil {
+	if _, err := s.peek(); err != nil {
 		return err
 	}
 	start := s.at
-	m.offset = s.offset + int64(start)
-	switch c {
+	err = s.scanValue(&m, depth)
+	switch {
+	case s.at-start > input.MaxCellBytes:
+		return input.LongCell(m.offset)
+	case len(s.members) == input.MaxColumns:
+		return input.ManyColumns(m.offset)
+	}
+	s.members = append(s.members, m)
+	return err
+}
+
+// scanValue starts at its first byte.
+func (s *scanner) scanValue(m *member, depth int) (err error) {
+	m.offset = s.offset + int64(s.at)
+	switch s.buffer[s.at] {
 	case '"':
 		m.token = text
 		m.content, err = s.scanText()
@@ -187,13 +213,6 @@ func (s *scanner) scanMember(depth int) (err error) {
 	default:
 		m.token, m.content, err = s.scanWord()
 	}
-	switch {
-	case s.at-start > input.MaxCellBytes:
-		return input.LongCell(m.offset)
-	case len(s.members) == input.MaxColumns:
-		return input.ManyColumns(m.offset)
-	}
-	s.members = append(s.members, m)
 	return err
 }
 

@@ -132,7 +132,7 @@ func (g *groupReader) start() error {
 			}
 			continue
 		}
-		pages, err := g.group.GetColumnPageReader(c.leaves[0].index)
+		pages, err := g.paged.RowGroup(int(g.index)).GetColumnPageReader(c.leaves[0].index)
 		if err != nil {
 			return err
 		}

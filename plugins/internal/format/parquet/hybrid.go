@@ -1,6 +1,9 @@
 package parquet
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // hybrid reads the format's encoding of levels and of a dictionary's positions: runs that each repeat one number, or
 // pack several in so many bits. The library's reader of it is not exported.
@@ -88,4 +91,33 @@ func unpack(numbers []int32, packed []byte, first int, width uint) {
 		}
 		numbers[i], bit = int32(word>>(bit%8)&mask), bit+width
 	}
+}
+
+// appendHybrid writes one run, which repeats if it can.
+func appendHybrid(dst []byte, numbers []int32, width int) []byte {
+	if len(numbers) == 0 {
+		return dst
+	}
+	if !slices.ContainsFunc(numbers, func(n int32) bool { return n != numbers[0] }) {
+		dst = binary.AppendUvarint(dst, uint64(len(numbers))<<1)
+		return binary.LittleEndian.AppendUint32(dst, uint32(numbers[0]))[:len(dst)+(width+7)/8]
+	}
+	eights := (len(numbers) + 7) / 8
+	dst = binary.AppendUvarint(dst, uint64(eights)<<1|1)
+	return appendPacked(dst, numbers, width, eights*width)
+}
+
+// appendPacked fills that many bytes, from the lowest bit up.
+func appendPacked(dst []byte, numbers []int32, width, size int) []byte {
+	end := len(dst) + size
+	var word uint64
+	filled := 0
+	for _, n := range numbers {
+		word |= uint64(n) << (filled & 63)
+		if filled += width; filled >= 32 {
+			dst, word, filled = binary.LittleEndian.AppendUint32(dst, uint32(word)), word>>32, filled-32
+		}
+	}
+	dst = binary.LittleEndian.AppendUint32(dst, uint32(word))
+	return append(dst, make([]byte, max(0, end-len(dst)))...)[:end]
 }

@@ -2,55 +2,47 @@ package parquet
 
 import (
 	"bytes"
-	"cmp"
-	"context"
+
+	"github.com/weft/weft/internal/stacking"
 
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
 
-func holdsDecimals(field table.Field) bool {
-	for field.Type.IsList() {
-		field.Type = field.Type.Elem()
-	}
-	return field.Type == table.Decimal
-}
+func holdsDecimals(field table.Field) bool { return stacking.Innermost(field.Type) == table.Decimal }
 
-// measure keeps the rows, and returns the scale that holds every decimal in each column.
-func measure(ctx context.Context, rows table.Reader, kept *sdk.Spool) ([]int, error) {
-	schema := rows.Schema()
-	wholes, scales := make([]int, len(schema)), make([]int, len(schema))
-	err := table.Each(rows, func(batch *table.Batch) error {
-		for i, field := range schema {
-			if !holdsDecimals(field) {
-				continue
-			}
-			whole, scale := digitsOf(batch.Column(i))
-			if wholes[i], scales[i] = max(wholes[i], whole), max(scales[i], scale); wholes[i]+scales[i] > table.MaxDigits {
-				return sdk.Failf("badInput", "column %q needs %d digits before the point and %d after, but Parquet gives it %d in all; round it, or make it text",
-					field.Name, wholes[i], scales[i], table.MaxDigits)
-			}
-		}
-		return cmp.Or(kept.Write(batch), ctx.Err())
-	})
-	for i, field := range schema {
-		scales[i] = max(scales[i], min(int(field.Scale), table.MaxDigits-wholes[i]))
-		if err == nil && field.Precision > 0 && wholes[i]+scales[i] > int(field.Precision) {
-			err = sdk.Failf("badInput", "column %q was given as decimal(%d,%d), but has a value that does not fit that", field.Name, field.Precision, field.Scale)
-		}
-	}
-	return scales, err
-}
+// digits are the most that a column's decimals have before their point, and after.
+type digits struct{ whole, scale int }
 
-// digitsOf returns the most digits that a decimal has before its point, and after.
-func digitsOf(column *table.Column) (whole, scale int) {
-	s, decimals := shred(column)
+func (d *digits) add(column *table.Column, s *shredded) {
+	decimals := s.fill(column)
+	cells := s.cells
+	if len(cells) > 0 && hasOneNarrowScale(decimals, cells) {
+		least, most := extremes(decimals.Ints(), cells)
+		cells = []int32{least, most}
+	}
 	var written []byte
-	for _, cell := range s.cells {
+	for _, cell := range cells {
 		number := decimals.Decimal(int(cell))
 		written = number.Append(written[:0])
 		before, _, _ := bytes.Cut(bytes.TrimLeft(written, "-0"), []byte("."))
-		whole, scale = max(whole, len(before)), max(scale, number.Scale())
+		d.whole, d.scale = max(d.whole, len(before)), max(d.scale, number.Scale())
 	}
-	return whole, scale
+}
+
+func (d digits) fitAny(field table.Field) error {
+	if d.whole+d.scale > table.MaxDigits {
+		return sdk.Failf("badInput", "column %q needs %d digits before the point and %d after, but Parquet gives it %d in all; round it, or make it text",
+			field.Name, d.whole, d.scale, table.MaxDigits)
+	}
+	return nil
+}
+
+// scaleFor returns the scale that holds every decimal of a column.
+func (d digits) scaleFor(field table.Field) (int, error) {
+	scale := max(d.scale, min(int(field.Scale), table.MaxDigits-d.whole))
+	if field.Precision > 0 && d.whole+scale > int(field.Precision) {
+		return 0, sdk.Failf("badInput", "column %q was given as decimal(%d,%d), but has a value that does not fit that", field.Name, field.Precision, field.Scale)
+	}
+	return scale, nil
 }

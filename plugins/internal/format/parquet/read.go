@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
@@ -39,10 +40,7 @@ func Open(blob input.Blob, rules cell.Rules) (_ *File, err error) {
 	if err := checkFooter(footer); err != nil {
 		return nil, err
 	}
-	properties := parquet.NewReaderProperties(nil)
-	properties.BufferedStreamEnabled, properties.MaxUncompressedPageSize = true, 2*input.MaxRowBytes
-	properties.MaxCompressedPageSize = blob.Size()
-	options := []file.ReadOption{file.WithReadProps(properties)}
+	options := []file.ReadOption{f.readingWith(nil)}
 	if hideUnknownTypes(footer) {
 		known, err := metadata.NewFileMetaData(footer, nil)
 		if err != nil {
@@ -71,6 +69,13 @@ func Open(blob input.Blob, rules cell.Rules) (_ *File, err error) {
 		f.schema[i].Type = column.typ
 	}
 	return f, nil
+}
+
+func (f *File) readingWith(allocator memory.Allocator) file.ReadOption {
+	properties := parquet.NewReaderProperties(allocator)
+	properties.BufferedStreamEnabled, properties.MaxUncompressedPageSize = true, 2*input.MaxRowBytes
+	properties.MaxCompressedPageSize = f.blob.Size()
+	return file.WithReadProps(properties)
 }
 
 // newFields returns a cursor on each column.
@@ -119,6 +124,7 @@ type reading struct {
 	Selection
 	ctx    context.Context
 	file   *File
+	paged  *file.Reader // the same, for page cursors, which need no zeroed memory
 	schema table.Schema
 	leaves int // that are read
 	emit   func(*table.Batch) error
@@ -132,7 +138,11 @@ func (f *File) Read(ctx context.Context, part Selection, emit func(*table.Batch)
 	if len(f.columns) == 0 {
 		return nil
 	}
-	r := &reading{Selection: part, ctx: ctx, file: f, schema: slices.Clone(f.schema), emit: emit}
+	paged, err := file.NewParquetReader(f.blob, f.readingWith(recycler{}), file.WithMetadata(f.reader.MetaData()))
+	if err != nil {
+		return err
+	}
+	r := &reading{Selection: part, ctx: ctx, file: f, paged: paged, schema: slices.Clone(f.schema), emit: emit}
 	for at, column := range f.columns {
 		if part.Unread != nil && part.Unread[at] {
 			r.schema[at] = r.schema[at].AsUnread()

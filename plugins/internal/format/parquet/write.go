@@ -4,105 +4,117 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/binary"
 	"io"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
-	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/weft/weft/internal/inorder"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
 
-// groupBytes is how much of a table goes in a row group, which waits in memory, compressed, until it is whole.
-const groupBytes = 64 << 20
+// A row group has groupBytes of a table. One of long rows goes on to fewestRows, or to four times that size.
+// Each core works on one, in memory.
+const groupBytes, fewestRows = 16 << 20, 1 << 15
+
+const magic = "PAR1"
 
 // Write writes the rows with Snappy, and returns how many there were.
 func Write(ctx context.Context, out io.Writer, rows table.Reader) (int64, error) {
 	return write(ctx, out, rows, groupBytes)
 }
 
-func write(ctx context.Context, out io.Writer, rows table.Reader, groupBytes int) (count int64, err error) {
-	if len(rows.Schema()) == 0 {
+// writing is what the workers of one [Write] share.
+type writing struct {
+	rows       table.Reader
+	groupBytes int
+	out        io.Writer
+	groups     []rowGroup
+
+	// Parquet has one scale for a column. So decimals wait for the last row, and the other columns' pages with them.
+	decimals []int // the columns
+	digits   []digits
+	waiting  sdk.Spool
+}
+
+type rowGroup struct {
+	rows   int
+	chunks []chunk
+	parts  int // batches of decimals that follow its pages in the spool
+}
+
+func write(ctx context.Context, out io.Writer, rows table.Reader, groupBytes int) (int64, error) {
+	columns := rows.Schema()
+	if len(columns) == 0 {
 		return 0, sdk.Failf("badInput", "the table has no columns, and Parquet needs one; name them in a schema node")
 	}
-	scales := make([]int, len(rows.Schema()))
-	each := func(do func(*table.Batch) error) error { return table.Each(rows, do) }
-	// Parquet states a column's scale before its values, so a table with decimals waits for its last row.
-	if slices.ContainsFunc(rows.Schema(), holdsDecimals) {
-		kept := new(sdk.Spool)
-		defer kept.Close()
-		if scales, err = measure(ctx, rows, kept); err != nil {
-			return 0, err
+	w := &writing{rows: rows, groupBytes: groupBytes, out: out, digits: make([]digits, len(columns))}
+	defer w.waiting.Close()
+	for at, field := range columns {
+		if holdsDecimals(field) {
+			w.decimals = append(w.decimals, at)
 		}
-		each = kept.Each
 	}
-	root, err := describe(rows.Schema(), scales)
+	_, err := io.WriteString(out, magic)
+	if err == nil {
+		err = inorder.Run(ctx, func() inorder.Worker { return &groupWriter{writing: w} })
+	}
+	scales := make([]int, len(columns))
+	for i := 0; i < len(columns) && err == nil; i++ {
+		scales[i], err = w.digits[i].scaleFor(columns[i])
+	}
+	if err == nil && w.decimals != nil {
+		line := &waitingLine{writing: w, scales: scales}
+		err = inorder.Run(ctx, func() inorder.Worker { return &decimalWriter{waitingLine: line} })
+	}
 	if err != nil {
 		return 0, err
 	}
-	// The library closes a writer that can be closed, and words its errors in its own way.
-	pages := &checksummer{out: out, moved: map[int64]int64{}}
-	target := &firstError{out: pages}
-	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithCreatedBy("weft version 1"))
-	writer, err := file.NewParquetWriterWithError(target, root, file.WithWriterProps(properties))
+	return w.writeFooter(scales)
+}
+
+func (w *writing) writeFooter(scales []int) (rows int64, _ error) {
+	root, err := describe(w.rows.Schema(), scales)
 	if err != nil {
-		return 0, cmp.Or(target.err, err)
+		return 0, err
 	}
-	var group file.BufferedRowGroupWriter
-	size := 0
-	err = each(func(batch *table.Batch) (err error) {
-		if batch.Len() == 0 {
-			return nil
+	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithCreatedBy("weft version 1"))
+	builder, at := metadata.NewFileMetadataBuilder(schema.NewSchema(root), properties, nil), int64(len(magic))
+	for number, group := range w.groups {
+		entry := builder.AppendRowGroup()
+		entry.SetNumRows(group.rows)
+		for _, c := range group.chunks {
+			err, at = cmp.Or(err, c.describe(entry.NextColumnChunk(), at)), at+c.size
 		}
-		if group == nil {
-			if group, err = writer.AppendBufferedRowGroupChecked(); err != nil {
-				return err
-			}
-		}
-		for i, column := range batch.Columns() {
-			chunk, err := group.Column(i)
-			if err == nil {
-				err = writeColumn(chunk, column, scales[i])
-			}
-			if err != nil {
-				return err
-			}
-		}
-		count, size = count+int64(batch.Len()), size+batch.Size()
-		if size >= groupBytes {
-			full := group
-			group, size = nil, 0
-			return cmp.Or(full.Close(), target.err, ctx.Err())
-		}
-		return ctx.Err()
-	})
-	if err == nil && group != nil {
-		err = group.Close()
+		err, rows = cmp.Or(err, entry.Finish(0, int16(number))), rows+int64(group.rows)
 	}
-	pages.footer = new(bytes.Buffer)
-	if err == nil {
-		err = writer.Close()
+	footer, footerErr := builder.Finish()
+	if err = cmp.Or(err, footerErr); err != nil {
+		return 0, err
 	}
-	if err == nil && target.err == nil {
-		err = pages.finish()
+	var stored bytes.Buffer
+	if _, err := footer.WriteTo(&stored, nil); err != nil {
+		return 0, err
 	}
-	return count, cmp.Or(target.err, err)
+	_, err = w.out.Write(append(binary.LittleEndian.AppendUint32(stored.Bytes(), uint32(stored.Len())), magic...))
+	return rows, err
 }
 
-// firstError keeps the first error, and from then on drops what it is given.
-type firstError struct {
-	out io.Writer
-	err error
-}
-
-func (w *firstError) Write(data []byte) (int, error) {
-	if w.err == nil {
-		_, w.err = w.out.Write(data)
+func (c chunk) describe(entry *metadata.ColumnChunkMetaDataBuilder, start int64) error {
+	info := metadata.ChunkMetaInfo{NumValues: c.entries, IndexPageOffset: -1, DataPageOffset: start + c.dictionarySize, CompressedSize: c.size, UncompressedSize: c.bare}
+	pages := metadata.EncodingStats{DataEncodingStats: map[parquet.Encoding]int32{parquet.Encodings.Plain: c.pages}}
+	if c.dictionarySize > 0 {
+		info.DictPageOffset = start
+		pages.DictEncodingStats = map[parquet.Encoding]int32{parquet.Encodings.Plain: 1}
+		pages.DataEncodingStats = map[parquet.Encoding]int32{parquet.Encodings.RLEDict: c.pages}
 	}
-	return len(data), nil
+	c.statistics.Signed = entry.Descr().SortOrder() == schema.SortSIGNED
+	entry.SetStats(c.statistics)
+	return entry.Finish(info, c.dictionarySize > 0, false, pages)
 }
 
 func describe(columns table.Schema, scales []int) (*schema.GroupNode, error) {
