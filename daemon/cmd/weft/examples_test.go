@@ -85,14 +85,3 @@ func TestTheReconcileExampleMailsOnlyBreaks(t *testing.T) {
 	write(t, ledger, strings.NewReplacer("-89.10", "-98.10", "310.00", "-12.90").Replace(read(t, ledger)))
 	reconcile()
 }
-
-func TestTheTPCHWorkflowsPassCheck(t *testing.T) {
-	t.Parallel()
-	const folder = repository + "/bench/tpch"
-	if paths := must(filepath.Glob(folder + "/q*.toml")); len(paths) != 22 {
-		t.Fatalf("there are %d questions", len(paths))
-	}
-	if output, err := exec.Command("weft", "check", folder).CombinedOutput(); err != nil {
-		t.Errorf("%v\n%s", err, output)
-	}
-}

@@ -17,6 +17,8 @@ const (
 	oneDay     = 24 * time.Hour
 	// nullShare is the share of a row whose value is null, which is above any that is not.
 	nullShare = 1e300
+	// quotientError is more than the rounding of a decimal quotient adds.
+	quotientError = 1e-17
 )
 
 // floor is a lower bound of something about a pair, as a sum in which each term reads one row. So each row's share can be
@@ -56,9 +58,6 @@ func Magnitude(v table.Value) float64 {
 }
 
 func monthNumber(v table.Value) float64 {
-	if v.IsNull() {
-		return math.Inf(1)
-	}
 	return float64(12*v.Time().Year() + int(v.Time().Month()))
 }
 
@@ -115,15 +114,70 @@ func (f floorFinder) ofTest(n *syntax.Node) (floors []floor) {
 	case n.Calls("or"):
 		return f.ofAlternatives(operandsOf("or", n))
 	case n.Calls("<"), n.Calls("<="):
-		return sums(f.ofValue(n.Args[0], 1), f.ofValue(n.Args[1], -1))
+		return f.ofOrder(n.Args[0], n.Args[1])
 	case n.Calls(">"), n.Calls(">="):
-		return sums(f.ofValue(n.Args[0], -1), f.ofValue(n.Args[1], 1))
+		return f.ofOrder(n.Args[1], n.Args[0])
 	case n.Calls("equal"):
 		return f.ofEquality(n.Args[0], n.Args[1])
 	case n.Calls("between"):
-		return append(sums(f.ofValue(n.Args[0], -1), f.ofValue(n.Args[1], 1)), sums(f.ofValue(n.Args[0], 1), f.ofValue(n.Args[2], -1))...)
+		return append(f.ofOrder(n.Args[1], n.Args[0]), f.ofOrder(n.Args[0], n.Args[2])...)
 	}
 	return floors
+}
+
+// ofOrder returns floors that are at most 0 wherever one value is at most another.
+func (f floorFinder) ofOrder(lesser, greater *syntax.Node) []floor {
+	if f.expression(lesser).typ.IsTime() || f.expression(greater).typ.IsTime() {
+		return sums(f.ofTime(lesser, 1), f.ofTime(greater, -1))
+	}
+	if most, ok := f.multiplier(greater); ok && (lesser.Calls("/") || lesser.Calls("divide")) {
+		if floors := f.ofRatio(lesser.Args[0], lesser.Args[1], most); floors != nil {
+			return floors
+		}
+	}
+	return sums(f.ofValue(lesser, 1), f.ofValue(greater, -1))
+}
+
+// ofRatio serves a relative tolerance: abs(a - b) / b <= 0.01. It says nothing of a row whose divisor is not above 0.
+func (f floorFinder) ofRatio(dividend, divisor *syntax.Node, most float64) []floor {
+	side := f.sideOf(divisor)
+	if _, isConstant := f.multiplier(divisor); side < 0 || isConstant {
+		return nil
+	}
+	ifPositive := func(v table.Value) float64 {
+		if size := Magnitude(v); size > 0 {
+			return size
+		}
+		return math.NaN()
+	}
+	return sums(f.ofValue(dividend, 1), []floor{{terms: []summand{{side, f.expression(divisor), -most - quotientError, ifPositive}}}})
+}
+
+// ofTime is ofValue where a time is needed, for which a text may stand.
+func (f floorFinder) ofTime(n *syntax.Node, factor float64) []floor {
+	if side := f.sideOf(n); side >= 0 {
+		return []floor{{terms: []summand{{side, f.expression(n), factor, asTime(Magnitude)}}}}
+	}
+	if !f.expression(n).typ.IsTime() {
+		return nil
+	}
+	return f.ofValue(n, factor)
+}
+
+// asTime makes a measure of times take their texts too.
+func asTime(measure func(table.Value) float64) func(table.Value) float64 {
+	return func(v table.Value) float64 {
+		if v.IsNull() {
+			return math.Inf(1)
+		}
+		if v.Type() == table.JSON {
+			v = convert.Unwrap(v)
+		}
+		if v, err := momentOf(v); err == nil && v.Type().IsTime() {
+			return measure(v)
+		}
+		return math.NaN()
+	}
 }
 
 // ofAlternatives serves a range with an open end: empty(right.prop("to")) || left.prop("day") <= right.prop("to").
@@ -163,7 +217,9 @@ func (f floorFinder) ofValue(n *syntax.Node, factor float64) []floor {
 		if value := f.expression(n); value.typ != table.Text {
 			return []floor{{terms: []summand{{side, value, factor, Magnitude}}}}
 		}
-	case n.Calls("+"), n.Calls("add"), n.Calls("addDays"):
+	case n.Calls("addDays"):
+		return sums(f.ofTime(n.Args[0], factor), f.ofValue(n.Args[1], factor))
+	case n.Calls("+"), n.Calls("add"):
 		return sums(f.ofValue(n.Args[0], factor), f.ofValue(n.Args[1], factor))
 	case n.Calls("-"), n.Calls("subtract"):
 		return sums(f.ofValue(n.Args[0], factor), f.ofValue(n.Args[1], -factor))
@@ -174,17 +230,67 @@ func (f floorFinder) ofValue(n *syntax.Node, factor float64) []floor {
 	case n.Calls("*"), n.Calls("multiply"):
 		for i, arg := range n.Args {
 			if by, ok := f.multiplier(arg); ok {
-				return lowered(f.ofValue(n.Args[1-i], factor*by), factor*1e-17)
+				return lowered(f.ofValue(n.Args[1-i], factor*by), factor*quotientError)
 			}
 		}
 	case n.Calls("/"), n.Calls("divide"):
 		if by, ok := f.multiplier(n.Args[1]); ok {
-			return lowered(f.ofValue(n.Args[0], factor/by), factor*1e-17) // a quotient is rounded
+			return lowered(f.ofValue(n.Args[0], factor/by), factor*quotientError)
 		}
 	case n.Calls("dateDiff"):
 		return f.ofDateDiff(n, factor)
+	case n.Calls("workdays"):
+		return f.ofWorkdays(n, factor)
+	case n.Calls("floor"), n.Calls("ceil"), n.Calls("round") && len(n.Args) == 1:
+		return lowered(f.ofValue(n.Args[0], factor), factor)
+	case n.Calls("round"):
+		if digits := Magnitude(ConstantOf(n.Args[1], f.info)); math.Abs(digits) < 40 {
+			return lowered(f.ofValue(n.Args[0], factor), factor*math.Pow(10, -digits))
+		}
+	case len(n.Args) > 1 && ((n.Calls("max") && factor > 0) || (n.Calls("min") && factor < 0)):
+		return f.ofExtreme(n, factor)
 	}
 	return nil
+}
+
+// ofExtreme serves two ranges that overlap: max(a, c) <= min(b, d). Those skip a null, which therefore bounds nothing.
+func (f floorFinder) ofExtreme(n *syntax.Node, factor float64) (floors []floor) {
+	unlessNull := func(v table.Value) float64 {
+		if v.IsNull() {
+			return math.NaN()
+		}
+		return Magnitude(v)
+	}
+	for _, arg := range n.Args {
+		if side := f.sideOf(arg); side >= 0 {
+			floors = append(floors, floor{terms: []summand{{side, f.expression(arg), factor, unlessNull}}})
+		}
+	}
+	return floors
+}
+
+// ofWorkdays counts weekdays, from which the count of workdays differs by at most the holidays and one end.
+func (f floorFinder) ofWorkdays(n *syntax.Node, factor float64) []floor {
+	slack := 1
+	if len(n.Args) > 2 {
+		holidays := ConstantOf(n.Args[2], f.info).List()
+		if holidays == nil {
+			return nil
+		}
+		slack += holidays.Len()
+	}
+	weekdays := func(v table.Value) float64 { return float64(weekdayNumber(floorDiv(v.Time().Unix(), secondsPerDay))) }
+	return lowered(f.ofSpan(n.Args[1], n.Args[0], factor, weekdays), factor*float64(slack))
+}
+
+// ofSpan returns the floor of one time less another, by some measure.
+func (f floorFinder) ofSpan(later, earlier *syntax.Node, factor float64, measure func(table.Value) float64) []floor {
+	if f.sideOf(later) < 0 || f.sideOf(earlier) < 0 {
+		return nil
+	}
+	return []floor{{terms: []summand{
+		{f.sideOf(later), f.expression(later), factor, asTime(measure)}, {f.sideOf(earlier), f.expression(earlier), -factor, asTime(measure)},
+	}}}
 }
 
 func (f floorFinder) multiplier(n *syntax.Node) (_ float64, ok bool) {
@@ -195,19 +301,15 @@ func (f floorFinder) multiplier(n *syntax.Node) (_ float64, ok bool) {
 func (f floorFinder) ofDateDiff(n *syntax.Node, factor float64) []floor {
 	name, _ := knownText(n.Args[2], f.info)
 	u, err := units.get(name)
-	if err != nil || f.sideOf(n.Args[0]) < 0 || f.sideOf(n.Args[1]) < 0 {
-		return nil
-	}
-	later, earlier := f.expression(n.Args[0]), f.expression(n.Args[1])
-	if !later.typ.IsTime() || !earlier.typ.IsTime() {
+	if err != nil {
 		return nil
 	}
 	measure, each := monthNumber, factor/float64(max(u.months, 1))
 	if u.months == 0 {
 		measure, each = Magnitude, factor*float64(oneDay)/float64(u.length)
 	}
-	floors := []floor{{terms: []summand{{f.sideOf(n.Args[0]), later, each, measure}, {f.sideOf(n.Args[1]), earlier, -each, measure}}}}
-	if later.typ == table.Date && earlier.typ == table.Date && u.months == 0 && u.length <= oneDay {
+	floors := f.ofSpan(n.Args[0], n.Args[1], each, measure)
+	if f.expression(n.Args[0]).typ == table.Date && f.expression(n.Args[1]).typ == table.Date && u.months == 0 && u.length <= oneDay {
 		return floors
 	}
 	return lowered(floors, factor) // a part of a unit is cut off
@@ -227,69 +329,4 @@ func sums(some, others []floor) (floors []floor) {
 		}
 	}
 	return floors
-}
-
-// Shares returns, for each floor, the share of each row of one side. A pair's floor is the sum of its two rows' shares.
-// A row on which a term fails has minus infinity, so whether that failure counts is left to the whole expression.
-func (b *BoundPair) Shares(side int, rows *table.Batch) (shares [][]float64, err error) {
-	if len(b.floors) == 0 {
-		return nil, nil
-	}
-	own := b.tableOf(rows.Len(), func(of, at int) *table.Column {
-		if of != side {
-			return nil
-		}
-		return rows.Column(at)
-	})
-	err = b.binder.catch(func() {
-		for _, f := range b.floors {
-			shares = append(shares, b.sharesOf(f, side, own))
-		}
-	})
-	return shares, err
-}
-
-func (b *BoundPair) sharesOf(f floor, side int, rows *table.Batch) []float64 {
-	const largest = 1e280
-	roundingError, shares := 1e-15*float64(len(f.terms)+4), make([]float64, rows.Len())
-	for row := 0; side == 0 && row < len(shares); row++ {
-		shares[row] = f.constant - roundingError*math.Abs(f.constant)
-	}
-	for _, t := range f.terms {
-		b.eachValue(t, side, rows, func(row int, v table.Value, failed bool) {
-			switch measured := t.measure(v); {
-			case !failed && math.IsInf(measured, 1):
-				shares[row] += nullShare
-			case !failed && math.Abs(t.factor*measured) < largest:
-				shares[row] += t.factor*measured - roundingError*math.Abs(t.factor*measured)
-			default:
-				shares[row] = math.Inf(-1)
-			}
-		})
-	}
-	for _, t := range f.waivers {
-		b.eachValue(t, side, rows, func(row int, v table.Value, failed bool) {
-			if failed || (!v.IsNull() && v.Bool()) {
-				shares[row] = math.Inf(-1)
-			}
-		})
-	}
-	return shares
-}
-
-// eachValue evaluates a term, if it is that side's.
-func (b *BoundPair) eachValue(t summand, side int, rows *table.Batch, do func(row int, v table.Value, failed bool)) {
-	e := evaluator{ctx: b.binder.ctx, whole: b.binder.whole}
-	for done := 0; t.side == side && done < rows.Len(); {
-		var own *frame
-		var values *table.Column
-		n := e.piece(rows.Slice(done, rows.Len()), int64(done), func(f *frame) {
-			own = f.whole()
-			values = own.eval(t.value)
-		})
-		for i := range n {
-			do(done+i, values.Value(i&mask(values)), own.faultAt(i) != nil)
-		}
-		done += n
-	}
 }

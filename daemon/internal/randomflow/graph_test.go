@@ -51,7 +51,7 @@ func drawGraph(o *oracle, seed uint64, seen map[string]int) *graph {
 		g.source()
 	}
 	for range 1 + g.IntN(6) {
-		pick(g, g.union, g.join, g.join, g.formula, g.merge)()
+		pick(g, g.union, g.join, g.join, g.pairJoin, g.formula, g.merge)()
 	}
 	// Some nodes have no sink of their own, so that only the next node pulls their rows.
 	for _, r := range g.nodes {

@@ -29,6 +29,7 @@ var features = []string{
 	"match on a composite key", "match on an expression", "a group of several rows", "a lookup with a match",
 	"appendRows", "filterRows", "sortBy", "distinct", "limit", "setProp", "runs that logged going to disk",
 	"tables described", "select", "removeProp", "renameProp", "filtered at the source", "left columns unread",
+	"semi join", "anti join", "where with keys", "where without keys", "closest", "oneToOne",
 	"summarize", "window", "pivot", "unpivot",
 }
 

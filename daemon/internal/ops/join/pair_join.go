@@ -192,6 +192,9 @@ func (p *pairJoin) searching(block keyed, _ int) (blockMatcher, error) {
 			if p.givesEveryPair() || (p.filters() && p.right.mustMatch) {
 				return s.everyPair(first)
 			}
+			if !p.picksPairs() {
+				return pairsWithin(pc, block, s.firstOfKey), int32(pc.rows.Len()), nil
+			}
 			best, err := s.chooseAll()
 			return pairsWithin(pc, block, func(row int) int { return int(best.rows[row]) }), int32(pc.rows.Len()), err
 		}, nil
