@@ -70,3 +70,6 @@ func (b *BoundPair) eachValue(t summand, side int, rows *table.Batch, do func(ro
 		done += n
 	}
 }
+
+// IsNullShare reports whether a row with that share makes the value null in every pair.
+func IsNullShare(share float64) bool { return share > nullShare/2 }

@@ -121,6 +121,10 @@ func TestStylesExceptionsAndOriginsSurviveEveryBuiltInNode(t *testing.T) {
 		"type = 'union'\nfrom = ['b', 'a']":                                {red, "red", table.Origin{Table: 1, Row: 2}},
 		"type = 'join'\nfrom = ['a', 'b']\nkeys = ['k']":                   {blue, "redblue", table.Origin{Table: 1, Row: 2}},
 		"type = 'join'\nfrom = ['b', 'a']\nkeys = ['v']\nbuildSide='left'": {red, "bluered", table.Origin{Table: 2, Row: 2}},
+
+		"type = 'join'\nfrom = ['a', 'b']\nkeys = ['k']\njoinType = 'semi'":    {red, "red", table.Origin{Table: 1, Row: 2}},
+		"type = 'join'\nfrom = ['a', 'b']\nwhere = 'false'\njoinType = 'anti'": {red, "red", table.Origin{Table: 1, Row: 2}},
+		"type = 'join'\nfrom = ['a', 'b']\nwhere = 'true'\noneToOne = true":    {blue, "redblue", table.Origin{Table: 1, Row: 2}},
 	} {
 		out := run(t, settings, sources, 1).Captured["save"]
 		last, messages := out.Len()-1, ""

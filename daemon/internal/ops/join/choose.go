@@ -43,7 +43,7 @@ func (c choices) isSettled(asker int32, floor float64) bool {
 		return c.rows[asker] >= 0
 	}
 	score := formula.Magnitude(c.scores[asker])
-	return floor > score+1e-15*math.Abs(score)
+	return math.IsInf(floor, 1) || floor > score+1e-15*math.Abs(score)
 }
 
 // choose finds the best match of some askers. Each round tries more of the likeliest rows for those that are not yet
@@ -91,6 +91,11 @@ func (s *search) tryLikeliest(asker int32, most int, best choices) (nextFloor fl
 	if len(rows) <= fewRows {
 		s.tryRows(asker, rows)
 		return 0, false
+	}
+	if s.ofWhere == 0 && slices.ContainsFunc(s.pointOf(asker), formula.IsNullShare) {
+		// All its pairs tie, so the first that passes is the best.
+		s.tryRows(asker, rows[:min(most, len(rows))])
+		return math.Inf(1), most < len(rows)
 	}
 	visit := func(row int32, floor float64) bool {
 		if most == 0 || best.isSettled(asker, floor) {

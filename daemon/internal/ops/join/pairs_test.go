@@ -80,7 +80,7 @@ func TestTheIndexRulesOutNoPairThatPasses(t *testing.T) {
 	left, right := drawTable(1, 90, 70), drawTable(2, 130, 70)
 	for _, test := range slices.Concat(indexedTests, []string{
 		`dateDiff(l.day, r.text, "months").between(1, 1)`, `(l.m - r.m) / (r.x - 2.05) < 0.3`, `-l.n > r.m - 3`, `l.text + r.text < "2026-02"`,
-		`l.text == r.text && l.n != r.n`, `l.n > 40 || r.n > l.m + 30`, `addDays(l.day, r.n) < r.day`, `min(l.n, r.n) > 50`,
+		`l.text == r.text && l.n != r.n`, `l.n > 40 || r.n > l.m + 30`, `addDays(l.day, r.n) < r.day`, `min(l.n, r.n) > 50`, `l.n != r.n`,
 	}) {
 		for _, settings := range []string{
 			"where = '%s'", "where = '%s'\nclosest = '%s'", "where = '%s'\noneToOne = true", "where = '%s'\nclosest = '%s'\noneToOne = true",
@@ -108,6 +108,14 @@ func TestPairsThatAreFarApartAreNotTried(t *testing.T) {
 	result := runJoin(t, fmt.Sprintf(trap, "l.id != r.id"), left, right, engine.Options{})
 	if result.Status == engine.Succeeded || !strings.Contains(result.Log, "the pair has left n") {
 		t.Errorf("a test that bounds nothing gives\n%s", result.Log)
+	}
+}
+
+func TestANullClosestTriesOnlyTheFirstRows(t *testing.T) {
+	const settings = "where = '1 / (299 - r.id - l.id) > 0'\nclosest = 'abs(l.n - r.n)'" + bothIDs
+	got := joined(t, settings, sdktest.Table("id:int, n:int", "0, null"), drawTable(4, 300, 5000), engine.Options{})
+	if want := "id:int, match:int\n0, 0"; got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
 
