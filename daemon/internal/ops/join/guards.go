@@ -1,6 +1,7 @@
 package join
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -73,10 +74,7 @@ func (s *keySamples) add(keys []*table.Column, row int) {
 }
 
 func (s *keySamples) String() string {
-	if s.count == 0 {
-		return "none"
-	}
-	return strings.Join(slices.Sorted(slices.Values(s.keys)), ", ")
+	return cmp.Or(strings.Join(slices.Sorted(slices.Values(s.keys)), ", "), "none")
 }
 
 func (s *keySamples) failure(code, side, format string) error {
