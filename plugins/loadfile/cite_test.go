@@ -47,7 +47,7 @@ func TestRowsAreCited(t *testing.T) {
 		"a.csv":     "a.csv line 2, a.csv line 5, a.csv line 7",
 		"b.csv":     "b.csv line 4, b.csv line 6",
 		"[mo]*.csv": "mac.csv line 2, mac.csv line 3, one.csv line 2, one.csv line 3, one.csv line 4",
-		"*.jsonl":   "1.jsonl record 1, 1.jsonl record 2, 2.jsonl record 1",
+		"*.jsonl":   "1.jsonl line 1, 1.jsonl line 2, 2.jsonl line 1",
 		"book.xlsx": `book.xlsx, sheet "Sheet1" row 4, book.xlsx, sheet "Sheet1" row 7`,
 	} {
 		if got := strings.Join(cited(t, dir, fmt.Sprintf(`"path": %q`, path)), ", "); got != want {
