@@ -90,6 +90,7 @@ func (p *program) load() *sdk.Failure {
 	if err == nil {
 		p.reads, p.conversions = findReads(tree), findConversions(tree)
 		guardArrayLengths(tree)
+		shareCopies(tree)
 		if constant := guardGrowth(tree); constant != nil {
 			at := positionIn(tree.File, constant.Idx0())
 			return p.failure(codeScript, bigIntTooLarge, p.locate(at.Line, at.Column))

@@ -104,6 +104,9 @@ func (o *output) addRow(object *goja.Object, original *row) error {
 	if err != nil {
 		return err
 	}
+	if original != nil && original.isCopy {
+		original = nil
+	}
 	o.addSidecars(object, original)
 	const cellSize = 9
 	o.total, o.size = o.total+1, o.size+cellSize*max(len(o.listed), 1)

@@ -17,6 +17,7 @@ type columnSet struct {
 	columns    []*property
 	scalars    int                  // how many of them never arrive as objects
 	properties map[string]*property // by every name that has been asked for
+	lookalikes map[string]*property // the further columns of copies, whose names are nearly those of others
 	// A script asks for the same few names on every row, and this finds them without hashing.
 	recent [256]struct {
 		name string
@@ -35,7 +36,7 @@ type property struct {
 }
 
 func (s *session) newColumnSet(schema table.Schema) *columnSet {
-	c := &columnSet{s: s, schema: schema, properties: map[string]*property{}}
+	c := &columnSet{s: s, schema: schema, properties: map[string]*property{}, lookalikes: map[string]*property{}}
 	s.output.schemas = append(s.output.schemas, schema)
 	for i, field := range schema {
 		c.columns = append(c.columns, &property{name: field.Name, column: i, output: s.output.column(field.Name)})
@@ -88,6 +89,7 @@ type rowSource struct {
 type row struct {
 	source  *rowSource
 	index   int
+	isCopy  bool
 	object  *goja.Object
 	changes []change
 	room    [2]change // most scripts write a column or two
@@ -111,7 +113,7 @@ func (source *rowSource) newRow(index int) *row {
 	return r
 }
 
-// asRow returns nil for any object but an original row.
+// asRow returns nil for any object but an original row, or a copy that shares its cells.
 func asRow(object *goja.Object) *row {
 	if object.ExportType() != rowType {
 		return nil
@@ -132,12 +134,14 @@ func (r *row) changeOf(p *property) *change {
 }
 
 func (r *row) Get(name string) goja.Value {
-	p, s := r.source.property(name), r.source.s
+	p, s := r.property(name), r.source.s
 	if changed := r.changeOf(p); changed != nil {
 		return changed.value
 	}
 	if p.column < 0 {
-		r.source.vetAbsent(p)
+		if !r.isCopy {
+			r.source.vetAbsent(p)
+		}
 		return nil
 	}
 	// These convert back as they were, so they need not be remembered.
@@ -165,8 +169,8 @@ func (r *row) Get(name string) goja.Value {
 }
 
 func (r *row) Set(name string, value goja.Value) bool {
-	p := r.source.property(name)
-	p.written = true
+	p := r.property(name)
+	p.written = p.written || !r.isCopy
 	if changed := r.changeOf(p); changed != nil {
 		changed.value = value
 	} else {
@@ -176,7 +180,7 @@ func (r *row) Set(name string, value goja.Value) bool {
 }
 
 func (r *row) Has(name string) bool {
-	p := r.source.property(name)
+	p := r.property(name)
 	if changed := r.changeOf(p); changed != nil {
 		return changed.value != nil
 	}

@@ -62,6 +62,7 @@ func (j *job) newSession() (*session, error) {
 	}
 	s.refuseLocales()
 	s.installLongDecimals()
+	s.offerCopies()
 	json := s.vm.Get("JSON").ToObject(s.vm)
 	s.stringify, _ = goja.AssertFunction(json.Get("stringify"))
 	s.parse, _ = goja.AssertFunction(json.Get("parse"))
