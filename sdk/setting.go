@@ -49,7 +49,8 @@ func describe(t reflect.Type, tag reflect.StructTag) setting.Setting {
 	s := setting.Setting{Code: tag.Get("code"), OrText: reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())}
 	switch t.Kind() {
 	case reflect.Pointer:
-		return describe(t.Elem(), tag)
+		s = describe(t.Elem(), tag)
+		s.Detected = s.Kind == setting.Bool && tag.Get("default") == ""
 	case reflect.String:
 		if s.Kind = setting.Text; tag.Get("enum") != "" {
 			s.Enum = strings.Split(tag.Get("enum"), ",")

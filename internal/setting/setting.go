@@ -36,7 +36,8 @@ type Setting struct {
 	Min      *int64    `json:"min,omitempty"`
 	Code     string    `json:"code,omitempty"`
 	Names    Names     `json:"names,omitempty"`
-	OrText   bool      `json:"orText,omitempty"` // a map or object that may be given as a text instead
+	OrText   bool      `json:"orText,omitempty"`   // a map or object that may be given as a text instead
+	Detected bool      `json:"detected,omitempty"` // a bool that is neither true nor false unless it is given
 	Elem     *Setting  `json:"elem,omitempty"`
 	Fields   []Setting `json:"fields,omitempty"`
 }

@@ -8,7 +8,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/weft/weft/daemon/internal/authoring/edit"
+	"github.com/weft/weft/daemon/internal/authoring/form"
 	"github.com/weft/weft/daemon/internal/authoring/tomledit"
+	"github.com/weft/weft/daemon/internal/question"
 	"github.com/weft/weft/daemon/internal/service"
 	"github.com/weft/weft/daemon/internal/workflow"
 )
@@ -22,8 +24,14 @@ type draft struct {
 	Text      string                 `json:"text"`
 	Document  *tomledit.Value        `json:"document,omitempty" doc:"All that the text says, if it is TOML."`
 	Wires     map[string][]draftWire `json:"wires" doc:"Those into each node, by its id, in edge order."`
+	Forms     map[string]form.Form   `json:"forms" doc:"By id, for each node whose formula is one statement that a form can show."`
 	Remarks   []workflow.Remark      `json:"remarks"`
 	Leftovers []edit.Leftover        `json:"leftovers,omitempty" doc:"What may still name a handle that was renamed."`
+}
+
+type columnsBody struct {
+	Text string `json:"text,omitempty" doc:"A draft, to check in place of the workflow's file."`
+	RunRequest
 }
 
 type draftWire struct {
@@ -50,6 +58,14 @@ func (a *api) addEditing() {
 			return a.service.Save(ctx, in.Name, in.Body)
 		})
 	route(a, huma.Operation{OperationID: "editDraft", Method: http.MethodPost, Path: "/workflows/{name}/draft", Summary: "Edit and check a text, and save nothing"}, a.draft)
+	route(a, huma.Operation{OperationID: "columns", Method: http.MethodPost, Path: "/workflows/{name}/columns", Summary: "Check the columns, and run nothing"},
+		func(ctx context.Context, in *about[columnsBody]) (question.Described, error) {
+			input, err := in.Body.input()
+			if err != nil {
+				return question.Described{}, err
+			}
+			return a.service.Columns(ctx, in.Name, in.Body.Text, input)
+		})
 }
 
 func (a *api) draft(_ context.Context, in *about[draftBody]) (d draft, err error) {
@@ -57,7 +73,7 @@ func (a *api) draft(_ context.Context, in *about[draftBody]) (d draft, err error
 	if err != nil {
 		return d, err
 	}
-	d = draft{Text: edited.Text, Document: edited.Document, Remarks: remarks, Leftovers: edited.Leftovers, Wires: map[string][]draftWire{}}
+	d = draft{Text: edited.Text, Document: edited.Document, Remarks: remarks, Leftovers: edited.Leftovers, Forms: edited.Forms(), Wires: map[string][]draftWire{}}
 	for id, node := range edited.Nodes {
 		d.Wires[id] = []draftWire{}
 		for _, w := range node.Wires {

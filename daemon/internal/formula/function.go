@@ -121,14 +121,15 @@ type Entry struct {
 	Help      string `json:"help"`
 	Example   string `json:"example"`
 	Statement bool   `json:"statement"`
+	Section   string `json:"section" doc:"Its heading in the reference. An aggregate may share its name with a function of lists."`
 }
 
 // Entries returns all that are called by a name.
 func Entries() (entries []Entry) {
 	for _, s := range sections {
 		for _, fn := range s.functions {
-			if fn.isWord() && (fn.aggregate == nil || expressionFunctions[syntax.Fold(fn.name)] == nil) {
-				entries = append(entries, Entry{fn.name, fn.signature, fn.help, fn.example, fn.act != nil || fn.stage != nil})
+			if fn.isWord() {
+				entries = append(entries, Entry{fn.name, fn.signature, fn.help, fn.example, fn.act != nil || fn.stage != nil, s.title})
 			}
 		}
 	}

@@ -49,6 +49,17 @@ func (s Service) mayEdit(name string) error {
 	return checkName(name)
 }
 
+// mayTry lets a read-only daemon check or preview only the saved text, since either reads the files and secrets that
+// the text names.
+func (s Service) mayTry(name, text string) error {
+	if s.config.ReadOnly {
+		if saved, _ := s.File(name); tomledit.Plain(saved.Text) != tomledit.Plain(text) {
+			return ErrReadOnly
+		}
+	}
+	return checkName(name)
+}
+
 func checkName(name string) error {
 	if err := workflow.CheckName(name); err != nil {
 		return invalid(err)
@@ -85,16 +96,12 @@ func (s Service) Draft(name, text string, edits []edit.Edit) (edited edit.Draft,
 	return edited, remarks, err
 }
 
-// remarks checks a text as if it were a workflow's file. A read-only daemon checks only the saved one, since a check reads
-// the files and secrets that the text names.
+// remarks checks a text as if it were a workflow's file.
 func (s Service) remarks(name, text string) ([]workflow.Remark, error) {
-	if err := checkName(name); err != nil {
+	if err := s.mayTry(name, text); errors.Is(err, ErrReadOnly) {
+		return []workflow.Remark{}, nil
+	} else if err != nil {
 		return nil, err
-	}
-	if s.config.ReadOnly {
-		if saved, _ := s.File(name); saved.Text != text {
-			return []workflow.Remark{}, nil
-		}
 	}
 	options := workflow.NewOptions(s.checks.wrap(s.types()))
 	options.Secrets = s.secrets()

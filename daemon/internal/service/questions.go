@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/weft/weft/daemon/internal/authoring/tomledit"
 	"github.com/weft/weft/daemon/internal/question"
 	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/daemon/internal/worker"
@@ -56,16 +57,25 @@ func Ask[A any](ctx context.Context, s Service, about Subject, q question.Questi
 		snapshot, err = s.askAfresh(ctx, about, q.UpTo(), q, &answer)
 		return err
 	})
-	if failure, ok := errors.AsType[*worker.Failure](err); ok {
-		err = store.Refuse(store.ErrInvalid, "the question failed with %s: %s", failure.Code, failure.Message)
-	}
 	return answer, snapshot, err
+}
+
+// Columns checks the columns of a draft, or else of the version in force, in a worker process.
+func (s Service) Columns(ctx context.Context, name, draft string, in Input) (answer question.Described, _ error) {
+	err := withinQuestionTime(ctx, func(ctx context.Context) error {
+		_, err := s.askAfresh(ctx, Subject{Workflow: name, Draft: tomledit.Plain(draft), Input: in}, "", question.Columns{}, &answer)
+		return err
+	})
+	return answer, err
 }
 
 func withinQuestionTime(ctx context.Context, ask func(context.Context) error) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, QuestionTime, errSlowQuestion)
 	defer cancel()
 	err := ask(ctx)
+	if failure, ok := errors.AsType[*worker.Failure](err); ok {
+		err = store.Refuse(store.ErrInvalid, "the question failed with %s: %s", failure.Code, failure.Message)
+	}
 	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
@@ -118,7 +128,7 @@ func (s Service) subjects(ctx context.Context, about Subject, upTo string) (subj
 
 func (s Service) textOf(ctx context.Context, about Subject) (string, error) {
 	if about.Draft != "" {
-		return about.Draft, s.mayEdit(about.Workflow)
+		return about.Draft, s.mayTry(about.Workflow, about.Draft)
 	}
 	w, err := s.runnable(ctx, about.Workflow)
 	return w.Source, err

@@ -102,11 +102,15 @@ func request[T any](ctx context.Context, j *job, method string, body T) error {
 }
 
 func (j *job) load(w *Workflow) (*workflow.Workflow, workflow.Findings) {
+	return workflow.Load(w.Path, []byte(w.Text), j.options(w))
+}
+
+func (j *job) options(w *Workflow) workflow.Options {
 	types := slices.Clone(j.own)
 	for _, plugin := range j.Plugins.Value {
 		types = append(types, plugin.Types()...)
 	}
-	return workflow.Load(w.Path, []byte(w.Text), w.Options(types, workflow.Secrets{Folder: j.Secrets}))
+	return w.Options(types, workflow.Secrets{Folder: j.Secrets})
 }
 
 // Options returns those to load the text with.

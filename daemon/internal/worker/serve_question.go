@@ -16,6 +16,10 @@ import (
 
 // answer takes the runs that were kept before, and returns those that are kept now.
 func (j *job) answer(ctx context.Context, runs []*explain.Run) (_ Result, kept []*explain.Run) {
+	if q, isAboutText := j.Question.(question.Columns); isAboutText {
+		w := j.Subjects[0].Live
+		return answered(q.Describe(ctx, w.Path, w.Text, j.options(w), w.Carried.Value.Shapes)), runs
+	}
 	for _, run := range runs {
 		run.Resume(ctx)
 	}
@@ -36,14 +40,18 @@ func (j *job) answer(ctx context.Context, runs []*explain.Run) (_ Result, kept [
 	if err != nil {
 		return unanswered(err), kept
 	}
+	return answered(answer), kept
+}
+
+func answered(answer any) Result {
 	text, err := json.Marshal(answer)
 	if len(text) > mostAnswerBytes {
 		err = fmt.Errorf("the answer is larger than %s; ask for fewer rows, or ask on the command line", sdk.ByteSize(mostAnswerBytes))
 	}
 	if err != nil {
-		return unanswered(err), kept
+		return unanswered(err)
 	}
-	return Result{JSON: text}, kept
+	return Result{JSON: text}
 }
 
 func (j *job) open(ctx context.Context, subject Subject) (*explain.Run, error) {

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"slices"
 	"sort"
 	"strconv"
 	"unicode/utf8"
@@ -37,11 +38,53 @@ type Remark struct {
 
 // Remarks returns what [Load] finds.
 func Remarks(path, text string, options Options) []Remark {
-	l, remarks := read(path, []byte(text), options), []Remark{}
+	l := read(path, []byte(text), options)
 	if l.root != nil {
 		l.load(l.root)
 	}
-	for _, f := range l.sortedFindings() {
+	return l.place(l.sortedFindings())
+}
+
+// LoadSound loads those of a text's nodes that have no mistake, and are fed by none that has. The workflow is nil if
+// there are none, or if a mistake lies outside the nodes. Place turns findings about it into remarks.
+func LoadSound(path, text string, options Options) (_ *Workflow, place func(Findings) []Remark) {
+	unsound := map[string]bool{}
+	for {
+		l, known := read(path, []byte(text), options), len(unsound)
+		if l.root == nil || l.root.child("nodes") == nil {
+			return nil, l.place
+		}
+		leaveOut(l.root.child("nodes"), unsound)
+		l.load(l.root)
+		w, findings := l.outcome()
+		for _, remark := range l.place(findings) {
+			if !remark.Warning && len(remark.Path) > 1 && remark.Path[0] == "nodes" {
+				unsound[remark.Path[1]] = true
+			}
+		}
+		if w != nil || len(unsound) == known {
+			return w, l.place
+		}
+	}
+}
+
+// leaveOut removes some nodes, and all that they feed.
+func leaveOut(nodes *item, ids map[string]bool) {
+	nodes.entries = slices.DeleteFunc(nodes.entries, func(e entry) bool {
+		upstream := map[string]bool{}
+		markUpstream(nodes, e.key, upstream)
+		for id := range ids {
+			if upstream[id] {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func (l *loader) place(findings Findings) []Remark {
+	remarks := []Remark{}
+	for _, f := range findings {
 		r := Remark{Message: f.Message, Hint: f.Hint, Warning: f.Warning, Line: f.Line, Column: f.Column, Width: utf8.RuneCountInString(f.marked), Path: []string{}}
 		if path, value := l.root.holding(f.at); value != nil {
 			if r.Path = path; value.kind == textItem && !value.expanded {

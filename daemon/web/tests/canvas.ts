@@ -11,6 +11,8 @@ export class Canvas {
   button = (name: string | RegExp) => this.page.getByRole("button", { name, exact: true });
   input = (name: string) => this.page.getByRole("textbox", { name, exact: true });
   choose = (name: string | RegExp) => this.page.getByRole("radio", { name, exact: true }).check();
+  select = (name: string, label: string) =>
+    this.page.getByRole("combobox", { name, exact: true }).selectOption({ label });
   node = (id: string) => this.page.getByLabel(`Node ${id}`, { exact: true });
   wire = (handle: string, to: string) =>
     this.page.getByLabel(new RegExp(`^Wire ${handle} from .* to ${to}$`)).locator(".wire-label");
@@ -57,6 +59,13 @@ export class Canvas {
     const box = "x" in to ? { ...to, width: 0, height: 0 } : await to.boundingBox();
     await this.page.mouse.move(box.x + box.width / 2, box.y + box.height / 2, { steps: 5 });
     await this.page.mouse.up();
+  }
+
+  /** Chromium would copy the highlighting of the text that is typed over into a style, which the page's policy forbids. */
+  async retype(name: string, code: string) {
+    await this.input(name).press("ControlOrMeta+a");
+    await this.page.keyboard.press("Backspace");
+    await this.page.keyboard.insertText(code);
   }
 
   async deselect() {

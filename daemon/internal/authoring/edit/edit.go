@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/daemon/internal/authoring/form"
 	"github.com/weft/weft/daemon/internal/authoring/tomledit"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/sdk"
@@ -15,9 +16,10 @@ import (
 
 // Edit is one change. Its op says which other fields it has.
 type Edit struct {
-	Op    string          `json:"op" enum:"set,delete,removeNode,renameNode,addWire,removeWire,moveWire,renameHandle"`
+	Op    string          `json:"op" enum:"set,delete,setForm,removeNode,renameNode,addWire,removeWire,moveWire,renameHandle"`
 	Path  []string        `json:"path,omitempty" doc:"For set and delete: keys and positions, from the top of the file."`
 	Value *tomledit.Value `json:"value,omitempty" doc:"For set."`
+	Form  *form.Form      `json:"form,omitempty" doc:"For setForm, which sets the path to this form's statement."`
 	Node  string          `json:"node,omitempty" doc:"For the others: the node, or the one that the wire leads into."`
 	Wire  int             `json:"wire,omitempty" minimum:"0" doc:"The wire's position in from, counted from 0."`
 	To    int             `json:"to,omitempty" minimum:"0" doc:"For moveWire: its new position."`
@@ -37,6 +39,23 @@ type Draft struct {
 	Document  *tomledit.Value           // nil unless the text is TOML
 	Nodes     map[string]*workflow.Node // as [workflow.Wiring] has them
 	Leftovers []Leftover
+}
+
+// Forms returns, by id, the form of each node whose own formula has one.
+func (d Draft) Forms() map[string]form.Form {
+	forms := map[string]form.Form{}
+	for id, node := range d.Nodes {
+		for _, s := range node.Spec.Settings {
+			if s.Code != "formula" || !s.Required {
+				continue
+			}
+			formula, _ := d.Document.Get("nodes", id, s.Name)
+			if read, fits := form.Read(formula.Text); fits {
+				forms[id] = read
+			}
+		}
+	}
+	return forms
 }
 
 type editor struct {
@@ -85,6 +104,9 @@ func (e *editor) apply(edits []Edit) error {
 }
 
 func (e *editor) perform(edit Edit) error {
+	if edit.Op == "setForm" && edit.Form != nil {
+		return e.change(edit.Path, new(tomledit.TextValue(edit.Form.String())), true)
+	}
 	if edit.Op == "set" || edit.Op == "delete" {
 		return e.change(edit.Path, edit.Value, edit.Op == "set")
 	}

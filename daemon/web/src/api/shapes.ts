@@ -12,6 +12,7 @@ export interface Setting {
   enum?: string[];
   code?: string;
   orText?: boolean;
+  detected?: boolean;
   elem?: Setting;
   fields?: Setting[];
 }
@@ -30,7 +31,7 @@ export interface Spec {
 
 export interface Catalog {
   types: Spec[];
-  functions: { name: string; signature: string; help: string; example: string; statement: boolean }[];
+  functions: { name: string; signature: string; help: string; example: string; statement: boolean; section: string }[];
   readOnly: boolean;
 }
 
@@ -66,13 +67,51 @@ export interface DraftReply {
   text: string;
   document?: Encoded;
   wires: Record<string, Wire[]>;
+  forms: Record<string, Form>;
   remarks: Remark[];
   leftovers?: Leftover[];
+}
+
+export interface FormKey {
+  column: string;
+  period?: string;
+  name?: string;
+  descending?: boolean;
+}
+
+export interface FormTotal {
+  name?: string;
+  aggregate: string;
+  column?: string;
+}
+
+export interface FormTest {
+  column: string;
+  comparison: string;
+  value?: string;
+  valueIs?: "text" | "literal" | "column" | "parameter";
+}
+
+/** A statement, as the choices that make it. */
+export interface Form {
+  kind: "summarize" | "pivot" | "filter" | "sort";
+  keys?: FormKey[];
+  across?: FormKey;
+  totals?: FormTotal[];
+  tests?: FormTest[];
+  any?: boolean;
+}
+
+export interface Described {
+  nodes: Record<string, { ports: Record<string, Column[]>; steps: (Column[] | null)[] }>;
+  remarks: Remark[];
+  unchecked: Remark[];
 }
 
 export type Edit =
   | { op: "set"; path: Path; value: Encoded }
   | { op: "delete"; path: Path }
+  | { op: "setForm"; path: Path; form: Form }
   | { op: "removeNode"; node: string }
   | { op: "renameNode"; node: string; name: string }
   | { op: "addWire"; node: string; from: string; name?: string }
@@ -187,4 +226,6 @@ export interface Story {
   old?: unknown;
   exceptions?: string[];
   causes?: Story[];
+  problem?: string;
+  more?: string;
 }

@@ -16,11 +16,11 @@ function Card({ id, data: { node, spec, report, onPick }, isConnectable }: NodeP
   const inputs = inputPorts(node, spec);
   useMeasuredPorts(id, [...inputs.map((port) => port.id), ...dataPorts(spec)].join());
   const merges = node.settings.has("merge");
-  const own = node.type === "operation" && merges ? undefined : node.type;
+  const own = node.type === "operation" && merges ? undefined : (node.form?.kind ?? node.type);
   const steps = [merges && "merge", own, listOf(node.settings.get("operations")).length];
   return (
     <div className={classes("node-card", report?.status)}>
-      <TypeIcon spec={spec} />
+      <TypeIcon spec={spec} form={node.form?.kind} />
       <div className="names">
         <strong title={node.title}>{node.title}</strong>
         <span className="help">{steps.filter(Boolean).join(" + ")}</span>

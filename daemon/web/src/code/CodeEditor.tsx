@@ -14,8 +14,9 @@ import { EditorView, keymap, lineNumbers, placeholder as showPlaceholder, toolti
 import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import type { Remark } from "../api/shapes";
 import { classes } from "../ui/format";
-import { complete, type Scope } from "./completions";
+import { complete } from "./completions";
 import { highlighting } from "./languages";
+import type { Scope } from "./scope";
 
 interface Props {
   label: string;

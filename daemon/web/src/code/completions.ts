@@ -1,26 +1,6 @@
-import {
-  type Completion,
-  type CompletionContext,
-  type CompletionResult,
-  snippetCompletion,
-} from "@codemirror/autocomplete";
-import type { Catalog, Column } from "../api/shapes";
-
-/** The names that code in a node can use. */
-export interface Scope {
-  functions: Catalog["functions"];
-  /** By handle. */
-  tables: ReadonlyMap<string, Column[]>;
-  columns: Column[];
-  params: string[];
-}
-
-export const quote = (text: string) => JSON.stringify(text);
-
-const isBare = (name: string) => /^[A-Za-z_]\w*$/.test(name);
-const named = (names: Iterable<string>, type: string): Completion[] => [...names].map((label) => ({ label, type }));
-const columnsOf = (columns: Column[] = []): Completion[] =>
-  columns.map(({ name, type }) => ({ label: name, detail: type, type: "property", boost: 1 }));
+import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
+import { textsInFormula, wordsInFormula } from "./formulaCompletions";
+import { columnsOf, isBare, named, quote, type Scope } from "./scope";
 
 export function complete(language: string, scope: Scope, context: CompletionContext): CompletionResult | null {
   const before = context.state.sliceDoc(Math.max(0, context.pos - 2000), context.pos);
@@ -35,7 +15,8 @@ export function complete(language: string, scope: Scope, context: CompletionCont
   const lead = head.slice(0, head.length - word.length);
   if (language === "formula" || language === "expression") {
     if (inText !== undefined) return offer(inText, textsInFormula(head, scope));
-    return word || context.explicit || lead.endsWith(".") ? offer(word, wordsInFormula(language, lead, scope)) : null;
+    if (!word && !context.explicit && !lead.endsWith(".")) return null;
+    return offer(word, wordsInFormula(language, context.state.sliceDoc(0, context.pos - word.length), scope));
   }
   if (language === "sql" || language === "soql") {
     return inText === undefined && /(^|[^:]):$/.test(lead) ? offer(word, named(scope.params, "variable")) : null;
@@ -58,47 +39,6 @@ export function complete(language: string, scope: Scope, context: CompletionCont
 const filters = "length join default round upper lower trim replace first last sort sum map selectattr tojson".split(
   " ",
 );
-
-function textsInFormula(head: string, scope: Scope): Completion[] {
-  if (/inputs\(\)\s*\.prop\(\s*$/.test(head)) return named(scope.tables.keys(), "class");
-  if (/\bparam\(\s*$/.test(head)) return named(scope.params, "variable");
-  if (!/(prop|find|findAll|findAsOf|columns?)\(([^()]*,)?\s*$/i.test(head)) return [];
-  // Blanking the calls that are closed leaves the chain that this one belongs to.
-  let chain = head.replace(
-    /inputs\(\)\s*\.prop\(["']([^"']*)["']\)/g,
-    (_, handle) => `⟨${[...scope.tables.keys()].indexOf(handle)}⟩`,
-  );
-  for (let last = ""; last !== chain; ) [last, chain] = [chain, chain.replace(/\([^()]*\)/g, "")];
-  const table = /⟨(\d+)⟩[.\w]*\([^()]*$/.exec(chain)?.[1];
-  return columnsOf(table === undefined ? scope.columns : [...scope.tables.values()][Number(table)]);
-}
-
-function wordsInFormula(language: string, lead: string, scope: Scope): Completion[] {
-  const startsStatement = language === "formula" && lead.trim() === "";
-  const functions = scope.functions
-    .filter(({ statement }) => !statement || (language === "formula" && !lead.endsWith(".")))
-    .map(({ name, signature, help, example, statement }) => {
-      const label = name.slice(name.lastIndexOf(".") + 1);
-      return snippetCompletion(signature.endsWith("()") ? `${label}()` : `${label}(#{})`, {
-        label,
-        type: "function",
-        detail: signature.slice(signature.indexOf("(")),
-        info: `${help}\n\n${example}`,
-        boost: statement === startsStatement ? 0 : -20,
-      });
-    });
-  if (lead.endsWith(".")) return functions;
-  const tables = [...scope.tables.keys()].map((label) => ({
-    label,
-    type: "class",
-    detail: "table",
-    apply: `inputs().prop(${quote(label)})`,
-  }));
-  const columns = columnsOf(scope.columns).map((column) =>
-    isBare(column.label) ? column : { ...column, apply: `prop(${quote(column.label)})` },
-  );
-  return [...columns, ...tables, ...functions];
-}
 
 /** What a script or a template can read of an object. Any that is unknown is taken to be a row. */
 function members(owner: string, scope: Scope, inQuotes: boolean): Completion[] {

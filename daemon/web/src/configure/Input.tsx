@@ -2,7 +2,9 @@ import { useState } from "react";
 import { useCatalog } from "../api/catalog";
 import type { Setting } from "../api/shapes";
 import { CodeEditor } from "../code/CodeEditor";
+import type { Scope } from "../code/scope";
 import { fromTyped, isNumber, Literal, type Path, textOf, toTyped } from "../toml/value";
+import { Choice } from "../ui/Choice";
 import { useSetting } from "./form";
 
 export interface InputProps {
@@ -11,6 +13,8 @@ export interface InputProps {
   label: string;
   /** Emptying it leaves an empty value, as in a list, rather than none. */
   stays?: boolean;
+  /** What its code is evaluated on, if that is not a row. */
+  reads?: Scope["reads"];
 }
 
 const placeholders = new Map([
@@ -20,7 +24,7 @@ const placeholders = new Map([
 ]);
 
 /** The input for one text, number or bool. */
-export function Input({ setting, path, label, stays }: InputProps) {
+export function Input({ setting, path, label, stays, reads }: InputProps) {
   const { readOnly } = useCatalog();
   const { value, set, remarks, isChecked, scope } = useSetting(path);
   // An input would drop the line breaks of a text that moves into it, as when a list is put in another order.
@@ -36,12 +40,23 @@ export function Input({ setting, path, label, stays }: InputProps) {
   if (code) {
     return (
       <CodeEditor
-        {...{ label, scope, readOnly }}
+        {...{ label, readOnly }}
+        scope={{ ...scope, reads }}
         language={code}
         placeholder={placeholders.get(code)}
         value={text}
         remarks={isChecked ? remarks : undefined}
         onChange={change}
+      />
+    );
+  }
+  if (kind === "bool" && setting.detected) {
+    return (
+      <Choice
+        label={label}
+        options={Object.entries({ "": "detected (default)", true: "yes", false: "no" })}
+        value={text}
+        onChange={(choice) => set(choice ? new Literal(choice) : undefined)}
       />
     );
   }

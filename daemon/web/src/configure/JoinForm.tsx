@@ -3,9 +3,10 @@ import { useCatalog } from "../api/catalog";
 import type { Setting } from "../api/shapes";
 import { CodeEditor } from "../code/CodeEditor";
 import { get, listOf, makeTable, type Path, textOf, type Value } from "../toml/value";
+import { words } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
 import { Segmented } from "../ui/Segmented";
-import { AddButton, Fields, Labelled, Remarks } from "./Field";
+import { AddButton, Control, Fields, Labelled, Remarks } from "./Field";
 import { useSetting } from "./form";
 import { OutputFields, type Side, sides } from "./OutputFields";
 
@@ -14,7 +15,11 @@ const joinTypes = new Map([
   ["left", "Keeps every left row, with or without a match."],
   ["right", "Keeps every right row, with or without a match."],
   ["full", "Keeps every row of both sides."],
+  ["semi", "Keeps the left rows that have a match, each once, with only their own columns."],
+  ["anti", "Keeps the left rows that have no match."],
 ]);
+
+const pairSettings = ["where", "closest", "oneToOne"];
 
 const keyTexts = (pair: Value) => ({
   left: textOf(get(pair, ["left"]) ?? pair),
@@ -27,6 +32,8 @@ export function JoinForm({ settings, path, pending }: { settings: Setting[]; pat
   const sharedColumns = useSetting([...path, "sharedColumns"]);
   const chosen = textOf(type.value) || "inner";
   const pairs = listOf(keys.value).length ? listOf(keys.value) : [""];
+  // An empty key would be a mistake, and a join with a test may have none.
+  const setPairs = (all: readonly Value[]) => keys.set(all.length > 1 || all[0] ? all : undefined);
   const [left = [], right = []] = sides.map((side) => keys.scope.tables.get(side)?.map((column) => column.name));
   const shared = left.filter((name) => right.includes(name) && !pairs.includes(name));
   return (
@@ -35,7 +42,7 @@ export function JoinForm({ settings, path, pending }: { settings: Setting[]; pat
         <Segmented label="Join type" options={[...joinTypes.keys()]} value={chosen} onChange={type.set} />
       </Labelled>
       <Labelled
-        label="Keys *"
+        label="Keys"
         help="Each side is a column or an expression, such as lower(email). Rows match when every pair does."
       >
         {pairs.map((pair, i) => (
@@ -43,7 +50,7 @@ export function JoinForm({ settings, path, pending }: { settings: Setting[]; pat
             key={i}
             path={[...path, "keys", String(i)]}
             pair={pair}
-            onChange={(pair) => keys.set(pair === undefined ? pairs.toSpliced(i, 1) : pairs.with(i, pair))}
+            onChange={(pair) => setPairs(pair === undefined ? pairs.toSpliced(i, 1) : pairs.with(i, pair))}
           />
         ))}
         <Remarks remarks={keys.remarks} />
@@ -58,14 +65,29 @@ export function JoinForm({ settings, path, pending }: { settings: Setting[]; pat
           ))}
         </div>
       </Labelled>
+      {settings
+        .filter(({ name = "" }) => pairSettings.includes(name))
+        .map(({ name = "", ...setting }) => (
+          <Labelled key={name} label={words(name)} help={setting.help}>
+            <Control
+              setting={{ ...setting, code: setting.code && "expression" }}
+              path={[...path, name]}
+              label={words(name)}
+              reads="pair"
+            />
+          </Labelled>
+        ))}
       <OutputFields
+        onlyLeft={chosen === "semi" || chosen === "anti"}
         path={[...path, "outputFields"]}
         keys={pairs.map(keyTexts)}
         keepsLeft={textOf(sharedColumns.value) !== "right"}
         pending={pending}
       />
       <Fields
-        settings={settings.filter(({ name = "" }) => !["joinType", "keys", "outputFields"].includes(name))}
+        settings={settings.filter(
+          ({ name = "" }) => !["joinType", "keys", "outputFields", ...pairSettings].includes(name),
+        )}
         path={path}
         first={0}
       />
@@ -85,7 +107,7 @@ function KeyPair({ path, pair, onChange }: { path: Path; pair: Value; onChange: 
       language="expression"
       placeholder={side}
       value={texts[side]}
-      scope={{ ...whole.scope, columns: whole.scope.tables.get(side) ?? [] }}
+      scope={{ ...whole.scope, columns: whole.scope.tables.get(side) ?? [], reads: "key" }}
       remarks={whole.isChecked ? [...whole.remarks, ...parts[side].remarks] : undefined}
       readOnly={readOnly}
       onChange={(text) => {

@@ -1,14 +1,17 @@
 import "./configure.css";
 import { type ReactNode, useState } from "react";
 import { useCatalog } from "../api/catalog";
+import type { Scope } from "../code/scope";
 import { type DraftNode, isControl, specOf } from "../editor/draft";
 import type { OpenFile } from "../editor/OpenFile";
-import { get, tableOf } from "../toml/value";
+import { useColumnCheck } from "../editor/useColumnCheck";
+import { get, type Path, tableOf } from "../toml/value";
 import { Dialog } from "../ui/Dialog";
 import { TypeIcon } from "../ui/TypeIcon";
 import { guards } from "./commonSettings";
 import { DialogFooter } from "./DialogFooter";
 import { Fields } from "./Field";
+import { FormulaForm } from "./FormulaForm";
 import { FormContext } from "./form";
 import { JoinForm } from "./JoinForm";
 import { MergeSlot } from "./MergeSlot";
@@ -30,8 +33,9 @@ interface Props {
 export function NodeDialog({ file, node, onRenamed, onClose }: Props) {
   const { types, functions, readOnly } = useCatalog();
   const path = ["nodes", node.id];
-  const trial = useTrial(file, path);
-  const { tables, pending } = useColumns(file.name, trial.draft, node);
+  const trial = useTrial(file);
+  const check = useColumnCheck(file.name, trial.draft);
+  const { tables, pending } = useColumns(file.name, check, node);
   const [id, setId] = useState(node.id);
   const spec = specOf(types, node.type);
   const settings = spec?.settings ?? [];
@@ -40,6 +44,13 @@ export function NodeDialog({ file, node, onRenamed, onClose }: Props) {
   const has = (...keys: string[]) => keys.some((key) => node.settings.has(key));
   const needsMerge =
     node.type === "operation" || (!spec?.firstWireIsRows && node.wires.filter((wire) => !isControl(wire)).length > 1);
+
+  /** Each step reads the columns that the one before it gives. */
+  function scopeAt([, , key, position]: Path): Scope {
+    const own = get(trial.document, [...path, "merge"]) === undefined ? 0 : 1;
+    const step = key === "merge" ? 0 : key === "operations" ? own + 1 + Number(position ?? 0) : own;
+    return { functions, tables, params, columns: check.columns?.get(node.id)?.steps[step - 1] ?? columns };
+  }
 
   async function done() {
     const name = id.trim();
@@ -50,13 +61,14 @@ export function NodeDialog({ file, node, onRenamed, onClose }: Props) {
 
   const ownForms = new Map([
     ["join", <JoinForm key="join" {...{ settings, path, pending }} />],
+    ["formula", <FormulaForm key="formula" {...{ settings, path, node }} />],
     ["union", <UnionForm key="union" path={path} wires={node.wires} />],
     ["static-data", <StaticData key="static-data" {...{ settings, path }} />],
   ]);
   return (
     <Dialog label={`Configure ${node.id}`} className="configure" onClose={done}>
       <header>
-        <TypeIcon spec={spec} />
+        <TypeIcon spec={spec} form={node.form?.kind} />
         <input
           aria-label="Node id"
           title="Its id in the file"
@@ -70,7 +82,7 @@ export function NodeDialog({ file, node, onRenamed, onClose }: Props) {
         </span>
       </header>
       <div className="halves">
-        <FormContext value={{ trial, scope: { functions, tables, columns, params } }}>
+        <FormContext value={{ trial, remarks: check.draft.remarks, scopeAt }}>
           <div className="form">
             <fieldset className="plain" disabled={readOnly}>
               {(has("merge") || (spec?.role !== "combiner" && spec?.role !== "source")) && (
@@ -98,7 +110,7 @@ export function NodeDialog({ file, node, onRenamed, onClose }: Props) {
       </div>
       <DialogFooter
         error={trial.error}
-        remarks={trial.draft.nodes.get(node.id)?.remarks ?? []}
+        remarks={check.draft.nodes.get(node.id)?.remarks ?? []}
         onCancel={onClose}
         onDone={done}
       />

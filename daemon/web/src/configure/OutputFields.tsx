@@ -14,14 +14,15 @@ interface Props {
   keys: Record<Side, string>[];
   /** Whether the left's cells of a shared column are kept, as NAME_left. */
   keepsLeft: boolean;
+  onlyLeft: boolean;
   pending: boolean;
 }
 
 /** A join's columns. Until one is changed the file lists none, which stands for all of them. */
-export function OutputFields({ path, keys, keepsLeft, pending }: Props) {
+export function OutputFields({ path, keys, keepsLeft, onlyLeft, pending }: Props) {
   const { value, set, scope } = useSetting(path);
-  const own = sides.flatMap((side) =>
-    (scope.tables.get(side) ?? []).map(({ name, type }) => ({ side: side as string, field: name, type })),
+  const own = (onlyLeft ? ["left"] : sides).flatMap((side) =>
+    (scope.tables.get(side) ?? []).map(({ name, type }) => ({ side, field: name, type })),
   );
   const has = (side: Side, name: string) =>
     own.some((column) => column.side === side && fold(column.field) === fold(name));

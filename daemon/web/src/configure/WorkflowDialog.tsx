@@ -9,7 +9,7 @@ import { useTrial } from "./useTrial";
 
 export function WorkflowDialog({ file, onClose }: { file: OpenFile; onClose: () => void }) {
   const { functions, readOnly } = useCatalog();
-  const trial = useTrial(file, []);
+  const trial = useTrial(file);
   const done = async () => (await trial.apply()) && onClose();
   const remarks = trial.draft.remarks.filter(({ path }) => path.length > 0 && path[0] !== "nodes");
   return (
@@ -17,7 +17,9 @@ export function WorkflowDialog({ file, onClose }: { file: OpenFile; onClose: () 
       <header>
         <h2>Workflow settings</h2>
       </header>
-      <FormContext value={{ trial, scope: { functions, tables: new Map(), columns: [], params: [] } }}>
+      <FormContext
+        value={{ trial, remarks, scopeAt: () => ({ functions, tables: new Map(), columns: [], params: [] }) }}
+      >
         <div className="form">
           <fieldset className="plain" disabled={readOnly}>
             <Fields settings={workflowSettings} path={[]} first={5} />

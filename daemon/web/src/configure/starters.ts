@@ -1,4 +1,4 @@
-import { quote } from "../code/completions";
+import { quote } from "../code/scope";
 
 /** The usual ways to merge wires, written for a node's own handles and columns. */
 export function starters(tables: [handle: string, columns: string[]][]): [name: string, formula: string][] {

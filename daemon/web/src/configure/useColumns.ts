@@ -1,24 +1,28 @@
-import { useEffect, useState } from "react";
-import { useCatalog } from "../api/catalog";
+import { useEffect, useEffectEvent, useState } from "react";
 import { call, workflowPath } from "../api/client";
 import type { Column, Page } from "../api/shapes";
-import type { Draft, DraftNode } from "../editor/draft";
+import type { DraftNode } from "../editor/draft";
+import type { ColumnCheck } from "../editor/useColumnCheck";
 
-/** The columns of each of a node's wires, by handle. A wire whose rows cannot be made has none. */
-export function useColumns(workflow: string, draft: Draft, node: DraftNode) {
-  const { readOnly } = useCatalog();
-  const [{ text, wires }] = useState({ text: readOnly ? undefined : draft.text, wires: node.wires });
-  const [tables, setTables] = useState(new Map<string, Column[]>(wires.map((wire) => [wire.handle, []])));
+/** The columns of each of a node's wires, by handle. Those that the check could not tell come from a preview. */
+export function useColumns(workflow: string, check: ColumnCheck, node: DraftNode) {
+  const [tables, setTables] = useState(new Map<string, Column[]>(node.wires.map((wire) => [wire.handle, []])));
   const [pending, setPending] = useState(true);
-  useEffect(() => {
-    const stop = new AbortController();
-    const read = wires.map(async ({ from, port, handle }) => {
-      const body = { text, node: `${from}.${port}`, limit: 1 };
-      const { columns } = await call<Page>("POST", workflowPath(workflow, "/rows"), body, stop.signal);
+  const read = useEffectEvent((signal: AbortSignal) =>
+    node.wires.map(async ({ from, port, handle }) => {
+      const body = { text: check.draft.text, node: `${from}.${port}`, limit: 1 };
+      const columns =
+        check.columns?.get(from)?.ports[port] ??
+        (await call<Page>("POST", workflowPath(workflow, "/rows"), body, signal)).columns;
       setTables((old) => new Map(old).set(handle, columns));
-    });
-    void Promise.allSettled(read).then(() => setPending(false));
+    }),
+  );
+  const isChecked = check.columns !== undefined;
+  useEffect(() => {
+    if (!isChecked) return;
+    const stop = new AbortController();
+    void Promise.allSettled(read(stop.signal)).then(() => setPending(false));
     return () => stop.abort();
-  }, [workflow, text, wires]);
+  }, [isChecked]);
   return { tables, pending };
 }

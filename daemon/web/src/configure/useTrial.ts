@@ -1,28 +1,20 @@
 import { useEffect, useMemo, useState } from "react";
 import { messageOf } from "../api/client";
 import type { Edit } from "../api/shapes";
-import { readDraft, setOrDelete } from "../editor/draft";
+import { readDraft } from "../editor/draft";
 import type { OpenFile } from "../editor/OpenFile";
-import { fingerprint, get, type Path, put, tableOf, type Value } from "../toml/value";
+import type { Value } from "../toml/value";
+import { applied, type Change, recorded, toEdit } from "./changes";
 
 const pauseMs = 250;
 
-/**
- * A dialog's changes to the table at a path. They are checked as they are typed, and reach the draft together,
- * as one step to undo.
- */
-export function useTrial(file: OpenFile, root: Path) {
+/** A dialog's changes. They are checked as they are typed, and reach the draft together, as one step to undo. */
+export function useTrial(file: OpenFile) {
   const [base] = useState(file.current().draft);
-  const [document, setDocument] = useState<Value | undefined>(base.document);
-  const [checked, setChecked] = useState({ draft: base, document });
+  const [changes, setChanges] = useState<readonly Change[]>([]);
+  const [checked, setChecked] = useState({ draft: base, changes });
   const [error, setError] = useState<string>();
-  const [rootPath] = useState(root);
-  const edits = useMemo(() => {
-    const [old, now] = [tableOf(get(base.document, rootPath)), tableOf(get(document, rootPath))];
-    return [...new Set([...old.keys(), ...now.keys()])]
-      .filter((key) => old.get(key) !== now.get(key) && fingerprint(old.get(key)) !== fingerprint(now.get(key)))
-      .map((key) => setOrDelete([...rootPath, key], now.get(key)));
-  }, [base, document, rootPath]);
+  const document = useMemo(() => changes.reduce<Value | undefined>(applied, base.document), [base, changes]);
 
   useEffect(() => {
     file.held = true;
@@ -31,12 +23,12 @@ export function useTrial(file: OpenFile, root: Path) {
     };
   }, [file]);
   useEffect(() => {
-    if (document === base.document) return;
+    if (changes.length === 0) return;
     const stop = new AbortController();
     const check = () =>
-      readDraft(file.name, base.text, edits, stop.signal).then(
+      readDraft(file.name, base.text, changes.map(toEdit), stop.signal).then(
         (draft) => {
-          setChecked({ draft, document });
+          setChecked({ draft, changes });
           setError(undefined);
         },
         (error) => stop.signal.aborted || setError(messageOf(error)),
@@ -46,18 +38,19 @@ export function useTrial(file: OpenFile, root: Path) {
       clearTimeout(timer);
       stop.abort();
     };
-  }, [file, base, edits, document]);
+  }, [file, base, changes]);
 
   return {
     document,
     /** The draft with the changes, as of the last pause in typing. */
     draft: checked.draft,
-    isChecked: checked.document === document,
+    isChecked: checked.changes === changes,
     error,
-    set: (path: Path, value?: Value) => setDocument((old) => put(old, path, value)),
+    change: (change: Change) => setChanges((old) => recorded(old, change)),
     /** Resolves to whether the draft took the changes. */
     async apply(more: Edit[] = []) {
-      if (edits.length + more.length === 0 || (await file.edit([...edits, ...more]))) return true;
+      const edits = [...changes.map(toEdit), ...more];
+      if (edits.length === 0 || (await file.edit(edits))) return true;
       setError(file.current().error);
       file.dismissError();
       return false;

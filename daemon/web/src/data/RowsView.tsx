@@ -1,7 +1,6 @@
 import "./data.css";
 import { RefreshCw } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useEffectEvent, useState } from "react";
-import { useCatalog } from "../api/catalog";
 import { hasStatus, messageOf } from "../api/client";
 import type { Page } from "../api/shapes";
 import { type Draft, rowsVersion, upstream } from "../editor/draft";
@@ -38,7 +37,6 @@ function isLocal(draft: Draft, id: string) {
 
 /** A preview of one port's rows. Give it a key for each target and run. */
 export function RowsView({ workflow, draft, target, run, children, onTrail }: Props) {
-  const { readOnly } = useCatalog();
   const [id = ""] = target.split(".");
   const version = run ?? rowsVersion(draft, id);
   const [asked, setAsked] = useState({ version });
@@ -49,12 +47,7 @@ export function RowsView({ workflow, draft, target, run, children, onTrail }: Pr
 
   const load = useEffectEvent(async (signal: AbortSignal) => {
     try {
-      const snapshot = await Snapshot.take(
-        workflow,
-        target,
-        run ? { run } : { text: readOnly ? undefined : draft.text },
-        signal,
-      );
+      const snapshot = await Snapshot.take(workflow, target, run ? { run } : { text: draft.text }, signal);
       setShown({ for: asked, snapshot });
       setCell(undefined);
       setShown({ for: asked, snapshot, profile: await snapshot.profile(signal) });

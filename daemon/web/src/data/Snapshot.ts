@@ -54,8 +54,8 @@ export class Snapshot {
   }
 
   /** Each number in it is {digits}, since reading it as a number would round it. */
-  async why(row: number, column: string, signal: AbortSignal): Promise<Story> {
-    const text = await (await this.ask("/why", { row: row + 1, column }, signal)).text();
+  async why(row: number, column: string, more?: string, signal?: AbortSignal): Promise<Story> {
+    const text = await (await this.ask("/why", { row: row + 1, column, more }, signal)).text();
     const textsAndNumbers = /"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*/g;
     return JSON.parse(
       text.replace(textsAndNumbers, (found) => (found.startsWith('"') ? found : `{"digits":"${found}"}`)),

@@ -23,7 +23,7 @@ export function StoryPanel({ snapshot, cell: { row, column }, draft, onTrail, on
   useEffect(() => {
     const stop = new AbortController();
     setAnswer({});
-    snapshot.why(row, name, stop.signal).then(
+    snapshot.why(row, name, undefined, stop.signal).then(
       (story) => setAnswer({ story }),
       (error) => stop.signal.aborted || setAnswer({ error: messageOf(error) }),
     );
@@ -33,6 +33,11 @@ export function StoryPanel({ snapshot, cell: { row, column }, draft, onTrail, on
     onTrail?.(story && trailOf(story, draft));
     return () => onTrail?.();
   }, [story, draft, onTrail]);
+  const showMore = (cut: Story) =>
+    snapshot.why(row, name, cut.more).then(
+      ({ causes = [] }) => setAnswer(({ story }) => ({ story: story && replaced(story, cut, causes) })),
+      (error) => setAnswer(({ story }) => ({ story, error: messageOf(error) })),
+    );
   return (
     <section className="story" aria-label="Why">
       <div className="row">
@@ -47,19 +52,25 @@ export function StoryPanel({ snapshot, cell: { row, column }, draft, onTrail, on
         <IconButton icon={X} label="Close the story" onClick={onClose} />
       </div>
       <Notice tone="error">{error}</Notice>
+      <Notice tone="warning">{story?.problem}</Notice>
       {story?.exceptions?.map((text, i) => (
         <Notice key={i} tone="warning">
           {text}
         </Notice>
       ))}
-      {story ? <Steps steps={story.causes} /> : !error && <p className="help">Tracing…</p>}
+      {story ? <Steps steps={story.causes} onMore={showMore} /> : !error && <p className="help">Tracing…</p>}
     </section>
   );
 }
 
+function replaced(story: Story, cut: Story, rest: Story[]): Story {
+  if (!story.causes) return story;
+  return { ...story, causes: story.causes.flatMap((cause) => (cause === cut ? rest : [replaced(cause, cut, rest)])) };
+}
+
 const sideRoles = ["key", "test", "before", "row"];
 
-function Steps({ steps }: { steps?: Story[] }) {
+function Steps({ steps, onMore }: { steps?: Story[]; onMore: (cut: Story) => void }) {
   if (!steps) return null;
   return (
     <ul>
@@ -73,10 +84,17 @@ function Steps({ steps }: { steps?: Story[] }) {
             </div>
           )}
           <div className="told" title={step.at}>
-            {step.text}
+            {step.kind === "share" && <span className="badge">share</span>}{" "}
+            {step.more ? (
+              <button type="button" className="link" onClick={() => onMore(step)}>
+                {step.text}
+              </button>
+            ) : (
+              step.text
+            )}
             {step.old !== undefined && `, in place of ${show(step.old)}`}
           </div>
-          <Steps steps={step.causes} />
+          <Steps steps={step.causes} onMore={onMore} />
         </li>
       ))}
     </ul>

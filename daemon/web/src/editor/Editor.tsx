@@ -4,7 +4,7 @@ import { X } from "lucide-react";
 import { useCallback, useEffect, useState, useSyncExternalStore } from "react";
 import { useCatalog } from "../api/catalog";
 import { call, workflowPath } from "../api/client";
-import type { Remark, Run, Spec, Workflow } from "../api/shapes";
+import type { Remark, Run, Workflow } from "../api/shapes";
 import { Canvas, fitOptions } from "../canvas/Canvas";
 import { layOut, placeBeside, usePositions } from "../canvas/layout";
 import { NodeDialog } from "../configure/NodeDialog";
@@ -15,7 +15,7 @@ import { goTo } from "../route";
 import { RunDialog, startRun } from "../runs/RunDialog";
 import { RunPanel } from "../runs/RunPanel";
 import { useRun } from "../runs/useRun";
-import { freeName, makeTable, type Table } from "../toml/value";
+import { freeName, type Table } from "../toml/value";
 import { sentence } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
 import { Notice } from "../ui/Notice";
@@ -26,12 +26,14 @@ import { mistakes } from "./draft";
 import { addNode, moveNodes, remove } from "./edits";
 import type { OpenFile } from "./OpenFile";
 import { Overview } from "./Overview";
+import type { Offer } from "./offers";
 import { Palette } from "./Palette";
-import { Problems } from "./Problems";
+import { ProblemsPanel } from "./Problems";
 import { ShortcutsDialog } from "./ShortcutsDialog";
 import { fromKey, keyOf, type Picked } from "./selection";
 import { TextView } from "./TextView";
 import { Toolbar, type View } from "./Toolbar";
+import { useColumnCheck } from "./useColumnCheck";
 import { type Commands, useShortcuts } from "./useShortcuts";
 
 type Opened =
@@ -41,11 +43,13 @@ type Opened =
   | { dialog: "help" };
 
 export function Editor({ file, runId }: { file: OpenFile; runId?: string }) {
-  const { draft, conflict, error } = useSyncExternalStore(file.subscribe, file.current);
+  const { draft: edited, conflict, error } = useSyncExternalStore(file.subscribe, file.current);
+  const watched = useRun(runId);
+  const check = useColumnCheck(file.name, edited, watched.run?.endedAt);
+  const { draft } = check;
   const { types, readOnly } = useCatalog();
   const flow = useReactFlow();
   const positions = usePositions(draft, types);
-  const watched = useRun(runId);
   const running = useAction();
   const [view, setView] = useState<View>("Canvas");
   const [tab, setTab] = useState<Tab>("Data");
@@ -76,10 +80,10 @@ export function Editor({ file, runId }: { file: OpenFile; runId?: string }) {
     return id;
   }
 
-  async function addOfType({ type, role }: Spec, from?: string, at?: XYPosition) {
+  async function addOffered({ name, settings, spec: { role } }: Offer, from?: string, at?: XYPosition) {
     close();
     const wired = role === "source" && !at ? undefined : from;
-    const id = await add(type, makeTable({ type }), at ?? placeBeside(positions, wired?.split(".")[0]), wired);
+    const id = await add(name, settings, at ?? placeBeside(positions, wired?.split(".")[0]), wired);
     // Its form needs the columns of its wires.
     if (id && (role === "source" || (wired && role !== "combiner"))) configure(id);
   }
@@ -175,11 +179,10 @@ export function Editor({ file, runId }: { file: OpenFile; runId?: string }) {
             }}
           />
         )}
-        {tab === "Problems" &&
-          (remarks.length ? <Problems remarks={remarks} onOpen={openRemark} /> : <p className="blank">No problems.</p>)}
+        {tab === "Problems" && <ProblemsPanel remarks={remarks} check={check} onOpen={openRemark} />}
       </Drawer>
       {opened?.dialog === "palette" && (
-        <Palette after={opened.from} onPick={(spec) => addOfType(spec, opened.from, opened.at)} onClose={close} />
+        <Palette after={opened.from} onPick={(offer) => addOffered(offer, opened.from, opened.at)} onClose={close} />
       )}
       {configured && <NodeDialog file={file} node={configured} onRenamed={(node) => pick({ node })} onClose={close} />}
       {opened?.dialog === "configure" && opened.node === undefined && <WorkflowDialog file={file} onClose={close} />}

@@ -54,7 +54,7 @@ function NodeOverview({ node, ...props }: Props & { node: DraftNode }) {
     <>
       <section>
         <div className="row">
-          <TypeIcon spec={spec} />
+          <TypeIcon spec={spec} form={node.form?.kind} />
           <h2>{node.title}</h2>
         </div>
         <p className="help">{spec?.help}</p>

@@ -1,16 +1,18 @@
 import { useId, useState } from "react";
 import { useCatalog } from "../api/catalog";
-import type { Role, Spec } from "../api/shapes";
+import type { Role } from "../api/shapes";
 import { Dialog } from "../ui/Dialog";
 import { TypeIcon } from "../ui/TypeIcon";
+
+import { type Offer, offersOf } from "./offers";
 
 const roles: Record<Role, string> = { source: "Read", combiner: "Combine", transform: "Change", sink: "Write" };
 
 /** Lower is better, and -1 is no match. */
-function rank({ type, help, role }: Spec, search: string) {
-  const everything = `${type} ${help} ${role} ${roles[role]}`.toLowerCase();
+function rank({ name, help, spec: { role } }: Offer, search: string) {
+  const everything = `${name} ${help} ${role} ${roles[role]}`.toLowerCase();
   const named = search.replaceAll(" ", "-");
-  const tests = [type === named, type.startsWith(named), type.includes(named)];
+  const tests = [name === named, name.startsWith(named), name.includes(named)];
   return [...tests, search.split(" ").every((word) => everything.includes(word))].indexOf(true);
 }
 
@@ -20,16 +22,16 @@ export function Palette({
   onClose,
 }: {
   after?: string;
-  onPick: (spec: Spec) => void;
+  onPick: (offer: Offer) => void;
   onClose: () => void;
 }) {
   const [search, setSearch] = useState("");
   const [active, setActive] = useState(0);
   const id = useId();
   const [wanted, order] = [search.trim().toLowerCase(), Object.keys(roles)];
-  const found = useCatalog()
-    .types.filter((spec) => rank(spec, wanted) >= 0)
-    .sort((a, b) => rank(a, wanted) - rank(b, wanted) || order.indexOf(a.role) - order.indexOf(b.role));
+  const found = offersOf(useCatalog().types)
+    .filter((offer) => rank(offer, wanted) >= 0)
+    .sort((a, b) => rank(a, wanted) - rank(b, wanted) || order.indexOf(a.spec.role) - order.indexOf(b.spec.role));
   return (
     <Dialog label="Add a node" className="palette" onClose={onClose}>
       <input
@@ -55,22 +57,22 @@ export function Palette({
         }}
       />
       <div role="listbox" id={id} aria-label="Node types">
-        {found.map((spec, i) => (
+        {found.map((offer, i) => (
           <button
-            key={spec.type}
+            key={`${offer.spec.type} ${offer.name}`}
             type="button"
             role="option"
             id={`${id}-${i}`}
             tabIndex={-1}
             aria-selected={i === active}
-            onClick={() => onPick(spec)}
+            onClick={() => onPick(offer)}
           >
-            <TypeIcon spec={spec} />
+            <TypeIcon spec={offer.spec} form={offer.form} />
             <span className="grow">
-              <strong>{spec.type}</strong>
-              <span className="help">{spec.help}</span>
+              <strong>{offer.name}</strong>
+              <span className="help">{offer.help}</span>
             </span>
-            <span className="badge">{roles[spec.role]}</span>
+            <span className="badge">{roles[offer.spec.role]}</span>
           </button>
         ))}
         {found.length === 0 && <p className="blank">No type matches. A plugin can add one.</p>}

@@ -2,9 +2,17 @@ import { CircleX, TriangleAlert } from "lucide-react";
 import type { Remark } from "../api/shapes";
 import { sentence } from "../ui/format";
 
-export function Problems({ remarks, onOpen }: { remarks: Remark[]; onOpen: (remark: Remark) => void }) {
+import { Notice } from "../ui/Notice";
+import type { ColumnCheck } from "./useColumnCheck";
+
+interface Props {
+  remarks: Remark[];
+  onOpen: (remark: Remark) => void;
+}
+
+export function Problems({ label = "Problems", remarks, onOpen }: Props & { label?: string }) {
   return (
-    <ul className="problems" aria-label="Problems">
+    <ul className="problems" aria-label={label}>
       {remarks.map((remark, i) => (
         <li key={i}>
           <button type="button" onClick={() => onOpen(remark)}>
@@ -18,5 +26,21 @@ export function Problems({ remarks, onOpen }: { remarks: Remark[]; onOpen: (rema
         </li>
       ))}
     </ul>
+  );
+}
+
+/** All that is wrong with a draft, and what could not be checked. */
+export function ProblemsPanel({ remarks, check, onOpen }: Props & { check: ColumnCheck }) {
+  const { unchecked, pending, error } = check;
+  return (
+    <div className="problems-panel">
+      {remarks.length > 0 ? (
+        <Problems remarks={remarks} onOpen={onOpen} />
+      ) : (
+        <p className="blank">{pending ? "Checking the columns…" : "No problems were found."}</p>
+      )}
+      {unchecked.length > 0 && <Problems label="Not checked" remarks={unchecked} onOpen={onOpen} />}
+      <Notice tone="warning">{error && `The columns could not be checked: ${error}`}</Notice>
+    </div>
   );
 }

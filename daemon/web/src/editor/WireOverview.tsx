@@ -1,7 +1,7 @@
 import { Trash2 } from "lucide-react";
 import { useCatalog } from "../api/catalog";
 import type { Wire } from "../api/shapes";
-import { quote } from "../code/completions";
+import { quote } from "../code/scope";
 import { NameInput } from "../ui/NameInput";
 import { Notice } from "../ui/Notice";
 import { type DraftNode, isControl, specOf } from "./draft";

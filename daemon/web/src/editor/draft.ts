@@ -1,5 +1,5 @@
 import { call, workflowPath } from "../api/client";
-import type { DraftReply, Edit, Leftover, Remark, Spec, Wire } from "../api/shapes";
+import type { DraftReply, Edit, Form, Leftover, Remark, Spec, Wire } from "../api/shapes";
 import {
   decode,
   encode,
@@ -29,6 +29,8 @@ export interface DraftNode {
   type: string;
   settings: Table;
   wires: Wire[];
+  /** Its formula, if a form can show that. */
+  form?: Form;
   remarks: Remark[];
 }
 
@@ -40,10 +42,20 @@ export async function readDraft(name: string, text: string, edits: Edit[] = [], 
     if (!Object.hasOwn(reply.wires, id)) continue;
     const settings = tableOf(value);
     const [title, type] = [textOf(settings.get("title")) || id, textOf(settings.get("type"))];
-    const remarks = reply.remarks.filter(({ path }) => path[0] === "nodes" && path[1] === id);
-    nodes.set(id, { id, title, type, settings, wires: reply.wires[id] ?? [], remarks });
+    const form = Object.hasOwn(reply.forms, id) ? reply.forms[id] : undefined;
+    nodes.set(id, { id, title, type, settings, wires: reply.wires[id] ?? [], form, remarks: about(id, reply.remarks) });
   }
   return { text: reply.text, document, nodes, remarks: reply.remarks, leftovers: reply.leftovers ?? [] };
+}
+
+export const about = (id: string, remarks: Remark[]) =>
+  remarks.filter(({ path }) => path[0] === "nodes" && path[1] === id);
+
+export function withRemarks(draft: Draft, more: Remark[]): Draft {
+  if (more.length === 0) return draft;
+  const remarks = [...draft.remarks, ...more].sort((a, b) => a.line - b.line);
+  const nodes = new Map([...draft.nodes].map(([id, node]) => [id, { ...node, remarks: about(id, remarks) }]));
+  return { ...draft, nodes, remarks };
 }
 
 export const setOrDelete = (path: Path, value?: Value): Edit =>

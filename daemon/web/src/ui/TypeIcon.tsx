@@ -1,4 +1,5 @@
 import {
+  ArrowDownUp,
   Bot,
   Braces,
   Cloud,
@@ -8,6 +9,7 @@ import {
   FileInput,
   FileOutput,
   FileText,
+  Funnel,
   Globe,
   Layers,
   ListChecks,
@@ -15,12 +17,14 @@ import {
   Mail,
   Merge,
   Puzzle,
+  Sigma,
   Split,
   SquareFunction,
   Table,
+  TableProperties,
   Zap,
 } from "lucide-react";
-import type { Spec } from "../api/shapes";
+import type { Form, Spec } from "../api/shapes";
 
 const icons = new Map<string, LucideIcon>([
   ["load-file", FileInput],
@@ -44,8 +48,10 @@ const icons = new Map<string, LucideIcon>([
   ["template", FileText],
 ]);
 
-export function TypeIcon({ spec }: { spec?: Spec }) {
-  const Icon = icons.get(spec?.type ?? "") ?? Puzzle;
+const formIcons = { summarize: Sigma, pivot: TableProperties, filter: Funnel, sort: ArrowDownUp };
+
+export function TypeIcon({ spec, form }: { spec?: Spec; form?: Form["kind"] }) {
+  const Icon = form ? formIcons[form] : (icons.get(spec?.type ?? "") ?? Puzzle);
   return (
     <span className={`type-icon ${spec?.role ?? ""}`}>
       <Icon />

@@ -1,0 +1,53 @@
+import { useEffect, useMemo, useState } from "react";
+import { call, messageOf, workflowPath } from "../api/client";
+import type { Described, Remark } from "../api/shapes";
+import { type Draft, rowsVersion, withRemarks } from "./draft";
+
+const pauseMs = 200;
+
+/**
+ * Checks a draft's columns, which takes a process and so comes after the edit itself. It checks again when `version`
+ * changes, and when the window gets the focus back, since a source's file may have been mended meanwhile.
+ */
+export function useColumnCheck(workflow: string, draft: Draft, version = "") {
+  const [last, setLast] = useState<{ of?: Draft; described?: Described; error?: string }>({});
+  const [returns, setReturns] = useState(0);
+  useEffect(() => {
+    const count = () => setReturns((n) => n + 1);
+    addEventListener("focus", count);
+    return () => removeEventListener("focus", count);
+  }, []);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: version and returns are there to start it again
+  useEffect(() => {
+    if (draft.nodes.size === 0) return setLast({ of: draft });
+    const stop = new AbortController();
+    const check = () =>
+      call<Described>("POST", workflowPath(workflow, "/columns"), { text: draft.text }, stop.signal).then(
+        // While a node has a mistake, its columns as they last were still serve for completion.
+        (now) =>
+          setLast((old) => ({ of: draft, described: { ...now, nodes: { ...old.described?.nodes, ...now.nodes } } })),
+        (error) => stop.signal.aborted || setLast({ of: draft, error: messageOf(error) }),
+      );
+    const timer = setTimeout(check, pauseMs);
+    return () => {
+      clearTimeout(timer);
+      stop.abort();
+    };
+  }, [workflow, draft, version, returns]);
+
+  return useMemo(() => {
+    const { of, described, error } = last;
+    const stillHolds = ({ path: [, id = ""] }: Remark) =>
+      of === draft || (of !== undefined && rowsVersion(of, id) === rowsVersion(draft, id));
+    return {
+      /** The draft, with the mistakes in its columns among its remarks. */
+      draft: withRemarks(draft, described?.remarks.filter(stillHolds) ?? []),
+      unchecked: described?.unchecked.filter(stillHolds) ?? [],
+      columns: of && new Map(Object.entries(described?.nodes ?? {})),
+      pending: of !== draft,
+      error,
+    };
+  }, [last, draft]);
+}
+
+export type ColumnCheck = ReturnType<typeof useColumnCheck>;
