@@ -12,6 +12,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	vectorutf8 "github.com/segmentio/asm/utf8"
+
 	"github.com/weft/weft/internal/charset"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
@@ -177,7 +179,7 @@ func Fill(buffer []byte, text io.Reader, size int) (filled []byte, ended bool, e
 
 // FirstInvalid returns the position of the first byte of text that is not UTF-8, or -1.
 func FirstInvalid(text []byte) int {
-	if utf8.Valid(text) {
+	if vectorutf8.Valid(text) {
 		return -1
 	}
 	for at := 0; ; {

@@ -148,8 +148,22 @@ func (ch *chunk) numbers(cells []span, typ table.Type) *table.Column {
 			coefficients[row], nulls = 0, ch.withNull(nulls, row, len(cells))
 			continue
 		}
-		if word, digits := digitsAt(text, int(s.start)); digits == int(s.end-s.start) {
+		word, digits := digitsAt(text, int(s.start))
+		left := int(s.end-s.start) - digits
+		if left == 0 {
 			coefficients[row] = int64(digitsValue(word, digits))
+			continue
+		}
+		// Most other numbers end within a second word: further digits, or those after a point.
+		point := 0
+		if text[int(s.start)+digits] == '.' {
+			point = 1
+		}
+		if more, count := digitsAt(text, int(s.start)+digits+point); point+count == left && digits > 0 && count > 0 && (point == 0 || scales != nil) {
+			coefficients[row] = int64(digitsValue(word, digits)*powersOfTen[count] + digitsValue(more, count))
+			if point == 1 {
+				scales[row] = uint8(count)
+			}
 			continue
 		}
 		coefficient, whole, scale := plainNumber(text, s)

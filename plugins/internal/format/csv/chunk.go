@@ -2,7 +2,6 @@ package csv
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -216,31 +215,22 @@ func (ch *chunk) findCells(at, from, to int) {
 
 // unescape halves the doubled quotes in content, and returns its new length.
 func unescape(content []byte) int {
-	to := bytes.IndexByte(content, '"')
-	if to < 0 {
+	first := bytes.IndexByte(content, '"')
+	if first < 0 {
 		return len(content)
 	}
-	for from := to; from < len(content); from, to = from+1, to+1 {
-		if from+8 < len(content) {
-			word := binary.LittleEndian.Uint64(content[from:])
-			quotes := equalBytes(word, '"')
-			if quotes == 0 {
-				binary.LittleEndian.PutUint64(content[to:], word)
-				from, to = from+7, to+7
-				continue
-			}
-			// Once the gap is a word wide, moving more than is kept overwrites nothing that is still to be read.
-			if before := bits.TrailingZeros64(quotes) / 8; from-to >= 8 {
-				binary.LittleEndian.PutUint64(content[to:], word)
-				from, to = from+before+1, to+before
-				continue
-			}
+	from, to := halveQuotes(content[first:])
+	return unescapeFrom(content, first+from, first+to)
+}
+
+func unescapeFrom(content []byte, from, to int) int {
+	for from < len(content) {
+		size := bytes.IndexByte(content[from:], '"') + 1
+		if size == 0 {
+			return to + copy(content[to:], content[from:])
 		}
-		c := content[from]
-		content[to] = c
-		if c == '"' {
-			from++
-		}
+		copy(content[to:], content[from:from+size])
+		from, to = from+size+1, to+size
 	}
 	return to
 }

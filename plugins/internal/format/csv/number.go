@@ -16,6 +16,11 @@ func digitsAt(text []byte, at int) (word uint64, count int) {
 	return word, bits.TrailingZeros64((word+0x76*everyByte|word)&topBits) >> 3
 }
 
+func countDigits(text []byte, at int) int {
+	_, count := digitsAt(text, at)
+	return count
+}
+
 // digitsValue returns the number that the first count digits of a word spell.
 func digitsValue(word uint64, count int) uint64 {
 	word = word << (uint(32-4*count) & 63) << (uint(32-4*count) & 63)

@@ -116,7 +116,8 @@ func putText(out []byte, at int, text []byte, needs uint8) int {
 	out[at] = '\''
 	at += int(needs / needsGuard & 1)
 	if needs&needsEscape != 0 {
-		for len(text) >= 8 {
+		from, to := doubleQuotes(out[at:], text)
+		for text, at = text[from:], at+to; len(text) >= 8; {
 			// Eight bytes are moved at once, and kept up to their first quote.
 			word := binary.LittleEndian.Uint64(text)
 			binary.LittleEndian.PutUint64(out[at:], word)

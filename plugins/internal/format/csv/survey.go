@@ -101,6 +101,9 @@ func (ch *chunk) classify(cells []span) (kinds cell.Kinds) {
 		case digits == size:
 			kinds |= cell.Int
 			continue
+		case digits == 8 && size < min(cell.WideDigits, cell.FloatDigits+1) && 8+countDigits(text, int(s.start)+8) == size:
+			kinds |= cell.Int
+			continue
 		case kinds&cell.Decimal != 0 && size <= cell.FloatDigits && text[int(s.start)+digits] == '.':
 			// Once there is a sure decimal, it does not matter whether another is Grouped.
 			if _, fraction := digitsAt(text, int(s.start)+digits+1); fraction > 0 && digits+1+fraction == size {

@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/weft/weft/internal/colname"
 	"github.com/weft/weft/plugins/internal/input"
@@ -49,7 +48,7 @@ type chunkColumn struct {
 func (b *columnBuilder) build(chunk []byte) *table.Batch {
 	b.scanner = scanner{buffer: chunk, ended: true, unescaped: b.unescaped}
 	b.spare, b.columns, b.first, b.rows = append(b.spare, b.columns...), b.columns[:0], nil, 0
-	if len(chunk) > input.MaxCellBytes || !utf8.Valid(chunk) {
+	if len(chunk) > input.MaxCellBytes || input.FirstInvalid(chunk) >= 0 {
 		return nil
 	}
 	for ; b.at < len(chunk); b.rows++ {
