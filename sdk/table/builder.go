@@ -3,6 +3,8 @@ package table
 import (
 	"fmt"
 	"slices"
+
+	"github.com/weft/weft/internal/hugepage"
 )
 
 // Builder makes a column of one type, a cell or a run of cells at a time.
@@ -20,13 +22,13 @@ func NewBuilder(typ Type, capacity int) *Builder {
 	case typ == Float:
 		b.c.floats = make([]float64, 0, capacity)
 	case typ == Decimal:
-		b.c.ints, b.c.scales = make([]int64, 0, capacity), make([]uint8, 0, capacity)
+		b.c.ints, b.c.scales = hugepage.Make[int64](0, capacity), make([]uint8, 0, capacity)
 	case typ.holdsInts():
-		b.c.ints = make([]int64, 0, capacity)
+		b.c.ints = hugepage.Make[int64](0, capacity)
 	case typ.holdsBytes():
-		b.c.offsets = make([]int32, 1, capacity+1)
+		b.c.offsets = hugepage.Make[int32](1, capacity+1)
 	case typ.IsList():
-		b.c.offsets, b.elems = make([]int32, 1, capacity+1), NewBuilder(typ.Elem(), capacity)
+		b.c.offsets, b.elems = hugepage.Make[int32](1, capacity+1), NewBuilder(typ.Elem(), capacity)
 	}
 	return b
 }
@@ -176,7 +178,7 @@ func ConcatColumns(typ Type, columns ...*Column) *Column {
 		return NewNulls(Null, cells)
 	}
 	b := NewBuilder(typ, cells)
-	b.c.data = slices.Grow(b.c.data, int(offset(size)))
+	b.c.data = doubled(b.c.data, int(offset(size)))
 	for _, c := range columns {
 		b.AppendColumn(c)
 	}

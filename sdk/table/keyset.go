@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"math/rand/v2"
 
+	"github.com/weft/weft/internal/hugepage"
 	"github.com/zeebo/xxh3"
 )
 
@@ -260,11 +261,11 @@ func doubled[T any](values []T, more int) []T {
 	if cap(values)-len(values) >= more {
 		return values
 	}
-	return append(make([]T, 0, 2*len(values)+more), values...)
+	return append(hugepage.Make[T](0, 2*len(values)+more), values...)
 }
 
 func (s *KeySet) rehash(size int) {
-	slots := make([]uint64, size)
+	slots := hugepage.Make[uint64](size, size)
 	mask := len(slots) - 1
 	for _, entry := range s.slots {
 		if entry == 0 {
