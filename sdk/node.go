@@ -57,6 +57,8 @@ type Spec struct {
 	SkipsColumns bool `json:"skipsColumns,omitempty"`
 	// Describes lets "weft check" learn the node's columns by running it with [Info.Describing], on tables with no rows.
 	Describes bool `json:"describes,omitempty"`
+	// Rehearses lets a preview show how a sink would fail, by running it with [Info.Rehearsing].
+	Rehearses bool `json:"rehearses,omitempty"`
 	// Loads makes a transform count as a source where it has no row set, so that weft remembers its columns.
 	Loads bool `json:"loads,omitempty"`
 	// RowsOptional makes a node valid where its row set is sure to be empty, because it can build its own.

@@ -135,6 +135,9 @@ type Info struct {
 	// Describing means that only the columns of the ports are asked for, and the node is stopped once it has announced
 	// them. It must be quick, and contact no server. A table with no columns, read or announced, is one that is unknown.
 	Describing bool
+	// Rehearsing means that a sink is to make every check of its rows, and then end with no permit, no output and no
+	// contact with its target.
+	Rehearsing bool
 }
 
 // Cites reports whether [Op.Cite] is of any use.

@@ -134,7 +134,7 @@ func (s *server) prepare(operation *proto.Operation) (Node, Info, error) {
 
 func decodeInfo(operation *proto.Operation) (Info, error) {
 	info := Info{
-		Node: operation.GetNode(), Dir: operation.GetDir(), Trigger: operation.GetTrigger(), Describing: operation.GetDescribing(),
+		Node: operation.GetNode(), Dir: operation.GetDir(), Trigger: operation.GetTrigger(), Describing: operation.GetDescribing(), Rehearsing: operation.GetRehearsing(),
 		Traced: operation.GetTraced(), Finishing: operation.GetFinishing(), HasRows: operation.GetHasRows(), RowsHandle: operation.GetRowsHandle(),
 		Timeout: time.Duration(operation.GetTimeoutMs()) * time.Millisecond,
 		Notes:   operation.GetNotes(), Timezone: operation.GetTimezone(), RepeatedTime: operation.GetRepeatedTime(),

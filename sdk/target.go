@@ -19,6 +19,8 @@ type Target struct {
 	IsGlob bool `json:"isGlob,omitempty"`
 	// Hides means that the node's columns need not be the target's own, as where a query joins it or computes them.
 	Hides bool `json:"hides,omitempty"`
+	// Keys names the columns that tell its rows apart, one on a line, if the node knows of any.
+	Keys string `json:"keys,omitempty"`
 }
 
 // Access is what a node does to a [Target].

@@ -133,6 +133,7 @@ type Operation struct {
 	Finishing     bool                   `protobuf:"varint,24,opt,name=finishing,proto3" json:"finishing,omitempty"`                          // this is the run that FinishLater asked for
 	Wanted        *Wanted                `protobuf:"bytes,25,opt,name=wanted,proto3" json:"wanted,omitempty"`                                 // of its data ports, only for a type whose spec has needs or skipsColumns
 	Describing    bool                   `protobuf:"varint,26,opt,name=describing,proto3" json:"describing,omitempty"`                        // only the ports' columns are asked for; a table with none is unknown
+	Rehearsing    bool                   `protobuf:"varint,27,opt,name=rehearsing,proto3" json:"rehearsing,omitempty"`                        // a sink is to make every check of its rows, and then end without touching its target
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -345,6 +346,13 @@ func (x *Operation) GetWanted() *Wanted {
 func (x *Operation) GetDescribing() bool {
 	if x != nil {
 		return x.Describing
+	}
+	return false
+}
+
+func (x *Operation) GetRehearsing() bool {
+	if x != nil {
+		return x.Rehearsing
 	}
 	return false
 }
@@ -2243,7 +2251,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\fplugin.proto\x12\x0eweft.plugin.v1\"\x11\n" +
 	"\x0fDescribeRequest\"#\n" +
 	"\vDescription\x12\x14\n" +
-	"\x05specs\x18\x01 \x03(\tR\x05specs\"\x8f\x06\n" +
+	"\x05specs\x18\x01 \x03(\tR\x05specs\"\xaf\x06\n" +
 	"\tOperation\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x1a\n" +
 	"\bsettings\x18\x02 \x01(\tR\bsettings\x12\x12\n" +
@@ -2276,7 +2284,10 @@ const file_plugin_proto_rawDesc = "" +
 	"\x06wanted\x18\x19 \x01(\v2\x16.weft.plugin.v1.WantedR\x06wanted\x12\x1e\n" +
 	"\n" +
 	"describing\x18\x1a \x01(\bR\n" +
-	"describing\"~\n" +
+	"describing\x12\x1e\n" +
+	"\n" +
+	"rehearsing\x18\x1b \x01(\bR\n" +
+	"rehearsing\"~\n" +
 	"\x06Wanted\x12\x12\n" +
 	"\x04only\x18\x01 \x01(\bR\x04only\x12\x14\n" +
 	"\x05names\x18\x02 \x03(\tR\x05names\x12\x18\n" +

@@ -55,7 +55,25 @@ func (j *job) run() error {
 	if err := j.saveState(); err != nil {
 		return err
 	}
+	j.citeReads(rows.Schema())
 	return j.emit(rows.Schema())
+}
+
+// citeReads names the columns that row() has read, and the tables that the script has.
+func (j *job) citeReads(rowSet table.Schema) {
+	if !j.op.Info().Traced {
+		return
+	}
+	for at, field := range rowSet {
+		if slices.ContainsFunc(j.enrolled(), func(s *session) bool { return s.columns != nil && s.columns.columns[at].read }) {
+			sdk.CiteRead(j.op, sdk.ReadColumn, field.Name)
+		}
+	}
+	for _, handle := range j.op.Info().Handles() {
+		if _, isRead := j.namedTables.Load(handle); isRead {
+			sdk.CiteRead(j.op, sdk.ReadTable, handle)
+		}
+	}
 }
 
 func (j *job) namedTable(handle string) (*sharedTable, error) {

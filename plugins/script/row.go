@@ -31,6 +31,7 @@ type property struct {
 	column int // -1 if it is none of the table's
 	output *outputColumn
 
+	read    bool     // the script has asked for its cell on some row
 	written bool     // the script has set it on some row
 	needs   *caution // to read it where it is no column; nil until it is first read
 }
@@ -144,6 +145,7 @@ func (r *row) Get(name string) goja.Value {
 		}
 		return nil
 	}
+	p.read = true
 	// These convert back as they were, so they need not be remembered.
 	cells := r.source.batch.Column(p.column)
 	switch {

@@ -16,7 +16,7 @@ import (
 // Type returns the node type.
 func Type() sdk.NodeType {
 	return sdk.Define[settings](sdk.Spec{
-		Type: "sql-write", Role: sdk.Sink,
+		Type: "sql-write", Role: sdk.Sink, Rehearses: true,
 		Help:    "Writes the rows to a table of Postgres, MySQL or SQLite in one transaction. A value that would be rounded or cut fails it.",
 		Example: sdk.Example{Settings: "url = \"sqlite:shop.db\"\ntable = \"people\"\nmode = \"replace\"\ncreate = true"},
 	})
@@ -57,18 +57,17 @@ func (s *settings) Check(info sdk.Info) (problems []sdk.Problem) {
 
 func (s *settings) Targets(info sdk.Info) []sdk.Target {
 	if address, err := database.ParseAddress(s.URL, info); err == nil {
-		return []sdk.Target{address.Target(database.Target{Schema: s.Schema, Table: s.Table}, sdk.Changes)}
+		target := address.Target(database.Target{Schema: s.Schema, Table: s.Table}, sdk.Changes)
+		target.Keys = strings.Join(s.Keys, "\n")
+		return []sdk.Target{target}
 	}
 	return nil
 }
 
 func (s *settings) Run(ctx context.Context, op sdk.Op) error {
-	if problems := s.Check(op.Info()); len(problems) > 0 {
+	// A rehearsal may have no secret, and so no address.
+	if problems := s.Check(op.Info()); len(problems) > 0 && !op.Info().Rehearsing {
 		return &sdk.Failure{Place: problems[0].Place, Code: "sql", Message: problems[0].Message}
-	}
-	address, err := database.ParseAddress(s.URL, op.Info())
-	if err != nil {
-		return err
 	}
 	rows, err := op.Rows(ctx)
 	if err != nil {
@@ -98,6 +97,13 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	}
 	if len(rows.Schema()) == 0 && staged.Len() > 0 {
 		return sdk.Failf("columns", "the rows have no columns")
+	}
+	if op.Info().Rehearsing {
+		return nil
+	}
+	address, err := database.ParseAddress(s.URL, op.Info())
+	if err != nil {
+		return err
 	}
 	// An append can still be tried again until its commit, so it owns up to its effect only then.
 	if err := op.Permit(ctx, sdk.Repeatable); err != nil {

@@ -17,7 +17,7 @@ import (
 // Type returns the node type.
 func Type() sdk.NodeType {
 	return format.Offer(sdk.Define[settings](sdk.Spec{
-		Type: "write-file", Role: sdk.Sink,
+		Type: "write-file", Role: sdk.Sink, Rehearses: true,
 		// Both are for sheets. Without that setting, Check asks for rows.
 		ReadsTables: true, RowsOptional: true,
 		Help:    "Writes the rows to a CSV, TSV, JSON, JSONL, xlsx or Parquet file, which it replaces in one step, or to a file for each group.",
@@ -71,6 +71,10 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	if job.Tables, err = s.open(ctx, op); err != nil {
 		return err
 	}
+	if op.Info().Rehearsing {
+		_, err := s.stageAll(ctx, nowhere{}, job)
+		return err
+	}
 	where, err := s.Open(ctx, op.Info().Dir, s.Path)
 	if err != nil {
 		return err
@@ -78,14 +82,7 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	defer where.Close()
 	staged := where.(place.Writable).Stage()
 	defer staged.Discard()
-	var receipt *table.Batch
-	if len(s.PartitionBy) > 0 {
-		receipt, err = s.stageGroups(ctx, staged, job)
-	} else {
-		var rows int64
-		rows, err = stage(ctx, staged, s.Path, job)
-		receipt = table.Record{{Name: "rows", Value: table.IntValue(rows)}, {Name: "target", Value: table.TextValue(s.Path)}}.Batch()
-	}
+	receipt, err := s.stageAll(ctx, staged, job)
 	if err != nil {
 		return err
 	}
@@ -97,6 +94,20 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	}
 	return sdk.WriteBatch(op, sdk.Out, receipt)
 }
+
+// stageAll returns the receipt.
+func (s *settings) stageAll(ctx context.Context, staged place.Staging, job format.Job) (*table.Batch, error) {
+	if len(s.PartitionBy) > 0 {
+		return s.stageGroups(ctx, staged, job)
+	}
+	rows, err := stage(ctx, staged, s.Path, job)
+	return table.Record{{Name: "rows", Value: table.IntValue(rows)}, {Name: "target", Value: table.TextValue(s.Path)}}.Batch(), err
+}
+
+// nowhere takes the files of a rehearsal.
+type nowhere struct{ place.Staging }
+
+func (nowhere) Add(_, _ string, write func(io.Writer) error) error { return write(io.Discard) }
 
 func stage(ctx context.Context, staged place.Staging, path string, job format.Job) (rows int64, _ error) {
 	err := staged.Add(path, job.ContentType(), func(out io.Writer) (err error) {

@@ -3,7 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,74 +18,86 @@ import (
 	"github.com/weft/weft/internal/suggest"
 )
 
+type diffFlags struct {
+	questionFlags
+	against, format string
+	key             []string
+	limit, row      uint32
+	exitCode        bool
+}
+
+var diffFormats = []string{"text", "markdown", "json"}
+
 func diffCommand() *cobra.Command {
-	var key []string
-	var limit uint32
-	var asJSON bool
-	var memory memoryFlag
+	var f diffFlags
 	command := &cobra.Command{
-		Use:   "diff RUN RUN NODE --key COLUMN",
-		Short: "Show the rows of a node that were added, removed and changed between two audited runs",
-		Args:  cobra.ExactArgs(3),
-		RunE: func(command *cobra.Command, args []string) error {
-			diff, err := askAbout(command, service.Local{Memory: memory.size}, service.Subject{Runs: args[:2]}, question.Diff{Node: args[2], Key: key, Limit: int(limit)})
-			switch {
-			case errors.Is(err, record.ErrNotRecorded):
-				return exit{exitInvalid, fmt.Errorf("%w\nto compare what weft run recorded, go to the workflow's folder", err)}
-			case err != nil:
-				return err
-			case asJSON:
-				return printJSON(diff)
-			}
-			printDiff(diff)
-			return nil
-		},
+		Use:   "diff {FILE [NODE] --against OTHER | RUN RUN [NODE]}",
+		Short: "Show what an edit would change in the outputs, or what changed between two audited runs, and why",
+		Args:  cobra.RangeArgs(1, 3),
+		RunE:  f.run,
 	}
-	memory.add(command)
+	f.workflowFlags.add(command)
+	f.addFresh(command)
+	f.memory.add(command)
 	config.AddFlags(command.Flags(), "data", "audit")
-	command.Flags().StringSliceVar(&key, "key", nil, "the `COLUMN` that tells rows apart; repeat it for a key in parts")
-	command.Flags().Uint32Var(&limit, "limit", 50, "how many rows of each kind to show")
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	command.Flags().StringVar(&f.against, "against", "", "the earlier version: a file, or git:`REVISION`")
+	command.Flags().StringSliceVar(&f.key, "key", nil, "the `COLUMN` that tells rows apart; repeat it for a key in parts")
+	command.Flags().Uint32Var(&f.limit, "limit", 50, "how many rows of each kind to show")
+	command.Flags().Uint32Var(&f.row, "row", 0, "show and explain only this row of the later table")
+	command.Flags().StringVar(&f.format, "format", "text", "text, markdown or json")
+	command.Flags().BoolVar(&f.asJSON, "json", false, "print JSON")
+	command.Flags().BoolVar(&f.exitCode, "exit-code", false, "exit with 1 if anything differs")
 	return command
 }
 
-// changeText leaves out the start that two long texts share, which might be all that there is room for.
-func changeText(old, now *string) string {
-	const context = 10
-	if old != nil && now != nil {
-		a, b, shared := []rune(*old), []rune(*now), 0
-		for shared < min(len(a), len(b)) && a[shared] == b[shared] {
-			shared++
-		}
-		if max(len(a), len(b)) > widestCell && shared > 2*context {
-			old, now = new("…"+string(a[shared-context:])), new("…"+string(b[shared-context:]))
-		}
+func (f *diffFlags) run(command *cobra.Command, args []string) error {
+	subjects := 2
+	if f.against != "" {
+		subjects = 1
 	}
-	return cellText(old) + " → " + cellText(now)
+	switch {
+	case len(args) < subjects || len(args) > subjects+1:
+		return errors.New("give a workflow's file and --against, or the ids of two audited runs; a node may follow")
+	case !slices.Contains(diffFormats, f.format):
+		return fmt.Errorf("there is no format %q; %s", f.format, suggest.Hint(f.format, "the formats", diffFormats))
+	}
+	q := question.Changes{Node: strings.Join(args[subjects:], ""), Key: f.key, Limit: int(f.limit), Row: int(f.row)}
+	changes, err := f.compare(command, args[:subjects], q)
+	switch {
+	case errors.Is(err, record.ErrNotRecorded):
+		return exit{exitInvalid, fmt.Errorf("%w\nto compare what weft run recorded, go to the workflow's folder", err)}
+	case err != nil:
+		return err
+	case (f.asJSON || f.format == "json") && len(args) == 3:
+		err = printJSON(changes.Tables[0])
+	case f.asJSON || f.format == "json":
+		err = printJSON(changes)
+	case f.format == "markdown":
+		printMarkdown(changes)
+	default:
+		printChanges(changes, q.Node == "", f.against == "")
+	}
+	if err == nil && f.exitCode && slices.ContainsFunc(changes.Tables, explain.Diff.Differs) {
+		return exit{status: exitFailed}
+	}
+	return err
 }
 
-func printDiff(diff explain.Diff) {
-	for _, row := range diff.Rows {
-		cells := make([]string, len(row.Cells))
-		for i, cell := range row.Cells {
-			cells[i] = cell.Column + " " + map[string]string{
-				"added": cellText(cell.New), "removed": cellText(cell.Old), "changed": changeText(cell.Old, cell.New),
-			}[row.Kind]
-		}
-		sign := map[string]string{"added": "+", "removed": "-", "changed": "~"}[row.Kind]
-		fmt.Println(logline.Printable(fmt.Sprintf("%s %s: %s", sign, row.Key, strings.Join(cells, ", "))))
+func (f *diffFlags) compare(command *cobra.Command, subjects []string, q question.Changes) (explain.Changes, error) {
+	if local, runs := (service.Local{Memory: f.memory.size}), (service.Subject{Runs: subjects}); f.against == "" && q.Node == "" {
+		return askAbout(command, local, runs, q)
+	} else if f.against == "" {
+		diff, err := askAbout(command, local, runs, question.Diff(q))
+		return explain.Changes{Tables: []explain.Diff{diff}}, err
 	}
-	if more := diff.Added + diff.Removed + diff.Changed - len(diff.Rows); more > 0 {
-		fmt.Printf("and %d more; raise --limit to see them\n", more)
+	log := logline.OnlyTrouble(newLog(time.TimeOnly))
+	options, err := f.options(command, log)
+	if err != nil {
+		return explain.Changes{}, err
 	}
-	if diff.AddedColumns != nil {
-		fmt.Println("new columns:", suggest.List(diff.AddedColumns))
-	}
-	if diff.RemovedColumns != nil {
-		fmt.Println("columns that are gone:", suggest.List(diff.RemovedColumns))
-	}
-	fmt.Printf("%d added, %d removed, %d changed, %d the same\n", diff.Added, diff.Removed, diff.Changed, diff.Same)
-	for _, problem := range diff.Problems {
-		printProblem(problem)
-	}
+	local := newLocal(subjects[0], options, f.memory.size)
+	local.Log, local.Fresh = log, !f.remembers()
+	prepareToRun()
+	changes, err := local.Compare(command.Context(), f.against, q)
+	return changes, exitFor(command.Context(), err)
 }

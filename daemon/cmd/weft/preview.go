@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/daemon/internal/inspect/explain"
 	"github.com/weft/weft/daemon/internal/question"
 	"github.com/weft/weft/internal/logline"
+	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -35,6 +36,17 @@ func previewCommand() *cobra.Command {
 			printProfiles(p)
 			if p.Join != nil {
 				printMatching(p.Join)
+			}
+			if len(p.Sheets) > 1 {
+				fmt.Println()
+				printLine("Its tables are %s. Name one as NODE.TABLE; the first is shown otherwise.", suggest.List(p.Sheets))
+			}
+			for _, raised := range p.Raised {
+				fmt.Println()
+				printLine("%s raised %s", raised.Node, raised.Counts())
+				for _, sample := range raised.First {
+					printLine("  %s: %s", sample.Level, strings.TrimSuffix(sample.Message+" ("+sample.Cells+")", " ()"))
+				}
 			}
 			printProblem(p.Problem)
 			return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/daemon/internal/inspect/explain"
 	"github.com/weft/weft/daemon/internal/question"
 	"github.com/weft/weft/daemon/internal/service"
+	"github.com/weft/weft/daemon/internal/store"
 )
 
 // Subject is the run that a question is about: a past one, or else one that is made now with every effect off.
@@ -52,11 +53,21 @@ type lostBody struct {
 	Where string `json:"where" minLength:"1" doc:"A test that picks the sources' rows."`
 }
 
+type changesBody struct {
+	Draft string   `json:"draft,omitempty" doc:"A text to compare with the saved one, on one reading of the sources."`
+	Runs  []string `json:"runs,omitempty" minItems:"2" maxItems:"2" nullable:"false" doc:"The earlier first."`
+	Node  string   `json:"node,omitempty" doc:"In place of every output."`
+	Key   []string `json:"key,omitempty" nullable:"false"`
+	Row   int      `json:"row,omitempty" minimum:"1"`
+	Limit int      `json:"limit,omitempty" minimum:"1" maximum:"1000" default:"100"`
+}
+
 type diffBody struct {
 	From  string   `json:"from" minLength:"1" doc:"The id of the earlier run."`
 	To    string   `json:"to" minLength:"1"`
 	Node  string   `json:"node" minLength:"1"`
-	Key   []string `json:"key" minItems:"1" nullable:"false"`
+	Key   []string `json:"key,omitempty" nullable:"false" doc:"By default the sink's, or else the rows' origins."`
+	Row   int      `json:"row,omitempty" minimum:"1" doc:"List only this row of the later table."`
 	Limit int      `json:"limit,omitempty" minimum:"1" maximum:"1000" default:"100"`
 }
 
@@ -89,8 +100,19 @@ func (a *api) addQuestions() {
 	})
 	route(a, post("diff", "How a node's rows differ between two audited runs"), func(ctx context.Context, in *about[diffBody]) (explain.Diff, error) {
 		diff, _, err := service.Ask(ctx, a.service, service.Subject{Workflow: in.Name, Runs: []string{in.Body.From, in.Body.To}},
-			question.Diff{Node: in.Body.Node, Key: in.Body.Key, Limit: in.Body.Limit})
+			question.Diff{Node: in.Body.Node, Key: in.Body.Key, Limit: in.Body.Limit, Row: in.Body.Row})
 		return diff, err
+	})
+	route(a, post("changes", "How every output differs between two audited runs, or would with a draft"), func(ctx context.Context, in *about[changesBody]) (explain.Changes, error) {
+		b := in.Body
+		subject := service.Subject{Workflow: in.Name, Draft: b.Draft, AgainstSaved: true}
+		if (b.Draft == "") == (len(b.Runs) == 0) {
+			return explain.Changes{}, store.Refuse(store.ErrInvalid, "give either a draft or two runs")
+		} else if b.Draft == "" {
+			subject = service.Subject{Workflow: in.Name, Runs: b.Runs}
+		}
+		changes, _, err := service.Ask(ctx, a.service, subject, question.Changes{Node: b.Node, Key: b.Key, Limit: b.Limit, Row: b.Row})
+		return changes, err
 	})
 	huma.Register(a, huma.Operation{
 		OperationID: "deleteSnapshot", Method: http.MethodDelete, Path: prefix + "/workflows/{name}/snapshots/{id}", Summary: "Free a snapshot, if it is still kept",

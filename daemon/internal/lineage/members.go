@@ -22,6 +22,7 @@ type Members struct {
 
 // AddMembers adds each source's share of some numbers, and then the numbers, the largest first.
 func (s *Story) AddMembers(m Members) *Story {
+	s.members = &m
 	if m.Numbers == nil || len(m.Rows) < 2 {
 		return s.AddSome(RoleInput, len(m.Rows), func(i int) *Story { return m.Tell(int(m.Rows[i])) })
 	}
@@ -35,6 +36,9 @@ func (s *Story) AddMembers(m Members) *Story {
 	order := sorting.Rows(m.From.scope.Ctx, []*table.Column{table.NewFloats(sizes, m.Numbers.Nulls())}, []bool{true})
 	return s.AddSome(RoleInput, len(order), func(i int) *Story { return m.Tell(int(m.Rows[order[i]])) })
 }
+
+// Members returns all that the story's value was gathered from, or nil.
+func (s *Story) Members() *Members { return s.members }
 
 // share is the members that come from one source.
 type share struct {

@@ -40,6 +40,11 @@ type Stage struct {
 	Citations []sdk.Citation
 	Hides     bool // it is a plugin's, and some of its rows have no origin
 
+	// Operation is its place among the node's, and Start and End are that of its statements in a formula.
+	Operation, Start, End int
+	// Mixes means that a cell which it does not just hand on depends on which rows there are, as in a join or a window.
+	Mixes bool
+
 	// These are set where following the links would not do.
 	Tell    func(*Teller, Cell) *Story
 	Feeds   func(column int) []Column
@@ -71,6 +76,8 @@ type Groups interface {
 	Members(first int) []int32
 	// Firsts returns, in order, the first rows of the groups of some rows that are in order.
 	Firsts(rows []int) []int
+	// Keys returns the key of each of the input's rows.
+	Keys() *Table
 }
 
 // SameRows links a stage to an input whose rows it has, all of them and in their order.
@@ -102,6 +109,9 @@ func (l Link) Row(row int) int {
 	}
 	return l.rowOf(l.to.Origin(row))
 }
+
+// KeepsRows reports whether the stage has all of the input's rows, in their order.
+func (l Link) KeepsRows() bool { return l.rowOf == nil }
 
 // Carrying returns those of the stage's rows that come from any of some rows of the input. Both are in order.
 func (l Link) Carrying(arriving []int) (rows []int) {

@@ -37,6 +37,7 @@ type Step struct {
 	Place    sdk.Info
 	Settings []byte
 	File     string
+	Position int // among the node's operations
 	Line     int
 	Lines    []int // of each line of its formula
 }
@@ -67,7 +68,7 @@ func (s *Step) NodeOf(handle string) string {
 
 // NewStage starts a stage of the operation, at a line of the workflow's file.
 func (s *Step) NewStage(what string, line int, rows *Table) *Stage {
-	return &Stage{Table: rows, Node: s.Place.Node, What: what, At: fmt.Sprintf("%s:%d", s.File, line)}
+	return &Stage{Table: rows, Node: s.Place.Node, What: what, Operation: s.Position, At: fmt.Sprintf("%s:%d", s.File, line)}
 }
 
 // Evaluate returns a table with a column for each of the texts, as [Evaluate] takes them.

@@ -62,6 +62,8 @@ type Story struct {
 	// A story of KindMore stands for the causes of a listing from one on.
 	rest     listing
 	restFrom int
+	members  *Members
+	stage    *Stage
 }
 
 // Origin is a row's place in a source.
@@ -72,6 +74,9 @@ type Origin struct {
 }
 
 func (o Origin) String() string { return fmt.Sprintf("%s %d of %s", o.Unit, o.Number, o.Source) }
+
+// Stage returns that of the cell which the story is about, or nil.
+func (s *Story) Stage() *Stage { return s.stage }
 
 // Add adds a cause, and returns the story.
 func (s *Story) Add(role string, cause *Story) *Story {
@@ -93,7 +98,7 @@ func (t *Teller) IsSpent() bool { return t.told >= mostStories }
 
 // Story starts the story of a cell.
 func (t *Teller) Story(c Cell, kind, text string) *Story {
-	return t.Count(&Story{Kind: kind, Text: text, Node: c.Stage.Node, At: c.Stage.At, Row: c.Row + 1, Column: c.Name(), Value: Show(c.Value())})
+	return t.Count(&Story{Kind: kind, Text: text, Node: c.Stage.Node, At: c.Stage.At, Row: c.Row + 1, Column: c.Name(), Value: Show(c.Value()), stage: c.Stage})
 }
 
 // Count takes note of a story that is about no cell of a stage.

@@ -137,7 +137,7 @@ func (n *remoteNode) operation(info sdk.Info) *proto.Operation {
 		ScheduledAt: info.Run.ScheduledAt.Format(time.RFC3339Nano), StartedAt: info.Run.StartedAt.Format(time.RFC3339Nano),
 		Zone: info.Run.ScheduledAt.Location().String(), LastSuccessAt: info.Run.LastSuccessAt.Format(time.RFC3339Nano),
 		Trigger: info.Trigger, State: string(tagged.AppendRecord(nil, info.State)), Notes: info.Notes, Finishing: info.Finishing,
-		Wanted: encodeWanted(info.Wanted), Describing: info.Describing,
+		Wanted: encodeWanted(info.Wanted), Describing: info.Describing, Rehearsing: info.Rehearsing,
 		Shape: proto.FromSchema(info.Shape), Timezone: info.Timezone, RepeatedTime: info.RepeatedTime, NewerThanMs: info.NewerThan.Milliseconds(),
 	}
 	for _, wire := range info.Wires {

@@ -14,6 +14,7 @@ func init() {
 	register(Lost{})
 	register(Lineage{})
 	register(Diff{})
+	register(Changes{})
 }
 
 // Preview asks for some of a node's rows, and a profile of them all.
@@ -79,27 +80,19 @@ func (Lineage) Answer(runs []*explain.Run) (Outputs, error) {
 }
 
 // Diff asks how a node's rows differ between two runs.
-type Diff struct {
-	Node  string
-	Key   []string
-	Limit int
-}
+type Diff explain.Comparison
 
 func (q Diff) UpTo() string { return q.Node }
 
-func (q Diff) check() error {
-	if len(q.Key) == 0 {
-		return errors.New("a key must name the columns that tell rows apart")
-	}
-	return nil
+func (q Diff) Answer(runs []*explain.Run) (explain.Diff, error) {
+	return explain.Compare([2]*explain.Run(runs), explain.Comparison(q))
 }
 
-func (q Diff) Answer(runs []*explain.Run) (_ explain.Diff, err error) {
-	var versions [2]explain.Version
-	for i := range versions {
-		if versions[i], err = runs[i].Version(q.Node); err != nil {
-			return explain.Diff{}, err
-		}
-	}
-	return explain.Compare(versions[0], versions[1], q.Key, q.Limit)
+// Changes is a [Diff] of every output, unless it names one.
+type Changes explain.Comparison
+
+func (Changes) UpTo() string { return "" }
+
+func (q Changes) Answer(runs []*explain.Run) (explain.Changes, error) {
+	return explain.CompareOutputs([2]*explain.Run(runs), explain.Comparison(q))
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/weft/weft/daemon/internal/carry"
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/inspect/explain"
+	"github.com/weft/weft/daemon/internal/inspect/record"
 	"github.com/weft/weft/daemon/internal/question"
 )
 
@@ -25,7 +26,11 @@ func AskHere[A any](ctx context.Context, l Local, about Subject, daemonRecording
 		runs = append(runs, run)
 	}
 	if runs == nil {
-		run, err := l.live(ctx, q.UpTo())
+		text, err := l.read()
+		if err != nil {
+			return none, err
+		}
+		run, err := l.live(ctx, q.UpTo(), Version{Text: text}, nil)
 		if err != nil {
 			return none, err
 		}
@@ -36,21 +41,18 @@ func AskHere[A any](ctx context.Context, l Local, about Subject, daemonRecording
 }
 
 // live runs the workflow up to a node, with every effect off.
-func (l Local) live(ctx context.Context, upTo string) (*explain.Run, error) {
+func (l Local) live(ctx context.Context, upTo string, version Version, readings *record.Readings) (*explain.Run, error) {
 	kept := carry.FileOf(l.Path, l.Options.Params)
 	if !l.Fresh {
 		if err := kept.Read(); err != nil {
 			return nil, err
 		}
 	}
-	text, err := l.read()
-	if err != nil {
-		return nil, err
-	}
 	l.Options.Only, l.Options.LastSuccessAt = upTo, kept.LastSuccessAt
-	w, err := l.load(text)
+	w, err := l.load(version.Text)
 	if err != nil {
 		return nil, err
 	}
-	return explain.Live(ctx, w, engine.Options{Log: l.Log, Memory: l.Memory, Progress: kept.Progress, Shapes: kept.Shapes, Name: l.Path})
+	version.useOwnCode(w)
+	return explain.Live(ctx, w, readings, engine.Options{Log: l.Log, Memory: l.Memory, Progress: kept.Progress, Shapes: kept.Shapes, Name: l.Path})
 }

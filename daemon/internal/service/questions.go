@@ -29,6 +29,8 @@ type Subject struct {
 	Snapshot string
 	Runs     []string
 	Draft    string // a text to run in place of the workflow's
+	// AgainstSaved puts a run of the workflow's own text before that of the draft, on the same reading of the sources.
+	AgainstSaved bool
 	Input
 	// Keep makes a snapshot of the subject, for further questions.
 	Keep bool
@@ -123,7 +125,12 @@ func (s Service) subjects(ctx context.Context, about Subject, upTo string) (subj
 		return nil, err
 	}
 	live.Carried.Value, err = s.store.Carried(ctx, about.Workflow)
-	return []worker.Subject{{Live: live}}, err
+	if err != nil || !about.AgainstSaved {
+		return []worker.Subject{{Live: live}}, err
+	}
+	saved := *live
+	saved.Text, err = s.textOf(ctx, Subject{Workflow: about.Workflow})
+	return []worker.Subject{{Live: &saved}, {Live: live}}, err
 }
 
 func (s Service) textOf(ctx context.Context, about Subject) (string, error) {

@@ -23,8 +23,13 @@ func (j *job) answer(ctx context.Context, runs []*explain.Run) (_ Result, kept [
 	for _, run := range runs {
 		run.Resume(ctx)
 	}
+	var readings *record.Readings
+	if len(j.Subjects) > 1 {
+		readings = new(record.Readings)
+		defer readings.Close()
+	}
 	for _, subject := range j.Subjects {
-		run, err := j.open(ctx, subject)
+		run, err := j.open(ctx, subject, readings)
 		if err != nil {
 			closeAll(runs)
 			return unanswered(err), nil
@@ -54,7 +59,7 @@ func answered(answer any) Result {
 	return Result{JSON: text}
 }
 
-func (j *job) open(ctx context.Context, subject Subject) (*explain.Run, error) {
+func (j *job) open(ctx context.Context, subject Subject, readings *record.Readings) (*explain.Run, error) {
 	if subject.Recording != nil {
 		return subject.Recording.Open(ctx, j.Memory)
 	}
@@ -63,7 +68,7 @@ func (j *job) open(ctx context.Context, subject Subject) (*explain.Run, error) {
 		return nil, errors.New(findings.String())
 	}
 	carried := subject.Live.Carried.Value
-	return explain.Live(ctx, w, engine.Options{Memory: j.Memory, Progress: carried.Progress, Shapes: carried.Shapes})
+	return explain.Live(ctx, w, readings, engine.Options{Memory: j.Memory, Progress: carried.Progress, Shapes: carried.Shapes})
 }
 
 func unanswered(err error) Result {

@@ -20,6 +20,7 @@ type item struct {
 	kind     unstable.Kind
 	at       span   // of a list or of a table under a header, that of its key
 	text     string // a text's content, or any other single value as it is written
+	original string // if it was expanded
 	expanded bool   // the text is no longer what the file says
 	pattern  string // if it was expanded with untrusted values, the text with a plain word for each
 	items    []*item

@@ -57,7 +57,7 @@ func (l *loader) expand(value *item) {
 	if len(untrusted) > 0 {
 		value.pattern = pattern.String()
 	}
-	value.text, value.expanded = expanded.String(), true
+	value.original, value.text, value.expanded = value.text, expanded.String(), true
 }
 
 func (l *loader) resolve(reference string) (string, *sdk.Problem) {

@@ -94,7 +94,7 @@ func (l *loader) rejectNoRows(d *draft, at span) {
 }
 
 func (l *loader) loadOperation(typ *sdk.NodeType, settings *item, info sdk.Info, owner string, ownKeys []string) (_ *Operation, givesRows bool) {
-	operation := &Operation{Spec: typ.Spec, Info: info, Expressions: map[string]*Expression{}, source: l.source, settings: settings}
+	operation := &Operation{Spec: typ.Spec, Info: info, Expressions: map[string]*Expression{}, source: l.source, settings: settings, ownKeys: ownKeys}
 	operation.Digest = digest(typ.Spec.Type + settings.written(ownKeys...))
 	if typ.Spec.ReadsTrigger {
 		operation.Info.Trigger = l.options.TriggerRows

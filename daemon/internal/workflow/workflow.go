@@ -105,6 +105,7 @@ type Operation struct {
 
 	source   *source
 	settings *item
+	ownKeys  []string // of the node, among the settings
 }
 
 // Locate returns the part of the file that a place in the operation's settings stands for.

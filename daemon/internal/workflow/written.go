@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -8,9 +9,8 @@ import (
 )
 
 // written returns settings as the file has them, but for their layout, their order and the keys left out.
-// It must be called before they are expanded.
 func (t *item) written(leftOut ...string) string {
-	parts := []string{fmt.Sprintf("%q", t.text)}
+	parts := []string{fmt.Sprintf("%q", cmp.Or(t.original, t.text))}
 	for _, value := range t.items {
 		parts = append(parts, value.written())
 	}

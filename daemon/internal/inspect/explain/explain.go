@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/inspect/record"
 	"github.com/weft/weft/daemon/internal/lineage"
+	"github.com/weft/weft/daemon/internal/plan"
 	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/tagged"
@@ -110,9 +111,13 @@ func New(ctx context.Context, recording *record.Recording, memory sdk.ByteSize) 
 	return r, err
 }
 
-// Live runs a workflow with every effect off.
-func Live(ctx context.Context, w *workflow.Workflow, options engine.Options) (*Run, error) {
-	recording, _, err := record.Preview(ctx, w, nil, options)
+// Live runs a workflow with every effect off. With readings, which may be nil, it shares its sources with other versions.
+func Live(ctx context.Context, w *workflow.Workflow, readings *record.Readings, options engine.Options) (*Run, error) {
+	var sources map[*workflow.Operation]plan.StandIn
+	if readings != nil {
+		sources = readings.StandIns(w, options.Progress)
+	}
+	recording, _, err := record.Preview(ctx, w, sources, options)
 	if err != nil {
 		return nil, err
 	}

@@ -34,8 +34,8 @@ type Feed struct {
 	Hidden bool   `json:"hidden,omitempty" doc:"The node is a plugin that made the column, and does not say from which."`
 }
 
-// Lineage returns that of each sink, and of each other node that no data wire leaves.
-func (r *Run) Lineage() []Lineage {
+// outputs returns each sink, and each other node that no data wire leaves.
+func (r *Run) outputs() []*record.Node {
 	read := map[string]bool{}
 	for _, node := range r.recording.Nodes {
 		for _, wire := range node.Wires {
@@ -43,11 +43,13 @@ func (r *Run) Lineage() []Lineage {
 			read[wire.From] = read[wire.From] || !isControl
 		}
 	}
+	return slices.DeleteFunc(slices.Clone(r.recording.Nodes), func(node *record.Node) bool { return read[node.ID] && !isSink(node) })
+}
+
+// Lineage returns that of each output.
+func (r *Run) Lineage() []Lineage {
 	all, known := []Lineage{}, map[lineage.Column][]Feed{}
-	for _, node := range r.recording.Nodes {
-		if read[node.ID] && node.Operations[len(node.Operations)-1].Role != sdk.Sink {
-			continue
-		}
+	for _, node := range r.outputs() {
 		output := Lineage{Node: node.ID, Columns: []ColumnLineage{}, Sources: r.sourcesOf(node)}
 		if err := r.trace(&output, known); err != nil {
 			output.Problem = err.Error()
@@ -57,19 +59,24 @@ func (r *Run) Lineage() []Lineage {
 	return all
 }
 
-func (r *Run) sourcesOf(node *record.Node) (sources []string) {
+// behind returns a node and those whose rows lead to it.
+func (r *Run) behind(node *record.Node) map[string]bool {
 	behind := map[string]bool{node.ID: true}
 	for _, n := range slices.Backward(r.recording.Nodes) {
-		if !behind[n.ID] {
-			continue
-		}
-		if len(n.Wires) == 0 || slices.ContainsFunc(n.Operations, func(op *record.Operation) bool { return op.Role == sdk.Source || len(op.Citations) > 0 }) {
-			sources = append(sources, n.ID)
-		}
 		for _, wire := range n.Wires {
-			if _, isControl := r.nodes[wire.From].Controls[wire.Port]; !isControl {
+			if _, isControl := r.nodes[wire.From].Controls[wire.Port]; behind[n.ID] && !isControl {
 				behind[wire.From] = true
 			}
+		}
+	}
+	return behind
+}
+
+func (r *Run) sourcesOf(node *record.Node) (sources []string) {
+	for id := range r.behind(node) {
+		n := r.nodes[id]
+		if len(n.Wires) == 0 || slices.ContainsFunc(n.Operations, func(op *record.Operation) bool { return op.Role == sdk.Source || len(op.Citations) > 0 }) {
+			sources = append(sources, id)
 		}
 	}
 	slices.Sort(sources)

@@ -15,7 +15,7 @@ import (
 )
 
 // target returns the place of NODE or NODE.PORT. That of a sink is the rows that it was to write, and SINK.HANDLE is
-// one of its named tables, such as a sheet.
+// one of its named tables, such as a sheet. A sink that has only those stands for its first.
 func (r *Run) target(name string) place {
 	id, port, named := strings.Cut(name, ".")
 	node := r.nodes[id]
@@ -33,6 +33,8 @@ func (r *Run) target(name string) place {
 		return place{node, arriving, port}
 	case named:
 		return r.port(node, port)
+	case sheetsOf(node) != nil:
+		return place{node, arriving, sheetsOf(node)[0]}
 	case isSink(node):
 		return rowSet(node, len(node.Operations)-1)
 	}
@@ -40,6 +42,16 @@ func (r *Run) target(name string) place {
 }
 
 func isSink(node *record.Node) bool { return node.Operations[len(node.Operations)-1].Role == sdk.Sink }
+
+// sheetsOf returns the handles of a sink that has no row set, and so writes its wires as they are.
+func sheetsOf(node *record.Node) (handles []string) {
+	for _, wire := range node.Wires {
+		if isSink(node) && len(node.Operations) == 1 && len(node.RowWires) == 0 && wire.Port != workflow.ErrorPort && wire.Port != workflow.NotifyPort {
+			handles = append(handles, wire.Handle)
+		}
+	}
+	return handles
+}
 
 // isNamedTable reports whether a sink has a wire on that handle. A port outranks a handle of the same name.
 func isNamedTable(node *record.Node, handle string) bool {

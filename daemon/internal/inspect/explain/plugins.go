@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/weft/weft/daemon/internal/lineage"
 	"github.com/weft/weft/daemon/internal/ops"
+	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -34,7 +36,7 @@ func (s *step) plugin(rows *lineage.Table, port string) *lineage.Stage {
 		return out
 	}
 	unchanged := sync.OnceValue(func() []int { return countUnchanged(out) })
-	out.Tell = tellPlugin
+	out.Tell = s.tellPlugin
 	// The feeds go by what the plugin did in this run. A column that names the plugin's own stage is of hidden origin.
 	out.Feeds = func(index int) (fed []lineage.Column) {
 		if unchanged()[index] > 0 {
@@ -52,7 +54,7 @@ func isSame(a, b table.Value) bool {
 	return a == b || (a.IsNull() == b.IsNull() && a.String() == b.String())
 }
 
-func tellPlugin(t *lineage.Teller, c lineage.Cell) *lineage.Story {
+func (s *step) tellPlugin(t *lineage.Teller, c lineage.Cell) *lineage.Story {
 	l, what := c.Stage.Links[0], c.Stage.What
 	whole := c
 	whole.Path = nil
@@ -67,7 +69,23 @@ func tellPlugin(t *lineage.Teller, c lineage.Cell) *lineage.Story {
 		story.Old = lineage.Show(whole.Through(l).Value())
 		story.Add(lineage.RoleBefore, t.Tell(whole.Through(l)))
 	}
-	return story
+	if s.recorded.ReadColumns == nil && s.recorded.ReadTables == nil {
+		return story
+	}
+	var read []string
+	for kind, names := range [][]string{s.recorded.ReadColumns, s.recorded.ReadTables} {
+		if len(names) > 0 {
+			read = append(read, []string{"the column", "the table"}[kind]+strings.Repeat("s", min(len(names)-1, 1))+" "+suggest.List(names))
+		}
+	}
+	story.Text = what + " set it, and read " + strings.Join(read, ", and ")
+	inputs := slices.DeleteFunc(slices.Clone(s.recorded.ReadColumns), func(name string) bool {
+		at := l.From.Schema().Find(name)
+		return at < 0 || at == l.Columns[c.Column]
+	})
+	return story.AddSome(lineage.RoleInput, len(inputs), func(i int) *lineage.Story {
+		return t.Tell(lineage.Cell{Stage: l.From, Row: l.Row(c.Row), Column: l.From.Schema().Find(inputs[i])})
+	})
 }
 
 // countUnchanged returns, for each column, how many cells a plugin left as they were.

@@ -3,6 +3,8 @@ package explain
 import (
 	"strings"
 
+	"github.com/weft/weft/daemon/internal/engine"
+	"github.com/weft/weft/daemon/internal/inspect/record"
 	"github.com/weft/weft/daemon/internal/lineage"
 	"github.com/weft/weft/internal/excerpt"
 	"github.com/weft/weft/sdk/table"
@@ -15,6 +17,24 @@ type Preview struct {
 	Rows     []Row     `json:"rows"`
 	Join     *Matching `json:"join,omitempty"`
 	Problem  string    `json:"problem,omitempty" doc:"Why the node, a sink, writes none of its rows."`
+	Sheets   []string  `json:"sheets,omitempty" doc:"The tables of a sink that writes several. The rows are the first's, unless NODE.HANDLE names another."`
+	Raised   []Raised  `json:"raised,omitempty" doc:"By the node and those before it, whether or not their rows are still here."`
+}
+
+// Raised is the exceptions of one node.
+type Raised struct {
+	Node string `json:"node"`
+	engine.ExceptionReport
+}
+
+func (r *Run) raisedUpTo(node *record.Node) (all []Raised) {
+	behind := r.behind(node)
+	for _, n := range r.recording.Nodes {
+		if behind[n.ID] && n.Exceptions != nil {
+			all = append(all, Raised{n.ID, *n.Exceptions})
+		}
+	}
+	return all
 }
 
 // Profile describes a column. Lists, json and bytes have no range.
@@ -41,6 +61,7 @@ func (r *Run) Preview(node string, offset, limit int) (p Preview, err error) {
 	at := r.target(node)
 	rows := r.table(at)
 	p = Preview{RowCount: rows.Len(), Columns: r.profiles(rows), Rows: pageOf(rows, offset, limit), Problem: r.unwritten(node)}
+	p.Sheets, p.Raised = sheetsOf(at.node), r.raisedUpTo(at.node)
 	for i := 0; i <= at.operation && p.Join == nil; i++ {
 		if s := r.newStep(at.node, i); s.recorded.Tables == nil {
 			if matcher, ok := s.builtIn().(lineage.Matcher); ok {

@@ -33,7 +33,7 @@ func (r *Run) newStep(node *record.Node, position int) *step {
 		})
 	}
 	s := &step{run: r, node: node, position: position, recorded: op}
-	s.Step = &lineage.Step{Scope: r.scope, Inputs: s, Place: info, Settings: op.Settings, File: r.recording.Workflow + ".toml", Line: op.Line, Lines: op.Lines}
+	s.Step = &lineage.Step{Scope: r.scope, Inputs: s, Place: info, Settings: op.Settings, Position: position, File: r.recording.Workflow + ".toml", Line: op.Line, Lines: op.Lines}
 	return s
 }
 

@@ -27,7 +27,7 @@ func (r *recorder) create(schema table.Schema) (*tableFile, error) {
 	for i, field := range r.redact.schema(schema) {
 		f.Columns[i] = Column{field.Name, field.Type.String()}
 	}
-	if !r.isPreview() {
+	if !r.IsPreview() {
 		var err error
 		f.file, err = os.OpenFile(filepath.Join(r.folder, f.File), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 		return f, cannotRecord(err)
@@ -50,7 +50,7 @@ func (f *tableFile) write(batch *table.Batch) error {
 // finish leaves a preview's file open, since nothing else keeps it.
 func (f *tableFile) finish() error {
 	err := arrowio.WriteEnd(f.file)
-	if !f.recorder.isPreview() {
+	if !f.recorder.IsPreview() {
 		err = errors.Join(err, f.file.Close())
 	}
 	return cannotRecord(err)
@@ -58,7 +58,7 @@ func (f *tableFile) finish() error {
 
 // discard frees the room of a finished file that nothing will read.
 func (f *tableFile) discard() {
-	if f.recorder.isPreview() {
+	if f.recorder.IsPreview() {
 		_ = f.file.Truncate(0)
 	} else {
 		_ = os.Remove(f.file.Name())
@@ -72,11 +72,12 @@ func cannotRecord(err error) error {
 	return sdk.Failf("io", "cannot record the node's rows: %v", err)
 }
 
-func (r *Recording) isPreview() bool { return r.nameless != nil }
+// IsPreview reports whether it is of a run with every effect off.
+func (r *Recording) IsPreview() bool { return r.nameless != nil }
 
 // Remove deletes the recording.
 func (r *Recording) Remove() (err error) {
-	if !r.isPreview() {
+	if !r.IsPreview() {
 		return os.RemoveAll(r.folder)
 	}
 	for _, file := range r.nameless {

@@ -13,7 +13,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/ops"
+	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/scratch"
 	"github.com/weft/weft/sdk"
 )
@@ -43,15 +45,16 @@ type Recording struct {
 
 // Node is one node of the run.
 type Node struct {
-	ID         string           `json:"id"`
-	Status     string           `json:"status"`
-	Failure    string           `json:"failure,omitempty"`
-	Code       string           `json:"code,omitempty"`
-	RowsOut    int64            `json:"rowsOut"`
-	Wires      []Wire           `json:"wires,omitempty"`
-	RowWires   []int            `json:"rowWires,omitempty"`
-	Operations []*Operation     `json:"operations"`
-	Controls   map[string]Table `json:"controls,omitempty"` // those control ports that are wired, and those of a preview's last node
+	ID         string                  `json:"id"`
+	Status     string                  `json:"status"`
+	Failure    string                  `json:"failure,omitempty"`
+	Code       string                  `json:"code,omitempty"`
+	RowsOut    int64                   `json:"rowsOut"`
+	Wires      []Wire                  `json:"wires,omitempty"`
+	RowWires   []int                   `json:"rowWires,omitempty"`
+	Operations []*Operation            `json:"operations"`
+	Exceptions *engine.ExceptionReport `json:"exceptions,omitempty"` // that it raised
+	Controls   map[string]Table        `json:"controls,omitempty"`   // those control ports that are wired, and those of a preview's last node
 }
 
 // Wire is a wire into a node.
@@ -74,6 +77,10 @@ type Operation struct {
 	Citations []Citation       `json:"citations,omitempty"`
 	Targets   []sdk.Target     `json:"targets,omitempty"`
 	HasEffect bool             `json:"hasEffect,omitempty"` // it asked for a permit
+	// Written is nil in format 1, and so are these two, which a script gives.
+	Written     []workflow.Written `json:"written,omitempty"`
+	ReadColumns []string           `json:"readColumns,omitempty"`
+	ReadTables  []string           `json:"readTables,omitempty"`
 }
 
 // Citation is an [sdk.Citation].

@@ -64,13 +64,16 @@ func Preview(ctx context.Context, w *workflow.Workflow, given map[*workflow.Oper
 	for _, n := range w.Nodes {
 		for _, op := range n.Operations {
 			if op.Spec.Role == sdk.Sink {
-				standIns[op] = plan.Using(op.Spec, drySink{op.Spec.ReadsTables})
+				standIns[op] = plan.Using(op.Spec, drySink{op})
 			}
 		}
 	}
 	maps.Copy(standIns, given)
 	options.Unfinished = true
-	options.Permit = func(context.Context, string, sdk.Effect) error {
+	options.Permit = func(ctx context.Context, _ string, _ sdk.Effect) error {
+		if ctx.Value(dryPermit{}) != nil {
+			return nil
+		}
 		return sdk.Failf(EffectsOff, "this node would have an effect, and only a real run may")
 	}
 	p := plan.New(w, plan.Options{Recorded: true, StandIns: standIns})
@@ -81,37 +84,6 @@ func Preview(ctx context.Context, w *workflow.Workflow, given map[*workflow.Oper
 		return nil, nil, errors.Join(err, r.Remove())
 	}
 	return r.Recording, report, nil
-}
-
-type drySink struct{ readsTables bool }
-
-func (d drySink) Run(ctx context.Context, op sdk.Op) error {
-	sources, err := d.open(ctx, op)
-	if err != nil {
-		return err
-	}
-	var count int64
-	for _, rows := range sources {
-		if err := table.Each(rows, func(batch *table.Batch) error { count += int64(batch.Len()); return nil }); err != nil {
-			return err
-		}
-	}
-	return sdk.WriteReceipt(op, count, "(not written)")
-}
-
-// open takes a sink with no row set, such as a workbook of several sheets, to read all its wires. So it fails closed
-// as the real one would.
-func (d drySink) open(ctx context.Context, op sdk.Op) (sources []table.Reader, _ error) {
-	defer op.ReleaseTables()
-	rows, err := op.Rows(ctx)
-	sources = append(sources, rows)
-	for _, wire := range op.Info().Wires {
-		if err == nil && d.readsTables && !op.Info().HasRows && !wire.Control {
-			rows, err = op.Table(ctx, wire.Handle)
-			sources = append(sources, rows)
-		}
-	}
-	return sources, err
 }
 
 type recorder struct {
@@ -155,7 +127,7 @@ func newRecorder(p *plan.Plan) *recorder {
 }
 
 func (r *recorder) describe(op *plan.Step) *Operation {
-	kept := &Operation{Type: op.Spec.Type, Role: op.Spec.Role, RowsHandle: op.Info.RowsHandle, Line: op.Locate(sdk.Place{}).Line}
+	kept := &Operation{Type: op.Spec.Type, Role: op.Spec.Role, RowsHandle: op.Info.RowsHandle, Line: op.Locate(sdk.Place{}).Line, Written: op.Written()}
 	for _, target := range op.Targets {
 		target.Namespace, target.Name, target.Server = r.redact(target.Namespace), r.redact(target.Name), ""
 		kept.Targets = append(kept.Targets, target)
@@ -192,7 +164,7 @@ func (r *recorder) finish(report *engine.Report) error {
 	for i, node := range r.Nodes {
 		ended := report.Nodes[i]
 		positions[node.ID], node.Status, node.RowsOut, node.Controls = i, string(ended.Status), ended.RowsOut, map[string]Table{}
-		if ended.Error != nil {
+		if node.Exceptions = ended.Exceptions; ended.Error != nil {
 			node.Failure, node.Code = ended.Error.Message, ended.Error.Code
 		}
 		for _, wire := range node.Wires {
@@ -202,7 +174,7 @@ func (r *recorder) finish(report *engine.Report) error {
 			}
 		}
 		// A preview stops at the node that is asked about, and so has none of the wires that leave it.
-		if r.isPreview() && i == len(r.Nodes)-1 {
+		if r.IsPreview() && i == len(r.Nodes)-1 {
 			for port, batch := range ended.Controls {
 				if err := r.keepControl(node, port, batch); err != nil {
 					return err

@@ -2,6 +2,7 @@ package record
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/weft/weft/daemon/internal/lineage"
@@ -53,6 +54,13 @@ func (t *tap) Cite(c sdk.Citation) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	c.Source = t.recorder.redact(c.Source)
+	if c.Row < 0 {
+		names := map[string]*[]string{sdk.ReadColumn: &t.kept.ReadColumns, sdk.ReadTable: &t.kept.ReadTables}[c.Unit]
+		if names != nil && !slices.Contains(*names, c.Source) {
+			*names = append(*names, c.Source)
+		}
+		return
+	}
 	if last := len(t.citations) - 1; last >= 0 {
 		if before := t.citations[last]; before.Source == c.Source && before.Unit == c.Unit && c.Number-before.Number == c.Row-before.Row {
 			return

@@ -58,7 +58,9 @@ func (st statement) shortly(n *syntax.Node) string {
 }
 
 func (st statement) stageFor(n *syntax.Node, rows *lineage.Table) *lineage.Stage {
-	return st.NewStage(st.shortly(n), st.Lines[strings.Count(st.source[:n.Start], "\n")], rows)
+	out := st.NewStage(st.shortly(n), st.Lines[strings.Count(st.source[:n.Start], "\n")], rows)
+	out.Start, out.End = n.Start, n.End
+	return out
 }
 
 func (st statement) replay(text string, rows table.Reader, tables map[string]table.Reader) *lineage.Table {
@@ -117,7 +119,7 @@ func (st statement) appended(run []*syntax.Node) *lineage.Stage {
 		inputs, names = append(inputs, st.Named(handle)), append(names, st.NodeOf(handle))
 	}
 	out := st.stageFor(st.syntax, st.Hold(lineage.Stack(inputs)))
-	out.What = "appendRows"
+	out.What, out.End = "appendRows", run[len(run)-1].End
 	return out.Stacks(inputs, names)
 }
 

@@ -123,3 +123,5 @@ func (g *groups) Firsts(rows []int) (firsts []int) {
 	slices.Sort(firsts)
 	return firsts
 }
+
+func (g *groups) Keys() *lineage.Table { return g.keys() }

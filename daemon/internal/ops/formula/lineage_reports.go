@@ -137,7 +137,7 @@ func (r *report) textsOf(nodes []*syntax.Node) []string {
 
 func (st statement) windowed() *lineage.Stage {
 	r, out := st.newReport(), st.stageFor(st.syntax, st.replay(st.textOf(st.syntax), st.in.Reader(), nil))
-	out.Links = []lineage.Link{out.SameRows(st.in)}
+	out.Links, out.Mixes = []lineage.Link{out.SameRows(st.in)}, true
 	values := map[int]reportValue{}
 	for _, value := range r.written.Values {
 		values[out.Schema().Find(value.Name)] = r.newValue(value, st.in.Schema(), func(aggregates, names string) *lineage.Table {

@@ -44,6 +44,7 @@ func (j *join) Trace(step *lineage.Step, _ string) *lineage.Stage {
 	left, right := step.Named(leftSide), step.Named(rightSide)
 	rows := step.Replay(step.Settings, nil, map[string]table.Reader{leftSide: left.Numbered(1), rightSide: right.Numbered(1)})[sdk.Out]
 	out := traced{Stage: step.NewStage(fmt.Sprintf("join %q", step.Place.Node), step.Line, rows), settings: j, step: step}
+	out.Mixes = true
 	out.keys, out.pairs = sync.OnceValue(func() *[2]lineage.Keys { return j.keysIn(step) }), sync.OnceValue(out.replayPairs)
 	out.Links = []lineage.Link{
 		out.RowsBy(left, func(origin table.Origin) int { return int(origin.Row) - 1 }),
