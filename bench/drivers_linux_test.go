@@ -48,6 +48,12 @@ func TestDrivers(t *testing.T) {
 			t.Error(err, output)
 		}
 	})
+	t.Run("explain", func(t *testing.T) {
+		t.Parallel()
+		if output, err := drive(t, "bench -explain -rows 3000 -repeat 1 -folder .", `^\| Which total.* \| \d`); err != nil {
+			t.Error(err, output)
+		}
+	})
 	t.Run("copy", func(t *testing.T) {
 		t.Parallel()
 		pgtest.Require(t)

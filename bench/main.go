@@ -1,3 +1,5 @@
+//go:build linux
+
 // Command bench times weft beside DuckDB, Polars and Miller on jobs that read and write CSV, and checks weft's answers.
 // docs/performance.md explains it. It needs Linux, for its measure of memory.
 package main
@@ -19,13 +21,14 @@ import (
 var workflows embed.FS
 
 var (
-	weft   = flag.String("weft", "./weft", "the weft binary")
-	rows   = flag.Int("rows", 2_000_000, "the rows of the largest input")
-	repeat = flag.Int("repeat", 3, "how often to run each; the best run counts")
-	memory = flag.String("memory", "512MiB", "weft's --memory")
-	alone  = flag.Bool("alone", false, "leave the peers out")
-	limits = flag.Bool("limits", false, "measure workflows of extreme shapes, in place of the jobs")
-	root   = flag.String("folder", filepath.Join(os.TempDir(), "weft-benchmark"), "where the inputs are made, once")
+	weft    = flag.String("weft", "./weft", "the weft binary")
+	rows    = flag.Int("rows", 2_000_000, "the rows of the largest input")
+	repeat  = flag.Int("repeat", 3, "how often to run each; the best run counts")
+	memory  = flag.String("memory", "512MiB", "weft's --memory")
+	alone   = flag.Bool("alone", false, "leave the peers out")
+	limits  = flag.Bool("limits", false, "measure workflows of extreme shapes, in place of the jobs")
+	explain = flag.Bool("explain", false, "measure a recording and questions about it, in place of the jobs")
+	root    = flag.String("folder", filepath.Join(os.TempDir(), "weft-benchmark"), "where the inputs are made, once")
 )
 
 func main() {
@@ -55,6 +58,9 @@ func run(names []string) error {
 	}
 	if *limits {
 		return measureLimits(binary)
+	}
+	if *explain {
+		return measureExplaining(binary)
 	}
 	fmt.Println("| Job | weft | DuckDB | Polars | Miller | weft ÷ fastest peer |\n|---|---|---|---|---|---|")
 	for _, j := range jobs {

@@ -34,6 +34,9 @@ func (j *job) answer(ctx context.Context, runs []*explain.Run) (_ Result, kept [
 			closeAll(runs)
 			return unanswered(err), nil
 		}
+		if j.Keep && subject.Recording != nil {
+			run.TraceAhead()
+		}
 		runs = append(runs, run)
 	}
 	if j.Keep {

@@ -21,13 +21,14 @@ import (
 
 // Run answers questions for one goroutine, and keeps the tables that it has made for them.
 type Run struct {
-	scope     *lineage.Scope
-	budget    *spill.Budget
-	recording *record.Recording
-	nodes     map[string]*record.Node
-	tables    map[place]*lineage.Table
-	stages    map[place]*lineage.Stage
-	cleanups  []func()
+	scope       *lineage.Scope
+	budget      *spill.Budget
+	recording   *record.Recording
+	nodes       map[string]*record.Node
+	tables      map[place]*lineage.Table
+	stages      map[place]*lineage.Stage
+	cleanups    []func()
+	tracesAhead bool
 }
 
 // place is where a table is: a port of one of a node's operations, or one of the others below.
@@ -88,6 +89,9 @@ func (r *Run) Close() {
 func (r *Run) Resume(ctx context.Context) {
 	r.scope.Ctx = lineage.AsReplay(spill.WithBudget(ctx, r.budget))
 }
+
+// TraceAhead makes the first look at a table find how its rows were made too, so that no story has to make them again.
+func (r *Run) TraceAhead() { r.tracesAhead = true }
 
 // New stops answering once ctx has ended. What does not fit in memory goes to disk, until [Run.Close].
 func New(ctx context.Context, recording *record.Recording, memory sdk.ByteSize) (*Run, error) {

@@ -16,7 +16,7 @@ type Column struct {
 // Page returns up to limit rows of NODE or NODE.PORT, after the first offset.
 func (r *Run) Page(node string, offset, limit int) (p Page, err error) {
 	defer catch(&err)
-	s := r.table(r.target(node))
+	s := r.shown(r.target(node))
 	p = Page{RowCount: s.Len(), Columns: []Column{}, Rows: pageOf(s, offset, limit)}
 	for _, field := range s.Schema() {
 		p.Columns = append(p.Columns, Column{field.Name, field.Type.String()})

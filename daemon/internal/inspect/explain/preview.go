@@ -59,7 +59,7 @@ type Row struct {
 func (r *Run) Preview(node string, offset, limit int) (p Preview, err error) {
 	defer catch(&err)
 	at := r.target(node)
-	rows := r.table(at)
+	rows := r.shown(at)
 	p = Preview{RowCount: rows.Len(), Columns: r.profiles(rows), Rows: pageOf(rows, offset, limit), Problem: r.unwritten(node)}
 	p.Sheets, p.Raised = sheetsOf(at.node), r.raisedUpTo(at.node)
 	for i := 0; i <= at.operation && p.Join == nil; i++ {

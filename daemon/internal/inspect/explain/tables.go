@@ -36,6 +36,14 @@ func (r *Run) table(at place) *lineage.Table {
 	return r.tables[at]
 }
 
+// shown returns the rows at a place that a user looks at.
+func (r *Run) shown(at place) *lineage.Table {
+	if r.tracesAhead {
+		return r.stage(at).Table
+	}
+	return r.table(at)
+}
+
 // checked refuses rows that cannot be those of the run.
 func (r *Run) checked(at place, rows *lineage.Table) *lineage.Table {
 	if node := at.node; at.port == sdk.Out && at.operation == len(node.Operations)-1 && int64(rows.Len()) != node.RowsOut {
