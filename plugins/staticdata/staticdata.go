@@ -22,6 +22,7 @@ func Type() sdk.NodeType {
 
 type settings struct {
 	Rows      *[]table.Record `help:"The rows, each a table of values. Columns are ordered by first appearance."`
+	Columns   []column        `help:"The columns of rows, in order, for those that are empty or whose texts are to be read as another type."`
 	CSV       *string         `name:"csv" help:"The table as CSV, typed as load-file would type it."`
 	Delimiter string          `help:"The character between the fields of csv. By default it is detected."`
 	cell.Notation
@@ -37,7 +38,13 @@ func (s *settings) Check(sdk.Info) []sdk.Problem {
 		return []sdk.Problem{{Place: sdk.At("csv"), Message: "rows and csv are both given", Hint: "keep one of them"}}
 	case s.Rows == nil && s.CSV == nil:
 		return []sdk.Problem{{Message: "static-data needs rows or csv", Hint: `such as rows = [{ code = "A" }]`}}
-	case s.CSV != nil:
+	case s.Rows != nil:
+		if _, _, problem := s.declared(); problem != nil {
+			return []sdk.Problem{*problem}
+		}
+	case s.Columns != nil:
+		return []sdk.Problem{{Place: sdk.At("columns"), Message: "columns applies only to rows", Hint: "csv names its own in its first line"}}
+	default:
 		if _, err := s.survey(context.Background(), slog.New(slog.DiscardHandler)); err != nil {
 			return []sdk.Problem{{Place: sdk.At("csv"), Message: err.Error()}}
 		}
@@ -52,9 +59,16 @@ func (s *settings) Run(ctx context.Context, op sdk.Op) error {
 	if s.Rows == nil {
 		return sdk.Failf("badInput", "static-data needs rows or csv")
 	}
+	schema, records, problem := s.declared()
+	if problem != nil {
+		return sdk.Failf("badInput", "%s", problem.Message)
+	}
 	var rows sdk.Collector
 	defer rows.Close()
-	for _, row := range *s.Rows {
+	if schema != nil {
+		rows.Declare(schema)
+	}
+	for _, row := range records {
 		if err := rows.Add(row); err != nil {
 			return err
 		}

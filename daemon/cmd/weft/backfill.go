@@ -11,9 +11,7 @@ import (
 
 	"github.com/weft/weft/daemon/internal/config"
 	"github.com/weft/weft/daemon/internal/engine"
-	"github.com/weft/weft/daemon/internal/schedule"
 	"github.com/weft/weft/daemon/internal/service"
-	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/daemon/internal/workflow"
 )
 
@@ -74,38 +72,11 @@ func (b *backfill) plan(command *cobra.Command, path string) (err error) {
 	if err != nil {
 		return err
 	}
-	from, to, err := b.bounds(w.Run.ScheduledAt.Location())
-	if err != nil {
+	if b.times, err = service.TimesBetween(times, w.Run.ScheduledAt.Location(), b.from, b.to); err != nil {
 		return err
-	}
-	for at := times.Next(from.Add(-time.Nanosecond)); !at.IsZero() && !at.After(to); at = times.Next(at) {
-		b.times = append(b.times, at)
-		if len(b.times) > store.MostBackfilled {
-			return fmt.Errorf("the range has more than %d scheduled times; backfill it in parts", store.MostBackfilled)
-		}
-	}
-	if len(b.times) == 0 {
-		return fmt.Errorf("%s has no scheduled time from %s to %s", path, from.Format(time.RFC3339), to.Format(time.RFC3339))
 	}
 	b.path, b.since = path, times.Previous(b.times[0])
 	return nil
-}
-
-func (b *backfill) bounds(zone *time.Location) (from, to time.Time, _ error) {
-	from, fromZoneless, err := parseTime(b.from)
-	if err != nil {
-		return from, to, err
-	}
-	to, toZoneless, err := parseTime(b.to)
-	if fromZoneless {
-		from = schedule.Instant(from, zone)
-	}
-	if len(b.to) == len(time.DateOnly) {
-		to = schedule.Instant(to.AddDate(0, 0, 1), zone).Add(-time.Second)
-	} else if toZoneless {
-		to = schedule.Instant(to, zone)
-	}
-	return from, to, err
 }
 
 func (b *backfill) handOver(ctx context.Context, c client) error {

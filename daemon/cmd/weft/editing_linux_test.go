@@ -56,6 +56,13 @@ func TestAReadOnlyDaemonTakesNoText(t *testing.T) {
 	d.expect(403, "read-only", "PUT", workflow+"/file", `{"text": "", "version": ""}`, d.bearer()...)
 	d.expect(403, "read-only", "POST", workflow+"/draft", `{"text": "", "edits": [{"op": "delete", "path": ["a"]}]}`, d.bearer()...)
 	d.expect(403, "read-only", "POST", workflow+"/rows", asJSON(map[string]any{"text": oneRow, "node": "a"}), d.bearer()...)
+	d.expect(403, "read-only", "POST", workflow+"/columns", asJSON(map[string]any{"text": oneRow}), d.bearer()...)
+	d.expect(403, "read-only", "POST", workflow+"/rename", `{"name": "other"}`, d.bearer()...)
+	d.expect(403, "read-only", "POST", workflow+"-2/file", `{"text": ""}`, d.bearer()...)
+	d.expect(403, "read-only", "DELETE", workflow+"/file", "", d.bearer()...)
+	d.expect(403, "read-only", "GET", workflow+"/folder", "", d.bearer()...)
+	d.expect(403, "read-only", "PUT", workflow+"/folder?path=a.csv", "x", d.bearer()...)
+	d.expect(403, "read-only", "GET", workflow+"/script?path=a.js", "", d.bearer()...)
 	d.expect(200, `"remarks":[]`, "POST", workflow+"/draft", `{"text": "nodes.a = { type = 'script', file = 'absent.js' }"}`, d.bearer()...)
 	d.expect(200, `"rowCount":5`, "POST", workflow+"/rows", `{"node": "report"}`, d.bearer()...)
 }
@@ -108,4 +115,44 @@ func TestALinkSignsInAndShowsNoToken(t *testing.T) {
 	if link != "http://127.0.0.1:7420/" || strings.Contains(code+page+d.log(), token) {
 		t.Error(link, d.log())
 	}
+}
+
+func TestFilesBesideAWorkflowStayInItsFolder(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t)
+	write(t, d.path("outside.js"), "private")
+	if err := os.Symlink("..", d.path("examples/up")); err != nil {
+		t.Fatal(err)
+	}
+	d.start()
+	const workflow = "/api/v1/workflows/price-trades"
+	for path, says := range map[string]string{"../outside.js": "not in the workflow's folder", "up/outside.js": "symbolic link", ".hidden/a.js": "hidden"} {
+		d.expect(422, says, "GET", workflow+"/script?path="+path, "", d.bearer()...)
+		d.expect(422, says, "PUT", workflow+"/script?path="+path, `{"text": "", "version": ""}`, d.bearer()...)
+		d.expect(422, says, "PUT", workflow+"/folder?replace=true&path="+path, "x", d.bearer()...)
+		d.expect(422, says, "GET", workflow+"/folder?path="+path, "", d.bearer()...)
+	}
+	d.expect(422, "taken for a workflow", "PUT", workflow+"/folder?path=new.toml", oneRow, d.bearer()...)
+	d.expect(200, "", "PUT", workflow+"/folder?path=in/a.csv", "n\n1\n", d.bearer()...)
+	d.expect(409, "already", "PUT", workflow+"/folder?path=in/a.csv", "other", d.bearer()...)
+	d.expect(422, "no .js or .ts", "GET", workflow+"/script?path=in/a.csv", "", d.bearer()...)
+	d.expect(200, `[{"name":"a.csv","bytes":4}]`, "GET", workflow+"/folder?path=in", "", d.bearer()...)
+}
+
+func TestARetryHasTheDefaultsOfItsRun(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t)
+	text := func(params string) string {
+		return params + "\n" + oneRow + `
+nodes.b = { type = "write-file", from = "a", path = "retried.csv", merge = 'setProp("v", param("v")) setProp("l", join(param("l"), "+")) setProp("t", param("t"))' }`
+	}
+	d.workflow("retried", text(`params = { v = 1.10, l = ["a", "b"], t = "x", gone = 1 }`))
+	d.start()
+	id := field(d.expect(202, "", "POST", "/api/v1/workflows/retried/runs", "", d.bearer()...), "id")
+	d.awaitFile("retried.csv", "n,v,l,t\n1,1.10,a+b,x\n")
+	d.expect(200, `"status":"succeeded"`, "GET", "/api/v1/runs/"+id+"/events", "", d.bearer()...)
+	version := field(d.expect(200, "", "GET", "/api/v1/workflows/retried/file", "", d.bearer()...), "version")
+	d.expect(200, "", "PUT", "/api/v1/workflows/retried/file", asJSON(map[string]any{"text": text(`params = { v = 2.5, l = ["c"], t = 7 }`), "version": version}), d.bearer()...)
+	d.expect(202, "", "POST", "/api/v1/runs/"+id+"/retry", "", d.bearer()...)
+	d.awaitFile("retried.csv", "n,v,l,t\n1,1.10,a+b,7\n")
 }

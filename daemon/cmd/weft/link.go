@@ -21,6 +21,9 @@ func linkCommand() *cobra.Command {
 			if err != nil {
 				return exit{exitInvalid, err}
 			}
+			if !command.Flags().Changed("listen") {
+				settings.Listen = api.LastAddress(settings)
+			}
 			link, err := api.Link(settings)
 			if errors.Is(err, fs.ErrNotExist) {
 				err = fmt.Errorf("no daemon has served from the data folder %s; name its config with --config", settings.Data)

@@ -6,14 +6,12 @@ import (
 	"log/slog"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/daemon/internal/schedule"
 	"github.com/weft/weft/daemon/internal/service"
 	"github.com/weft/weft/daemon/internal/workflow"
-	"github.com/weft/weft/sdk/table"
 )
 
 // runFlags say what one run is given.
@@ -49,7 +47,7 @@ func (f *runFlags) read() (options workflow.Options, err error) {
 		}
 	}
 	if f.at != "" {
-		options.ScheduledAt, options.InScheduleZone, err = parseTime(f.at)
+		options.ScheduledAt, options.InScheduleZone, err = service.ParseTime(f.at)
 	}
 	return options, err
 }
@@ -107,18 +105,6 @@ func (f *workflowFlags) options(command *cobra.Command, log *slog.Logger) (workf
 		options.Types, err = nodeTypes(command.Context(), f.plugins, log)
 	}
 	return options, err
-}
-
-// parseTime also reports whether the text names no zone. The time is then its wall clock, held as UTC.
-func parseTime(text string) (_ time.Time, zoneless bool, _ error) {
-	if day, err := time.Parse(time.DateOnly, text); err == nil {
-		return day, true, nil
-	}
-	micros, typ := table.ParseTime(text)
-	if typ == table.Null {
-		return time.Time{}, false, fmt.Errorf("%q is not a time; write one like 2026-03-01 or 2026-03-01T06:30:00Z", text)
-	}
-	return time.UnixMicro(micros).UTC(), typ == table.Datetime, nil
 }
 
 func readWorkflow(path string) ([]byte, error) {

@@ -49,6 +49,8 @@ func newHandler(serving context.Context, daemon *runner.Runner, actions service.
 	a.addEvents()
 	a.addQuestions()
 	a.addEditing()
+	a.addFolder()
+	a.addTimes()
 	guarded.Handle("GET /metrics", newMetrics(daemon, a.service))
 
 	open := http.NewServeMux()

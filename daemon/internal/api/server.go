@@ -30,6 +30,9 @@ func Listen(settings config.Config, daemon *runner.Runner, actions service.Servi
 	if err != nil {
 		return "", nil, err
 	}
+	if err := noteAddress(settings, listener.Addr().String()); err != nil {
+		log.Warn("weft link will not know this daemon's address: " + err.Error())
+	}
 	streams, endStreams := context.WithCancel(context.Background())
 	server := &http.Server{
 		Handler:           newHandler(streams, daemon, actions, token, append([]string{hostname(settings.Listen)}, settings.Hosts...), log),

@@ -11,6 +11,7 @@ const watchInterval = 250 * time.Millisecond
 // Progress is how far a node has come, once it has begun or been passed over.
 type Progress struct {
 	Node     string   `json:"node"`
+	Type     string   `json:"type"`
 	Status   Status   `json:"status"`
 	RowsIn   int64    `json:"rowsIn"`
 	RowsOut  int64    `json:"rowsOut"`
@@ -30,6 +31,7 @@ func (n *node) progress(p Progress) Progress {
 	if p.Status == Running {
 		p.Duration = Duration(time.Since(n.parent.started)) - p.Start
 	}
+	p.Type = n.Spec.Type
 	p.Node, p.RowsIn, p.RowsOut, p.Share = n.ID, n.meter.read.Load(), n.meter.written.Load(), n.meter.share.Load()
 	return p
 }

@@ -13,6 +13,9 @@ import (
 
 const mask = "[secret]"
 
+// IsMasked reports whether a secret may have been taken out of a text.
+func IsMasked(text string) bool { return strings.Contains(text, mask) }
+
 // Secrets is a set of values to hide. Its zero value is empty.
 type Secrets struct{ patterns []*pattern }
 

@@ -148,7 +148,7 @@ func (a *attempt) execute(ctx context.Context) store.Outcome {
 	}
 	outcome, err := r.workers.Run(ctx, worker.Workflow{
 		Path: workflow.Path(r.config.Workflows, run.Workflow), Text: a.Source, RunID: run.ID, ScheduledAt: run.ScheduledAt, StartedAt: run.StartedAt,
-		Params: a.Input.Params, Untrusted: a.Input.Untrusted, Rows: a.Input.Rows, Carried: worker.AsJSON[carry.Over]{Value: a.Over},
+		Params: a.Input.Params, Defaults: a.Input.Defaults, Untrusted: a.Input.Untrusted, Rows: a.Input.Rows, Carried: worker.AsJSON[carry.Over]{Value: a.Over},
 	}, worker.Hooks{Log: a.log, Permit: a.permit, Handover: a.handOver, Watch: func(begun []engine.Progress) { a.progress.Store(&begun) }})
 	if err == nil {
 		return outcome

@@ -42,6 +42,13 @@ func (p *checkCache) wrap(types []sdk.NodeType) []sdk.NodeType {
 	return types
 }
 
+// forget has every operation checked anew, since a file that a check reads has changed.
+func (p *checkCache) forget() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.since = time.Time{}
+}
+
 type cachedNode struct {
 	sdk.Node
 	checker   sdk.Checker

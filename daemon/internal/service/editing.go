@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/weft/weft/daemon/internal/authoring/edit"
@@ -14,7 +15,6 @@ import (
 	"github.com/weft/weft/daemon/internal/formula"
 	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/daemon/internal/workflow"
-	"github.com/weft/weft/internal/stage"
 	"github.com/weft/weft/sdk"
 )
 
@@ -72,13 +72,17 @@ func (s Service) File(name string) (File, error) {
 	if err := checkName(name); err != nil {
 		return File{}, err
 	}
-	switch text, err := workflow.Read(s.path(name)); {
+	return readFile(s.path(name), name+".toml")
+}
+
+func readFile(path, shown string) (File, error) {
+	switch text, err := workflow.Read(path); {
 	case errors.Is(err, fs.ErrNotExist):
-		return File{}, store.Refuse(store.ErrNotFound, "there is no file %s.toml in the workflows folder", name)
+		return File{}, store.Refuse(store.ErrNotFound, "there is no file %s in the workflows folder", shown)
 	case err != nil:
 		return File{}, invalid(err)
 	case len(text) > workflow.MaxFileBytes || !utf8.Valid(text):
-		return File{}, store.Refuse(store.ErrInvalid, "%s.toml is too large or not UTF-8, so saving it from here would damage it", name)
+		return File{}, store.Refuse(store.ErrInvalid, "%s is too large or not UTF-8, so saving it from here would damage it", shown)
 	default:
 		return newFile(text), nil
 	}
@@ -114,10 +118,8 @@ func (s Service) Save(ctx context.Context, name string, file File) (File, error)
 	if err := s.mayEdit(name); err != nil {
 		return File{}, err
 	}
-	if err := s.replace(name, file); errors.Is(err, store.ErrConflict) {
+	if err := s.replace(name, file); err != nil {
 		return File{}, err
-	} else if err != nil {
-		return File{}, store.Refuse(store.ErrInvalid, "cannot save %s.toml: %v", name, err)
 	}
 	s.log.Info("saved over the API", "workflow", name, "by", s.actor.Name)
 	s.rescan(ctx)
@@ -125,34 +127,21 @@ func (s Service) Save(ctx context.Context, name string, file File) (File, error)
 }
 
 func (s Service) replace(name string, file File) error {
-	s.saving.Lock()
-	defer s.saving.Unlock()
-	path := s.path(name)
+	path, shown := s.path(name), name+".toml"
 	if stat, err := os.Lstat(path); err == nil && stat.Mode()&fs.ModeSymlink != 0 {
-		return errors.New("it is a symbolic link, which may lead out of the workflows folder; edit the file that it names")
+		return store.Refuse(store.ErrInvalid, "%s is a symbolic link, which may lead out of the workflows folder; edit the file that it names", shown)
 	}
-	staged, err := stage.Create(path)
-	if err != nil {
-		return err
-	}
-	defer staged.Discard()
-	if _, err := staged.Write([]byte(file.Text)); err != nil {
-		return err
-	}
-	if err := staged.Sync(); err != nil {
-		return err
-	}
-	// Looking last leaves another editor the least time to slip in.
-	switch current, err := s.File(name); {
+	return s.commit(path, shown, strings.NewReader(file.Text), func() error { return checkVersion(path, shown, file.Version) })
+}
+
+func checkVersion(path, shown, version string) error {
+	switch current, err := readFile(path, shown); {
 	case err != nil && !errors.Is(err, store.ErrNotFound):
 		return err
-	case current.Version != file.Version && file.Version == "":
-		return store.Refuse(store.ErrConflict, "there is a workflow named %q already", name)
-	case current.Version != file.Version:
-		return store.Refuse(store.ErrConflict, "%s.toml has changed on disk since it was read", name)
+	case current.Version != version && version == "":
+		return store.Refuse(store.ErrConflict, "there is a file %s already", shown)
+	case current.Version != version:
+		return store.Refuse(store.ErrConflict, "%s has changed on disk since it was read", shown)
 	}
-	if err := staged.Commit(); err != nil {
-		return err
-	}
-	return staged.SyncFolders()
+	return nil
 }

@@ -106,7 +106,11 @@ func (s Service) askAfresh(ctx context.Context, about Subject, upTo string, q, a
 
 func (s Service) subjects(ctx context.Context, about Subject, upTo string) (subjects []worker.Subject, err error) {
 	for _, id := range about.Runs {
-		subjects = append(subjects, worker.Subject{Recording: &question.Recording{ID: id, Workflow: about.Workflow, Folders: []string{s.config.Recordings}}})
+		recording := &question.Recording{ID: id, Workflow: about.Workflow, Folders: []string{s.config.Recordings}}
+		if run, err := s.store.Run(ctx, id); err == nil && run.Workflow == about.Workflow {
+			recording.Workflow = "" // it has the name from before any rename
+		}
+		subjects = append(subjects, worker.Subject{Recording: recording})
 	}
 	if subjects != nil {
 		return subjects, nil

@@ -63,6 +63,9 @@ func (s Service) vet(ctx context.Context, name string, in Input) error {
 	if err != nil {
 		return err
 	}
+	if err := w.CheckParams(in.Params); err != nil {
+		return invalid(err)
+	}
 	options := workflow.NewOptions(s.types())
 	options.Secrets = s.secrets()
 	options.Secrets.Pretend = true
@@ -82,7 +85,7 @@ func (s Service) vet(ctx context.Context, name string, in Input) error {
 		})
 	})
 	if len(findings) > 0 {
-		return store.Refuse(store.ErrInvalid, "%s", findings)
+		return store.Refuse(store.ErrInvalid, "the workflow cannot run with these parameters:\n%s", findings)
 	}
 	return nil
 }
@@ -108,7 +111,7 @@ func (s Service) Backfill(ctx context.Context, name string, text []byte, params 
 	if err := s.vet(ctx, name, Input{Params: params}); err != nil {
 		return nil, err
 	}
-	return s.store.Backfill(ctx, name, params, since, times)
+	return s.store.Backfill(ctx, name, store.Input{Params: params, Untrusted: !s.actor.Trusted, Since: since}, times)
 }
 
 // Delivery is what a webhook's sender has sent.

@@ -187,7 +187,7 @@ func TestStateMovesOnlyWithASuccessThatIsNoBackfill(t *testing.T) {
 		step("9007199254740993", second(1), Failed, "2")
 		f.refused(f.ResetState(ctx, "w"), ErrConflict)
 		step("9007199254740993", second(1), Succeeded, "3")
-		must(f.Backfill(ctx, "w", nil, second(-3), []time.Time{second(-2), second(-1)}))
+		must(f.Backfill(ctx, "w", Input{Since: second(-3)}, []time.Time{second(-2), second(-1)}))
 		step("", second(-3), Succeeded, "4")
 		step("", second(-2), Succeeded, "5")
 		f.trigger("w")

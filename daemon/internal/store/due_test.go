@@ -96,7 +96,7 @@ func TestAFullLineSkipsTimesAndSaysThatItIsBehind(t *testing.T) {
 		ctx := f.t.Context()
 		f.adopt("w", everySecond("all", "queue"))
 		summary := func() Summary { return must(f.Summaries(ctx))[0] }
-		must(f.Backfill(ctx, "w", nil, second(-3), []time.Time{second(-2), second(-1)}))
+		must(f.Backfill(ctx, "w", Input{Since: second(-3)}, []time.Time{second(-2), second(-1)}))
 		f.fire(0, 1)
 		if s := summary(); s.Behind || s.Waiting != 3 {
 			f.t.Errorf("%+v", s)

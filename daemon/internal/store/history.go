@@ -51,7 +51,7 @@ type Run struct {
 	Message     string            `json:"message,omitempty" doc:"Why it did not succeed."`
 	Params      map[string]string `json:"params,omitempty" doc:"Those that were given and, once it has run, all."`
 	Acted       []string          `json:"acted,omitempty" doc:"The nodes that began an effect that cannot safely be repeated."`
-	Progress    json.RawMessage   `json:"progress,omitempty" doc:"While it runs: node, status, rowsIn, rowsOut, startMs, durationMs and share, for each node that has begun."`
+	Progress    json.RawMessage   `json:"progress,omitempty" doc:"While it runs: node, type, status, rowsIn, rowsOut, startMs, durationMs and share, for each node that has begun."`
 	Nodes       json.RawMessage   `json:"nodes,omitempty" doc:"The report of each node, by its id."`
 
 	seq       int64

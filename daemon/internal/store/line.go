@@ -33,6 +33,8 @@ func (Job) Kind() string { return "run" }
 type Input struct {
 	Params    map[string]string `json:"params,omitempty"`
 	Untrusted bool              `json:"untrusted,omitempty"` // Params came over the network
+	// Defaults is set for a retry. It has the values that the other parameters had in the run that is retried.
+	Defaults map[string]string `json:"defaults,omitempty"`
 	// Since is set for a backfill, which neither reads nor moves the workflow's state. It stands in for the last success.
 	Since time.Time `json:"since,omitzero"`
 	// Chain lists the workflows whose runs led to this one, so that a circle of them ends.

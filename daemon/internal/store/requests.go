@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"time"
 
+	"github.com/weft/weft/daemon/internal/redact"
 	"github.com/weft/weft/internal/suggest"
 )
 
@@ -74,22 +76,22 @@ func (tx *transaction) trigger(ctx context.Context, w Workflow, request Request)
 }
 
 // Backfill makes a run for each of the times, all or none. Each sees the time before it as the last success, and the
-// first sees since.
-func (s *Store) Backfill(ctx context.Context, name string, params map[string]string, since time.Time, times []time.Time) (runs []Run, _ error) {
+// first sees the input's Since.
+func (s *Store) Backfill(ctx context.Context, name string, input Input, times []time.Time) (runs []Run, _ error) {
 	err := s.transactSlowly(ctx, func(tx *transaction) error {
 		w, err := tx.lockRunnable(ctx, name)
 		if err != nil {
 			return err
 		}
-		if err := w.CheckParams(params); err != nil {
+		if err := w.CheckParams(input.Params); err != nil {
 			return Refuse(ErrInvalid, "%v", err)
 		}
 		for _, at := range times {
-			run, err := tx.add(ctx, w, entry{Run: Run{StartedBy: ByBackfill, ScheduledAt: at}, input: Input{Params: params, Since: since}})
+			run, err := tx.add(ctx, w, entry{Run: Run{StartedBy: ByBackfill, ScheduledAt: at}, input: input})
 			if err != nil {
 				return err
 			}
-			runs, since = append(runs, run), at
+			runs, input.Since = append(runs, run), at
 		}
 		return nil
 	})
@@ -118,6 +120,7 @@ func (s *Store) Retry(ctx context.Context, id string, force bool) (run Run, _ er
 			return err
 		}
 		input, err := tx.input(ctx, old)
+		input.keepDefaults(old.Params)
 		if err == nil && force && w.Hold != "" {
 			err = tx.releaseFor(ctx, old)
 		}
@@ -127,6 +130,18 @@ func (s *Store) Retry(ctx context.Context, id string, force bool) (run Run, _ er
 		return err
 	})
 	return run, err
+}
+
+// keepDefaults takes the parameters that a run had. One with a secret in it is not in the history, and is worked out anew.
+func (in *Input) keepDefaults(params map[string]string) {
+	defaults := map[string]string{}
+	maps.Copy(defaults, in.Defaults)
+	for name, value := range params {
+		if _, given := in.Params[name]; !given && !redact.IsMasked(value) {
+			defaults[name] = value
+		}
+	}
+	in.Defaults = defaults
 }
 
 func (s session) input(ctx context.Context, run Run) (input Input, _ error) {

@@ -46,7 +46,7 @@ func TestAKeyOrAFileMakesOneRunHoweverOftenItComes(t *testing.T) {
 		f.ok(f.arrive("a.csv"))
 		f.expect("w", "")
 
-		must(f.Backfill(ctx, "w", nil, second(0), slices.Repeat([]time.Time{second(1)}, MostWaiting)))
+		must(f.Backfill(ctx, "w", Input{Since: second(0)}, slices.Repeat([]time.Time{second(1)}, MostWaiting)))
 		f.ok(f.arrive("b.csv")) // a backfill takes no room
 		f.ok(f.exec(ctx, `UPDATE runs SET started_by = $1`, ByHand))
 		f.refused(f.arrive("c.csv"), ErrBacklog)
@@ -156,7 +156,7 @@ func TestATimeThatTheHistoryCouldNotShowIsRefused(t *testing.T) {
 			at := must(time.Parse(time.RFC3339, text))
 			_, _, err := f.Trigger(f.t.Context(), Request{Workflow: "w", StartedBy: ByHand, ScheduledAt: at})
 			f.refused(err, ErrInvalid)
-			_, err = f.Backfill(f.t.Context(), "w", nil, second(0), []time.Time{second(1), at})
+			_, err = f.Backfill(f.t.Context(), "w", Input{Since: second(0)}, []time.Time{second(1), at})
 			f.refused(err, ErrInvalid)
 		}
 		f.expect("w", "")

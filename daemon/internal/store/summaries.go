@@ -6,6 +6,8 @@ import "context"
 type Summary struct {
 	Workflow
 	LastRun *Run `json:"lastRun,omitempty" doc:"Without its nodes."`
+	Running *Run `json:"running,omitempty" doc:"The run that is going on, which later entries may hide from lastRun."`
+	Outcome *Run `json:"outcome,omitempty" doc:"The latest run that succeeded or failed."`
 	Waiting int  `json:"waiting" doc:"How many of its runs are queued."`
 	Behind  bool `json:"behind" doc:"A scheduled run is still queued when the next falls due, or no more runs may wait."`
 }
@@ -16,22 +18,34 @@ func (s *Store) Summaries(ctx context.Context) ([]Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	runs, err := list(ctx, s.session, `
-		SELECT `+runColumns+` FROM runs WHERE seq IN (SELECT (SELECT max(seq) FROM runs WHERE workflow = name) FROM workflows)`, nil, (*Run).fields)
-	if err != nil {
+	var latest, running, outcomes map[string]*Run
+	if latest, err = s.runOfEach(ctx, `SELECT (SELECT max(seq) FROM runs WHERE workflow = name) FROM workflows`); err != nil {
+		return nil, err
+	}
+	if running, err = s.runOfEach(ctx, `SELECT min(seq) FROM runs WHERE ended_at IS NULL AND status = 'running' GROUP BY workflow`); err != nil {
+		return nil, err
+	}
+	if outcomes, err = s.runOfEach(ctx, `
+		SELECT (SELECT seq FROM runs WHERE workflow = name AND status IN ('succeeded', 'failed') ORDER BY seq DESC LIMIT 1) FROM workflows`); err != nil {
 		return nil, err
 	}
 	lines, err := s.lineLengths(ctx)
-	latest := make(map[string]*Run, len(runs))
-	for _, run := range runs {
-		run.Nodes, latest[run.Workflow] = nil, &run
-	}
 	summaries := make([]Summary, len(workflows))
 	for i, w := range workflows {
 		line := lines[w.Name]
-		summaries[i] = Summary{w, latest[w.Name], line.queued, line.scheduled > 1 || line.limited >= MostWaiting}
+		summaries[i] = Summary{w, latest[w.Name], running[w.Name], outcomes[w.Name], line.queued, line.scheduled > 1 || line.limited >= MostWaiting}
 	}
 	return summaries, err
+}
+
+// runOfEach returns, by workflow and without their nodes, the runs whose seq a query gives.
+func (s *Store) runOfEach(ctx context.Context, query string) (map[string]*Run, error) {
+	runs, err := list(ctx, s.session, `SELECT `+runColumns+` FROM runs WHERE seq IN (`+query+`)`, nil, (*Run).fields)
+	byWorkflow := make(map[string]*Run, len(runs))
+	for _, run := range runs {
+		run.Nodes, byWorkflow[run.Workflow] = nil, &run
+	}
+	return byWorkflow, err
 }
 
 // lineLength counts a workflow's unfinished runs.

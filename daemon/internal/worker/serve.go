@@ -116,7 +116,7 @@ func (j *job) options(w *Workflow) workflow.Options {
 // Options returns those to load the text with.
 func (w *Workflow) Options(types []sdk.NodeType, secrets workflow.Secrets) workflow.Options {
 	return workflow.Options{
-		Types: types, Secrets: secrets, Only: w.Only, Params: w.Params, Untrusted: w.Untrusted, TriggerRows: w.Rows,
+		Types: types, Secrets: secrets, Only: w.Only, Params: w.Params, Defaults: w.Defaults, Untrusted: w.Untrusted, TriggerRows: w.Rows,
 		RunID: w.RunID, ScheduledAt: w.ScheduledAt, StartedAt: w.StartedAt, LastSuccessAt: w.Carried.Value.LastSuccessAt,
 	}
 }

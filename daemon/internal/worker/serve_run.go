@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/inspect/record"
 	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
 	"github.com/weft/weft/sdk"
 )
@@ -44,7 +45,7 @@ func (j *job) outcome(ctx context.Context) store.Outcome {
 	}
 	outcome := store.Outcome{Status: string(report.Status), Progress: report.Progress, Shapes: report.Shapes, Params: map[string]string{}}
 	for _, param := range w.Params {
-		outcome.Params[param.Name] = w.Redact(param.Value.String())
+		outcome.Params[param.Name] = w.Redact(workflow.ParamSpelling(param.Value))
 	}
 	for _, node := range report.Nodes {
 		if node.Error == nil {

@@ -25,7 +25,7 @@ type Workflow struct {
 	Only                   string // the last node to run, or "" for all
 	RunID                  string
 	ScheduledAt, StartedAt time.Time
-	Params                 map[string]string
+	Params, Defaults       map[string]string
 	Untrusted              bool
 	Rows                   []byte
 	Carried                AsJSON[carry.Over]

@@ -73,10 +73,7 @@ func (l *loader) resolve(reference string) (string, *sdk.Problem) {
 		} else if !ok {
 			return problem(suggest.Hint(name, "the parameters", l.workflow.Params.Names()), "parameter %q is not declared in [params]", name)
 		}
-		if value.Type() == table.Decimal {
-			return value.Decimal().String(), nil // a version such as 1.10 keeps its zero
-		}
-		return value.String(), nil
+		return ParamSpelling(value), nil
 	case "env":
 		value, ok := os.LookupEnv(name)
 		if !ok {

@@ -21,6 +21,8 @@ const MaxFileBytes = 16 << 20
 type Options struct {
 	Types  []sdk.NodeType
 	Params map[string]string // values in place of the defaults
+	// Defaults stand in for the file's own, unless a parameter is gone or can no longer hold its value.
+	Defaults map[string]string
 	// Untrusted means that Params came over the network, and so must not lead a path out of its folder.
 	Untrusted     bool
 	Secrets       Secrets

@@ -63,6 +63,11 @@ func (l *loader) loadParam(param entry) {
 		value = l.cell(param.value)
 		typ = value.Type()
 	}
+	if earlier, has := l.options.Defaults[param.key]; has && earlier != ParamSpelling(value) {
+		if parsed, err := parseParam(earlier, typ); err == nil {
+			value = parsed
+		}
+	}
 	if given {
 		if parsed, err := parseParam(text, typ); err != nil {
 			l.reject(param.at, "a parameter takes the type of its default", "parameter %q is of type %s, so it cannot be %q", param.key, typ, text)
@@ -100,6 +105,14 @@ func (l *loader) computeParam(param entry, onlyType bool) (value table.Value, ty
 		l.add(expression.Locate(failure.Place), sdk.Problem{Message: owner + ": " + err.Error()})
 	}
 	return value, typ
+}
+
+// ParamSpelling returns a parameter's value as a text that reads back as the same. A version such as 1.10 keeps its zero.
+func ParamSpelling(value table.Value) string {
+	if value.Type() == table.Decimal {
+		return value.Decimal().String()
+	}
+	return value.String()
 }
 
 // ParamText returns a JSON value as --param would give it: a text's content, or anything else as it is written.

@@ -1,8 +1,14 @@
 import { useSyncExternalStore } from "react";
+import { query } from "./api/client";
 
 export function linkTo(workflow: string, run?: string) {
   return `#/workflows/${encodeURIComponent(workflow)}${run ? `/runs/${run}` : ""}`;
 }
+
+export const linkToProblems = (workflow: string) => `${linkTo(workflow)}?show=problems`;
+export const linkToHistory = (filter: { workflow?: string; status?: string; before?: string }) =>
+  `#/history${query(filter)}`;
+export const linkToHome = (filter: { show?: string; folder?: string }) => `#/${query(filter)}`;
 
 export function goTo(workflow: string, run?: string) {
   location.hash = linkTo(workflow, run);
@@ -13,12 +19,28 @@ function subscribe(changed: () => void) {
   return () => removeEventListener("hashchange", changed);
 }
 
-export function useRoute(): { workflow?: string; run?: string; signInCode?: string } {
-  const hash = useSyncExternalStore(subscribe, () => location.hash);
-  const [, workflow, run] = /^#\/workflows\/([^/]+)(?:\/runs\/(\w+))?$/.exec(hash) ?? [];
+interface Route {
+  workflow?: string;
+  run?: string;
+  isHistory?: boolean;
+  signInCode?: string;
+  options: Record<string, string | undefined>;
+}
+
+export function useRoute(): Route {
+  const [path = "", search] = useSyncExternalStore(subscribe, () => location.hash).split("?");
+  const [, workflow, run] = /^#\/workflows\/([^/]+)(?:\/runs\/(\w+))?$/.exec(path) ?? [];
+  const options = Object.fromEntries(new URLSearchParams(search));
   try {
-    return { workflow: workflow && decodeURIComponent(workflow), run, signInCode: /^#signin=(.+)/.exec(hash)?.[1] };
+    const signInCode = /^#signin=(.+)/.exec(path)?.[1];
+    return {
+      workflow: workflow && decodeURIComponent(workflow),
+      run,
+      isHistory: path === "#/history",
+      signInCode,
+      options,
+    };
   } catch {
-    return {};
+    return { options };
   }
 }

@@ -18,14 +18,36 @@ export class Canvas {
     this.page.getByLabel(new RegExp(`^Wire ${handle} from .* to ${to}$`)).locator(".wire-label");
   port = (id: string, port: string) => this.node(id).locator(`[data-handleid="${port}"]`);
   cells = (row: number) => this.page.locator(`[role=row][aria-rowindex="${row + 1}"]`).getByRole("gridcell");
+  row = (workflow: string) => this.page.getByRole("listitem", { name: workflow, exact: true });
+  fileStatus = () => this.page.getByLabel("File status");
   runStatus = () => this.page.getByLabel("Run status");
 
-  async open(name: string, files: Record<string, string>, ...flags: string[]) {
+  async home(files: Record<string, string>) {
     this.daemon.write(files);
-    await this.daemon.start(...flags);
+    await this.daemon.start();
     await this.page.goto(this.daemon.link);
-    await this.page.getByRole("listitem", { name, exact: true }).getByRole("link").first().click();
-    await expect(this.page.getByLabel("File status")).toBeVisible();
+  }
+
+  async open(name: string, files: Record<string, string>) {
+    await this.home(files);
+    await this.enter(name);
+  }
+
+  async enter(name: string) {
+    await this.row(name).getByRole("link").first().click();
+    await expect(this.fileStatus()).toBeVisible();
+  }
+
+  async menu(workflow: string, item: string) {
+    await this.button(`More for ${workflow}`).click();
+    await this.page.locator(".menu").getByText(item).click();
+  }
+
+  /** Resolves to the question, once the browser has asked it. */
+  async answer(yes: boolean) {
+    const dialog = await this.page.waitForEvent("dialog");
+    await (yes ? dialog.accept() : dialog.dismiss());
+    return dialog.message();
   }
 
   async create(name: string) {
@@ -73,15 +95,18 @@ export class Canvas {
   }
 
   async paste(into: Locator, text: string) {
-    await this.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
-    await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
-    await into.press("ControlOrMeta+v");
+    // The system's clipboard is shared by the tests that run at once.
+    await into.focus();
+    await into.evaluate((target, text) => {
+      const event = new Event("paste", { bubbles: true, cancelable: true });
+      target.dispatchEvent(Object.assign(event, { clipboardData: { getData: () => text } }));
+    }, text);
   }
 
   async save() {
-    await expect(this.page.getByLabel("File status")).toHaveText("Unsaved");
+    await expect(this.fileStatus()).toHaveText("Unsaved");
     await this.button("Save").click();
-    await expect(this.page.getByLabel("File status")).toHaveText("Saved");
+    await expect(this.fileStatus()).toHaveText("Saved");
   }
 
   /** Takes a picture if SCREENSHOTS names a folder. */
@@ -92,9 +117,16 @@ export class Canvas {
   }
 }
 
+/** Over BiDi, Playwright fills an input by setting its value, which React does not take for a change. */
+function insertTextAsUsersDo() {
+  const insert = (text: string) => void document.execCommand("insertText", false, text);
+  Object.defineProperty(window, "__pw_bidiInsertText", { get: () => insert, set() {} });
+}
+
 /** Every test also fails if the page throws, breaks its security policy, or asks another site for anything. */
 export const test = base.extend<{ canvas: Canvas }>({
-  canvas: async ({ page }, use) => {
+  canvas: async ({ page, browserName }, use) => {
+    if (browserName === "firefox") await page.addInitScript(insertTextAsUsersDo);
     const daemon = new Daemon();
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.stack));

@@ -21,8 +21,11 @@ export class Daemon {
     }
   }
 
+  /** A second start takes the first one's address. */
   async start(...flags: string[]) {
-    const serving = spawn(process.env.WEFT, ["serve", "--listen", "127.0.0.1:0", ...flags], { cwd: this.folder });
+    const address = this.link ? new URL(this.link).host : "127.0.0.1:0";
+    const serving = spawn(process.env.WEFT, ["serve", "--listen", address, ...flags], { cwd: this.folder });
+    this.log = "";
     this.process = serving;
     await new Promise<void>((resolve, reject) => {
       const resolveIfUp = () => this.link && this.log.includes("serving") && resolve();
@@ -45,8 +48,15 @@ export class Daemon {
     return stdout;
   }
 
-  async close() {
+  /** The history, the latest first. */
+  runs = (): { id: string; workflow: string; status: string }[] => JSON.parse(this.weft("runs", "--json"));
+
+  async stop() {
     if (this.process?.kill("SIGKILL")) await once(this.process, "exit");
+  }
+
+  async close() {
+    await this.stop();
     rmSync(this.folder, { recursive: true, maxRetries: 3 });
   }
 }

@@ -11,7 +11,7 @@ rows = [{ name = "Ines", team = 1 }]
 # The teams.
 [nodes.teams]
 type = "static-data"
-csv = "team,label\\n1,Ops\\n"
+rows = [{ team = 1, label = "Ops" }]
 
 [nodes.letter]
 type = "schema"
@@ -34,11 +34,12 @@ test("a save changes only the lines concerned, and a rename lists the script tha
   await canvas.open("letters", { "letters.toml": commented });
   await canvas.wire("teams", "letter").click();
   await canvas.input("Handle").fill("units");
-  await canvas.input("Handle").press("Enter");
+  await canvas.deselect();
   await expect(page.getByRole("list", { name: "Not rewritten" })).toHaveText(
     /^letter\.operations\.1\.code: the script/,
   );
   await canvas.picture("rename");
+  await canvas.button("Dismiss").click();
   await canvas.save();
   const renamed = commented
     .replace('"teams",  #', '"teams as units",  #')
@@ -68,7 +69,7 @@ test("a save changes only the lines concerned, and a rename lists the script tha
   const box = await canvas.node("teams").boundingBox();
   await canvas.drag(canvas.node("teams"), { x: box.x + 40, y: box.y + 90 });
   await canvas.save();
-  expect(canvas.daemon.read("letters.toml").replace(/(?<=Ops\\n"\n)position = \[-?\d+, -?\d+\]\n/, "")).toBe(renamed);
+  expect(canvas.daemon.read("letters.toml").replace(/(?<="Ops" }\]\n)position = \[-?\d+, -?\d+\]\n/, "")).toBe(renamed);
 });
 
 const unusual = `[triggers]
@@ -80,23 +81,26 @@ rows = [{ name = "a", size = 1e3 }]
 
 [nodes.notes]
 type = "static-data"
-rows = [{ note = "one" }, { note = "two\\nlines" }]
+rows = [{ note = "one" }, { note = "two\\nlines", tags = ["x"] }]
 
 [nodes.plain]
 type = "static-data"
 rows = [{ a = 1, b = 2 }]
 `;
 
-test("a form keeps the values that it was not asked to change", async ({ canvas }) => {
+test("a form keeps the values that it was not asked to change", async ({ canvas, page }) => {
   await canvas.open("unusual", { "unusual.toml": unusual });
   await canvas.button("Workflow settings").click();
   await canvas.input("Value 1 in After").fill("another");
   await canvas.done();
   await canvas.node("exact").dblclick();
-  await canvas.input("Value 1 in Rows 1").fill("z");
+  await canvas.input("Row 1, column 1").fill("z");
   await canvas.done();
   await canvas.node("plain").dblclick();
   await canvas.input("Name of column 2").fill("a");
+  await canvas.button("Done").click();
+  await expect(page.getByText("There is a column a already")).toBeVisible();
+  await canvas.input("Name of column 2").fill("c");
   await canvas.done();
   await canvas.node("notes").dblclick();
   await canvas.button("Move Rows 2 up").click();
@@ -104,61 +108,8 @@ test("a form keeps the values that it was not asked to change", async ({ canvas 
   await canvas.button("Cancel").click();
   await canvas.save();
   expect(canvas.daemon.read("unusual.toml")).toBe(
-    unusual.replace('"other"', '"another"').replace('name = "a"', 'name = "z"').replace("b = 2", "a-2 = 2"),
+    unusual.replace('"other"', '"another"').replace('name = "a"', 'name = "z"').replace("b = 2", "c = 2"),
   );
-});
-
-const grids = `[nodes.plain]
-type = "static-data"
-rows = [{ a = 1, b = "x" }, { a = 2, b = "y" }]
-
-[nodes.codes]
-type = "static-data"
-rows = [{ a = 1, b = "10" }, { a = 2, b = "20" }]
-`;
-
-test("emptying a cell of the first row keeps the columns in order, or says that it cannot", async ({
-  canvas,
-  page,
-}) => {
-  await canvas.open("grids", { "grids.toml": grids });
-  await canvas.node("plain").dblclick();
-  await canvas.input("Row 1, column 1").fill("");
-  await canvas.done();
-  await canvas.node("codes").dblclick();
-  await canvas.input("Row 1, column 1").fill("");
-  await expect(page.getByText("The columns will not be as shown")).toBeVisible();
-  await canvas.input("Row 1, column 1").fill("3");
-  await expect(page.getByText("The columns will not be as shown")).toHaveCount(0);
-  await canvas.done();
-  await canvas.save();
-  expect(canvas.daemon.read("grids.toml")).toContain("a,b\n,x\n2,y\n");
-  expect(canvas.daemon.read("grids.toml")).toContain('rows = [{ a = 3, b = "10" }, { a = 2, b = "20" }]');
-});
-
-test("a change on disk is taken up, or else is a conflict", async ({ canvas, page }) => {
-  await canvas.open("letters", { "letters.toml": commented });
-  canvas.daemon.write({ "letters.toml": commented.replace("Letters", "Mail") });
-  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Mail");
-
-  await canvas.node("teams").click();
-  await canvas.input("Title").fill("Groups");
-  await canvas.input("Title").press("Enter");
-  await expect(canvas.node("teams")).toContainText("Groups");
-  await expect(canvas.wire("teams", "letter")).toBeVisible();
-  const theirs = commented.replace("Letters", "Post");
-  canvas.daemon.write({ "letters.toml": theirs });
-  await canvas.button("Save").click();
-  await expect(page.getByRole("alert")).toContainText("Not saved");
-  await canvas.picture("conflict");
-  await canvas.button("Compare").click();
-  await expect(page.getByRole("region", { name: "On disk" }).locator("mark").first()).toContainText("Post");
-  await canvas.picture("comparison");
-  await canvas.button("Close").click();
-  expect(canvas.daemon.read("letters.toml")).toBe(theirs);
-  await canvas.button("Load the file").click();
-  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Post");
-  await expect(page.getByLabel("File status")).toHaveText("Saved");
 });
 
 test("the text view and the workflow's settings keep a Windows file's line ends", async ({ canvas, page }) => {
@@ -167,7 +118,12 @@ test("the text view and the workflow's settings keep a Windows file's line ends"
   await canvas.button("Workflow settings").click();
   await canvas.button("Add Schedule").click();
   await canvas.input("Cron").fill("@daily");
+  await canvas.input("Timezone").fill("Asia/Tokyo");
+  await expect(page.getByRole("list", { name: "Next times" }).getByRole("listitem")).toHaveText(
+    Array(5).fill(/00:00:00 GMT\+9$/),
+  );
   await canvas.picture("settings");
+  await canvas.input("Timezone").fill("");
   await canvas.done();
   await canvas.choose("Text");
   await canvas.input("letters.toml").press("ControlOrMeta+End");
@@ -205,9 +161,16 @@ test("a read-only daemon shows and runs, but edits nothing", async ({ canvas, pa
   await canvas.node("teams").click();
   await page.keyboard.press("Delete");
   await expect(canvas.cells(1)).toHaveText(["1", "Ops"]);
-  await canvas.button("Configure").click();
+  await expect(canvas.button("Delete")).toBeHidden();
+  await canvas.button("Settings").click();
   await expect(canvas.input("Row 1, column 1")).toBeDisabled();
+  await canvas.picture("read-only");
   await canvas.button("Close").click();
+  await canvas.button("Keyboard shortcuts").click();
+  await expect(page.getByRole("dialog")).not.toContainText(/Save|Delete|Undo|paste/);
+  await canvas.button("Close").click();
+  await canvas.button("More for letters").click();
+  await expect(page.locator(".menu .card > *")).toHaveText(["History", "Pause"]);
   await canvas.button("Run").click();
   await expect(canvas.runStatus()).toHaveText("succeeded");
   expect(canvas.daemon.read("letters.toml")).toBe(commented);

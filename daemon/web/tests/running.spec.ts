@@ -40,7 +40,7 @@ nodes.out = { type = "write-file", from = "one", path = "greeting.csv", merge = 
   expect(canvas.daemon.read("greeting.csv")).toBe("n,who\n1,Ines\n");
   await expect(page.getByRole("listitem", { name: "broken" })).toContainText("Not ready to run");
   await canvas.picture("home");
-  await row.getByRole("button", { name: "Pause" }).click();
+  await canvas.menu("greet", "Pause");
   await expect(row).toContainText("paused");
   expect(canvas.daemon.weft("status")).toMatch(/greet +paused/);
   await row.getByRole("link", { name: /^succeeded/ }).click();

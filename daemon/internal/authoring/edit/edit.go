@@ -16,15 +16,19 @@ import (
 
 // Edit is one change. Its op says which other fields it has.
 type Edit struct {
-	Op    string          `json:"op" enum:"set,delete,setForm,removeNode,renameNode,addWire,removeWire,moveWire,renameHandle"`
-	Path  []string        `json:"path,omitempty" doc:"For set and delete: keys and positions, from the top of the file."`
-	Value *tomledit.Value `json:"value,omitempty" doc:"For set."`
+	Op    string          `json:"op" enum:"set,delete,insert,move,renameKey,setForm,removeNode,renameNode,addWire,removeWire,moveWire,renameHandle"`
+	Path  []string        `json:"path,omitempty" doc:"For the first six: keys and positions, from the top of the file."`
+	Value *tomledit.Value `json:"value,omitempty" doc:"For set and insert."`
 	Form  *form.Form      `json:"form,omitempty" doc:"For setForm, which sets the path to this form's statement."`
 	Node  string          `json:"node,omitempty" doc:"For the others: the node, or the one that the wire leads into."`
 	Wire  int             `json:"wire,omitempty" minimum:"0" doc:"The wire's position in from, counted from 0."`
-	To    int             `json:"to,omitempty" minimum:"0" doc:"For moveWire: its new position."`
-	Name  string          `json:"name,omitempty" doc:"The new id or handle. For addWire, the port of a node such as a join."`
+	To    int             `json:"to,omitempty" minimum:"0" doc:"The new position: for insert, in the list at the path; for move, of the item at the path; for moveWire, of the wire."`
+	Name  string          `json:"name,omitempty" doc:"The new key, id or handle. For addWire, the port of a node such as a join."`
 	From  string          `json:"from,omitempty" doc:"For addWire: NODE or NODE.PORT."`
+}
+
+func (e Edit) isOfPath() bool {
+	return slices.Contains([]string{"set", "delete", "insert", "move", "renameKey", "setForm"}, e.Op)
 }
 
 // Leftover is a setting that may still name a handle that was renamed.
@@ -77,8 +81,8 @@ func Apply(text string, types []sdk.NodeType, edits []Edit) (Draft, error) {
 	}
 	e := &editor{types: types, text: text, document: document, nodes: workflow.Wiring(text, types)}
 	for len(edits) > 0 {
-		// Values that are set in a row are written in one pass, as laying out a large graph sets hundreds.
-		count := slices.IndexFunc(edits, func(edit Edit) bool { return edit.Op != "set" })
+		// Values that are changed in a row are written in one pass, as laying out a large graph sets hundreds.
+		count := slices.IndexFunc(edits, func(edit Edit) bool { return !edit.isOfPath() })
 		if count < 0 {
 			count = len(edits)
 		}
@@ -104,11 +108,8 @@ func (e *editor) apply(edits []Edit) error {
 }
 
 func (e *editor) perform(edit Edit) error {
-	if edit.Op == "setForm" && edit.Form != nil {
-		return e.change(edit.Path, new(tomledit.TextValue(edit.Form.String())), true)
-	}
-	if edit.Op == "set" || edit.Op == "delete" {
-		return e.change(edit.Path, edit.Value, edit.Op == "set")
+	if edit.isOfPath() {
+		return e.change(edit)
 	}
 	if e.nodes[edit.Node] == nil {
 		return fmt.Errorf("there is no node %q", edit.Node)
@@ -139,18 +140,31 @@ func (e *editor) perform(edit Edit) error {
 	return nil
 }
 
-func (e *editor) change(path []string, value *tomledit.Value, set bool) error {
-	if len(path) == 0 || set != (value != nil) {
-		return errors.New("set takes a path and a value, and delete only a path")
+func (e *editor) change(edit Edit) (err error) {
+	if edit.Op == "setForm" && edit.Form != nil {
+		edit.Op, edit.Value = "set", new(tomledit.TextValue(edit.Form.String()))
 	}
-	before := e.document
-	if set {
-		if err := checkPath(e.document, path); err != nil {
-			return err
-		}
-		e.put(path, *value)
-	} else {
+	path, before := edit.Path, e.document
+	if len(path) == 0 || edit.Op == "setForm" || (edit.Op == "set" || edit.Op == "insert") != (edit.Value != nil) {
+		return errors.New("set and insert take a path and a value, setForm a path and a form, and the others no value")
+	}
+	if err := checkPath(e.document, path); err != nil && edit.Value != nil {
+		return err
+	}
+	switch edit.Op {
+	case "set":
+		e.put(path, *edit.Value)
+	case "delete":
 		e.document = e.document.Without(path...)
+	case "insert":
+		if _, there := e.document.Get(path...); !there {
+			e.put(path, tomledit.Value{Kind: tomledit.List})
+		}
+		e.document, err = e.document.Inserted(path, edit.To, *edit.Value)
+	case "move":
+		e.document, err = e.document.Moved(path, edit.To)
+	case "renameKey":
+		e.document, err = e.document.Renamed(path, edit.Name)
 	}
 	// Wires that are given outright, or that come to lead into another type, are taken as they are written.
 	for id := range e.wires {
@@ -160,7 +174,7 @@ func (e *editor) change(path []string, value *tomledit.Value, set bool) error {
 			}
 		}
 	}
-	return nil
+	return err
 }
 
 // checkPath refuses a position that a list lacks, since setting it would put a table in that list's place.
@@ -176,12 +190,16 @@ func checkPath(document tomledit.Value, path []string) error {
 
 // put gives a node's new key the place that a person would: title and from under type, and the rest above position.
 func (e *editor) put(path []string, value tomledit.Value) {
-	node, _ := e.document.Get(path[:min(2, len(path))]...)
-	if _, there := node.Get(path[len(path)-1]); len(path) != 3 || path[0] != "nodes" || node.Kind != tomledit.Table || there {
-		e.document = e.document.With(path, value)
+	_, wasThere := e.document.Get(path...)
+	if e.document = e.document.With(path, value); len(path) != 3 || path[0] != "nodes" || wasThere {
 		return
 	}
-	at := len(node.Members)
+	node, _ := e.document.Get(path[:2]...)
+	last := len(node.Members) - 1
+	added, at := node.Members[last], last
+	if added.Key != path[2] || added.Was > 0 {
+		return
+	}
 	if path[2] == "title" || path[2] == "from" {
 		for at > 1 && node.Members[at-1].Key != "type" && node.Members[at-1].Key != "title" {
 			at--
@@ -189,7 +207,7 @@ func (e *editor) put(path []string, value tomledit.Value) {
 	} else if at > 0 && node.Members[at-1].Key == "position" {
 		at--
 	}
-	node.Members = slices.Insert(slices.Clone(node.Members), at, tomledit.Member{Key: path[2], Value: value})
+	node.Members = slices.Insert(slices.Clone(node.Members[:last]), at, added)
 	e.document = e.document.With(path[:2], node)
 }
 
@@ -217,7 +235,7 @@ func (e *editor) renameNode(id, to string) (err error) {
 	if e.nodes[to] != nil {
 		return fmt.Errorf("there is a node %q already", to)
 	}
-	if e.text, e.document, err = tomledit.Rename(e.text, []string{"nodes", id}, to); err != nil {
+	if e.document, err = e.document.Renamed([]string{"nodes", id}, to); err != nil {
 		return err
 	}
 	if wires, readable := e.wires[id]; readable {
@@ -235,7 +253,7 @@ func (e *editor) renameNode(id, to string) (err error) {
 			if _, isKey := e.document.Get("nodes", reader, name, id); !isKey {
 				continue
 			}
-			if e.text, e.document, err = tomledit.Rename(e.text, []string{"nodes", reader, name, id}, to); err != nil {
+			if e.document, err = e.document.Renamed([]string{"nodes", reader, name, id}, to); err != nil {
 				return err
 			}
 		}

@@ -95,6 +95,9 @@ func TestAnEditThatMakesNoSenseIsRefused(t *testing.T) {
 		`node "b" already`:   {Op: "renameNode", Node: "a", Name: "b"},
 		"id cannot be":       {Op: "renameNode", Node: "a", Name: "a.b"},
 		"has no position 3":  set("nodes/m/from/3", "a"),
+		"no item of a list":  {Op: "move", Path: []string{"nodes", "a"}},
+		"with a position 4":  {Op: "insert", Path: []string{"nodes", "m", "from"}, To: 4, Value: &tomledit.Value{}},
+		`key "from" already`: {Op: "renameKey", Path: []string{"nodes", "m", "when"}, Name: "from"},
 		`no node "z"`:        {Op: "removeNode", Node: "z"},
 	} {
 		if _, err := Apply(graph, types(), []Edit{edit}); err == nil || !strings.Contains(err.Error(), says) {

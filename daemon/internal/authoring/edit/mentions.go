@@ -128,10 +128,7 @@ func (r *renamer) tableColumn(path []string, owner tomledit.Value) {
 }
 
 func (r *renamer) renameKey(path []string) {
-	keyed, _ := r.document.Get(path...)
-	if at := slices.IndexFunc(keyed.Members, func(m tomledit.Member) bool { return m.Key == r.old }); at >= 0 {
-		keyed.Members = slices.Clone(keyed.Members)
-		keyed.Members[at].Key = r.now
-		r.document = r.document.With(path, keyed)
+	if renamed, err := r.document.Renamed(below(path, r.old), r.now); err == nil {
+		r.document = renamed
 	}
 }

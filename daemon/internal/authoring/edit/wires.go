@@ -28,6 +28,7 @@ func (e *editor) keyedByNode(id string) (names []string) {
 type wire struct {
 	workflow.Wire
 	text string
+	was  int // as in [tomledit.Member]
 }
 
 func (w *wire) isNamed() bool { return strings.Contains(w.text, " as ") }
@@ -44,14 +45,14 @@ func (w *wire) respell(named bool) {
 func (e *editor) readWires(id string) {
 	from, _ := e.document.Get("nodes", id, "from")
 	if from.Kind == tomledit.Text {
-		from.Members = []tomledit.Member{{Value: from}}
+		from.Members = []tomledit.Member{{Value: from, Was: 1}}
 	}
 	wires := []wire{}
 	for i, entry := range from.Members {
 		if from.Kind == tomledit.Table || entry.Value.Kind != tomledit.Text {
 			return
 		}
-		wires = append(wires, wire{e.nodes[id].Wires[i], entry.Value.Text})
+		wires = append(wires, wire{e.nodes[id].Wires[i], entry.Value.Text, entry.Was})
 	}
 	e.wires[id] = wires
 }
@@ -95,6 +96,7 @@ func (e *editor) landOn(id string, added wire, input string) error {
 		return fmt.Errorf("say which port of node %q the wire lands on: %s", id, strings.Join(inputs, " or "))
 	}
 	if at := e.holder(id, input); at >= 0 {
+		added.was = e.wires[id][at].was
 		e.wires[id][at] = added
 	} else {
 		e.wires[id] = append(e.wires[id], added)
@@ -193,11 +195,16 @@ func (e *editor) write() (err error) {
 
 func (e *editor) writeWires(id string, wires []wire) {
 	old, had := e.document.Get("nodes", id, "from")
-	from := tomledit.Value{Kind: tomledit.List}
-	for _, w := range wires {
-		from.Members = append(from.Members, tomledit.Member{Value: tomledit.TextValue(w.text)})
+	from := old
+	from.Kind, from.Text, from.Members = tomledit.List, "", nil
+	for i, w := range wires {
+		from.Members = append(from.Members, tomledit.Member{Value: tomledit.TextValue(w.text), Was: w.was})
+		wires[i].was = i + 1
 	}
+	node, _ := e.document.Get("nodes", id)
 	switch {
+	case len(wires) == 0 && slices.ContainsFunc(node.Members, func(m tomledit.Member) bool { return m.Key == "from" && m.HasComment }):
+		// It stays, empty, so that its comment is there for the next wire.
 	case len(wires) == 0 && (old.Kind == tomledit.Text || len(old.Members) > 0):
 		e.document = e.document.Without("nodes", id, "from")
 		return

@@ -8,53 +8,49 @@ import (
 
 // respell writes a value in place of an old value that is whole. Members that stay keep their spelling and comments.
 func (e *editor) respell(old *located, wanted Value) string {
-	if old.value().equal(wanted) {
-		return e.text[old.at.start:old.at.end]
-	}
-	if old.kind != wanted.Kind || len(old.children) == 0 || len(wanted.Members) == 0 ||
-		slices.ContainsFunc(old.children, func(child *located) bool { return !child.whole }) {
+	if old.kind != wanted.Kind || old.text != wanted.Text {
 		return wanted.String()
 	}
-	partners, members := pair(old, wanted), make([]string, len(wanted.Members))
+	if inner := (&editor{text: e.text}); inner.respellInPlace(old, wanted) {
+		return inner.render(old.at)
+	}
+	if slices.ContainsFunc(old.children, func(child *located) bool { return !child.whole }) {
+		return wanted.String()
+	}
+	p, members := pair(old, wanted), make([]string, len(wanted.Members))
 	for i, member := range wanted.Members {
 		members[i] = wanted.spell(member)
-		if partners[i] >= 0 {
-			child := old.children[partners[i]]
-			members[i] = e.text[child.start:child.at.start] + e.respell(child, member.Value)
+		if p.partners[i] >= 0 {
+			child, key := old.children[p.partners[i]], &editor{text: e.text}
+			key.rename(child, member.Key)
+			members[i] = key.render(span{child.start, child.at.start}) + e.respell(child, member.Value)
 		}
 	}
 	gaps := e.gaps(old)
 	if !slices.ContainsFunc(gaps, func(g gap) bool { return g.below != "" }) {
 		return wanted.enclose(members)
 	}
-	return e.layOut(old, gaps, members, partners)
+	text := e.layOut(old, gaps, members, p)
+	if len(members) == 0 && !strings.Contains(text, "#") {
+		return wanted.String()
+	}
+	return text
 }
 
-// pair returns, for each wanted member, the position of the old one that it is or replaces, or else -1.
-func pair(old *located, wanted Value) []int {
-	identity := func(member Member) string {
-		if old.kind == Table {
-			return member.Key
-		}
-		return member.Value.String()
+// respellInPlace reports whether the members are the same ones in the same order, so that nothing between them changes.
+func (e *editor) respellInPlace(old *located, wanted Value) bool {
+	if old.kind != wanted.Kind || !pair(old, wanted).isInPlace() {
+		return false
 	}
-	alike, taken := map[string][]int{}, make([]bool, len(old.children))
-	for i, member := range old.value().Members {
-		alike[identity(member)] = append(alike[identity(member)], i)
-	}
-	partners := slices.Repeat([]int{-1}, len(wanted.Members))
-	for i, member := range wanted.Members {
-		if free := alike[identity(member)]; len(free) > 0 {
-			partners[i], taken[free[0]], alike[identity(member)] = free[0], true, free[1:]
+	for i, child := range old.children {
+		e.rename(child, wanted.Members[i].Key)
+		if child.whole {
+			e.replace(child.at, e.respell(child, wanted.Members[i].Value))
+		} else if !e.respellInPlace(child, wanted.Members[i].Value) {
+			return false
 		}
 	}
-	for i, next := 0, 0; i < len(partners) && old.kind == List; i++ {
-		if partners[i] < 0 && next < len(taken) && !taken[next] {
-			partners[i], taken[next] = next, true
-		}
-		next = max(next, partners[i]+1)
-	}
-	return partners
+	return true
 }
 
 // gap is what follows an opening bracket or a member, up to the next member or the closing bracket.
@@ -84,33 +80,55 @@ func (e *editor) gaps(old *located) []gap {
 	return gaps
 }
 
+// banners returns the comments of a gap that an empty line parts from the member below.
+func (g gap) banners() string {
+	_, lines, _ := strings.Cut(g.below, "\n")
+	if lines = lines[:attachedAt(lines)]; !strings.Contains(lines, "#") {
+		return ""
+	}
+	return "\n" + strings.TrimSuffix(lines, "\n")
+}
+
 // layOut lays members out over several lines, each with the comments above and beside its partner.
-func (e *editor) layOut(old *located, gaps []gap, members []string, partners []int) string {
+func (e *editor) layOut(old *located, gaps []gap, members []string, p pairing) string {
 	newLine, last := "\n  ", gaps[len(gaps)-1]
 	if at := slices.IndexFunc(gaps[:len(gaps)-1], func(g gap) bool { return g.below != "" }); at >= 0 {
 		newLine = gaps[at].below[strings.LastIndexByte(gaps[at].below, '\n'):]
 	}
 	var text strings.Builder
 	text.WriteString(e.text[old.at.start:old.at.start+1] + gaps[0].comment)
-	inComment := gaps[0].comment != ""
+	keepBanners := func(before int) {
+		first := before
+		for first > 0 && !p.taken[first-1] {
+			first--
+		}
+		for _, removed := range gaps[first:before] {
+			text.WriteString(removed.banners())
+		}
+	}
+	previous := -1 // the old position of what was written last
 	for i, member := range members {
-		above, comment := newLine, ""
-		if partner := partners[i]; partner >= 0 {
+		above, comment, partner := newLine, "", p.partners[i]
+		if partner >= 0 {
+			keepBanners(partner)
 			above, comment = gaps[partner].below, gaps[partner+1].comment
 		}
-		if above == "" && inComment {
+		if above == "" && partner != previous+1 {
 			above = newLine
 		} else if above == "" && i > 0 {
 			above = " "
 		}
 		text.WriteString(above + member)
-		if i < len(members)-1 || last.comma {
+		if i < len(members)-1 || last.comma || len(gaps) == 1 {
 			text.WriteByte(',')
 		}
 		text.WriteString(comment)
-		inComment = comment != ""
+		if previous = partner; partner < 0 {
+			previous = len(gaps)
+		}
 	}
-	if last.below == "" && inComment {
+	keepBanners(len(old.children))
+	if last.below == "" && previous != len(old.children)-1 {
 		last.below = "\n"
 	}
 	return text.String() + last.below + e.text[old.at.end-1:old.at.end]

@@ -3,6 +3,7 @@ package tomledit
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -24,19 +25,21 @@ type located struct {
 	start      int    // of its key, if it is whole and has one
 	mentions   []span // each spelling of its key
 	statements []statement
+	hasComment bool
 }
 
 // statement is a header, or a key and its value outside any brackets. A located value has those at and under it.
 type statement struct {
 	span
+	lines  span // its own, and those of the comments directly above it
 	header bool
 	depth  int // how many keys the header has, or the header above
 }
 
 func (s *located) value() Value {
-	v := Value{Kind: s.kind, Text: s.text}
-	for _, child := range s.children {
-		v.Members = append(v.Members, Member{child.key, child.value()})
+	v := Value{Kind: s.kind, Text: s.text, traced: true}
+	for i, child := range s.children {
+		v.Members = append(v.Members, Member{child.key, child.value(), i + 1, child.hasComment})
 	}
 	return v
 }
@@ -67,6 +70,10 @@ func scan(text string) (*located, error) {
 	section, depth := []*located{root}, 0
 	for parser.NextExpression() {
 		node := parser.Expression()
+		floor := lineEnd(text, s.at)
+		if s.at == 0 {
+			floor = 0
+		}
 		made := statement{span: span{start: s.skipFiller()}, header: node.Kind != unstable.KeyValue}
 		var path []*located
 		if made.header {
@@ -76,12 +83,30 @@ func scan(text string) (*located, error) {
 			path = s.pair(section, node)
 		}
 		made.end, made.depth = s.at, depth
+		made.lines = span{floor + attachedAt(text[floor:lineStart(text, made.start)]), lineEnd(text, made.end)}
+		if own := path[len(path)-1]; strings.Contains(text[made.lines.start:made.start]+text[made.end:made.lines.end], "#") {
+			own.hasComment = true
+		}
 		for _, holder := range path {
 			holder.statements = append(holder.statements, made)
 		}
 	}
 	return root, parser.Error()
 }
+
+func lineStart(text string, at int) int { return strings.LastIndexByte(text[:at], '\n') + 1 }
+
+func lineEnd(text string, at int) int {
+	if end := strings.IndexByte(text[at:], '\n'); end >= 0 {
+		return at + end + 1
+	}
+	return len(text)
+}
+
+var upToEmptyLine = regexp.MustCompile(`(?ms)\A.*^[ \t\r]*\n`)
+
+// attachedAt takes the lines above an item, and returns where those start that no empty line parts from it.
+func attachedAt(above string) int { return len(upToEmptyLine.FindString(above)) }
 
 func (s *scanner) skipFiller() (next int) {
 	s.at += len(filler.FindString(s.text[s.at:]))
@@ -136,9 +161,9 @@ func (s *scanner) value(into *located, node *unstable.Node, start int) {
 	switch node.Kind {
 	case unstable.Array:
 		into.kind = List
-		s.members(node, func(member *unstable.Node) { s.value(into.add(""), member, s.skipFiller()) })
+		s.members(into, node, func(member *unstable.Node) { s.value(into.add(""), member, s.skipFiller()) })
 	case unstable.InlineTable:
-		s.members(node, func(member *unstable.Node) { s.pair([]*located{into}, member) })
+		s.members(into, node, func(member *unstable.Node) { s.pair([]*located{into}, member) })
 	case unstable.String:
 		into.kind, into.text = Text, string(node.Data)
 		s.visit(node)
@@ -150,10 +175,16 @@ func (s *scanner) value(into *located, node *unstable.Node, start int) {
 }
 
 // members goes from an opening bracket to past the closing one.
-func (s *scanner) members(node *unstable.Node, each func(*unstable.Node)) {
+func (s *scanner) members(into *located, node *unstable.Node, each func(*unstable.Node)) {
+	skipGap := func() {
+		start := s.at
+		into.hasComment = strings.Contains(s.text[start:s.skipFiller()], "#") || into.hasComment
+	}
 	s.at++
 	for children := node.Children(); children.Next(); {
+		skipGap()
 		each(children.Node())
 	}
-	s.at = s.skipFiller() + 1
+	skipGap()
+	s.at++
 }

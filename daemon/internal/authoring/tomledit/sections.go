@@ -7,33 +7,44 @@ import (
 
 // table updates a table that headers or dotted keys make. The path has no step for a position in a list.
 func (e *editor) table(old *located, path []string, wanted Value) {
-	kept, before := map[string]bool{}, old
-	reorder := old.key == "" && path != nil && !keepsOrder(old, wanted) // in a row, the order of keys is that of columns
-	for _, member := range wanted.Members {
-		child := old.byKey[member.Key]
-		if kept[member.Key] = child != nil && !reorder && e.update(child, append(slices.Clip(path), member.Key), member.Value); !kept[member.Key] {
-			e.insert(old, before, path, member)
-		} else if lastLine(child, path) >= 0 {
-			before = child
+	p, after, latest := pair(old, wanted), lastLine(old, path), -1
+	isRow := old.key == "" && path != nil // the order of its keys is that of columns
+	if isRow {
+		after = &old.statements[0]
+	}
+	for i, member := range wanted.Members {
+		if p.partners[i] < 0 {
+			e.insert(old, after, path, member)
+			continue
+		}
+		child, own := old.children[p.partners[i]], e
+		moves := isRow && child.whole && p.partners[i] < latest
+		if moves {
+			own = &editor{text: e.text}
+		}
+		if !own.update(child, append(slices.Clip(path), member.Key), member.Value) {
+			p.taken[p.partners[i]] = false
+			e.insert(old, after, path, member)
+			continue
+		}
+		own.rename(child, member.Key)
+		if line := lastLine(child, path); moves {
+			e.replace(line.lines, "")
+			e.add(after.lines.end, own.render(line.lines))
+		} else if line != nil {
+			after, latest = line, p.partners[i]
 		}
 	}
-	for _, child := range old.children {
-		if !kept[child.key] {
-			e.remove(child)
+	for i, child := range old.children {
+		if !p.taken[i] {
+			e.removeKey(child)
 		}
 	}
-}
-
-// keepsOrder reports whether removing keys and adding others at the end gives the wanted order.
-func keepsOrder(old *located, wanted Value) bool {
-	stay := slices.DeleteFunc(slices.Clone(old.children), func(child *located) bool { return wanted.index(child.key) < 0 })
-	return slices.EqualFunc(stay, wanted.Members[:len(stay)], func(child *located, member Member) bool { return child.key == member.Key })
 }
 
 // update reports whether the value can be changed where it stands.
 func (e *editor) update(old *located, path []string, wanted Value) bool {
 	switch {
-	case old.value().equal(wanted):
 	case old.whole:
 		e.replace(old.at, e.respell(old, wanted))
 	case old.kind != wanted.Kind || (len(wanted.Members) == 0 && !hasHeader(old, path)):
@@ -43,7 +54,7 @@ func (e *editor) update(old *located, path []string, wanted Value) bool {
 	case slices.ContainsFunc(wanted.Members, func(m Member) bool { return m.Value.Kind != Table }):
 		return false
 	default:
-		e.tables(old, path, wanted.Members)
+		e.tables(old, path, wanted)
 	}
 	return true
 }
@@ -52,86 +63,112 @@ func hasHeader(table *located, path []string) bool {
 	return table.kind == Table && slices.ContainsFunc(table.statements, func(s statement) bool { return s.header && s.depth == len(path) })
 }
 
-// tables updates a list that [[headers]] make.
-func (e *editor) tables(list *located, path []string, wanted []Member) {
-	old, end := list.children, e.lineEnd(list.statements[len(list.statements)-1].end)
-	for len(old) > 0 && len(wanted) > 0 && old[len(old)-1].value().equal(wanted[len(wanted)-1].Value) {
-		end = e.extent(old[len(old)-1].statements[0]).start
-		old, wanted = old[:len(old)-1], wanted[:len(wanted)-1]
-	}
-	for i, table := range old {
-		if i < len(wanted) {
-			e.table(table, path, wanted[i].Value)
-		} else {
-			e.remove(table)
+// tables updates a list that [[headers]] make. An item that is moved or removed takes the comments directly above it along.
+func (e *editor) tables(list *located, path []string, wanted Value) {
+	p, latest := pair(list, wanted), -1
+	end := e.extents(list)[0].start
+	for i, member := range wanted.Members {
+		switch partner := p.partners[i]; {
+		case partner < 0:
+			e.addSection(end, section(path, member.Value, 2))
+		case partner > latest:
+			item := list.children[partner]
+			e.table(item, path, member.Value)
+			latest, end = partner, item.statements[len(item.statements)-1].lines.end
+		default:
+			item, own := list.children[partner], &editor{text: e.text}
+			own.table(item, path, member.Value)
+			for _, extent := range e.extents(item) {
+				e.addSection(end, own.render(extent))
+			}
+			p.taken[partner] = false
 		}
 	}
-	for _, member := range wanted[min(len(old), len(wanted)):] {
-		e.replace(span{end, end}, section(path, member.Value, 2))
+	for i, item := range list.children {
+		if !p.taken[i] {
+			e.remove(e.extents(item))
+		}
 	}
 }
 
-func (e *editor) remove(old *located) {
+// extents returns the lines of a value's statements. The comments between the lines of a section go with it.
+func (e *editor) extents(old *located) (spans []span) {
 	for i, s := range old.statements {
-		at := e.extent(s)
-		// Comments between the lines of a section go with it.
-		if first := old.statements[0]; i > 0 && first.header && !s.header {
-			at.start = e.lineEnd(old.statements[i-1].end)
+		switch {
+		case s.header:
+			spans = append(spans, e.withEmptyLine(s.lines))
+		case i > 0 && slices.ContainsFunc(old.statements[:i], func(s statement) bool { return s.header }):
+			spans[len(spans)-1].end = s.lines.end
+		default:
+			spans = append(spans, s.lines)
 		}
+	}
+	return spans
+}
+
+// withEmptyLine adds the one above, unless it sets a comment apart.
+func (e *editor) withEmptyLine(lines span) span {
+	if lines.start == 0 {
+		return lines
+	}
+	above := lineStart(e.text, lines.start-1)
+	if strings.TrimSpace(e.text[above:lines.start]) != "" ||
+		(above > 0 && strings.HasPrefix(strings.TrimSpace(e.text[lineStart(e.text, above-1):above]), "#")) {
+		return lines
+	}
+	return span{above, lines.end}
+}
+
+func (e *editor) remove(spans []span) {
+	for _, at := range spans {
 		e.replace(at, "")
 	}
 }
 
-// extent returns a statement's lines. A header takes the comments directly above it, and the empty line above those.
-func (e *editor) extent(s statement) span {
-	at := span{e.lineStart(s.start), e.lineEnd(s.end)}
-	for above := at.start; s.header && above > 0; {
-		line := e.text[e.lineStart(above-1):above]
-		above -= len(line)
-		if strings.TrimSpace(line) == "" {
-			return span{above, at.end}
-		} else if !strings.HasPrefix(strings.TrimSpace(line), "#") {
-			break
+// removeKey leaves the comments above the key, which may be a banner over those that follow too. An empty line keeps
+// them from being taken for the next key's own.
+func (e *editor) removeKey(old *located) {
+	spans, first := e.extents(old), old.statements[0]
+	if own := lineStart(e.text, first.start); first.lines.start < own && (old.whole || old.kind != List) {
+		spans[0].start = own
+		if next := spans[0].end; strings.TrimSpace(e.text[next:lineEnd(e.text, next)]) != "" {
+			e.replace(spans[0], "\n")
+			spans = spans[1:]
 		}
 	}
-	return at
+	e.remove(spans)
 }
 
-func (e *editor) lineStart(at int) int { return strings.LastIndexByte(e.text[:at], '\n') + 1 }
-func (e *editor) lineEnd(at int) int   { return at + strings.IndexByte(e.text[at:], '\n') + 1 }
-
-// lastLine returns the position of the last statement after which a key of the table at path can be written, or -1.
-func lastLine(under *located, path []string) int {
+// lastLine returns the last statement after which a key of the table at path can be written, or nil.
+func lastLine(under *located, path []string) *statement {
 	for i, s := range slices.Backward(under.statements) {
 		if s.depth <= len(path) {
-			return i
+			return &under.statements[i]
 		}
 	}
-	return -1
+	return nil
 }
 
-// insert adds a key after the last line of before, which is the table or in it. A table at the top, or a node, gets a section.
-func (e *editor) insert(table, before *located, path []string, member Member) {
-	full, last := append(slices.Clip(path), member.Key), lastLine(before, path)
-	add := func(at int, text string) { e.replace(span{at, at}, text) }
+// insert adds a key to a table, after one of its lines if it has any. A table at the top, or a node, gets a section.
+func (e *editor) insert(table *located, after *statement, path []string, member Member) {
+	full := append(slices.Clip(path), member.Key)
 	switch wantsSection := member.Value.Kind == Table && (path == nil || slices.Equal(path, []string{"nodes"})); {
 	case wantsSection && path == nil && member.Key != "nodes":
-		add(e.firstSection(table), section(full, member.Value, 1))
+		e.addSection(e.firstSection(table), section(full, member.Value, 1))
 	case wantsSection:
-		add(len(e.text), section(full, member.Value, 1))
-	case last >= 0:
-		s := before.statements[last]
-		add(e.lineEnd(s.end), dotted(full[s.depth:]...)+" = "+member.Value.String()+"\n")
+		e.addSection(len(e.text), section(full, member.Value, 1))
+	case after != nil:
+		e.add(after.lines.end, dotted(full[after.depth:]...)+" = "+member.Value.String()+"\n")
 	case path == nil:
-		add(e.firstSection(table), Value{}.spell(member)+"\n")
+		e.add(e.firstSection(table), Value{}.spell(member)+"\n")
 	default:
 		// Only the headers of tables under it make it, so it needs one of its own.
-		at := e.lineEnd(table.statements[len(table.statements)-1].end)
+		at := table.statements[len(table.statements)-1].lines.end
 		header := section(path, Value{}, 1)
 		opened := slices.IndexFunc(e.splices, func(s splice) bool { return s.start == at && strings.HasPrefix(s.text, header) })
 		if opened < 0 {
 			opened = len(e.splices)
-			add(at, header)
+			e.addSection(at, header)
 		}
 		e.splices[opened].text += Value{}.spell(member) + "\n"
 	}
@@ -139,7 +176,7 @@ func (e *editor) insert(table, before *located, path []string, member Member) {
 
 func (e *editor) firstSection(root *located) int {
 	if at := slices.IndexFunc(root.statements, func(s statement) bool { return s.header }); at >= 0 {
-		return e.extent(root.statements[at]).start
+		return e.withEmptyLine(root.statements[at].lines).start
 	}
 	return len(e.text)
 }

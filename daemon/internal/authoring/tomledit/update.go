@@ -2,10 +2,8 @@
 package tomledit
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/weft/weft/internal/charset"
@@ -35,58 +33,11 @@ func endsLinesWithReturns(text string) bool {
 	return lines > 0 && lines == strings.Count(text, "\r\n")
 }
 
-// Update returns a text that says what wanted does, and differs from the given one only where it must.
-// It also returns what [Parse] makes of that text, whose keys may be in another order.
-func Update(text string, wanted Value) (string, Value, error) {
-	return change(text, func(e *editor, root *located) Value {
-		e.table(root, nil, wanted)
-		return wanted
-	})
-}
-
-// Set gives one path a value.
-func Set(text string, path []string, value Value) (string, error) {
-	document, err := Parse(text)
-	if err != nil {
-		return "", err
-	}
-	text, _, err = Update(text, document.With(path, value))
-	return text, err
-}
-
-// Rename changes the last key of a path wherever it is written, so that what is under it stays in place.
-// It returns what [Update] does.
-func Rename(text string, path []string, key string) (string, Value, error) {
-	return change(text, func(e *editor, root *located) Value {
-		renamed := root
-		for _, step := range path {
-			if renamed = renamed.byKey[step]; renamed == nil {
-				return root.value()
-			}
-		}
-		for _, mention := range renamed.mentions {
-			e.replace(mention, dotted(key))
-		}
-		renamed.key = key
-		return root.value()
-	})
-}
-
-// editor gathers changes to parts of one text.
-type editor struct {
-	text    string
-	splices []splice
-}
-
-type splice struct {
-	span
-	text string
-}
-
-func (e *editor) replace(at span, text string) { e.splices = append(e.splices, splice{at, text}) }
-
-// change reads its own result, so that a layout that it does not foresee is refused and never garbled.
-func change(original string, edit func(*editor, *located) (wanted Value)) (string, Value, error) {
+// Update returns a text that says what wanted does, and differs from the given one only where it must. It also returns
+// what [Parse] makes of that text, whose keys may be in another order.
+//
+// It reads its own result, so that a layout that it does not foresee is refused and never garbled.
+func Update(original string, wanted Value) (string, Value, error) {
 	e := &editor{text: Plain(original)}
 	if e.text != "" && !strings.HasSuffix(e.text, "\n") {
 		e.text += "\n"
@@ -95,11 +46,14 @@ func change(original string, edit func(*editor, *located) (wanted Value)) (strin
 	if err != nil {
 		return "", Value{}, fmt.Errorf("the file is not valid TOML: %w", err)
 	}
-	wanted := edit(e, root)
+	e.table(root, nil, wanted)
 	if len(e.splices) == 0 {
 		return original, root.value(), nil
 	}
-	edited := e.result()
+	edited := e.render(span{0, len(e.text)})
+	if !strings.HasPrefix(e.text, "\n") {
+		edited = strings.TrimPrefix(edited, "\n")
+	}
 	var got Value
 	if root, err = scan(edited); err == nil {
 		got = root.value()
@@ -116,22 +70,12 @@ func change(original string, edit func(*editor, *located) (wanted Value)) (strin
 	return edited, got, nil
 }
 
-func (e *editor) result() string {
-	slices.SortStableFunc(e.splices, func(a, b splice) int {
-		// Keys that are added at one place must come before the sections that are, or they would fall into those.
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end), cmp.Compare(a.opensSection(), b.opensSection()))
-	})
-	var text strings.Builder
-	at := 0
-	for _, s := range e.splices {
-		text.WriteString(e.text[at:max(at, s.start)] + s.text)
-		at = max(at, s.end)
+// Set gives one path a value.
+func Set(text string, path []string, value Value) (string, error) {
+	document, err := Parse(text)
+	if err != nil {
+		return "", err
 	}
-	text.WriteString(e.text[at:])
-	if strings.HasPrefix(e.text, "\n") {
-		return text.String()
-	}
-	return strings.TrimPrefix(text.String(), "\n")
+	text, _, err = Update(text, document.With(path, value))
+	return text, err
 }
-
-func (s splice) opensSection() int { return strings.Count(s.text[:min(2, len(s.text))], "\n[") }

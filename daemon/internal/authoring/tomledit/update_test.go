@@ -45,7 +45,12 @@ func valueOf(t testing.TB, written string) Value {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return document.Members[0].Value
+	var given Value // as a client gives it, with no trace of the text that it came from
+	encoded, _ := json.Marshal(document.Members[0].Value)
+	if err := json.Unmarshal(encoded, &given); err != nil {
+		t.Fatal(err)
+	}
+	return given
 }
 
 func TestOnlyWhatIsConcernedChanges(t *testing.T) {
@@ -53,7 +58,7 @@ func TestOnlyWhatIsConcernedChanges(t *testing.T) {
 	for _, c := range []struct{ path, value, old, now string }{
 		{"nodes/a/type", `"y"`, `=  "x"   #`, `=  "y"   #`},
 		{"nodes/a/rows/0/n", "2", "1.50", "2"},
-		{"nodes/a/rows", "[]", "[ # all of them\n" + first + second + "]", "[]"},
+		{"nodes/a/rows", "[]", first + second, ""},
 		{"nodes/a/rows", "[{n=0x10}, {n=1.50}]", first + second, second + first},
 		{"nodes/a/rows", "[{n=1.50}, 7, {n=0x10}]", first, first + "  7,\n"},
 		{"nodes/a/rows/0", "", first, ""},
@@ -73,7 +78,9 @@ func TestOnlyWhatIsConcernedChanges(t *testing.T) {
 		{"test/0", "", "\n[[test]]\nx = 1\ny = 2\n", ""},
 		{"nodes/b c/retry/attempts", "", "attempts = 2, ", ""},
 		{"nodes/b c/retry/delay", "", `, delay = '1s'`, ""},
-		{"nodes/a", "", sample[strings.Index(sample, "\n# About a"):strings.Index(sample, "\n# About b")], ""},
+		{"nodes/a", "", sample[strings.Index(sample, "[nodes.a]"):strings.Index(sample, "\n# About b")], ""},
+		{"test/1", "", "\n# Later.\n[[test]]\nx = 2026-01-01 10:00:00\n", ""},
+		{"test/0", "{y=2, x=1}", "x = 1\ny = 2\n", "y = 2\nx = 1\n"},
 	} {
 		for _, saved := range []func(string) string{
 			func(text string) string { return text },
@@ -93,10 +100,12 @@ func TestOnlyWhatIsConcernedChanges(t *testing.T) {
 }
 
 func TestARenamedKeyKeepsItsPlace(t *testing.T) {
-	if got, _, err := Rename(sample, []string{"nodes", "a"}, "a z"); got != strings.ReplaceAll(sample, "[nodes.a", `[nodes."a z"`) {
+	document, _ := Parse(sample)
+	renamed, _ := document.Renamed([]string{"nodes", "a"}, "a z")
+	if got, _, err := Update(sample, renamed); got != strings.ReplaceAll(sample, "[nodes.a", `[nodes."a z"`) {
 		t.Error(got, err)
 	}
-	if got, _, err := Rename(sample, []string{"nodes", "a"}, "b c"); err == nil {
+	if got, err := document.Renamed([]string{"nodes", "a"}, "b c"); err == nil {
 		t.Error(got)
 	}
 }

@@ -24,12 +24,20 @@ type Value struct {
 	Kind    Kind
 	Text    string // a text's content, or a literal as it is written
 	Members []Member
+
+	traced  bool     // its members have their Was, so one that has none is new
+	removed []Member // a key that is set again takes its old place back
 }
 
 // Member is an entry of a table, or of a list, where it has no key.
 type Member struct {
 	Key   string
 	Value Value
+	// Was is its position, from 1, in the text that it was read from, or 0. [Update] keeps a member's lines and comments
+	// by this, whatever has become of its key, its value and its place. So a value must not pass from one text to another.
+	Was int
+	// HasComment means that the text has one above it, beside it, or between its brackets.
+	HasComment bool
 }
 
 // TextValue returns a text.
@@ -58,7 +66,7 @@ func (v Value) Get(path ...string) (_ Value, found bool) {
 // With returns a copy that has a value at a path. A step that leads nowhere makes a table.
 func (v Value) With(path []string, value Value) Value {
 	if len(path) == 0 {
-		return value
+		return value.inPlaceOf(v)
 	}
 	at := v.index(path[0])
 	if at < 0 && v.Kind != Table {
@@ -66,10 +74,23 @@ func (v Value) With(path []string, value Value) Value {
 	}
 	v.Members = slices.Clone(v.Members)
 	if at < 0 {
-		at, v.Members = len(v.Members), append(v.Members, Member{Key: path[0]})
+		at = v.add(path[0])
 	}
 	v.Members[at].Value = v.Members[at].Value.With(path[1:], value)
 	return v
+}
+
+func (v *Value) add(key string) (at int) {
+	member, at := Member{Key: key}, len(v.Members)
+	if i := slices.IndexFunc(v.removed, func(m Member) bool { return m.Key == key && m.Was > 0 }); i >= 0 {
+		member.Was = v.removed[i].Was
+		v.removed = slices.Delete(slices.Clone(v.removed), i, i+1)
+		if next := slices.IndexFunc(v.Members, func(m Member) bool { return m.Was > member.Was }); next >= 0 {
+			at = next
+		}
+	}
+	v.Members = slices.Insert(v.Members, at, member)
+	return at
 }
 
 // Without returns a copy that has nothing at a path.
@@ -80,11 +101,56 @@ func (v Value) Without(path ...string) Value {
 	at := v.index(path[0])
 	v.Members = slices.Clone(v.Members)
 	if len(path) == 1 {
+		v.removed = append(slices.Clip(v.removed), v.Members[at])
 		v.Members = slices.Delete(v.Members, at, at+1)
 	} else {
 		v.Members[at].Value = v.Members[at].Value.Without(path[1:]...)
 	}
 	return v
+}
+
+// Renamed returns a copy in which the last key of a path is another.
+func (v Value) Renamed(path []string, key string) (Value, error) {
+	return v.changeMembers(path, Table, func(table *Value, at int) error {
+		if other := table.index(key); other >= 0 && other != at {
+			return fmt.Errorf("there is a key %q already", key)
+		}
+		table.Members[at].Key = key
+		return nil
+	})
+}
+
+// Moved returns a copy in which the item at a path has another position in its list.
+func (v Value) Moved(path []string, to int) (Value, error) {
+	return v.changeMembers(path, List, func(list *Value, at int) error {
+		if to >= len(list.Members) {
+			return fmt.Errorf("the list has no position %d", to)
+		}
+		item := list.Members[at]
+		list.Members = slices.Insert(slices.Delete(list.Members, at, at+1), to, item)
+		return nil
+	})
+}
+
+// Inserted returns a copy in which the list at a path has another item. It makes the list if there is none.
+func (v Value) Inserted(path []string, at int, item Value) (Value, error) {
+	list, found := v.Get(path...)
+	if (found && list.Kind != List) || at > len(list.Members) {
+		return v, fmt.Errorf("%s is no list with a position %d", dotted(path...), at)
+	}
+	list.Kind, list.Members = List, slices.Insert(slices.Clone(list.Members), at, Member{Value: item})
+	return v.With(path, list), nil
+}
+
+func (v Value) changeMembers(path []string, kind Kind, change func(holder *Value, at int) error) (Value, error) {
+	above := path[:max(0, len(path)-1)]
+	holder, _ := v.Get(above...)
+	if _, found := v.Get(path...); !found || len(path) == 0 || holder.Kind != kind {
+		return v, fmt.Errorf("%s is no %s", dotted(path...), map[Kind]string{Table: "key", List: "item of a list"}[kind])
+	}
+	holder.Members = slices.Clone(holder.Members)
+	err := change(&holder, holder.index(path[len(above)]))
+	return v.With(above, holder), err
 }
 
 // means reports whether two values differ at most in the order of their keys.

@@ -1,4 +1,5 @@
 const tokenKey = "weft.token";
+const noAnswer = "The daemon does not answer. Is weft serve still running?";
 
 class Refusal extends Error {
   constructor(
@@ -20,15 +21,24 @@ export function setToken(token?: string) {
   dispatchEvent(new Event("storage"));
 }
 
+/** Keeps a token only once the daemon has taken it. */
+export async function tryToken(token: string) {
+  const response = await fetch("/api/v1/catalog", { headers: { Authorization: `Bearer ${token}` } }).catch(() => {
+    throw new Error(noAnswer);
+  });
+  if (response.status === 401) throw new Error("That is not this daemon's token.");
+  setToken(token);
+}
+
 export async function send(method: string, path: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
   const response = await fetch(`/api/v1${path}`, {
     method,
     signal,
     keepalive: method === "DELETE", // it may be sent as the page closes
-    body: body === undefined ? undefined : JSON.stringify(body),
+    body: body === undefined || body instanceof Blob ? body : JSON.stringify(body),
     headers: { Authorization: `Bearer ${localStorage.getItem(tokenKey)}`, "Content-Type": "application/json" },
   }).catch((error) => {
-    throw signal?.aborted ? error : new Error("The daemon does not answer. Is weft serve still running?");
+    throw signal?.aborted ? error : new Error(noAnswer);
   });
   if (response.ok) return response;
   if (response.status === 401 && path !== "/signin") setToken();
@@ -38,6 +48,12 @@ export async function send(method: string, path: string, body?: unknown, signal?
 
 export async function call<T>(method: string, path: string, body?: unknown, signal?: AbortSignal): Promise<T> {
   return (await send(method, path, body, signal)).json();
+}
+
+/** Leaves out the parts that are empty. */
+export function query(parts: Record<string, string | undefined>) {
+  const text = new URLSearchParams(Object.entries(parts).flatMap(([key, value]) => (value ? [[key, value]] : [])));
+  return text.size ? `?${text}` : "";
 }
 
 export const workflowPath = (name: string, rest = "") => `/workflows/${encodeURIComponent(name)}${rest}`;

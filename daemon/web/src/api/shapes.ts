@@ -11,6 +11,7 @@ export interface Setting {
   default?: string;
   enum?: string[];
   code?: string;
+  names?: string;
   orText?: boolean;
   detected?: boolean;
   elem?: Setting;
@@ -24,6 +25,7 @@ export interface Spec {
   help: string;
   role: Role;
   firstWireIsRows?: boolean;
+  readsFiles?: boolean;
   inputs?: string[];
   ports?: string[];
   settings?: Setting[];
@@ -111,6 +113,9 @@ export interface Described {
 export type Edit =
   | { op: "set"; path: Path; value: Encoded }
   | { op: "delete"; path: Path }
+  | { op: "insert"; path: Path; to: number; value: Encoded }
+  | { op: "move"; path: Path; to: number }
+  | { op: "renameKey"; path: Path; name: string }
   | { op: "setForm"; path: Path; form: Form }
   | { op: "removeNode"; node: string }
   | { op: "renameNode"; node: string; name: string }
@@ -122,8 +127,9 @@ export type Edit =
 export interface Workflow {
   name: string;
   title: string;
-  schedule?: { cron: string };
-  triggers?: object;
+  schedule?: { cron: string; timezone: string };
+  triggers?: { webhook?: object; after?: { workflow: string }[] };
+  alert?: string;
   params?: { name: string; type: string }[];
   runnable: boolean;
   problem?: string;
@@ -133,13 +139,26 @@ export interface Workflow {
   waiting?: number;
   behind?: boolean;
   nextAt?: string;
+  /** Only in the list of all. */
   lastRun?: Run;
+  running?: Run;
+  outcome?: Run;
+  /** Only when it is asked for alone. */
+  source?: string;
 }
 
-type Status = "queued" | "running" | "succeeded" | "failed" | "cancelled" | "skipped" | "missed";
+export interface FolderEntry {
+  name: string;
+  isFolder?: boolean;
+  bytes: number;
+}
+
+export const statuses = ["queued", "running", "succeeded", "failed", "cancelled", "skipped", "missed"] as const;
+type Status = (typeof statuses)[number];
 
 /** A node's report, or while the run goes on its progress, which has no error or exceptions. */
 export interface NodeReport {
+  type: string;
   status: Status;
   rowsIn: number;
   rowsOut: number;
@@ -157,7 +176,9 @@ export interface NodeReport {
 export interface Run {
   id: string;
   status: Status;
+  workflow: string;
   startedBy: string;
+  scheduledAt: string;
   createdAt: string;
   startedAt?: string;
   endedAt?: string;

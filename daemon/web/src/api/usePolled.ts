@@ -3,7 +3,7 @@ import { messageOf, send } from "./client";
 
 /** Gets a path now, whenever `version` changes, and at an interval while the page is in view. No path gets nothing. */
 export function usePolled<T>(path: string | undefined, intervalMs: number, version = "") {
-  const [state, setState] = useState<{ value?: T; text?: string; error?: string }>({});
+  const [state, setState] = useState<{ path?: string; value?: T; text?: string; error?: string }>({});
   const [asked, setAsked] = useState(0);
   // biome-ignore lint/correctness/useExhaustiveDependencies: version and asked are there to start it again
   useEffect(() => {
@@ -12,9 +12,11 @@ export function usePolled<T>(path: string | undefined, intervalMs: number, versi
     const poll = async () => {
       try {
         const text = await (await send("GET", path, undefined, stop.signal)).text();
-        setState((old) => (old.text === text && !old.error ? old : { value: JSON.parse(text), text }));
+        setState((old) =>
+          old.path === path && old.text === text && !old.error ? old : { path, value: JSON.parse(text), text },
+        );
       } catch (error) {
-        if (!stop.signal.aborted) setState((old) => ({ ...old, error: messageOf(error) }));
+        if (!stop.signal.aborted) setState((old) => ({ ...(old.path === path && old), path, error: messageOf(error) }));
       }
     };
     void poll();
@@ -24,5 +26,6 @@ export function usePolled<T>(path: string | undefined, intervalMs: number, versi
       clearInterval(timer);
     };
   }, [path, intervalMs, version, asked]);
-  return { value: state.value, error: state.error, refresh: useCallback(() => setAsked((n) => n + 1), []) };
+  const { value, error } = state.path === path ? state : {};
+  return { value, error, refresh: useCallback(() => setAsked((n) => n + 1), []) };
 }

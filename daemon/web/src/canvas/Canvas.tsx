@@ -144,8 +144,10 @@ function Graph({ file, draft, positions, reports, trail, selected, onSelect, onC
         <div className="invitation">
           {!draft.document ? (
             <p>The file is not valid TOML. Mend it in the Text view.</p>
+          ) : readOnly ? (
+            <p>The workflow has no nodes.</p>
           ) : (
-            <button type="button" disabled={readOnly} onClick={() => onAdd()}>
+            <button type="button" onClick={() => onAdd()}>
               <Plus /> Add the first node
               <span className="help">Start with one that reads a table</span>
             </button>

@@ -2,7 +2,7 @@ import { Handle, type Node, type NodeProps, Position, useUpdateNodeInternals } f
 import { memo, useEffect, useRef } from "react";
 import type { NodeReport, Spec } from "../api/shapes";
 import { controlPorts, type DraftNode, dataPorts, mistakes } from "../editor/draft";
-import { causeOf } from "../runs/useRun";
+import { causeOf, resultOf } from "../runs/useRun";
 import { listOf } from "../toml/value";
 import { classes, count } from "../ui/format";
 import { TypeIcon } from "../ui/TypeIcon";
@@ -97,8 +97,6 @@ interface ResultProps {
 }
 
 function Result({ id, report, isSink, onPick }: ResultProps) {
-  // A sink's own output is only the one row that says what it did.
-  const rows = isSink ? `${count(report.rowsIn, "row")} in` : count(report.rowsOut, "row");
   const cause = causeOf(id, report);
   if (cause) {
     return (
@@ -121,8 +119,7 @@ function Result({ id, report, isSink, onPick }: ResultProps) {
       className={`result status ${raised && !report.error ? "raised" : report.status}`}
       title={report.error?.message}
     >
-      {report.status === "running" && "running · "}
-      {["running", "succeeded"].includes(report.status) ? rows : report.status}
+      {resultOf(report, isSink)}
       {raised > 0 && `, ${count(raised, "exception")}`}
     </span>
   );

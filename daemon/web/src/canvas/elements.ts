@@ -1,5 +1,5 @@
 // Turns a draft into what React Flow draws.
-import type { NodeReport, Spec } from "../api/shapes";
+import type { NodeReport, Spec, Wire } from "../api/shapes";
 import type { Trail } from "../data/trail";
 import { type Draft, isControl, specOf } from "../editor/draft";
 import { keyOf } from "../editor/selection";
@@ -39,9 +39,12 @@ export function lines({ draft, types, reports, trail }: Scene): WireEdge[] {
   return [...draft.nodes.values()].flatMap((node) => {
     const spec = specOf(types, node.type);
     const ordered = spec?.inputs?.length === 1 ? node.wires.filter((wire) => !isControl(wire)) : [];
-    return node.wires.flatMap((wire, position) => {
+    return node.wires.flatMap((wire) => {
       if (!draft.nodes.has(wire.from)) return [];
-      const id = keyOf({ node: node.id, wire: position });
+      const id = keyOf({ node: node.id, wire: wire.key });
+      const isTwin = (other: Wire) =>
+        other.from === wire.from && other.port === wire.port && portOf(other, spec) === portOf(wire, spec);
+      const twins = node.wires.filter(isTwin);
       return {
         id,
         type: "wire",
@@ -52,7 +55,10 @@ export function lines({ draft, types, reports, trail }: Scene): WireEdge[] {
         ariaLabel: `Wire ${wire.handle} from ${wire.from} to ${node.id}`,
         animated: reports.get(wire.from)?.status === "running" && !isControl(wire),
         className: classes(isControl(wire) && "control", trail && (trail.has(id) ? "lit" : "dim")),
-        data: { label: ordered.includes(wire) ? `${ordered.indexOf(wire) + 1} · ${wire.handle}` : wire.handle },
+        data: {
+          bend: twins.indexOf(wire) - (twins.length - 1) / 2,
+          label: ordered.includes(wire) ? `${ordered.indexOf(wire) + 1} · ${wire.handle}` : wire.handle,
+        },
       };
     });
   });

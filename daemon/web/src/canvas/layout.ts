@@ -44,12 +44,16 @@ export function layOut(draft: Draft, types: Spec[]): Positions {
   );
 }
 
-function freePlace(positions: Positions, wanted: XYPosition) {
-  const place = { ...wanted };
-  const overlaps = (other: XYPosition) => Math.abs(other.x - place.x) < 200 && Math.abs(other.y - place.y) < 90;
-  while ([...positions.values()].some(overlaps)) place.y += step.y;
-  return place;
+/** Returns how far down some places must move, together, to be clear of every node. */
+export function shiftToFree(positions: Positions, wanted: XYPosition[]) {
+  let down = 0;
+  const overlaps = (other: XYPosition) =>
+    wanted.some(({ x, y }) => Math.abs(other.x - x) < 200 && Math.abs(other.y - y - down) < 90);
+  while ([...positions.values()].some(overlaps)) down += step.y;
+  return down;
 }
+
+const freePlace = (positions: Positions, { x, y }: XYPosition) => ({ x, y: y + shiftToFree(positions, [{ x, y }]) });
 
 /** Returns a free place some columns right of a node, or with no node in the first column. */
 export function placeBeside(positions: Positions, id: string | undefined, columns = 1) {

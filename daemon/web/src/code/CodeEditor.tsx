@@ -14,6 +14,7 @@ import { EditorView, keymap, lineNumbers, placeholder as showPlaceholder, toolti
 import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import type { Remark } from "../api/shapes";
 import { classes } from "../ui/format";
+import { changesBetween } from "./changes";
 import { complete } from "./completions";
 import { highlighting } from "./languages";
 import type { Scope } from "./scope";
@@ -27,13 +28,28 @@ interface Props {
   /** Absent while the text has not been checked, which leaves the underlines as they are. */
   remarks?: Remark[];
   readOnly: boolean;
+  /** Where the cursor is to go, each time that this is another object. Both count from 1. */
+  goTo?: { line: number; column: number };
+  /** Takes the place of the editor's own history. */
+  steps?: { undo: () => void; redo: () => void };
   onChange: (value: string) => void;
 }
 
 const nonce = document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")?.content ?? "";
 const fromOutside = Annotation.define<boolean>();
 
-export function CodeEditor({ label, language, value, placeholder = "", scope, remarks, readOnly, onChange }: Props) {
+function stepKeys({ undo, redo }: NonNullable<Props["steps"]>) {
+  return Object.entries({ "Mod-z": undo, "Mod-Shift-z": redo, "Mod-y": redo }).map(([key, step]) => ({
+    key,
+    run() {
+      step();
+      return true;
+    },
+  }));
+}
+
+export function CodeEditor(props: Props) {
+  const { label, language, value, placeholder = "", scope, remarks, readOnly, goTo, steps, onChange } = props;
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(undefined);
   const isShort = language === "expression";
@@ -61,7 +77,7 @@ export function CodeEditor({ label, language, value, placeholder = "", scope, re
           { key: "Tab", run: acceptCompletion },
           { key: "Enter", run: () => isShort },
         ]),
-        keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap]),
+        keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...(steps ? stepKeys(steps) : historyKeymap)]),
         autocompletion({ override: [(context) => completions(context)], icons: false }),
         tooltips({ position: "fixed" }),
         isShort ? [] : lineNumbers(),
@@ -69,18 +85,27 @@ export function CodeEditor({ label, language, value, placeholder = "", scope, re
         showPlaceholder(placeholder),
         highlighting(language),
         bracketMatching(),
-        history(),
+        steps ? [] : history(),
       ],
     });
     view.current = editor;
     return () => editor.destroy();
-  }, [label, language, placeholder, readOnly, isShort]);
+  }, [label, language, placeholder, readOnly, isShort, steps]);
 
   useLayoutEffect(() => {
-    const text = view.current?.state.doc.toString();
-    if (text === undefined || text === value.replaceAll("\r\n", "\n")) return;
-    view.current?.dispatch({ changes: { from: 0, to: text.length, insert: value }, annotations: fromOutside.of(true) });
+    const [text, wanted] = [view.current?.state.doc.toString(), value.replaceAll("\r\n", "\n")];
+    if (text === undefined || text === wanted) return;
+    view.current?.dispatch({ changes: changesBetween(text, wanted), annotations: fromOutside.of(true) });
   }, [value]);
+
+  useEffect(() => {
+    const editor = view.current;
+    if (!editor || !goTo) return;
+    const line = editor.state.doc.line(Math.max(1, Math.min(goTo.line, editor.state.doc.lines)));
+    const anchor = line.from + [...line.text].slice(0, Math.max(0, goTo.column - 1)).join("").length;
+    editor.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+    editor.focus();
+  }, [goTo]);
 
   const marks = remarks && JSON.stringify(remarks);
   useEffect(() => {

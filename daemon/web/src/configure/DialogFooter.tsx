@@ -1,15 +1,16 @@
 import { useCatalog } from "../api/catalog";
 import type { Remark } from "../api/shapes";
 import { sentence } from "../ui/format";
+import type { Trial } from "./useTrial";
 
 interface Props {
-  error?: string;
+  trial: Trial;
   remarks: Remark[];
   onCancel: () => void;
   onDone: () => void;
 }
 
-export function DialogFooter({ error, remarks: [first, ...others], onCancel, onDone }: Props) {
+export function DialogFooter({ trial: { error, cancel }, remarks: [first, ...others], onCancel, onDone }: Props) {
   const { readOnly } = useCatalog();
   return (
     <footer>
@@ -18,7 +19,13 @@ export function DialogFooter({ error, remarks: [first, ...others], onCancel, onD
           ? sentence(error)
           : first && sentence(first.message) + (others.length ? `, and ${others.length} more` : "")}
       </span>
-      <button type="button" onClick={onCancel}>
+      <button
+        type="button"
+        onClick={() => {
+          cancel();
+          onCancel();
+        }}
+      >
         {readOnly ? "Close" : "Cancel"}
       </button>
       {!readOnly && (

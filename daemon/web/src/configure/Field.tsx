@@ -1,14 +1,17 @@
 // The form that a spec's settings make.
 import { ArrowUp, Plus, X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
+import { useCatalog } from "../api/catalog";
 import type { Remark, Setting } from "../api/shapes";
-import { freeName, isList, isTable, listOf, type Path, renameKey, tableOf, type Value } from "../toml/value";
+import { FileButtons } from "../files/FileButtons";
+import { freeName, isList, isTable, isTypable, listOf, type Path, tableOf, type Value } from "../toml/value";
 import { sentence, words } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
 import { NameInput } from "../ui/NameInput";
 import { Segmented } from "../ui/Segmented";
 import { useSetting } from "./form";
 import { Input, type InputProps } from "./Input";
+import { NextTimes } from "./NextTimes";
 
 export function Labelled({ label, help, children }: { label: string; help?: string; children: ReactNode }) {
   return (
@@ -76,7 +79,8 @@ const anyValue: Setting = { kind: "value" };
 export function Control(props: InputProps) {
   const { setting, path, label } = props;
   const { value, set, remarks } = useSetting(path);
-  const written = isList(value) ? "list" : isTable(value) ? "map" : "value";
+  const otherForm = useRef<Value>(undefined); // kept for a change of mind
+  const written = isList(value) && !isTypable(value) ? "list" : isTable(value) ? "map" : "value";
   const kind = setting.orText && typeof value === "string" ? "text" : setting.kind === "value" ? written : setting.kind;
   const Nested = new Map([
     ["list", List],
@@ -91,7 +95,10 @@ export function Control(props: InputProps) {
           label={`Form of ${label}`}
           options={["Text", "Table"]}
           value={kind === "text" ? "Text" : "Table"}
-          onChange={(form) => set(form === "Text" ? "" : new Map())}
+          onChange={(form) => {
+            set(otherForm.current ?? (form === "Text" ? "" : blank(setting)));
+            otherForm.current = value;
+          }}
         />
       )}
       {Nested ? (
@@ -99,43 +106,43 @@ export function Control(props: InputProps) {
       ) : (
         <Input {...props} setting={{ ...setting, kind }} stays={props.stays || setting.orText} />
       )}
+      <FileButtons setting={setting} path={path} />
       <Remarks remarks={remarks} />
     </div>
   );
 }
 
 function List({ setting: { elem = anyValue }, path, label, stays }: InputProps) {
-  const { value, set } = useSetting(path);
+  const { value, set, insert, remove, move } = useSetting(path);
   const items = listOf(value);
   if (typeof value === "string") return <Input setting={{ kind: "text" }} path={path} label={label} />;
   if (isTable(value)) return <Entries setting={anyValue} path={path} label={label} stays={stays} />;
   return (
     <>
-      {items.map((item, i) => (
+      {items.map((_, i) => (
         <div key={i} className="entry">
           <Control setting={elem} path={[...path, String(i)]} label={`${label} ${i + 1}`} stays />
           <IconButton
             icon={ArrowUp}
             label={`Move ${label} ${i + 1} up`}
             disabled={i === 0}
-            onClick={() => set(items.toSpliced(i, 1).toSpliced(i - 1, 0, item))}
+            onClick={() => move(i, i - 1)}
           />
           <IconButton
             icon={X}
             label={`Remove ${label} ${i + 1}`}
-            onClick={() => set(items.length > 1 || stays ? items.toSpliced(i, 1) : undefined)}
+            onClick={() => (items.length > 1 || stays ? remove(i) : set())}
           />
         </div>
       ))}
-      <AddButton label={`Add to ${label}`} onClick={() => set([...items, blank(elem)])} />
+      <AddButton label={`Add to ${label}`} onClick={() => insert(blank(elem))} />
     </>
   );
 }
 
 function Entries({ setting: { elem = anyValue }, path, label, stays }: InputProps) {
-  const { value, set } = useSetting(path);
+  const { value, set, setIn, rename } = useSetting(path);
   const entries = tableOf(value);
-  const without = (key: string) => new Map([...entries].filter(([other]) => other !== key));
   return (
     <>
       {[...entries.keys()].map((key, i) => (
@@ -143,26 +150,20 @@ function Entries({ setting: { elem = anyValue }, path, label, stays }: InputProp
           <NameInput
             label={`Name ${i + 1} in ${label}`}
             value={key}
-            onCommit={(name) => name && !entries.has(name) && set(renameKey(entries, key, name))}
+            problem={(name) => (name ? entries.has(name) && `There is a ${name} already` : "It needs a name")}
+            onCommit={(name) => rename(key, name)}
           />
           <Control setting={elem} path={[...path, key]} label={`Value ${i + 1} in ${label}`} stays />
           <IconButton
             icon={X}
             label={`Remove ${key}`}
-            onClick={() => set(entries.size > 1 || stays ? without(key) : undefined)}
+            onClick={() => (entries.size > 1 || stays ? setIn([key]) : set())}
           />
         </div>
       ))}
       <AddButton
         label={`Add to ${label}`}
-        onClick={() =>
-          set(
-            new Map(entries).set(
-              freeName("name", (key) => entries.has(key)),
-              blank(elem),
-            ),
-          )
-        }
+        onClick={() => setIn([freeName("name", (key) => entries.has(key))], blank(elem))}
       />
     </>
   );
@@ -176,6 +177,7 @@ function Group({ setting, path, label, stays }: InputProps) {
     <div className="entry">
       <fieldset aria-label={label}>
         <Fields settings={setting.fields ?? []} path={path} first={3} />
+        {path.join() === "schedule" && <NextTimes schedule={value} />}
       </fieldset>
       {optional && <IconButton icon={X} label={`Remove ${label}`} onClick={() => set()} />}
     </div>
@@ -183,6 +185,7 @@ function Group({ setting, path, label, stays }: InputProps) {
 }
 
 export function AddButton({ label, text = "Add", onClick }: { label?: string; text?: string; onClick: () => void }) {
+  if (useCatalog().readOnly) return null;
   return (
     <button type="button" className="add" aria-label={label} onClick={onClick}>
       <Plus /> {text}

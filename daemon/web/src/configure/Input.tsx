@@ -3,7 +3,7 @@ import { useCatalog } from "../api/catalog";
 import type { Setting } from "../api/shapes";
 import { CodeEditor } from "../code/CodeEditor";
 import type { Scope } from "../code/scope";
-import { fromTyped, isNumber, Literal, type Path, textOf, toTyped } from "../toml/value";
+import { fingerprint, fromTyped, isNumber, Literal, type Path, textOf, toTyped } from "../toml/value";
 import { Choice } from "../ui/Choice";
 import { useSetting } from "./form";
 
@@ -31,8 +31,12 @@ export function Input({ setting, path, label, stays, reads }: InputProps) {
   const [isLong, setLong] = useState(["description", "body", "system", "csv"].includes(setting.name ?? ""));
   if (!isLong && textOf(value).includes("\n")) setLong(true);
   const { kind, code, enum: choices } = setting;
-  const text = kind === "value" ? toTyped(value) : textOf(value);
+  // A list has many spellings, and must not be spelt anew under the cursor.
+  const [lastTyped, setLastTyped] = useState<string>();
+  const isAsTyped = lastTyped !== undefined && fingerprint(fromTyped(lastTyped)) === fingerprint(value);
+  const text = kind !== "value" ? textOf(value) : isAsTyped ? lastTyped : toTyped(value);
   const change = (typed: string) => {
+    setLastTyped(typed);
     if (typed === "") set(stays ? "" : undefined);
     else if (kind === "value") set(fromTyped(typed));
     else set((kind === "int" || kind === "number") && isNumber(typed) ? new Literal(typed) : typed);

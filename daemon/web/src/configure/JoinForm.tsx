@@ -8,6 +8,7 @@ import { IconButton } from "../ui/IconButton";
 import { Segmented } from "../ui/Segmented";
 import { AddButton, Control, Fields, Labelled, Remarks } from "./Field";
 import { useSetting } from "./form";
+import { sharedKeys } from "./keyGuess";
 import { OutputFields, type Side, sides } from "./OutputFields";
 
 const joinTypes = new Map([
@@ -33,9 +34,13 @@ export function JoinForm({ settings, path, pending }: { settings: Setting[]; pat
   const chosen = textOf(type.value) || "inner";
   const pairs = listOf(keys.value).length ? listOf(keys.value) : [""];
   // An empty key would be a mistake, and a join with a test may have none.
-  const setPairs = (all: readonly Value[]) => keys.set(all.length > 1 || all[0] ? all : undefined);
+  const setPair = (at: number, pair?: Value) => {
+    if (pairs.length === 1) keys.set(pair ? [pair] : undefined);
+    else if (pair === undefined) keys.remove(at);
+    else keys.setIn([String(at)], pair);
+  };
   const [left = [], right = []] = sides.map((side) => keys.scope.tables.get(side)?.map((column) => column.name));
-  const shared = left.filter((name) => right.includes(name) && !pairs.includes(name));
+  const shared = sharedKeys(left, right).filter((name) => !pairs.includes(name));
   return (
     <>
       <Labelled label="Join type" help={joinTypes.get(chosen)}>
@@ -46,12 +51,7 @@ export function JoinForm({ settings, path, pending }: { settings: Setting[]; pat
         help="Each side is a column or an expression, such as lower(email). Rows match when every pair does."
       >
         {pairs.map((pair, i) => (
-          <KeyPair
-            key={i}
-            path={[...path, "keys", String(i)]}
-            pair={pair}
-            onChange={(pair) => setPairs(pair === undefined ? pairs.toSpliced(i, 1) : pairs.with(i, pair))}
-          />
+          <KeyPair key={i} path={[...path, "keys", String(i)]} pair={pair} onChange={(pair) => setPair(i, pair)} />
         ))}
         <Remarks remarks={keys.remarks} />
         <div className="row wrap">

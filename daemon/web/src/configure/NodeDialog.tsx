@@ -5,6 +5,8 @@ import type { Scope } from "../code/scope";
 import { type DraftNode, isControl, specOf } from "../editor/draft";
 import type { OpenFile } from "../editor/OpenFile";
 import { useColumnCheck } from "../editor/useColumnCheck";
+import { useWorkspace } from "../editor/workspace";
+import { StaticData } from "../sheet/StaticData";
 import { get, type Path, tableOf } from "../toml/value";
 import { Dialog } from "../ui/Dialog";
 import { TypeIcon } from "../ui/TypeIcon";
@@ -17,7 +19,6 @@ import { JoinForm } from "./JoinForm";
 import { MergeSlot } from "./MergeSlot";
 import { NodeRows } from "./NodeRows";
 import { Operations } from "./Operations";
-import { StaticData } from "./StaticData";
 import { UnionForm } from "./UnionForm";
 import { useColumns } from "./useColumns";
 import { useTrial } from "./useTrial";
@@ -33,10 +34,12 @@ interface Props {
 export function NodeDialog({ file, node, onRenamed, onClose }: Props) {
   const { types, functions, readOnly } = useCatalog();
   const path = ["nodes", node.id];
-  const trial = useTrial(file);
-  const check = useColumnCheck(file.name, trial.draft);
-  const { tables, pending } = useColumns(file.name, check, node);
   const [id, setId] = useState(node.id);
+  const name = id.trim();
+  const trial = useTrial(file, name === node.id ? [] : [{ op: "renameNode", node: node.id, name }]);
+  const workspace = useWorkspace();
+  const check = useColumnCheck(workspace, trial.draft);
+  const { tables, pending } = useColumns(workspace, check, node);
   const spec = specOf(types, node.type);
   const settings = spec?.settings ?? [];
   const columns = [...new Map([...tables.values()].flat().map((column) => [column.name, column])).values()];
@@ -53,10 +56,10 @@ export function NodeDialog({ file, node, onRenamed, onClose }: Props) {
   }
 
   async function done() {
-    const name = id.trim();
-    if (!(await trial.apply(name === node.id ? [] : [{ op: "renameNode", node: node.id, name }]))) return;
+    if (!(await trial.apply())) return false;
     onRenamed(name);
     onClose();
+    return true;
   }
 
   const ownForms = new Map([
@@ -66,7 +69,12 @@ export function NodeDialog({ file, node, onRenamed, onClose }: Props) {
     ["static-data", <StaticData key="static-data" {...{ settings, path }} />],
   ]);
   return (
-    <Dialog label={`Configure ${node.id}`} className="configure" onClose={done}>
+    <Dialog
+      label={`Configure ${node.id}`}
+      className="configure"
+      onClose={done}
+      onSave={async () => (await done()) && file.save()}
+    >
       <header>
         <TypeIcon spec={spec} form={node.form?.kind} />
         <input
@@ -106,10 +114,10 @@ export function NodeDialog({ file, node, onRenamed, onClose }: Props) {
             </fieldset>
           </div>
         </FormContext>
-        <NodeRows workflow={file.name} draft={trial.draft} node={node} />
+        <NodeRows draft={trial.draft} node={node} />
       </div>
       <DialogFooter
-        error={trial.error}
+        trial={trial}
         remarks={check.draft.nodes.get(node.id)?.remarks ?? []}
         onCancel={onClose}
         onDone={done}

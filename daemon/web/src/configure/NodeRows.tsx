@@ -6,7 +6,7 @@ import { Segmented } from "../ui/Segmented";
 const output = "";
 
 /** A node's wires and its output. While its settings have a mistake, the output is that of the last ones that had none. */
-export function NodeRows({ workflow, draft, node }: { workflow: string; draft: Draft; node: DraftNode }) {
+export function NodeRows({ draft, node }: { draft: Draft; node: DraftNode }) {
   const wires = node.wires.filter((wire) => !isControl(wire));
   const isValid = mistakes(draft.nodes.get(node.id)?.remarks ?? []).length === 0;
   const [lastValid, setLastValid] = useState<Draft>();
@@ -33,7 +33,7 @@ export function NodeRows({ workflow, draft, node }: { workflow: string; draft: D
     );
   }
   return (
-    <RowsView key={target} workflow={workflow} draft={lastValid ?? draft} target={target}>
+    <RowsView key={target} draft={lastValid ?? draft} target={target}>
       {tabs}
       {!wire && !isValid && <span className="badge warning">Before the mistake</span>}
     </RowsView>

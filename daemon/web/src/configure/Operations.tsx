@@ -2,20 +2,20 @@ import { ArrowDown, ArrowUp, X } from "lucide-react";
 import { useState } from "react";
 import { useCatalog } from "../api/catalog";
 import { specOf } from "../editor/draft";
-import { get, listOf, makeTable, type Path, textOf, type Value } from "../toml/value";
+import { get, listOf, makeTable, type Path, textOf } from "../toml/value";
 import { IconButton } from "../ui/IconButton";
 import { AddButton, Fields, Remarks } from "./Field";
 import { useSetting } from "./form";
 
 export function Operations({ path }: { path: Path }) {
-  const { types } = useCatalog();
-  const { value, set, remarks } = useSetting(path);
+  const { types, readOnly } = useCatalog();
+  const { value, set, insert, remove, move: moveItem, remarks } = useSetting(path);
   const [chosen, setChosen] = useState("formula");
   // Counts reorderings, so that an editor's undo history does not pass to another operation.
   const [arrangement, setArrangement] = useState(0);
   const operations = listOf(value);
-  const arrange = (all: readonly Value[]) => {
-    set(all.length ? all : undefined);
+  const arrange = (change: () => void) => {
+    change();
     setArrangement(arrangement + 1);
   };
   return (
@@ -23,7 +23,7 @@ export function Operations({ path }: { path: Path }) {
       <span className="help">Steps that run after the node's own work, in order.</span>
       {operations.map((operation, i) => {
         const type = textOf(get(operation, ["type"]));
-        const move = (to: number) => arrange(operations.toSpliced(i, 1).toSpliced(to, 0, operation));
+        const move = (to: number) => arrange(() => moveItem(i, to));
         return (
           <fieldset key={`${arrangement} ${i}`} aria-label={`Operation ${i + 1}`}>
             <div className="row">
@@ -35,14 +35,18 @@ export function Operations({ path }: { path: Path }) {
                 disabled={i === operations.length - 1}
                 onClick={() => move(i + 1)}
               />
-              <IconButton icon={X} label="Remove" onClick={() => arrange(operations.toSpliced(i, 1))} />
+              <IconButton
+                icon={X}
+                label="Remove"
+                onClick={() => arrange(() => (operations.length > 1 ? remove(i) : set()))}
+              />
             </div>
             <Fields settings={specOf(types, type)?.settings ?? []} path={[...path, String(i)]} first={1} />
           </fieldset>
         );
       })}
       <Remarks remarks={remarks} />
-      <div className="row">
+      <div className="row" hidden={readOnly}>
         <select
           className="narrow"
           aria-label="Type of the new operation"
@@ -55,7 +59,7 @@ export function Operations({ path }: { path: Path }) {
               <option key={type}>{type}</option>
             ))}
         </select>
-        <AddButton text="Add operation" onClick={() => set([...operations, makeTable({ type: chosen })])} />
+        <AddButton text="Add operation" onClick={() => insert(makeTable({ type: chosen }))} />
       </div>
     </div>
   );

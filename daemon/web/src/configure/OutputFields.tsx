@@ -6,6 +6,11 @@ export const sides = ["left", "right"] as const;
 export type Side = (typeof sides)[number];
 
 const fold = (name: string) => name.trim().toLowerCase();
+const wordsOf = (text: string) =>
+  ` ${fold(text)
+    .replace(/[^\p{L}\p{N}_]+/gu, " ")
+    .trim()} `;
+const mentions = (expression: string, name: string) => wordsOf(expression).includes(wordsOf(name));
 const read = (entry: Value | undefined, key: string) => textOf(get(entry, [key]));
 const outputName = (entry: Value) => fold(read(entry, "rename") || read(entry, "field"));
 
@@ -20,7 +25,7 @@ interface Props {
 
 /** A join's columns. Until one is changed the file lists none, which stands for all of them. */
 export function OutputFields({ path, keys, keepsLeft, onlyLeft, pending }: Props) {
-  const { value, set, scope } = useSetting(path);
+  const { value, set, insert, remove, scope } = useSetting(path);
   const own = (onlyLeft ? ["left"] : sides).flatMap((side) =>
     (scope.tables.get(side) ?? []).map(({ name, type }) => ({ side, field: name, type })),
   );
@@ -29,9 +34,12 @@ export function OutputFields({ path, keys, keepsLeft, onlyLeft, pending }: Props
   const plainKeys = keys.filter((key) => has("left", key.left) && has("right", key.right));
   const isSharedKey = (name: string) =>
     plainKeys.some((key) => fold(key.left) === fold(name) && fold(key.right) === fold(name));
-  // A pair of plain keys can be read from either side, which keeps the key of a row that has no match.
+  // A key can be read from either side, which keeps it in a row that has no match.
+  const isKey = (name: string) =>
+    plainKeys.some((key) => fold(key.left) === fold(name)) ||
+    (has("left", name) && has("right", name) && keys.some((key) => sides.every((side) => mentions(key[side], name))));
   const either = own
-    .filter(({ side, field }) => side === "left" && plainKeys.some((key) => fold(key.left) === fold(field)))
+    .filter(({ side, field }) => side === "left" && isKey(field))
     .map((column) => ({ ...column, side: "either" }));
   const columns = [...either, ...own];
   const isDefault = listOf(value).length === 0;
@@ -53,6 +61,11 @@ export function OutputFields({ path, keys, keepsLeft, onlyLeft, pending }: Props
   });
   const names = entries.map(outputName);
   const clashes = (at: number) => names.some((name, other) => name === names[at] && other !== at);
+  function keepFirstOfEach() {
+    const whole = (entry: Value, at: number) =>
+      clashes(at) && isKey(read(entry, "field")) ? (put(entry, ["side"], "either") ?? entry) : entry;
+    set(entries.map(whole).filter((_, at) => names.indexOf(names[at] ?? "") === at));
+  }
 
   if (rows.length === 0) {
     return (
@@ -84,11 +97,9 @@ export function OutputFields({ path, keys, keepsLeft, onlyLeft, pending }: Props
                     disabled={at >= 0 && entries.length === 1}
                     onChange={() => {
                       const after = Math.max(-1, ...rows.slice(0, i).map((row) => row.at));
-                      set(
-                        at >= 0
-                          ? entries.toSpliced(at, 1)
-                          : entries.toSpliced(after + 1, 0, makeTable({ side, field })),
-                      );
+                      if (isDefault) set(entries);
+                      if (at >= 0) remove(at);
+                      else insert(makeTable({ side, field }), after + 1);
                     }}
                   />
                   {field} <span className="help">{type}</span>
@@ -116,11 +127,7 @@ export function OutputFields({ path, keys, keepsLeft, onlyLeft, pending }: Props
           {isDefault
             ? `Left as it is, columns of the same name become one, and the right's cell wins on a match. ${keepsLeft ? "The left's follows in a last column, whose name ends in _left. " : ""}`
             : "Two columns cannot have the same name. Rename or untick one. "}
-          <button
-            type="button"
-            className="link"
-            onClick={() => set(entries.filter((_, at) => names.indexOf(names[at] ?? "") === at))}
-          >
+          <button type="button" className="link" onClick={keepFirstOfEach}>
             Keep the first of each
           </button>
         </span>

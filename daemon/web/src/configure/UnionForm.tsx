@@ -1,6 +1,8 @@
+import { useState } from "react";
 import type { Wire } from "../api/shapes";
 import { isControl } from "../editor/draft";
-import { get, type Path, put, tableOf, textOf } from "../toml/value";
+import { get, type Path, put, tableOf, textOf, type Value } from "../toml/value";
+import { Notice } from "../ui/Notice";
 import { Segmented } from "../ui/Segmented";
 import { Labelled, Remarks } from "./Field";
 import { useSetting } from "./form";
@@ -14,15 +16,19 @@ const policies = new Map([
 export function UnionForm({ path, wires }: { path: Path; wires: Wire[] }) {
   const policy = useSetting([...path, "columnPolicy"]);
   const renames = useSetting([...path, "columnRenames"]);
+  // The file may have renames only under the policy rename, so under another they wait here.
+  const [aside, setAside] = useState<Value>();
+  const shown = renames.value ?? aside;
   const chosen = textOf(policy.value) || "nullFill";
   const upstreams = wires.filter(
     (wire, i) => !isControl(wire) && wires.findIndex(({ from }) => from === wire.from) === i,
   );
   const rename = (from: string, column: string, name: string) => {
-    const all = tableOf(put(renames.value, [from, column], name || undefined));
+    const all = tableOf(put(shown, [from, column], name || undefined));
     const used = new Map([...all].filter(([, columns]) => tableOf(columns).size > 0));
     renames.set(used.size ? used : undefined);
-    if (name) policy.set("rename");
+    setAside(undefined);
+    if (used.size) policy.set("rename");
   };
   return (
     <>
@@ -33,13 +39,17 @@ export function UnionForm({ path, wires }: { path: Path; wires: Wire[] }) {
           value={chosen}
           onChange={(choice) => {
             policy.set(choice);
-            if (choice !== "rename") renames.set();
+            setAside(choice === "rename" ? undefined : shown);
+            renames.set(choice === "rename" ? shown : undefined);
           }}
         />
       </Labelled>
+      <Notice tone="warning">
+        {aside && "These renames apply only under the policy rename. Done removes them from the file."}
+      </Notice>
       {upstreams.map(({ from, handle }, i) => {
         const known = renames.scope.tables.get(handle)?.map((column) => column.name) ?? [];
-        const columns = new Set([...known, ...tableOf(get(renames.value, [from])).keys()]);
+        const columns = new Set([...known, ...tableOf(get(shown, [from])).keys()]);
         return (
           <Labelled key={from} label={`${i + 1} · ${from}`}>
             <table className="choices" aria-label={`Renames of ${from}`}>
@@ -57,7 +67,7 @@ export function UnionForm({ path, wires }: { path: Path; wires: Wire[] }) {
                       <input
                         aria-label={`Rename ${column} of ${from}`}
                         placeholder={column}
-                        value={textOf(get(renames.value, [from, column]))}
+                        value={textOf(get(shown, [from, column]))}
                         onChange={(event) => rename(from, column, event.target.value)}
                       />
                     </td>

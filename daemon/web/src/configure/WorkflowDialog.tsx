@@ -10,10 +10,19 @@ import { useTrial } from "./useTrial";
 export function WorkflowDialog({ file, onClose }: { file: OpenFile; onClose: () => void }) {
   const { functions, readOnly } = useCatalog();
   const trial = useTrial(file);
-  const done = async () => (await trial.apply()) && onClose();
+  async function done() {
+    if (!(await trial.apply())) return false;
+    onClose();
+    return true;
+  }
   const remarks = trial.draft.remarks.filter(({ path }) => path.length > 0 && path[0] !== "nodes");
   return (
-    <Dialog label="Workflow settings" className="configure narrow" onClose={done}>
+    <Dialog
+      label="Workflow settings"
+      className="configure narrow"
+      onClose={done}
+      onSave={async () => (await done()) && file.save()}
+    >
       <header>
         <h2>Workflow settings</h2>
       </header>
@@ -26,7 +35,7 @@ export function WorkflowDialog({ file, onClose }: { file: OpenFile; onClose: () 
           </fieldset>
         </div>
       </FormContext>
-      <DialogFooter error={trial.error} remarks={remarks} onCancel={onClose} onDone={done} />
+      <DialogFooter trial={trial} remarks={remarks} onCancel={onClose} onDone={done} />
     </Dialog>
   );
 }

@@ -50,7 +50,11 @@ export const workflowSettings: Setting[] = [
       },
     ],
   },
-  { name: "params", kind: "record", help: "Each has a default, which gives its type. Quotes keep a number a text." },
+  {
+    name: "params",
+    kind: "record",
+    help: 'Each has a default, which gives its type. Write a list as ["a", "b"]. Quotes keep a number a text.',
+  },
   { name: "audit", kind: "bool", help: "Record each run, so that its cells can be asked about later." },
   timeout,
   retry,

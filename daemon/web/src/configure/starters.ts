@@ -1,45 +1,49 @@
 import { quote } from "../code/scope";
+import { freeName } from "../toml/value";
 
-/** The usual ways to merge wires, written for a node's own handles and columns. */
-export function starters(tables: [handle: string, columns: string[]][]): [name: string, formula: string][] {
+/** The usual ways to merge wires, written for a node's own handles and columns. No look-up overwrites a column. */
+export function starters(
+  tables: [handle: string, columns: string[]][],
+  [key, theirKey]: readonly [string, string],
+): [name: string, formula: string][] {
   const [[first, ours] = ["", []], [second, theirs] = ["", []]] = tables;
-  const shared = ours.filter((name) => theirs.includes(name));
-  const key = shared[0] ?? ours[0] ?? "key";
-  const theirKey = shared[0] ?? theirs[0] ?? "key";
-  const added = theirs.filter((name) => name !== theirKey && !ours.includes(name));
-  const some = (...choices: string[][]) => (choices.find((names) => names.length > 0) ?? ["value"]).slice(0, 8);
-  const [fetched, filled] = [some(added, shared.slice(1)), some(shared.slice(1), added)];
+  const values = theirs.length > 0 ? theirs.filter((name) => name !== theirKey) : ["value"];
+  const newName = (name: string) =>
+    ours.includes(name) ? freeName(`${second}_${name}`, (free) => ours.includes(free) || theirs.includes(free)) : name;
 
   const table = (handle: string) => `inputs().prop(${quote(handle)})`;
   const append = (handle: string) => `appendRows(${table(handle)})`;
   const prop = (name: string) => `prop(${quote(name)})`;
   const set = (name: string, value: string) => `setProp(${quote(name)}, ${value})`;
-  const lookUp = (name: string) => set(name, `${table(second)}.find(${quote(theirKey)}, ${prop(key)}).${prop(name)}`);
+  const found = (name: string) => `${table(second)}.find(${quote(theirKey)}, ${prop(key)}).${prop(name)}`;
+  const fill = (name: string) => `if(empty(${prop(name)}), ${set(name, found(name))})`;
   const firstValue = (name: string) => set(name, `${prop(name)}.filter(not(empty(current))).first()`);
+  const theirRows =
+    key === theirKey
+      ? [append(second)]
+      : [append(second), `if(rowIndex() >= ${table(first)}.rows().length(), ${set(key, prop(theirKey))})`];
   const merges: [string, string[]][] = [
     ["Stack", tables.map(([handle]) => append(handle))],
-    ["Look up by key", [append(first), ...fetched.map(lookUp)]],
+    ["Look up by key", [append(first), ...values.map((name) => set(newName(name), found(name)))]],
     [
       "Fill the gaps",
-      [
-        append(first),
-        ...filled.map((name) =>
-          ours.includes(name) || !ours.length ? `if(empty(${prop(name)}), ${lookUp(name)})` : lookUp(name),
-        ),
-      ],
+      [append(first), ...values.map((name) => (ours.includes(name) ? fill(name) : set(name, found(name))))],
     ],
     [
       "Keep every key",
       [
         append(first),
-        append(second),
+        ...theirRows,
         `groupBy(${prop(key)})`,
         ...[...new Set([key, ...ours, ...theirs])].map(firstValue),
       ],
     ],
     [
       "Pair by position",
-      [append(first), ...fetched.map((name) => set(name, `${table(second)}.rows().at(rowIndex()).${prop(name)}`))],
+      [
+        append(first),
+        ...values.map((name) => set(newName(name), `${table(second)}.rows().at(rowIndex()).${prop(name)}`)),
+      ],
     ],
   ];
   return merges.map(([name, lines]) => [name, `${lines.join("\n")}\n`]);

@@ -3,14 +3,15 @@ import { call, workflowPath } from "../api/client";
 import type { Column, Page } from "../api/shapes";
 import type { DraftNode } from "../editor/draft";
 import type { ColumnCheck } from "../editor/useColumnCheck";
+import type { Workspace } from "../editor/workspace";
 
 /** The columns of each of a node's wires, by handle. Those that the check could not tell come from a preview. */
-export function useColumns(workflow: string, check: ColumnCheck, node: DraftNode) {
+export function useColumns({ workflow, params }: Workspace, check: ColumnCheck, node: DraftNode) {
   const [tables, setTables] = useState(new Map<string, Column[]>(node.wires.map((wire) => [wire.handle, []])));
   const [pending, setPending] = useState(true);
   const read = useEffectEvent((signal: AbortSignal) =>
     node.wires.map(async ({ from, port, handle }) => {
-      const body = { text: check.draft.text, node: `${from}.${port}`, limit: 1 };
+      const body = { text: check.draft.text, params, node: `${from}.${port}`, limit: 1 };
       const columns =
         check.columns?.get(from)?.ports[port] ??
         (await call<Page>("POST", workflowPath(workflow, "/rows"), body, signal)).columns;

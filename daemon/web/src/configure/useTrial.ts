@@ -1,25 +1,38 @@
-import { useEffect, useMemo, useState } from "react";
+import { useEffect, useMemo, useRef, useState } from "react";
 import { messageOf } from "../api/client";
 import type { Edit } from "../api/shapes";
 import { readDraft } from "../editor/draft";
 import type { OpenFile } from "../editor/OpenFile";
 import type { Value } from "../toml/value";
+import { settleNames } from "../ui/NameInput";
 import { applied, type Change, recorded, toEdit } from "./changes";
 
 const pauseMs = 250;
 
-/** A dialog's changes. They are checked as they are typed, and reach the draft together, as one step to undo. */
-export function useTrial(file: OpenFile) {
+/**
+ * A dialog's changes. They are checked as they are typed, and reach the draft together, as one step to undo, followed
+ * by `lastEdits`. Only cancelling drops them: any other way out of the dialog, such as the browser's Back, keeps them.
+ */
+export function useTrial(file: OpenFile, lastEdits: Edit[] = []) {
   const [base] = useState(file.current().draft);
   const [changes, setChanges] = useState<readonly Change[]>([]);
   const [checked, setChecked] = useState({ draft: base, changes });
   const [error, setError] = useState<string>();
   const document = useMemo(() => changes.reduce<Value | undefined>(applied, base.document), [base, changes]);
+  // A name is committed by the very key that closes the dialog, before anything is drawn again.
+  const latest = useRef({ changes, lastEdits, isSettled: false });
 
+  useEffect(() => {
+    latest.current.lastEdits = lastEdits;
+  });
   useEffect(() => {
     file.held = true;
     return () => {
+      const { changes, lastEdits, isSettled } = latest.current;
       file.held = false;
+      if (!isSettled && changes.length > 0) file.keep({ edits: changes.map(toEdit) });
+      if (!isSettled && lastEdits.length > 0) void file.edit(lastEdits);
+      void file.compareWithDisk();
     };
   }, [file]);
   useEffect(() => {
@@ -46,13 +59,22 @@ export function useTrial(file: OpenFile) {
     draft: checked.draft,
     isChecked: checked.changes === changes,
     error,
-    change: (change: Change) => setChanges((old) => recorded(old, change)),
+    change(change: Change) {
+      latest.current.changes = recorded(latest.current.changes, change);
+      setChanges(latest.current.changes);
+    },
+    cancel() {
+      latest.current.isSettled = true;
+    },
     /** Resolves to whether the draft took the changes. */
-    async apply(more: Edit[] = []) {
-      const edits = [...changes.map(toEdit), ...more];
+    async apply() {
+      if (latest.current.isSettled || !settleNames()) return false;
+      const edits = [...latest.current.changes.map(toEdit), ...lastEdits];
+      latest.current.isSettled = true;
       if (edits.length === 0 || (await file.edit(edits))) return true;
+      latest.current.isSettled = false;
       setError(file.current().error);
-      file.dismissError();
+      file.dismiss("error");
       return false;
     },
   };

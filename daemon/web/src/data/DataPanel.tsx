@@ -2,14 +2,13 @@ import { useState } from "react";
 import { useCatalog } from "../api/catalog";
 import type { Run } from "../api/shapes";
 import { type Draft, dataPorts, specOf } from "../editor/draft";
-import type { Picked } from "../editor/selection";
+import { type Picked, wireOf } from "../editor/selection";
 import { textOf } from "../toml/value";
 import { Segmented } from "../ui/Segmented";
 import { RowsView } from "./RowsView";
 import type { Trail } from "./trail";
 
 interface Props {
-  workflow: string;
   draft: Draft;
   picked?: Picked;
   run?: Run;
@@ -17,14 +16,14 @@ interface Props {
 }
 
 /** The rows of the selected node or wire. */
-export function DataPanel({ workflow, draft, picked, run, onTrail }: Props) {
+export function DataPanel({ draft, picked, run, onTrail }: Props) {
   const { types } = useCatalog();
   const [chosenPort, setPort] = useState("out");
   const [source, setSource] = useState("Preview");
   const node = picked && draft.nodes.get(picked.node);
   if (!node)
     return <p className="blank">Click a node or a wire to see its rows. A preview writes and sends nothing.</p>;
-  const wire = picked.wire === undefined ? undefined : node.wires[picked.wire];
+  const wire = wireOf(draft, picked);
   const spec = specOf(types, node.type);
   const ports = wire ? [] : dataPorts(spec);
   const port = ports.includes(chosenPort) ? chosenPort : "out";
@@ -32,7 +31,7 @@ export function DataPanel({ workflow, draft, picked, run, onTrail }: Props) {
   const audited = run?.endedAt && textOf(draft.document?.get("audit")) === "true" ? run.id : undefined;
   const past = source === "Preview" ? undefined : audited;
   return (
-    <RowsView key={`${target} ${past}`} {...{ workflow, draft, target, onTrail }} run={past}>
+    <RowsView key={`${target} ${past}`} {...{ draft, target, onTrail }} run={past}>
       <strong>
         {wire ? `${wire.from} → ${node.id}` : spec?.role === "sink" ? `What ${node.title} is given` : node.title}
       </strong>

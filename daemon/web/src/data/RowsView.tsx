@@ -4,17 +4,18 @@ import { type ReactNode, useCallback, useEffect, useEffectEvent, useState } from
 import { hasStatus, messageOf } from "../api/client";
 import type { Page } from "../api/shapes";
 import { type Draft, rowsVersion, upstream } from "../editor/draft";
+import { useWorkspace } from "../editor/workspace";
 import { listOf, tableOf, textOf } from "../toml/value";
 import { count } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
 import { Notice } from "../ui/Notice";
 import { type Cell, Grid } from "./Grid";
+import { PreviewParams } from "./PreviewParams";
 import { Snapshot } from "./Snapshot";
 import { StoryPanel } from "./StoryPanel";
 import type { Trail } from "./trail";
 
 interface Props {
-  workflow: string;
   draft: Draft;
   /** NODE or NODE.PORT. */
   target: string;
@@ -36,9 +37,11 @@ function isLocal(draft: Draft, id: string) {
 }
 
 /** A preview of one port's rows. Give it a key for each target and run. */
-export function RowsView({ workflow, draft, target, run, children, onTrail }: Props) {
+export function RowsView({ draft, target, run, children, onTrail }: Props) {
+  const workspace = useWorkspace();
+  const { workflow, params } = workspace;
   const [id = ""] = target.split(".");
-  const version = run ?? rowsVersion(draft, id);
+  const version = run ?? rowsVersion(draft, id) + workspace.version;
   const [asked, setAsked] = useState({ version });
   const [shown, setShown] = useState<{ for?: object; snapshot?: Snapshot; profile?: Page; error?: string }>({});
   const [cell, setCell] = useState<Cell>();
@@ -47,7 +50,7 @@ export function RowsView({ workflow, draft, target, run, children, onTrail }: Pr
 
   const load = useEffectEvent(async (signal: AbortSignal) => {
     try {
-      const snapshot = await Snapshot.take(workflow, target, run ? { run } : { text: draft.text }, signal);
+      const snapshot = await Snapshot.take(workflow, target, run ? { run } : { text: draft.text, params }, signal);
       setShown({ for: asked, snapshot });
       setCell(undefined);
       setShown({ for: asked, snapshot, profile: await snapshot.profile(signal) });
@@ -92,6 +95,7 @@ export function RowsView({ workflow, draft, target, run, children, onTrail }: Pr
           {!loading && profile?.join && <Matching join={profile.join} />}
         </span>
         {asked.version !== version && <span className="badge warning">Out of date</span>}
+        {!run && <PreviewParams draft={draft} />}
         <IconButton icon={RefreshCw} label="Refresh rows" onClick={refresh} />
       </div>
       {!loading && (error ?? profile?.problem) && (

@@ -1,8 +1,8 @@
 import { call, send, workflowPath } from "../api/client";
 import type { Page, Row, Story } from "../api/shapes";
 
-/** Which run the rows are from: one made now from a draft or the saved file, or a past one that was audited. */
-type Subject = { text?: string } | { run: string };
+/** Which run the rows are from: one made now from a draft, or a past one that was audited. */
+type Subject = { text: string; params: Record<string, string> } | { run: string };
 
 const pageRows = 200;
 const mostPages = 40;

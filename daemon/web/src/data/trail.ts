@@ -11,9 +11,9 @@ export function trailOf(story: Story, draft: Draft): Trail {
   const light = (from: string, to: string) => {
     const ways = new Map([[to, [keyOf({ node: to })]]]);
     for (const [node, way] of ways) {
-      draft.nodes.get(node)?.wires.forEach((wire, position) => {
+      draft.nodes.get(node)?.wires.forEach((wire) => {
         if (!ways.has(wire.from))
-          ways.set(wire.from, [...way, keyOf({ node, wire: position }), keyOf({ node: wire.from })]);
+          ways.set(wire.from, [...way, keyOf({ node, wire: wire.key }), keyOf({ node: wire.from })]);
       });
     }
     for (const key of ways.get(from) ?? []) lit.add(key);

@@ -1,40 +1,46 @@
 import { useState } from "react";
-import type { SavedFile } from "../api/shapes";
+import { useCatalog } from "../api/catalog";
 import { NewWorkflow } from "../home/NewWorkflow";
 import { Dialog } from "../ui/Dialog";
 import { Notice } from "../ui/Notice";
 import type { OpenFile } from "./OpenFile";
 
-export function Conflict({ file, disk }: { file: OpenFile; disk: SavedFile }) {
+export function Conflict({ file }: { file: OpenFile }) {
+  const { readOnly } = useCatalog();
   const [open, setOpen] = useState<"comparison" | "copy">();
-  const { text } = file.current().draft;
+  const [{ text }, disk] = [file, file.current().saved];
   const close = () => setOpen(undefined);
-  if (!disk.version) {
+  if (file.isDeleted) {
     return (
       <Notice tone="warning">
-        <span className="grow">{file.name}.toml has been deleted on disk.</span>
-        <button type="button" onClick={() => file.takeDisk().then(file.save)}>
-          Write it again
-        </button>
+        <span className="grow">{file.name}.toml has been deleted or renamed on disk.</span>
+        {!readOnly && (
+          <button type="button" onClick={file.overrule}>
+            Write it again
+          </button>
+        )}
       </Notice>
     );
   }
   return (
     <>
       <Notice tone="warning">
-        <span className="grow">{file.name}.toml has changed on disk, so your changes cannot be saved over it.</span>
+        <span className="grow">{file.name}.toml has changed on disk, in lines that your version has otherwise.</span>
         <button type="button" onClick={() => setOpen("comparison")}>
           Compare
         </button>
         <button type="button" onClick={() => setOpen("copy")}>
           Save mine as a copy
         </button>
+        <button type="button" onClick={file.overrule}>
+          Save mine over it
+        </button>
         <button type="button" onClick={file.takeDisk}>
           Load the file
         </button>
       </Notice>
       {open === "copy" && (
-        <NewWorkflow heading="Save a copy" suggestion={`${file.name}-copy`} text={text} onClose={close} />
+        <NewWorkflow copyOf={file.name} text={() => text} onCreated={file.takeDisk} onClose={close} />
       )}
       {open === "comparison" && (
         <Dialog label="Both versions" className="comparison" onClose={close}>

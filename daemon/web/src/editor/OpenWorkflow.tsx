@@ -1,30 +1,25 @@
 import { ReactFlowProvider } from "@xyflow/react";
 import { useEffect, useState } from "react";
 import { messageOf } from "../api/client";
+import { RunPage } from "../runs/RunPage";
 import { sentence } from "../ui/format";
 import { Notice } from "../ui/Notice";
 import { Editor } from "./Editor";
 import { OpenFile } from "./OpenFile";
+import { openFiles } from "./openFiles";
 
-// A file with changes that are not saved stays open while other pages are looked at.
-const opened = new Map<string, OpenFile>();
-
-addEventListener("beforeunload", (event) => {
-  if ([...opened.values()].some((file) => file.isDirty || file.held)) event.preventDefault();
-});
-
-export const hasUnsavedChanges = (name: string) => opened.get(name)?.isDirty === true;
-
-export function OpenWorkflow({ name, runId }: { name: string; runId?: string }) {
-  const [file, setFile] = useState(hasUnsavedChanges(name) ? opened.get(name) : undefined);
+export function OpenWorkflow({ name, runId, showProblems }: { name: string; runId?: string; showProblems: boolean }) {
+  const [file, setFile] = useState(openFiles.get(name));
   const [error, setError] = useState<string>();
   useEffect(() => {
     document.title = `${name} · weft`;
     if (!file) return void OpenFile.open(name).then(setFile, (error) => setError(messageOf(error)));
-    opened.set(name, file);
+    openFiles.set(name, file);
+    void file.compareWithDisk();
     const timer = setInterval(() => document.hidden || file.compareWithDisk(), 2000);
     return () => clearInterval(timer);
   }, [name, file]);
+  if (error && runId) return <RunPage workflow={name} runId={runId} />; // the history outlives the file
   if (error) {
     return (
       <Notice tone="error">
@@ -32,5 +27,5 @@ export function OpenWorkflow({ name, runId }: { name: string; runId?: string }) 
       </Notice>
     );
   }
-  return <ReactFlowProvider>{file && <Editor file={file} runId={runId} />}</ReactFlowProvider>;
+  return <ReactFlowProvider>{file && <Editor {...{ file, runId, showProblems }} />}</ReactFlowProvider>;
 }

@@ -1,6 +1,7 @@
 import { Settings2, Trash2 } from "lucide-react";
 import { useCatalog } from "../api/catalog";
-import type { NodeReport, Remark } from "../api/shapes";
+import type { NodeReport, Remark, Workflow } from "../api/shapes";
+import { NextRun } from "../home/NextRun";
 import { NodeResult } from "../runs/NodeResult";
 import { get, tableOf, textOf } from "../toml/value";
 import { count } from "../ui/format";
@@ -9,7 +10,7 @@ import { TypeIcon } from "../ui/TypeIcon";
 import { type Draft, type DraftNode, setOrDelete, specOf } from "./draft";
 import type { OpenFile } from "./OpenFile";
 import { Problems } from "./Problems";
-import type { Picked } from "./selection";
+import { type Picked, wireOf } from "./selection";
 import { WireList } from "./WireList";
 import { WireOverview } from "./WireOverview";
 
@@ -20,10 +21,13 @@ export interface OverviewProps {
   /** With no node, it opens the workflow's own settings. */
   onConfigure: (node?: string) => void;
   onRemove: () => void;
+  onRenameHandle: (wire: Picked, handle: string) => void;
 }
 
 interface Props extends OverviewProps {
   picked?: Picked;
+  /** What the daemon has in force, once it has said. */
+  inForce?: Workflow;
   reports: ReadonlyMap<string, NodeReport>;
   onRemark: (remark: Remark) => void;
 }
@@ -32,7 +36,7 @@ interface Props extends OverviewProps {
 export function Overview(props: Props) {
   const { draft, picked } = props;
   const node = picked && draft.nodes.get(picked.node);
-  const wire = picked?.wire === undefined ? undefined : node?.wires[picked.wire];
+  const wire = picked && wireOf(draft, picked);
   return (
     <aside className="overview" aria-label="Overview">
       {node && wire ? (
@@ -60,11 +64,13 @@ function NodeOverview({ node, ...props }: Props & { node: DraftNode }) {
         <p className="help">{spec?.help}</p>
         <div className="row">
           <button type="button" className="grow" onClick={() => onConfigure(node.id)}>
-            <Settings2 /> Configure
+            <Settings2 /> {readOnly ? "Settings" : "Configure"}
           </button>
-          <button type="button" disabled={readOnly} onClick={onRemove}>
-            <Trash2 /> Delete
-          </button>
+          {!readOnly && (
+            <button type="button" onClick={onRemove}>
+              <Trash2 /> Delete
+            </button>
+          )}
         </div>
         <div className="field">
           <span className="label">Title</span>
@@ -89,9 +95,12 @@ function NodeOverview({ node, ...props }: Props & { node: DraftNode }) {
   );
 }
 
-function WorkflowOverview({ file, draft: { document, nodes }, onConfigure }: Props) {
+function WorkflowOverview({ file, draft: { document, nodes }, inForce, onConfigure }: Props) {
+  const { readOnly } = useCatalog();
   const setting = (...path: string[]) => textOf(get(document, path));
   const names = (key: string) => [...tableOf(document?.get(key)).keys()].join(", ") || "None";
+  const spell = (cron?: string, timezone?: string) => (cron ? `${cron} (${timezone || "UTC"})` : "no schedule");
+  const written = spell(setting("schedule", "cron"), setting("schedule", "timezone"));
   return (
     <>
       <section>
@@ -99,7 +108,12 @@ function WorkflowOverview({ file, draft: { document, nodes }, onConfigure }: Pro
         <p className="help">{setting("description") || `${file.name}.toml, with ${count(nodes.size, "node")}`}</p>
         <dl>
           <dt>Schedule</dt>
-          <dd>{`${setting("schedule", "cron") || "None"} ${setting("schedule", "timezone")}`}</dd>
+          <dd>
+            {inForce && <NextRun workflow={inForce} />}
+            {inForce && written !== spell(inForce.schedule?.cron, inForce.schedule?.timezone) && (
+              <span className="remark warning">This text has {written}, which is not in force.</span>
+            )}
+          </dd>
           <dt>Triggers</dt>
           <dd>{names("triggers")}</dd>
           <dt>Parameters</dt>
@@ -117,7 +131,7 @@ function WorkflowOverview({ file, draft: { document, nodes }, onConfigure }: Pro
         <p>
           <span className="port control" /> A control port fires when its node fails or ends.
         </p>
-        <p>Drag from a port to a node to wire them, or to an empty place to add a node there.</p>
+        {!readOnly && <p>Drag from a port to a node to wire them, or to an empty place to add a node there.</p>}
       </section>
     </>
   );

@@ -1,18 +1,28 @@
+import { useCatalog } from "../api/catalog";
 import { Dialog } from "../ui/Dialog";
-import { shortcuts } from "./useShortcuts";
+import { editing, shortcuts } from "./useShortcuts";
 
 const ofTheCanvas = [
   ["Tab", "Go from node to node; Enter selects one"],
-  ["Arrows", "Move the selected nodes, or go from cell to cell"],
   ["Shift+drag", "Select several nodes"],
+  ["Ctrl+C", "Copy the selected nodes"],
+];
+
+const ofDrawing = [
+  ["Ctrl+X, Ctrl+V", "Cut nodes; paste them, in any workflow"],
+  ["Arrows", "Move the selected nodes"],
 ];
 
 export function ShortcutsDialog({ onClose }: { onClose: () => void }) {
+  const { readOnly } = useCatalog();
+  const offered = Object.entries(shortcuts).flatMap(([name, keys]) =>
+    readOnly && editing.includes(name) ? [] : [keys],
+  );
   return (
     <Dialog label="Keyboard shortcuts" className="small" onClose={onClose}>
       <h2>Keyboard shortcuts</h2>
       <dl className="shortcuts">
-        {[...Object.values(shortcuts), ...ofTheCanvas].map(([keys, does]) => (
+        {[...offered, ...ofTheCanvas, ...(readOnly ? [] : ofDrawing)].map(([keys, does]) => (
           <div key={keys}>
             <dt>{does}</dt>
             <dd>

@@ -1,59 +1,40 @@
-import { useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
+import { useEffect, useMemo } from "react";
 import { useCatalog } from "../api/catalog";
+import type { Remark } from "../api/shapes";
 import { CodeEditor } from "../code/CodeEditor";
+import { asPlain, asSavedIn } from "../text/lineEnds";
 import type { Draft } from "./draft";
 import type { OpenFile } from "./OpenFile";
 
 const pauseMs = 300;
 
-/** The file itself. The editor ends lines with \n, so a file that has \r\n gets those back. */
-export function TextView({ file, draft }: { file: OpenFile; draft: Draft }) {
+/** The file itself. */
+export function TextView({ file, draft, goTo }: { file: OpenFile; draft: Draft; goTo?: Remark }) {
   const { readOnly } = useCatalog();
-  const [typed, setTyped] = useState<string>();
-  const unsent = useRef<string>(undefined);
-  const text = draft.text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
-  const send = () => {
-    const sent = unsent.current;
-    if (sent === undefined) return;
-    unsent.current = undefined;
-    const mark = draft.text.startsWith("\uFEFF") ? "\uFEFF" : "";
-    void file.retype(mark + (draft.text.includes("\r\n") ? sent.replaceAll("\n", "\r\n") : sent)).then((taken) => {
-      if (taken) setTyped((now) => (now === sent ? undefined : now));
-      else unsent.current ??= sent;
-    });
-  };
-  const sendAfterPause = useEffectEvent(send);
+  const { unsent } = file.current();
   useEffect(() => {
-    file.held = typed !== undefined;
-    const timer = setTimeout(sendAfterPause, pauseMs);
-    return () => {
-      clearTimeout(timer);
-      file.held = false;
-    };
-  }, [file, typed]);
+    if (!unsent) return;
+    const timer = setTimeout(file.send, pauseMs);
+    return () => clearTimeout(timer);
+  }, [file, unsent]);
   const marks = useMemo(() => {
-    const lines = text.split("\n");
+    const lines = asPlain(draft.text).split("\n");
     return draft.remarks.map((remark) => {
-      const from =
-        [...lines.slice(0, Math.max(0, remark.line - 1)).join("\n")].length +
-        (remark.line > 1 ? 1 : 0) +
-        remark.column -
-        1;
-      return { ...remark, from: Math.max(0, from), to: from + Math.max(1, remark.width) };
+      const above = lines.slice(0, Math.max(0, remark.line - 1)).reduce((sum, line) => sum + [...line].length + 1, 0);
+      const from = above + Math.max(0, remark.column - 1);
+      return { ...remark, from, to: from + Math.max(1, remark.width) };
     });
-  }, [text, draft.remarks]);
+  }, [draft]);
   return (
-    <div className="text-view" onBlurCapture={send}>
+    <div className="text-view" onBlurCapture={file.send}>
       <CodeEditor
+        {...{ readOnly, goTo }}
         label={`${file.name}.toml`}
         language="toml"
-        value={typed ?? text}
-        remarks={typed === undefined ? marks : undefined}
-        readOnly={readOnly}
-        onChange={(text) => {
-          unsent.current = text;
-          setTyped(text);
-        }}
+        value={asPlain(file.text)}
+        remarks={unsent ? undefined : marks}
+        steps={file}
+        onChange={(text) => file.keep({ text: asSavedIn(draft.text, text) })}
       />
     </div>
   );

@@ -1,5 +1,7 @@
 import { Keyboard, Network, Play, Plus, Redo2, Undo2 } from "lucide-react";
 import { useCatalog } from "../api/catalog";
+import type { Workflow } from "../api/shapes";
+import { WorkflowMenu } from "../home/WorkflowMenu";
 import { get, textOf } from "../toml/value";
 import { IconButton } from "../ui/IconButton";
 import { Segmented } from "../ui/Segmented";
@@ -13,12 +15,15 @@ interface Props {
   file: OpenFile;
   view: View;
   commands: Commands;
+  inForce?: Workflow;
+  isStarting?: boolean;
+  onChange: () => void;
   onView: (view: View) => void;
 }
 
-export function Toolbar({ file, view, commands, onView }: Props) {
+export function Toolbar({ file, view, commands, inForce, isStarting, onChange, onView }: Props) {
   const { readOnly } = useCatalog();
-  const { draft, past, future } = file.current();
+  const { draft, past, future, unsent } = file.current();
   const command = (name: keyof Commands) => ({
     label: shortcuts[name][1],
     keys: shortcuts[name][0],
@@ -31,20 +36,26 @@ export function Toolbar({ file, view, commands, onView }: Props) {
         <img src="/assets/icon.svg" alt="" width="26" height="26" /> Workflows
       </a>
       <h1>{textOf(get(draft.document, ["title"])) || file.name}</h1>
-      <span className={file.isDirty ? "badge warning" : "badge"} role="status" aria-label="File status">
-        {readOnly ? "Read-only" : file.isDirty ? "Unsaved" : "Saved"}
+      <span
+        className={file.isDirty || file.isDeleted ? "badge warning" : "badge"}
+        role="status"
+        aria-label="File status"
+      >
+        {readOnly ? "Read-only" : file.isDirty || file.isDeleted ? "Unsaved" : "Saved"}
       </span>
+      {inForce?.paused && <span className="badge warning">Paused</span>}
       <span className="grow" />
       <Segmented<View> label="View" options={["Canvas", "Text"]} value={view} onChange={onView} />
       {!readOnly && (
         <>
-          <IconButton icon={Undo2} disabled={!past.length} {...command("undo")} />
+          <IconButton icon={Undo2} disabled={!past.length && !unsent} {...command("undo")} />
           <IconButton icon={Redo2} disabled={!future.length} {...command("redo")} />
           <IconButton icon={Network} disabled={!drawing} {...command("layOut")} />
         </>
       )}
       <IconButton icon={Keyboard} {...command("help")} label="Keyboard shortcuts" />
       <ThemeButton />
+      {inForce && <WorkflowMenu workflow={inForce} onChange={onChange} />}
       {!readOnly && (
         <>
           <button type="button" disabled={!drawing} onClick={commands.add}>
@@ -55,7 +66,7 @@ export function Toolbar({ file, view, commands, onView }: Props) {
           </button>
         </>
       )}
-      <button type="button" className="primary" onClick={commands.run}>
+      <button type="button" className="primary" disabled={isStarting} onClick={commands.run}>
         <Play /> {file.isDirty ? "Save and run" : "Run"}
       </button>
     </header>

@@ -2,6 +2,7 @@ import { ArrowDown, ArrowUp } from "lucide-react";
 import { useCatalog } from "../api/catalog";
 import { IconButton } from "../ui/IconButton";
 import { controlPorts, type DraftNode, dataPorts, isControl, specOf } from "./draft";
+import { moveWire } from "./edits";
 import type { OverviewProps } from "./Overview";
 
 /** A node's wires in edge order. It is also how a keyboard wires nodes. */
@@ -9,7 +10,7 @@ export function WireList({ file, draft, node, onPick }: OverviewProps & { node: 
   const { types, readOnly } = useCatalog();
   const inputs = specOf(types, node.type)?.inputs ?? [];
   const others = [...draft.nodes.values()].filter((other) => other !== node);
-  const move = (wire: number, to: number) => file.edit([{ op: "moveWire", node: node.id, wire, to }]);
+  const move = (wire: string, by: number) => file.edit((draft) => moveWire(draft, { node: node.id, wire }, by));
   const options = (portsOf: (node: DraftNode) => string[]) =>
     others.flatMap((other) =>
       portsOf(other).map((port) => (
@@ -21,9 +22,9 @@ export function WireList({ file, draft, node, onPick }: OverviewProps & { node: 
       <h3>{inputs.length === 1 ? "Edge order" : "Wires in"}</h3>
       <ol className="wire-list" aria-label="Wires in">
         {node.wires.map((wire, i) => (
-          <li key={wire.handle} className="row">
+          <li key={wire.key} className="row">
             <span className={isControl(wire) ? "port control" : "port"} />
-            <button type="button" className="link grow" onClick={() => onPick({ node: node.id, wire: i })}>
+            <button type="button" className="link grow" onClick={() => onPick({ node: node.id, wire: wire.key })}>
               {wire.handle}
               {wire.handle !== wire.from && <span className="help"> from {wire.from}</span>}
             </button>
@@ -33,13 +34,13 @@ export function WireList({ file, draft, node, onPick }: OverviewProps & { node: 
                   icon={ArrowUp}
                   label={`Move ${wire.handle} up`}
                   disabled={i === 0}
-                  onClick={() => move(i, i - 1)}
+                  onClick={() => move(wire.key, -1)}
                 />
                 <IconButton
                   icon={ArrowDown}
                   label={`Move ${wire.handle} down`}
                   disabled={i === node.wires.length - 1}
-                  onClick={() => move(i, i + 1)}
+                  onClick={() => move(wire.key, 1)}
                 />
               </>
             )}

@@ -4,6 +4,7 @@ import {
   decode,
   encode,
   fingerprint,
+  freeName,
   get,
   type Path,
   put,
@@ -23,12 +24,17 @@ export interface Draft {
   leftovers: Leftover[];
 }
 
+export interface DraftWire extends Wire {
+  /** Tells it from the node's other wires wherever it is moved. It is the handle, unless a mistake repeats that. */
+  key: string;
+}
+
 export interface DraftNode {
   id: string;
   title: string;
   type: string;
   settings: Table;
-  wires: Wire[];
+  wires: DraftWire[];
   /** Its formula, if a form can show that. */
   form?: Form;
   remarks: Remark[];
@@ -42,8 +48,11 @@ export async function readDraft(name: string, text: string, edits: Edit[] = [], 
     if (!Object.hasOwn(reply.wires, id)) continue;
     const settings = tableOf(value);
     const [title, type] = [textOf(settings.get("title")) || id, textOf(settings.get("type"))];
+    const wires: DraftWire[] = [];
+    for (const wire of reply.wires[id] ?? [])
+      wires.push({ ...wire, key: freeName(wire.handle, (key) => wires.some((other) => other.key === key)) });
     const form = Object.hasOwn(reply.forms, id) ? reply.forms[id] : undefined;
-    nodes.set(id, { id, title, type, settings, wires: reply.wires[id] ?? [], form, remarks: about(id, reply.remarks) });
+    nodes.set(id, { id, title, type, settings, wires, form, remarks: about(id, reply.remarks) });
   }
   return { text: reply.text, document, nodes, remarks: reply.remarks, leftovers: reply.leftovers ?? [] };
 }

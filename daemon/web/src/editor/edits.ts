@@ -4,7 +4,7 @@ import type { Edit } from "../api/shapes";
 import { positionValue } from "../canvas/layout";
 import { get, isTable, type Table } from "../toml/value";
 import { type Draft, setOrDelete } from "./draft";
-import type { Picked } from "./selection";
+import { isThere, type Picked, positionOf } from "./selection";
 
 export function moveNodes(draft: Draft, positions: Iterable<[string, XYPosition]>): Edit[] {
   return [...positions].map(([id, position]) => {
@@ -19,8 +19,17 @@ export function addNode(id: string, settings: Table, position: XYPosition, from?
 }
 
 /** The last wires go first, so that the positions of the others hold. */
-export function remove(all: Picked[]): Edit[] {
+export function remove(draft: Draft, all: Picked[]): Edit[] {
   return all
-    .toSorted((a, b) => (b.wire ?? -1) - (a.wire ?? -1))
-    .map(({ node, wire }) => (wire === undefined ? { op: "removeNode", node } : { op: "removeWire", node, wire }));
+    .filter((picked) => isThere(draft, picked))
+    .map((picked) => ({ node: picked.node, wire: positionOf(draft, picked) }))
+    .sort((a, b) => b.wire - a.wire)
+    .map(({ node, wire }) => (wire < 0 ? { op: "removeNode", node } : { op: "removeWire", node, wire }));
+}
+
+export function moveWire(draft: Draft, picked: Picked, by: number): Edit[] {
+  const wire = positionOf(draft, picked);
+  return wire >= 0 && draft.nodes.get(picked.node)?.wires[wire + by]
+    ? [{ op: "moveWire", node: picked.node, wire, to: wire + by }]
+    : [];
 }

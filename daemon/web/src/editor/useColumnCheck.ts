@@ -2,6 +2,7 @@ import { useEffect, useMemo, useState } from "react";
 import { call, messageOf, workflowPath } from "../api/client";
 import type { Described, Remark } from "../api/shapes";
 import { type Draft, rowsVersion, withRemarks } from "./draft";
+import type { Workspace } from "./workspace";
 
 const pauseMs = 200;
 
@@ -9,7 +10,7 @@ const pauseMs = 200;
  * Checks a draft's columns, which takes a process and so comes after the edit itself. It checks again when `version`
  * changes, and when the window gets the focus back, since a source's file may have been mended meanwhile.
  */
-export function useColumnCheck(workflow: string, draft: Draft, version = "") {
+export function useColumnCheck(workspace: Workspace, draft: Draft, version = "") {
   const [last, setLast] = useState<{ of?: Draft; described?: Described; error?: string }>({});
   const [returns, setReturns] = useState(0);
   useEffect(() => {
@@ -22,7 +23,12 @@ export function useColumnCheck(workflow: string, draft: Draft, version = "") {
     if (draft.nodes.size === 0) return setLast({ of: draft });
     const stop = new AbortController();
     const check = () =>
-      call<Described>("POST", workflowPath(workflow, "/columns"), { text: draft.text }, stop.signal).then(
+      call<Described>(
+        "POST",
+        workflowPath(workspace.workflow, "/columns"),
+        { text: draft.text, params: workspace.params },
+        stop.signal,
+      ).then(
         // While a node has a mistake, its columns as they last were still serve for completion.
         (now) =>
           setLast((old) => ({ of: draft, described: { ...now, nodes: { ...old.described?.nodes, ...now.nodes } } })),
@@ -33,7 +39,7 @@ export function useColumnCheck(workflow: string, draft: Draft, version = "") {
       clearTimeout(timer);
       stop.abort();
     };
-  }, [workflow, draft, version, returns]);
+  }, [workspace, draft, version, returns]);
 
   return useMemo(() => {
     const { of, described, error } = last;

@@ -4,16 +4,19 @@ export const shortcuts = {
   add: ["A", "Add a node, after the selected one"],
   configure: ["Enter", "Configure the selected node"],
   remove: ["Delete", "Delete what is selected"],
-  duplicate: ["Ctrl+D", "Duplicate the selected node"],
+  duplicate: ["Ctrl+D", "Duplicate the selected nodes"],
   selectAll: ["Ctrl+A", "Select every node"],
   undo: ["Ctrl+Z", "Undo"],
   redo: ["Ctrl+Shift+Z", "Redo"],
   layOut: ["L", "Lay out automatically"],
   fit: ["F", "Fit the graph in view"],
   save: ["Ctrl+S", "Save"],
-  run: ["Ctrl+Enter", "Save and run"],
+  run: ["Ctrl+Enter", "Run what is shown"],
   help: ["?", "Show these"],
 } as const;
+
+/** Those that a read-only daemon has no use for. */
+export const editing = ["add", "remove", "duplicate", "undo", "redo", "layOut", "save"];
 
 export type Commands = Record<keyof typeof shortcuts, () => void>;
 
@@ -31,6 +34,7 @@ export function useShortcuts(commands: Commands) {
     if (name === "save") event.preventDefault(); // the browser would offer to save the page
     if (!name || event.altKey || !(event.target instanceof Element) || document.querySelector("dialog[open]")) return;
     const { target } = event;
+    if (event.repeat && name === "run") return;
     const everywhere = name === "save" || name === "run";
     if (!everywhere && target.closest("input:not([type=radio]), select, textarea, .cm-editor")) return;
     if ((name === "configure" || name === "remove") && target.closest(".drawer")) return;

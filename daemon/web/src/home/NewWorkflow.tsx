@@ -1,35 +1,48 @@
 import { useState } from "react";
 import { call, workflowPath } from "../api/client";
+import { openFiles } from "../editor/openFiles";
 import { goTo } from "../route";
 import { FormDialog } from "../ui/FormDialog";
 
-interface Props {
-  heading: string;
-  suggestion?: string;
-  text: string;
-  onClose: () => void;
-}
-
-export async function createWorkflow(name: string, text: string) {
-  await call("PUT", workflowPath(name, "/file"), { text, version: "" });
+export async function createWorkflow(name: string, text: string, isCopy = false) {
+  await call(isCopy ? "POST" : "PUT", workflowPath(name, "/file"), isCopy ? { text } : { text, version: "" });
+  openFiles.delete(name);
   goTo(name);
 }
 
+export const asName = (typed: string) => typed.trim().replace(/\.toml$/, "");
+
+export function NameField({ name, onChange }: { name: string; onChange: (name: string) => void }) {
+  return (
+    <label className="field">
+      <span className="label">Name</span>
+      <input required placeholder="nightly-prices" value={name} onChange={(event) => onChange(event.target.value)} />
+    </label>
+  );
+}
+
+interface Props {
+  copyOf?: string;
+  text?: () => Promise<string> | string;
+  onCreated?: () => void;
+  onClose: () => void;
+}
+
 /** Asks for a name, saves the text under it, and opens it. */
-export function NewWorkflow({ heading, suggestion = "", text, onClose }: Props) {
-  const [name, setName] = useState(suggestion);
+export function NewWorkflow({ copyOf, text, onCreated, onClose }: Props) {
+  const [name, setName] = useState(copyOf ? `${copyOf}-copy` : "");
   return (
     <FormDialog
-      heading={heading}
+      heading={copyOf ? `Copy ${copyOf}` : "New workflow"}
       verb="Create"
-      onSubmit={() => createWorkflow(name.trim().replace(/\.toml$/, ""), text)}
+      onSubmit={async () => createWorkflow(asName(name), (await text?.()) ?? "", copyOf !== undefined).then(onCreated)}
       onClose={onClose}
     >
-      <label className="field">
-        <span className="label">Name</span>
-        <input required placeholder="nightly-prices" value={name} onChange={(event) => setName(event.target.value)} />
-      </label>
-      <p className="help">It is saved as {name.trim() || "NAME"}.toml in the workflows folder.</p>
+      <NameField name={name} onChange={setName} />
+      <p className="help">
+        It is saved as {asName(name) || "NAME"}.toml in the workflows folder.
+        {copyOf && " It starts paused, since it still writes where the original does."}
+      </p>
     </FormDialog>
   );
 }

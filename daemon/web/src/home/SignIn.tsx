@@ -1,5 +1,5 @@
 import { useEffect, useState } from "react";
-import { call, messageOf, setToken } from "../api/client";
+import { call, messageOf, setToken, tryToken } from "../api/client";
 import { sentence } from "../ui/format";
 import { Notice } from "../ui/Notice";
 
@@ -26,8 +26,9 @@ export function SignIn({ code }: { code?: string }) {
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          setToken(String(new FormData(event.currentTarget).get("token")).trim());
-          setError("That is not this daemon's token.");
+          tryToken(String(new FormData(event.currentTarget).get("token")).trim()).catch((refusal) =>
+            setError(messageOf(refusal)),
+          );
         }}
       >
         <label className="field">

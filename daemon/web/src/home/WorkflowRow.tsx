@@ -1,80 +1,65 @@
-import { Pause, Play } from "lucide-react";
+import { Play } from "lucide-react";
 import { useState } from "react";
-import { call, workflowPath } from "../api/client";
-import type { Workflow } from "../api/shapes";
-import { hasUnsavedChanges } from "../editor/OpenWorkflow";
+import type { Run, Workflow } from "../api/shapes";
+import { hasUnsavedChanges } from "../editor/openFiles";
 import { linkTo } from "../route";
 import { RunDialog, startRun } from "../runs/RunDialog";
 import { RunStrip, runTime, useRecentRuns } from "../runs/RunStrip";
-import { duration, fromNow, moment } from "../ui/format";
+import { duration, fromNow, sentence } from "../ui/format";
 import { Notice } from "../ui/Notice";
+import { Ticking } from "../ui/Ticking";
 import { useAction } from "../ui/useAction";
+import { concernsOf, tones } from "./concerns";
+import { NextRun } from "./NextRun";
+import { WorkflowMenu } from "./WorkflowMenu";
 
 export function WorkflowRow({ workflow, onChange }: { workflow: Workflow; onChange: () => void }) {
-  const { name, lastRun, paused } = workflow;
-  const runs = useRecentRuns(name, 60_000, `${lastRun?.id} ${lastRun?.status}`);
+  const { name, lastRun, running, outcome } = workflow;
+  const runs = useRecentRuns(
+    name,
+    60_000,
+    [lastRun, running, outcome].map((run) => `${run?.id} ${run?.status}`).join(),
+  );
   const [asking, setAsking] = useState(false);
   const { act, busy, error } = useAction();
   const runNow = () => (workflow.params ? setAsking(true) : act(() => startRun(name).then(onChange)));
-  const togglePause = () => act(() => call("POST", workflowPath(name, paused ? "/resume" : "/pause")).then(onChange));
+  const shown = running ?? lastRun;
   return (
     <li aria-label={name}>
       <div className="name">
         <a href={linkTo(name)}>{workflow.title || name}</a>
         <span className="help">{name}.toml</span>
-        {hasUnsavedChanges(name) && <span className="problem">Has changes that are not saved</span>}
-        {workflow.problem && (
-          <span className="problem" title={workflow.problem}>
-            {workflow.runnable ? "The file has a mistake, so its last good version runs" : "Not ready to run"}
-          </span>
-        )}
+        {hasUnsavedChanges(name) && <span className="remark warning">Has changes that are not saved</span>}
       </div>
       <NextRun workflow={workflow} />
-      <RunStrip workflow={name} runs={runs} />
-      <div>
-        {lastRun ? (
-          <span className={`status ${lastRun.status}`}>{lastRun.status}</span>
-        ) : (
-          <span className="help">No runs yet</span>
-        )}
-        {lastRun?.endedAt && (
-          <span className="help">{`${fromNow(lastRun.endedAt)}, in ${duration(runTime(lastRun))}`}</span>
-        )}
-      </div>
+      <RunStrip runs={runs} timezone={workflow.schedule?.timezone} />
+      <div className="latest">{shown ? <LatestRun run={shown} /> : <span className="help">No runs yet</span>}</div>
       <div className="row">
-        <button type="button" disabled={busy || !workflow.runnable} onClick={togglePause}>
-          <Pause /> {paused ? "Resume" : "Pause"}
-        </button>
         <button type="button" disabled={busy || !workflow.runnable} onClick={runNow}>
           <Play /> Run now
         </button>
+        <WorkflowMenu workflow={workflow} onChange={onChange} />
       </div>
+      {concernsOf(workflow).map(({ kind, cause, link }) => (
+        <a key={kind} className="row concern" href={link} title={cause}>
+          <span className={`status ${tones[kind]}`}>{kind}</span> <span className="cause">{sentence(cause)}</span>
+        </a>
+      ))}
       <Notice tone="error">{error}</Notice>
       {asking && <RunDialog workflow={workflow} onStarted={onChange} onClose={() => setAsking(false)} />}
     </li>
   );
 }
 
-function NextRun({ workflow }: { workflow: Workflow }) {
-  const { hold, paused, behind, waiting, nextAt, schedule, triggers } = workflow;
+function LatestRun({ run }: { run: Run }) {
+  const { startedAt, endedAt } = run;
+  const when = () => [endedAt && fromNow(endedAt), startedAt && `${endedAt ? "in" : "for"} ${duration(runTime(run))}`];
   return (
-    <div>
-      {hold ? (
-        <span className="status failed" title={hold}>
-          held
-        </span>
-      ) : paused ? (
-        <span className="status skipped">paused</span>
-      ) : behind ? (
-        <span className="status failed" title={`${waiting} runs are waiting`}>
-          behind
-        </span>
-      ) : nextAt ? (
-        <span title={moment(nextAt)}>Next {fromNow(nextAt)}</span>
-      ) : (
-        <span className="help">{triggers ? "On a trigger" : "By hand"}</span>
-      )}
-      {schedule && <code className="help">{schedule.cron}</code>}
-    </div>
+    <>
+      <span className={`status ${run.status}`}>{run.status}</span>
+      <span className="help">
+        <Ticking text={() => when().filter(Boolean).join(", ")} />
+      </span>
+    </>
   );
 }

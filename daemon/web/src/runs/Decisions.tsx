@@ -1,25 +1,30 @@
 import { useState } from "react";
 import { call, workflowPath } from "../api/client";
-import type { Run, Workflow } from "../api/shapes";
-import { usePolled } from "../api/usePolled";
+import type { Workflow } from "../api/shapes";
 import { Notice } from "../ui/Notice";
 import { useAction } from "../ui/useAction";
 
+interface Props {
+  workflow: Workflow;
+  isOverShape: boolean;
+  onDecided: () => void;
+}
+
 /** What a failed run has left for a person to decide: a source's new shape, or the rows of a held workflow. */
-export function Decisions({ workflow, run, isOverShape }: { workflow: string; run: Run; isOverShape: boolean }) {
+export function Decisions({ workflow, isOverShape, onDecided }: Props) {
   const [decided, setDecided] = useState("");
-  const { value: data } = usePolled<Workflow>(workflowPath(workflow), 3000, `${run.id} ${run.status} ${decided}`);
   const { act, busy, error } = useAction();
   const decide = (path: string, done: string, body?: unknown) =>
     act(async () => {
-      await call("POST", workflowPath(workflow, path), body);
+      await call("POST", workflowPath(workflow.name, path), body);
       setDecided(done);
+      onDecided();
     });
   const release = (rows: "skip" | "resend", question: string) =>
     confirm(question) && decide("/release", "The workflow is released.", { rows });
   return (
     <>
-      {isOverShape && data?.hasNewShape && (
+      {isOverShape && workflow.hasNewShape && (
         <Notice tone="warning">
           A source's table is not as it was. If the change is meant, later runs can expect it.{" "}
           <button
@@ -31,7 +36,7 @@ export function Decisions({ workflow, run, isOverShape }: { workflow: string; ru
           </button>
         </Notice>
       )}
-      {data?.hold && (
+      {workflow.hold && (
         <Notice tone="warning">
           The workflow is held: a run did not succeed after a sink had begun to take its rows. Check what arrived, and
           then choose.{" "}

@@ -1,33 +1,38 @@
-import { RotateCw, Square, X } from "lucide-react";
-import { useEffect, useLayoutEffect, useRef } from "react";
-import { call, hasStatus, messageOf } from "../api/client";
-import type { LogLine, Run } from "../api/shapes";
-import { goTo, linkTo } from "../route";
+import { X } from "lucide-react";
+import { useEffect } from "react";
+import { workflowPath } from "../api/client";
+import type { Workflow } from "../api/shapes";
+import { usePolled } from "../api/usePolled";
+import type { OpenFile } from "../editor/OpenFile";
+import { linkTo, linkToHistory } from "../route";
 import { duration, moment } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
 import { Notice } from "../ui/Notice";
-import { useAction } from "../ui/useAction";
+import { Ticking } from "../ui/Ticking";
 import { Decisions } from "./Decisions";
+import { Log } from "./Log";
+import { CancelButton, RetryButton } from "./RunButtons";
 import { RunStrip, runTime, useRecentRuns } from "./RunStrip";
 import { Timeline } from "./Timeline";
 import type { WatchedRun } from "./useRun";
 
 interface Props {
   workflow: string;
-  text: string;
   runId?: string;
   watched: WatchedRun;
-  onPick: (node: string) => void;
-  onHide: () => void;
+  /** These are there when the run is shown under the canvas. */
+  file?: OpenFile;
+  onPick?: (node: string) => void;
+  onHide?: () => void;
 }
 
-const mostLogLines = 1000;
-
-export function RunPanel({ workflow, text, runId, watched, onPick, onHide }: Props) {
+export function RunPanel({ workflow, runId, watched, file, onPick, onHide }: Props) {
   const { run, log, reports } = watched;
-  const runs = useRecentRuns(workflow, 3000, `${run?.id} ${run?.status}`);
-  const { act, busy, error } = useAction();
-  const latest = runs[0]?.id;
+  const version = `${run?.id} ${run?.status}`;
+  const runs = useRecentRuns(workflow, 3000, version);
+  const { value: inForce, refresh } = usePolled<Workflow>(workflowPath(workflow), 3000, version);
+  const timezone = inForce?.schedule?.timezone;
+  const latest = (runs.find(({ status }) => status === "running") ?? runs[0])?.id;
   useEffect(() => {
     if (!runId && latest) location.replace(linkTo(workflow, latest));
   }, [workflow, runId, latest]);
@@ -36,33 +41,34 @@ export function RunPanel({ workflow, text, runId, watched, onPick, onHide }: Pro
   return (
     <section className="run" aria-label="Run">
       <div className="row heading">
-        <RunStrip workflow={workflow} runs={runs} current={run.id} />
+        <RunStrip runs={runs} timezone={timezone} current={run.id} />
+        <a href={linkToHistory({ workflow })}>History</a>
         <span className={`status ${run.status}`} role="status" aria-label="Run status">
           {run.status}
         </span>
-        <span className="help grow">
-          {moment(run.createdAt)} · by {run.startedBy} · {duration(runTime(run))}
+        <span className="help grow" title={`Queued on ${moment(run.createdAt)}`}>
+          <strong>For {moment(run.scheduledAt, timezone)}</strong> · by {run.startedBy} ·{" "}
+          <Ticking text={() => duration(runTime(run))} />
           {Object.entries(run.params ?? {}).map(([name, value]) => ` · ${name} = ${value}`)}
-          {watched.source !== text && " · ran another version of the file"}
+          {file && watched.source !== file.text && " · ran another version of the file"}
         </span>
-        {run.endedAt ? (
-          <button type="button" disabled={busy} onClick={() => act(async () => goTo(workflow, (await retry(run)).id))}>
-            <RotateCw /> Retry
-          </button>
-        ) : (
-          <button type="button" disabled={busy} onClick={() => act(() => call("POST", `/runs/${run.id}/cancel`))}>
-            <Square /> Cancel run
-          </button>
-        )}
-        <IconButton icon={X} label="Take the run off the canvas" onClick={onHide} />
+        {/* Each keeps its own place, so that a click meant for one never lands on the other. */}
+        <div className="row buttons" key={run.id}>
+          <CancelButton run={run} />
+          <RetryButton run={run} workflow={inForce} />
+        </div>
+        {onHide && <IconButton icon={X} label="Take the run off the canvas" onClick={onHide} />}
       </div>
-      <Notice tone="error">{error ?? watched.error ?? (reports.size === 0 && run.message)}</Notice>
-      {(run.status === "failed" || run.status === "cancelled") && (
+      <Notice tone="error">{watched.error}</Notice>
+      <Notice tone={run.status === "failed" ? "error" : "info"}>
+        {run.message && <pre className="message">{run.message}</pre>}
+      </Notice>
+      {inForce && (
         <Decisions
           key={run.id}
-          workflow={workflow}
-          run={run}
+          workflow={inForce}
           isOverShape={[...reports.values()].some((report) => report.error?.code === "shape")}
+          onDecided={refresh}
         />
       )}
       <div className="halves">
@@ -70,46 +76,5 @@ export function RunPanel({ workflow, text, runId, watched, onPick, onHide }: Pro
         <Log lines={log} />
       </div>
     </section>
-  );
-}
-
-async function retry(run: Run) {
-  try {
-    return await call<Run>("POST", `/runs/${run.id}/retry`);
-  } catch (error) {
-    if (!hasStatus(error, 409) || !run.acted || !confirm(`${messageOf(error)}\n\nRun it again all the same?`))
-      throw error;
-    return call<Run>("POST", `/runs/${run.id}/retry?force=true`);
-  }
-}
-
-function Log({ lines }: { lines: LogLine[] }) {
-  const ref = useRef<HTMLDivElement>(null);
-  const following = useRef(true);
-  useLayoutEffect(() => {
-    if (following.current && lines.length) ref.current?.scrollTo(0, ref.current.scrollHeight);
-  }, [lines]);
-  return (
-    <div
-      ref={ref}
-      className="log"
-      role="log"
-      aria-label="Log"
-      onScroll={({ currentTarget: box }) => {
-        following.current = box.scrollHeight - box.scrollTop - box.clientHeight < 30;
-      }}
-    >
-      {lines.length === 0 && <div className="help">Nothing was logged.</div>}
-      {lines.length > mostLogLines && (
-        <div className="help">Earlier lines are left out; weft logs prints them all.</div>
-      )}
-      {lines.slice(-mostLogLines).map(({ time, level, message, attributes: { node, ...rest } = {} }, i) => (
-        <div key={i} className={level}>
-          <time>{new Date(time).toLocaleTimeString([], { hour12: false })}</time> {node && <b>{node} </b>}
-          {message.trimEnd()}
-          <span className="help">{Object.entries(rest).map(([key, value]) => ` ${key}=${value}`)}</span>
-        </div>
-      ))}
-    </div>
   );
 }

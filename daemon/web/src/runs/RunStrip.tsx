@@ -13,16 +13,16 @@ export function runTime({ startedAt, endedAt }: Run) {
 }
 
 /** A bar for each run, the latest last, as tall as the run was long. */
-export function RunStrip({ workflow, runs, current }: { workflow: string; runs: Run[]; current?: string }) {
+export function RunStrip({ runs, timezone, current }: { runs: Run[]; timezone?: string; current?: string }) {
   const longest = Math.max(1, ...runs.map(runTime));
   return (
     <nav className="strip" aria-label="Recent runs">
       {runs.toReversed().map((run) => {
-        const label = `${run.status}, ${moment(run.createdAt)}, ${duration(runTime(run))}`;
+        const label = `${run.status}, ${moment(run.scheduledAt, timezone)}, ${duration(runTime(run))}`;
         return (
           <a
             key={run.id}
-            href={linkTo(workflow, run.id)}
+            href={linkTo(run.workflow, run.id)}
             title={label}
             aria-label={label}
             aria-current={run.id === current}

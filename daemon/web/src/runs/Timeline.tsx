@@ -1,13 +1,24 @@
+import { useCatalog } from "../api/catalog";
 import type { NodeReport } from "../api/shapes";
-import { count, duration } from "../ui/format";
-import { causeOf } from "./useRun";
+import { specOf } from "../editor/draft";
+import { duration } from "../ui/format";
+import { causeOf, resultOf } from "./useRun";
 
 interface Props {
   reports: ReadonlyMap<string, NodeReport>;
-  onPick: (node: string) => void;
+  onPick?: (node: string) => void;
 }
 
 export function Timeline({ reports, onPick }: Props) {
+  const { types } = useCatalog();
+  const link = (node: string, text: string) =>
+    onPick ? (
+      <button type="button" className="link" onClick={() => onPick(node)}>
+        {text}
+      </button>
+    ) : (
+      <span>{text}</span>
+    );
   const end = Math.max(1, ...[...reports.values()].map(({ startMs, durationMs }) => startMs + durationMs));
   const share = (ms: number) => `${(100 * ms) / end}%`;
   return (
@@ -16,9 +27,7 @@ export function Timeline({ reports, onPick }: Props) {
         const cause = causeOf(id, report);
         return (
           <li key={id}>
-            <button type="button" className="link" onClick={() => onPick(id)}>
-              {id}
-            </button>
+            {link(id, id)}
             <span className="track">
               <span
                 className={report.status}
@@ -27,13 +36,9 @@ export function Timeline({ reports, onPick }: Props) {
             </span>
             <span className="help">{duration(report.durationMs)}</span>
             {cause ? (
-              <button type="button" className="link" onClick={() => onPick(cause)}>
-                because of {cause}
-              </button>
+              link(cause, `because of ${cause}`)
             ) : (
-              <span>
-                {["succeeded", "running"].includes(report.status) ? count(report.rowsOut, "row") : report.status}
-              </span>
+              <span>{resultOf(report, specOf(types, report.type)?.role === "sink")}</span>
             )}
           </li>
         );

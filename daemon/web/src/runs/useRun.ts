@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useState } from "react";
 import { call, follow, hasStatus, messageOf } from "../api/client";
 import type { LogLine, NodeReport, Run } from "../api/shapes";
+import { count } from "../ui/format";
 
 export interface WatchedRun {
   run?: Run;
@@ -39,8 +40,23 @@ export function useRun(id?: string): WatchedRun {
   }, [id]);
   return useMemo(() => {
     const { nodes, progress } = state.run ?? {};
-    return { ...state, reports: new Map(nodes ? Object.entries(nodes) : progress?.map((p) => [p.node, p])) };
+    const reports = new Map<string, NodeReport>(nodes ? Object.entries(nodes) : progress?.map((p) => [p.node, p]));
+    // To the engine, a node that was stopped has failed, and so have those that read it.
+    const wasStopped = (id = "") => state.run?.status === "cancelled" && nodes?.[id]?.error?.code === "cancelled";
+    for (const [id, report] of reports) {
+      if (wasStopped(id) || wasStopped(report.error?.cause))
+        reports.set(id, { ...report, status: "cancelled", error: undefined });
+    }
+    return { ...state, reports };
   }, [state]);
+}
+
+/** What a node has done so far. A sink's own output only says what it did, and a node at work may not have given any yet. */
+export function resultOf({ status, rowsIn, rowsOut }: NodeReport, isSink: boolean) {
+  const [taken, given] = [`${count(rowsIn, "row")} in`, count(rowsOut, "row")];
+  if (status === "succeeded") return isSink ? taken : given;
+  if (status !== "running" || rowsIn + rowsOut === 0) return status;
+  return `running · ${isSink || rowsOut === 0 ? taken : given}`;
 }
 
 /** Returns the other node whose failure or exception made this one fail closed. */

@@ -59,16 +59,35 @@ function isDate(text: string) {
   return day !== undefined && new Date(day).toJSON()?.startsWith(day) === true;
 }
 
-const isLiteral = (text: string) => isNumber(text) || isDate(text) || text === "true" || text === "false";
+export const isLiteral = (text: string) => isNumber(text) || isDate(text) || text === "true" || text === "false";
 
-/** Reads what was typed for a value of any type. Quotes keep a number or a date a text. */
-export function fromTyped(typed: string): Value {
-  if (/^".*"$/.test(typed) && isLiteral(typed.slice(1, -1))) return typed.slice(1, -1);
-  return isLiteral(typed) ? new Literal(typed) : typed;
+const listItem = /\s*("(?:[^"\\]|\\["\\])*"|'[^']*'|[^,"'[\]]*[^\s,"'[\]])\s*(?:,|$)/gy;
+
+function typedList(typed: string): Value[] | undefined {
+  const inside = /^\[(.*)\]$/.exec(typed.trim())?.[1]?.trim();
+  const found = [...(inside ?? "").matchAll(listItem)];
+  if (found.map(([whole]) => whole).join("") !== inside) return undefined;
+  return found.map(([, item = ""]) => {
+    if (item.startsWith('"')) return item.slice(1, -1).replace(/\\(.)/g, "$1");
+    return item.startsWith("'") ? item.slice(1, -1) : isLiteral(item) ? new Literal(item) : item;
+  });
 }
 
-export const toTyped = (value?: Value) =>
-  typeof value === "string" && isLiteral(value) ? `"${value}"` : textOf(value);
+const needsQuotes = (text: string) => isLiteral(text) || typedList(text) !== undefined;
+
+/** Reads what was typed for a value of any type. Quotes keep a number, a date or a list a text. */
+export function fromTyped(typed: string): Value {
+  if (/^".*"$/.test(typed) && needsQuotes(typed.slice(1, -1))) return typed.slice(1, -1);
+  return typedList(typed) ?? (isLiteral(typed) ? new Literal(typed) : typed);
+}
+
+export function toTyped(value?: Value): string {
+  if (isList(value))
+    return `[${value.map((item) => (typeof item === "string" ? JSON.stringify(item) : textOf(item))).join(", ")}]`;
+  return typeof value === "string" && needsQuotes(value) ? `"${value}"` : textOf(value);
+}
+
+export const isTypable = (value: Value) => fingerprint(fromTyped(toTyped(value))) === fingerprint(value);
 
 /** Returns the name, or else the first of name-2, name-3… that is free. */
 export function freeName(name: string, isTaken: (name: string) => boolean) {

@@ -7,13 +7,15 @@ import { useAction } from "./useAction";
 interface Props {
   heading: string;
   verb: string;
+  /** Whether it cannot be submitted yet. */
+  disabled?: boolean;
   onSubmit: (form: FormData) => Promise<unknown>;
   onClose: () => void;
   children: ReactNode;
 }
 
 /** A small form that closes once what it asks for has worked, and otherwise says why not. */
-export function FormDialog({ heading, verb, onSubmit, onClose, children }: Props) {
+export function FormDialog({ heading, verb, disabled, onSubmit, onClose, children }: Props) {
   const { act, busy, error } = useAction();
   return (
     <Dialog label={heading} className="small" onClose={onClose}>
@@ -31,7 +33,7 @@ export function FormDialog({ heading, verb, onSubmit, onClose, children }: Props
           <button type="button" onClick={onClose}>
             Cancel
           </button>
-          <button type="submit" className="primary" disabled={busy}>
+          <button type="submit" className="primary" disabled={busy || disabled}>
             {verb}
           </button>
         </footer>

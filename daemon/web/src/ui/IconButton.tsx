@@ -5,6 +5,7 @@ interface Props {
   label: string;
   keys?: string;
   disabled?: boolean;
+  "aria-expanded"?: boolean;
   onClick: () => void;
 }
 

@@ -7,7 +7,16 @@ export function duration(ms: number) {
   return minutes < 60 ? `${minutes} min ${seconds} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-export const moment = (time: string) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
+/** A time with its zone, which is the browser's unless another is given that the browser knows. */
+export function moment(time: string, timeZone?: string): string {
+  const day = { weekday: "short", year: "numeric", month: "short", day: "numeric" } as const;
+  const clock = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" } as const;
+  try {
+    return new Date(time).toLocaleString([], { ...day, ...clock, timeZone, timeZoneName: "short" });
+  } catch {
+    return timeZone ? moment(time) : time;
+  }
+}
 
 export function fromNow(time: string) {
   const seconds = (Date.parse(time) - Date.now()) / 1000;
