@@ -3,6 +3,8 @@ package table
 import (
 	"fmt"
 	"slices"
+
+	"github.com/weft/weft/internal/hugepage"
 )
 
 // Builder makes a column of one type, a cell or a run of cells at a time.
@@ -20,19 +22,27 @@ func NewBuilder(typ Type, capacity int) *Builder {
 	case typ == Float:
 		b.c.floats = make([]float64, 0, capacity)
 	case typ == Decimal:
-		b.c.ints, b.c.scales = make([]int64, 0, capacity), make([]uint8, 0, capacity)
+		b.c.ints, b.c.scales = hugepage.Make[int64](0, capacity), make([]uint8, 0, capacity)
 	case typ.holdsInts():
-		b.c.ints = make([]int64, 0, capacity)
+		b.c.ints = hugepage.Make[int64](0, capacity)
 	case typ.holdsBytes():
-		b.c.offsets = make([]int32, 1, capacity+1)
+		b.c.offsets = hugepage.Make[int32](1, capacity+1)
 	case typ.IsList():
-		b.c.offsets, b.elems = make([]int32, 1, capacity+1), NewBuilder(typ.Elem(), capacity)
+		b.c.offsets, b.elems = hugepage.Make[int32](1, capacity+1), NewBuilder(typ.Elem(), capacity)
 	}
 	return b
 }
 
 // Len returns the number of cells so far.
 func (b *Builder) Len() int { return b.c.n }
+
+// Size is [Column.Size] of the cells so far.
+func (b *Builder) Size() int {
+	if b.elems != nil {
+		return 4*b.c.n + b.elems.Size()
+	}
+	return b.c.Size()
+}
 
 // Append adds a null or a value of the builder's type. Any other value panics.
 func (b *Builder) Append(v Value) {
@@ -106,7 +116,38 @@ func (b *Builder) AppendColumn(from *Column) {
 	c.n += from.n
 }
 
-// Finish returns the column. The builder must not be used again.
+// AppendRows is [Builder.AppendColumn] of from.Take(rows), without the copy in between.
+func (b *Builder) AppendRows(from *Column, rows []int32) {
+	c := &b.c
+	if from.typ != c.typ || from.n == 0 || from.typ == Null || from.elems != nil || from.styles != nil || from.highs != nil || c.highs != nil {
+		b.AppendColumn(from.Take(rows))
+		return
+	}
+	if nulls := takeNulls(from.nulls, rows); nulls != nil {
+		c.nulls = append(padded(c.nulls, c.n), nulls...)
+	}
+	c.bools, c.floats = appendGathered(c.bools, from.bools, rows), appendGathered(c.floats, from.floats, rows)
+	c.ints, c.scales = appendGathered(c.ints, from.ints, rows), appendGathered(c.scales, from.scales, rows)
+	if from.offsets != nil {
+		c.offsets = from.appendOffsets(c.offsets, rows)
+		c.data = from.appendData(c.data, rows, int(c.offsets[len(c.offsets)-1]))
+	}
+	c.n += len(rows)
+}
+
+// Reset empties the builder, which then uses its memory again. So no column that it has made may still be in use.
+func (b *Builder) Reset() {
+	c := &b.c
+	*c = Column{
+		typ: c.typ, bools: c.bools[:0], ints: c.ints[:0], scales: c.scales[:0], floats: c.floats[:0],
+		offsets: c.offsets[:min(len(c.offsets), 1)], data: c.data[:0],
+	}
+	if b.elems != nil {
+		b.elems.Reset()
+	}
+}
+
+// Finish returns the column. The builder must not be used again, unless it is reset.
 func (b *Builder) Finish() *Column {
 	c := &b.c
 	if c.nulls != nil || c.typ == Null {
@@ -137,7 +178,7 @@ func ConcatColumns(typ Type, columns ...*Column) *Column {
 		return NewNulls(Null, cells)
 	}
 	b := NewBuilder(typ, cells)
-	b.c.data = slices.Grow(b.c.data, int(offset(size)))
+	b.c.data = doubled(b.c.data, int(offset(size)))
 	for _, c := range columns {
 		b.AppendColumn(c)
 	}

@@ -1,6 +1,7 @@
 package join
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -53,8 +54,15 @@ type keySamples struct {
 }
 
 func (s *keySamples) add(keys []*table.Column, row int) {
-	const kept, lookedAt = 5, 1000
-	if s.count++; len(s.keys) == kept || s.count > lookedAt {
+	const lookedAt = 1000
+	if s.count++; s.count <= lookedAt {
+		s.sample(keys, row)
+	}
+}
+
+func (s *keySamples) sample(keys []*table.Column, row int) {
+	const kept = 5
+	if len(s.keys) == kept {
 		return
 	}
 	parts := make([]string, len(keys))
@@ -73,10 +81,7 @@ func (s *keySamples) add(keys []*table.Column, row int) {
 }
 
 func (s *keySamples) String() string {
-	if s.count == 0 {
-		return "none"
-	}
-	return strings.Join(slices.Sorted(slices.Values(s.keys)), ", ")
+	return cmp.Or(strings.Join(slices.Sorted(slices.Values(s.keys)), ", "), "none")
 }
 
 func (s *keySamples) failure(code, side, format string) error {
