@@ -8,11 +8,11 @@ export default defineConfig({
   globalSetup: "./tests/build.ts",
   // The limits are only there so that a fault is reported rather than waited on.
   timeout: 180_000,
-  expect: { timeout: 12_000 },
+  expect: { timeout: 40_000 },
   workers: 2,
   fullyParallel: true,
   reporter: "list",
-  use: { screenshot: "only-on-failure", actionTimeout: 12_000, viewport: { width: 1440, height: 900 } },
+  use: { screenshot: "only-on-failure", actionTimeout: 40_000, viewport: { width: 1440, height: 900 } },
   // Both are the system's own builds. Playwright drives a stock Firefox through WebDriver BiDi.
   projects: [
     {

@@ -66,9 +66,6 @@ func (tx *transaction) vacate(ctx context.Context, name string, now time.Time) e
 	if err := tx.lockIdle(ctx, name); err != nil {
 		return err
 	}
-	if err := tx.exec(ctx, `DELETE FROM workflows WHERE name = $1 AND source = '' AND last_success_at IS NULL AND handover IS NULL`, name); err != nil {
-		return err
-	}
 	aside := fmt.Sprintf("%s (until %s)", name, now.UTC().Format("2006-01-02 15:04:05.000"))
 	if err := tx.move(ctx, name, aside); err != nil {
 		return err

@@ -27,7 +27,7 @@ test("a join of two sources, from an empty canvas to a file that weft run takes"
   await expect(canvas.wire("left", "join")).toHaveText("left");
   await canvas.drag(canvas.port("prices", "out"), canvas.port("join", "right"));
   await expect(canvas.wire("right", "join")).toHaveText("right");
-  await canvas.node("join").dblclick();
+  await canvas.configure("join");
   await page.getByRole("radiogroup", { name: "Join type" }).getByRole("radio", { name: "left" }).check();
   await canvas.input("left key 1").fill("symbol");
   await canvas.input("right key 1").fill("symbol");
@@ -90,7 +90,7 @@ test("a merge formula from a starter, whose handle is then renamed", async ({ ca
   await expect(canvas.wire("input", "costs")).toHaveText("input");
   await expect(canvas.wire("catalog", "costs")).toHaveText("catalog");
 
-  await canvas.node("costs").dblclick();
+  await canvas.configure("costs");
   for (const [starter, row] of [
     ["Stack", ["A", "2", "null"]],
     ["Pair by position", ["A", "2", "1.50"]],
@@ -110,7 +110,8 @@ test("a merge formula from a starter, whose handle is then renamed", async ({ ca
   await canvas.picture("merge");
   await page.getByRole("option", { name: /^units/ }).click();
   await expect(page.locator(".cm-lintRange-error")).toHaveText("rund");
-  await page.locator(".cm-lintRange-error").dblclick();
+  await page.locator(".cm-lintRange-error").click({ position: { x: 1, y: 6 } });
+  for (const _ of "rund") await page.keyboard.press("Delete");
   await page.keyboard.type("abs");
   await expect(canvas.cells(2)).toHaveText(["B", "3", "1.50", "4.50"]);
   await canvas.done();

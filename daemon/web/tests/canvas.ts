@@ -6,6 +6,7 @@ export class Canvas {
   constructor(
     public page: Page,
     public daemon: Daemon,
+    public browserName: string,
   ) {}
 
   button = (name: string | RegExp) => this.page.getByRole("button", { name, exact: true });
@@ -69,6 +70,12 @@ export class Canvas {
     await this.pickType(search);
   }
 
+  /** Over BiDi, Playwright's two clicks never count as a double one. */
+  async configure(id: string) {
+    await this.node(id).dblclick();
+    if (this.browserName === "firefox") await this.node(id).dispatchEvent("dblclick");
+  }
+
   async done(id?: string) {
     if (id) await this.input("Node id").fill(id);
     await this.button("Done").click();
@@ -95,7 +102,7 @@ export class Canvas {
   }
 
   async paste(into: Locator, text: string) {
-    // The system's clipboard is shared by the tests that run at once.
+    // Firefox cannot be told to let a page write to the clipboard.
     await into.focus();
     await into.evaluate((target, text) => {
       const event = new Event("paste", { bubbles: true, cancelable: true });
@@ -138,7 +145,7 @@ export const test = base.extend<{ canvas: Canvas }>({
       "request",
       (request) => new URL(request.url()).origin === new URL(daemon.link).origin || faults.push(request.url()),
     );
-    await use(new Canvas(page, daemon));
+    await use(new Canvas(page, daemon, browserName));
     await daemon.close();
     expect(faults).toEqual([]);
   },

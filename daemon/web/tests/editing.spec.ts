@@ -48,7 +48,7 @@ test("a save changes only the lines concerned, and a rename lists the script tha
     .replace("inputs.teams", "inputs.units");
   expect(canvas.daemon.read("letters.toml")).toBe(renamed);
 
-  await canvas.node("letter").dblclick();
+  await canvas.configure("letter");
   await canvas.picture("schema");
   const script = page.getByRole("group", { name: "Operation 2" }).getByRole("textbox", { name: "Code" });
   await script.fill("");
@@ -93,16 +93,16 @@ test("a form keeps the values that it was not asked to change", async ({ canvas,
   await canvas.button("Workflow settings").click();
   await canvas.input("Value 1 in After").fill("another");
   await canvas.done();
-  await canvas.node("exact").dblclick();
+  await canvas.configure("exact");
   await canvas.input("Row 1, column 1").fill("z");
   await canvas.done();
-  await canvas.node("plain").dblclick();
+  await canvas.configure("plain");
   await canvas.input("Name of column 2").fill("a");
   await canvas.button("Done").click();
   await expect(page.getByText("There is a column a already")).toBeVisible();
   await canvas.input("Name of column 2").fill("c");
   await canvas.done();
-  await canvas.node("notes").dblclick();
+  await canvas.configure("notes");
   await canvas.button("Move Rows 2 up").click();
   await expect(canvas.input("Value 1 in Rows 1")).toHaveValue("two\nlines");
   await canvas.button("Cancel").click();

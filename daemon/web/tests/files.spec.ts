@@ -73,7 +73,7 @@ test("a file is chosen or uploaded, and previewed with other parameters", async 
     "load.toml": `params.least = 1
 nodes.rows = { type = "load-file", operations = [{ type = "formula", formula = 'filterRows(n >= param("least"))' }] }`,
   });
-  await canvas.node("rows").dblclick();
+  await canvas.configure("rows");
   await canvas.button("Choose a file").click();
   await canvas.button("in").click();
   await canvas.picture("chooser");
@@ -107,7 +107,7 @@ test("a script's file is edited, and keeps a change that was made on disk meanwh
 nodes.rows = { type = "script", from = "start", file = "rows.js" }`,
   });
   const edit = async () => {
-    await canvas.node("rows").dblclick();
+    await canvas.configure("rows");
     await canvas.button("Edit the script").click();
   };
   await edit();

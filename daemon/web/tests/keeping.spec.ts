@@ -98,7 +98,7 @@ test("a dialog that changed nothing makes no conflict, and only the text that is
   page,
 }) => {
   await canvas.open("flow", { "flow.toml": first });
-  await canvas.node("out").dblclick();
+  await canvas.configure("out");
   canvas.daemon.write({ "flow.toml": first.replace("First", "Second") });
   await page.waitForResponse(/\/file$/);
   await canvas.button("Cancel").click();
@@ -160,7 +160,7 @@ name = "c"
 
 test("Back, Escape and a change of mind keep a dialog's edits", async ({ canvas, page }) => {
   await canvas.open("notes", { "notes.toml": annotated });
-  await canvas.node("both").dblclick();
+  await canvas.configure("both");
   await canvas.choose("drop");
   await expect(page.getByText("Done removes them from the file")).toBeVisible();
   await canvas.choose("rename");
@@ -191,13 +191,13 @@ test("Back, Escape and a change of mind keep a dialog's edits", async ({ canvas,
 
 test("comments stay with their items", async ({ canvas, page }) => {
   await canvas.open("notes", { "notes.toml": annotated });
-  await canvas.node("checked").dblclick();
+  await canvas.configure("checked");
   const amount = page.getByRole("group", { name: "Properties 1" });
   await amount.getByRole("textbox", { name: "Min", exact: true }).fill("");
   await amount.getByRole("textbox", { name: "Min", exact: true }).fill("2");
   await canvas.button("Move Properties 2 up").click();
   await canvas.done();
-  await canvas.node("rows").dblclick();
+  await canvas.configure("rows");
   await canvas.input("Row 1, column 1").fill("");
   await canvas.button("Remove row 2").click();
   await canvas.input("Row 2, column 2").fill("y");

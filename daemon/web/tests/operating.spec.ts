@@ -23,6 +23,21 @@ test("a double click makes one run, and one on Cancel retries nothing", async ({
   expect(canvas.daemon.runs()).toHaveLength(1);
 });
 
+test("the second click of a double one does not land on what the first has moved there", async ({ canvas, page }) => {
+  test.skip(canvas.browserName === "firefox", "over BiDi, two clicks never count as a double one");
+  await canvas.home({ "hung.toml": hung });
+  for (let i = 0; i < 3; i++) canvas.daemon.weft("trigger", "hung");
+  await page.getByRole("link", { name: "History" }).click();
+  await canvas.select("Filter by status", "queued");
+  await expect(canvas.button("Cancel run")).toHaveCount(2);
+  await canvas.button("Cancel run").first().click();
+  await expect(canvas.button("Cancel run")).toHaveCount(1);
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await expect(canvas.button("Cancel run")).toBeEnabled();
+  expect(canvas.daemon.runs().map(({ status }) => status)).toEqual(["cancelled", "queued", "running"]);
+});
+
 test("a retry has its run's parameters, and asks about a fix that is not saved", async ({ canvas, page }) => {
   await canvas.home({ "daily.toml": failing("monday"), "tuesday.csv": "n\n2\n" });
   canvas.daemon.weft("trigger", "daily");
@@ -32,7 +47,7 @@ test("a retry has its run's parameters, and asks about a fix that is not saved",
     .row("daily")
     .getByRole("link", { name: /^failed .*monday/ })
     .click();
-  await canvas.node("out").dblclick();
+  await canvas.configure("out");
   await canvas.input("Path").fill("fixed.csv");
   await canvas.done();
   await canvas.choose("Runs");

@@ -59,7 +59,7 @@ test("a report is filtered, summarized, sorted and pivoted with no formula typed
     'pivot(by(country), month, sum(prop("Units sold")))',
   ]);
 
-  await canvas.node("sort").dblclick();
+  await canvas.configure("sort");
   await expect(page.getByRole("combobox", { name: "Order of key 1" })).toHaveValue("down");
   await canvas.choose("Formula");
   await canvas.retype("Formula", "sortBy(month) limit(1)");
@@ -105,9 +105,11 @@ formula = "sortBy(m)"
   await canvas.choose(/Problems/);
   const problems = page.getByRole("list", { name: "Problems" });
   await expect(problems).toContainText(/qtty.*did you mean "qty".*line 8.*text.*line 13.*path/s);
-  await expect(page.getByRole("list", { name: "Not checked" })).toContainText(/NOT_SET.*node "stored"/s);
+  await expect(page.getByRole("list", { name: "Not checked" })).toContainText(
+    /NOT_SET.*node "stored".*columns of unfinished,/s,
+  );
   await canvas.picture("columns");
-  await canvas.node("mistyped").dblclick();
+  await canvas.configure("mistyped");
   await expect(page.locator(".cm-lintRange-error")).toBeVisible();
   await canvas.retype("Formula", 'setProp("n", contry)');
   await expect(page.locator(".cm-lintRange-error")).toHaveText("contry");
@@ -123,7 +125,7 @@ nodes.after = { type = "formula", from = "stored", formula = "limit(1)" }`,
   });
   await canvas.button("Run").click();
   await expect(canvas.runStatus()).toHaveText("succeeded");
-  await canvas.node("after").dblclick();
+  await canvas.configure("after");
   await canvas.retype("Formula", "limit(1) sortBy(amont)");
   await expect(page.getByRole("dialog").locator(".remark").first()).toContainText(/amont.*last successful run/s);
 });
@@ -133,7 +135,7 @@ test("the editor completes reports, with the columns of each step", async ({ can
     ...orders,
     "typed.toml": `${load}operations = [{ type = "formula", formula = "limit(9)" }]`,
   });
-  await canvas.node("orders").dblclick();
+  await canvas.configure("orders");
   const formula = canvas.input("Formula");
   const offered = page.getByRole("listbox").getByRole("option");
   for (const [typed, first] of [
@@ -181,7 +183,7 @@ nodes.total = { type = "formula", from = "both", formula = "summarize(total = su
 
 test("a file's header and footer are detected, or else chosen", async ({ canvas }) => {
   await canvas.open("loaded", { "orders.csv": "name,n\nAl,3\nBo,4\nTotal,7\n", "loaded.toml": load });
-  await canvas.node("orders").dblclick();
+  await canvas.configure("orders");
   await expect(canvas.cells(2)).toHaveText(["Bo", "4"]);
   await expect(canvas.cells(3)).toHaveCount(0);
   await canvas.button(/^More: /).click();
@@ -201,7 +203,7 @@ nodes.due = { type = "static-data", rows = [{ owed = 103 }, { owed = 101 }] }
 nodes.matched = { type = "join", from = ["paid", "due"] }
 `,
   });
-  await canvas.node("matched").dblclick();
+  await canvas.configure("matched");
   await expect(page.getByRole("row", { name: "right owed" })).toBeVisible();
   await canvas.input("Where").pressSequentially("amou");
   await page.getByRole("option", { name: 'left.prop("amount")' }).click();

@@ -11,7 +11,7 @@ nodes.zips = { type = "static-data", rows = [{ zip = "10115" }] }
 nodes.listed = { type = "static-data", csv = "code,n\\n007,1" }
 `,
   });
-  await canvas.node("pasted").dblclick();
+  await canvas.configure("pasted");
   await canvas.paste(
     canvas.input("Name of column 1"),
     '\tsinger\tday\tfee\r\na; b\t"Weird Al" Yankovic\t03/04/2026\t1.200,50\r\nTotal\t"two\nlines"\t5.4.2026\t7\r\n',
@@ -24,15 +24,15 @@ nodes.listed = { type = "static-data", csv = "code,n\\n007,1" }
   await canvas.select("Date order of column 3", "day, month, year");
   await canvas.select("Type of column 4", "number, as 1.234,5");
   await expect(canvas.cells(1)).toHaveText(["a; b", '"Weird Al" Yankovic', "2026-04-03", "1200.50"]);
-  await expect(canvas.cells(2)).toHaveText(["Total", "two\nlines", "2026-04-05", "7"]);
+  await expect(canvas.cells(2)).toHaveText(["Total", "two↵lines", "2026-04-05", "7"]);
   await canvas.done();
 
-  await canvas.node("zips").dblclick();
+  await canvas.configure("zips");
   await canvas.paste(canvas.input("Name of column 2"), "people\n12\n");
   await canvas.input("Row 2, column 1").fill("80331");
   await expect(page.getByRole("columnheader", { name: /^(zip|people) / })).toHaveText(["ziptext", "peopleint"]);
   await canvas.done();
-  await canvas.node("listed").dblclick();
+  await canvas.configure("listed");
   await canvas.button("Turn it into a grid").click();
   await expect(canvas.input("Row 1, column 1")).toHaveValue("007");
   await canvas.done();
@@ -67,7 +67,7 @@ nodes.theirs = { type = "static-data", rows = [{ "Country Code" = "FR", name = "
 nodes.both = { type = "join", from = ["ours", "theirs"], joinType = "full" }
 `,
   });
-  await canvas.node("both").dblclick();
+  await canvas.configure("both");
   await expect(canvas.button("Match on Country Code")).toBeVisible();
   for (const [side, typed, completed] of [
     ["right", "Country Code", "Country Code"],
@@ -92,7 +92,7 @@ nodes.Genre = { type = "load-file", path = "genre.csv" }
 nodes.both = { type = "operation", from = ["Track", "Genre"] }
 `,
   });
-  await canvas.node("both").dblclick();
+  await canvas.configure("both");
   await canvas.button("Look up by key").click();
   await expect(canvas.cells(1).nth(3)).toHaveText("Rock");
   await expect(canvas.cells(1).nth(2)).toHaveText("2");

@@ -160,6 +160,8 @@ nodes.out = { type = "write-file", from = "few", path = "out.csv" }`,
   await canvas.button("Retry").click();
   await expect(canvas.button("Go on after those rows")).toBeVisible();
   expect(canvas.daemon.weft("status")).toMatch(/load +held/);
+  await page.getByRole("link", { name: "Workflows" }).click();
+  await page.getByRole("link", { name: /^held/ }).click();
   await canvas.picture("held");
   page.once("dialog", (dialog) => dialog.accept());
   await canvas.button("Go on after those rows").click();

@@ -138,6 +138,7 @@ export interface Workflow {
   hasNewShape?: boolean;
   waiting?: number;
   behind?: boolean;
+  late?: boolean;
   nextAt?: string;
   /** Only in the list of all. */
   lastRun?: Run;

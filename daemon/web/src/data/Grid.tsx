@@ -164,7 +164,7 @@ export function Grid({ snapshot, profiles, onAsk, onError }: Props) {
                         onAsk({ row, column: index });
                       }}
                     >
-                      {cells?.[index] === null ? "null" : cells?.[index]}
+                      {cells?.[index] === null ? "null" : cells?.[index]?.replace(/\r?\n/g, "↵")}
                     </div>
                   );
                 })}

@@ -102,14 +102,17 @@ export class OpenFile {
   private async sendUnsent() {
     const { unsent } = this.state;
     if (!unsent) return;
-    const forget = () => this.state.unsent === unsent && this.update({ unsent: undefined });
-    try {
-      this.advance(await readDraft(this.name, this.text, unsent.edits));
-      forget();
-    } catch (error) {
-      if (unsent.edits && hasStatus(error, 422)) forget();
+    // More may have been typed meanwhile, but no edit is made twice.
+    const rest = () => {
+      const { text, edits } = this.state.unsent ?? {};
+      return { text, edits: edits?.length === unsent.edits?.length ? undefined : edits?.slice(unsent.edits?.length) };
+    };
+    const draft = await readDraft(this.name, this.text, unsent.edits).catch((error) => {
+      if (hasStatus(error, 422)) this.update({ unsent: rest() });
       throw error;
-    }
+    });
+    this.advance(draft);
+    this.update({ unsent: this.state.unsent === unsent ? undefined : rest() });
   }
 
   private get step(): Step {
@@ -131,7 +134,10 @@ export class OpenFile {
     });
 
   /** Keeps a change at once. It reaches the draft before whatever is done next. */
-  keep = (unsent: FileState["unsent"]) => this.update({ unsent });
+  keep({ text = this.state.unsent?.text, edits = [] }: NonNullable<FileState["unsent"]>) {
+    const all = [...(this.state.unsent?.edits ?? []), ...edits];
+    this.update({ unsent: { text, edits: all.length > 0 ? all : undefined } });
+  }
 
   send = () => this.inTurn(() => {});
 

@@ -6,6 +6,13 @@ import type { Workspace } from "./workspace";
 
 const pauseMs = 200;
 
+function leftOut({ nodes }: Draft, described: Described): Remark[] {
+  const ids = [...nodes.keys()].filter((id) => !Object.hasOwn(described.nodes, id));
+  const names = ids.slice(0, 5).join(", ") + (ids.length > 5 ? ` and ${ids.length - 5} more` : "");
+  const message = `could not check the columns of ${names}, because of a mistake in the settings or parameters`;
+  return ids.length > 0 ? [{ message, warning: true, path: [], line: 0, column: 0, width: 0, from: 0, to: 0 }] : [];
+}
+
 /**
  * Checks a draft's columns, which takes a process and so comes after the edit itself. It checks again when `version`
  * changes, and when the window gets the focus back, since a source's file may have been mended meanwhile.
@@ -31,7 +38,14 @@ export function useColumnCheck(workspace: Workspace, draft: Draft, version = "")
       ).then(
         // While a node has a mistake, its columns as they last were still serve for completion.
         (now) =>
-          setLast((old) => ({ of: draft, described: { ...now, nodes: { ...old.described?.nodes, ...now.nodes } } })),
+          setLast((old) => ({
+            of: draft,
+            described: {
+              ...now,
+              nodes: { ...old.described?.nodes, ...now.nodes },
+              unchecked: [...now.unchecked, ...leftOut(draft, now)],
+            },
+          })),
         (error) => stop.signal.aborted || setLast({ of: draft, error: messageOf(error) }),
       );
     const timer = setTimeout(check, pauseMs);

@@ -5,7 +5,7 @@ import { hasUnsavedChanges } from "../editor/openFiles";
 import { linkTo } from "../route";
 import { RunDialog, startRun } from "../runs/RunDialog";
 import { RunStrip, runTime, useRecentRuns } from "../runs/RunStrip";
-import { duration, fromNow, sentence } from "../ui/format";
+import { briefly, duration, fromNow, sentence } from "../ui/format";
 import { Notice } from "../ui/Notice";
 import { Ticking } from "../ui/Ticking";
 import { useAction } from "../ui/useAction";
@@ -42,7 +42,8 @@ export function WorkflowRow({ workflow, onChange }: { workflow: Workflow; onChan
       </div>
       {concernsOf(workflow).map(({ kind, cause, link }) => (
         <a key={kind} className="row concern" href={link} title={cause}>
-          <span className={`status ${tones[kind]}`}>{kind}</span> <span className="cause">{sentence(cause)}</span>
+          <span className={`status ${tones[kind]}`}>{kind}</span>{" "}
+          <span className="cause">{sentence(briefly(cause))}</span>
         </a>
       ))}
       <Notice tone="error">{error}</Notice>

@@ -14,7 +14,7 @@ export const kinds = ["failed", "held", "late", "invalid", "running"] as const;
 export const tones = { failed: "failed", held: "failed", late: "warning", invalid: "warning", running: "running" };
 
 export function concernsOf(workflow: Workflow): Concern[] {
-  const { name, outcome, running, lastRun, hold, behind, waiting, problem, runnable } = workflow;
+  const { name, outcome, running, lastRun, hold, late, behind, waiting, problem, runnable } = workflow;
   const found: Concern[] = [];
   const add = (kind: Concern["kind"], cause: string, link: string) => found.push({ kind, cause, link });
   if (outcome?.status === "failed") add("failed", outcome.message ?? "Its last run failed", linkTo(name, outcome.id));
@@ -24,7 +24,9 @@ export function concernsOf(workflow: Workflow): Concern[] {
       "Its runs fail until it is released",
       linkTo(name, (lastRun?.status === "cancelled" ? lastRun : (outcome ?? lastRun))?.id),
     );
-  if (behind)
+  if (late)
+    add("late", "It has missed its deadline", running ? linkTo(name, running.id) : linkToHistory({ workflow: name }));
+  else if (behind)
     add(
       "late",
       `${waiting} runs are waiting`,

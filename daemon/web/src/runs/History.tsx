@@ -4,7 +4,7 @@ import { usePolled } from "../api/usePolled";
 import { linkTo, linkToHistory } from "../route";
 import { Bar } from "../ui/Bar";
 import { Choice } from "../ui/Choice";
-import { duration, moment } from "../ui/format";
+import { briefly, duration, moment } from "../ui/format";
 import { Notice } from "../ui/Notice";
 import { Ticking } from "../ui/Ticking";
 import { CancelButton } from "./RunButtons";
@@ -57,7 +57,7 @@ export function History({ filter: { workflow, status, before } }: { filter: Filt
                 {run.startedAt && <Ticking text={() => ` · ${duration(runTime(run))}`} />}
               </span>
               <div className="row">{!run.endedAt && <CancelButton run={run} onAsked={refresh} />}</div>
-              {run.message && <span className="help cause">{run.message}</span>}
+              {run.message && <span className="help cause">{briefly(run.message)}</span>}
             </li>
           ))}
           {runs?.length === 0 && <li className="help">There is no such run.</li>}

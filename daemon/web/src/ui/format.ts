@@ -29,6 +29,9 @@ export function fromNow(time: string) {
   return new Intl.RelativeTimeFormat("en").format(Math.round(seconds / size), unit);
 }
 
+/** Leaves the file, line and column out of a failure's message, for a place that has room only for its start. */
+export const briefly = (message: string) => message.replace(/(?<=: )(?:[A-Z]:)?[^:\n]*\.toml:\d+:\d+: /g, "");
+
 export const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** Turns a setting's name, such as joinType, into words. */
