@@ -7,7 +7,16 @@ export function duration(ms: number) {
   return minutes < 60 ? `${minutes} min ${seconds} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-export const moment = (time: string) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
+/** A time with its zone, which is the browser's unless another is given that the browser knows. */
+export function moment(time: string, timeZone?: string): string {
+  const day = { weekday: "short", year: "numeric", month: "short", day: "numeric" } as const;
+  const clock = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" } as const;
+  try {
+    return new Date(time).toLocaleString([], { ...day, ...clock, timeZone, timeZoneName: "short" });
+  } catch {
+    return timeZone ? moment(time) : time;
+  }
+}
 
 export function fromNow(time: string) {
   const seconds = (Date.parse(time) - Date.now()) / 1000;
@@ -19,6 +28,9 @@ export function fromNow(time: string) {
   const [unit, size] = units.find(([, size]) => Math.abs(seconds) >= size) ?? (["second", 1] as const);
   return new Intl.RelativeTimeFormat("en").format(Math.round(seconds / size), unit);
 }
+
+/** Leaves the file, line and column out of a failure's message, for a place that has room only for its start. */
+export const briefly = (message: string) => message.replace(/(?<=: )(?:[A-Z]:)?[^:\n]*\.toml:\d+:\d+: /g, "");
 
 export const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
