@@ -20,12 +20,25 @@ type Subject struct {
 	RunRequest
 }
 
-type rowsBody struct {
+// RowsRequest picks some rows of a node.
+type RowsRequest struct {
 	Subject
 	Node   string `json:"node" minLength:"1" doc:"NODE or NODE.PORT."`
 	Offset int    `json:"offset,omitempty" minimum:"0"`
 	Limit  int    `json:"limit,omitempty" minimum:"1" maximum:"1000" default:"100"`
 	Keep   bool   `json:"keep,omitempty" doc:"Keep the run as a snapshot. Sixteen are kept, each until it is deleted or ten minutes after its last use."`
+}
+
+type pageBody struct {
+	RowsRequest
+	explain.View
+	Whole bool `json:"whole,omitempty" doc:"Cut no text. Otherwise a cell has its first 4,096 bytes."`
+}
+
+type onwardBody struct {
+	Subject
+	Node string `json:"node" minLength:"1"`
+	Row  int    `json:"row" minimum:"1"`
 }
 
 type keptPreview struct {
@@ -54,6 +67,7 @@ type lostBody struct {
 }
 
 type changesBody struct {
+	RunRequest
 	Draft string   `json:"draft,omitempty" doc:"A text to compare with the saved one, on one reading of the sources."`
 	Runs  []string `json:"runs,omitempty" minItems:"2" maxItems:"2" nullable:"false" doc:"The earlier first."`
 	Node  string   `json:"node,omitempty" doc:"In place of every output."`
@@ -80,12 +94,14 @@ func (a *api) addQuestions() {
 	post := func(name, summary string) huma.Operation {
 		return huma.Operation{OperationID: name, Method: http.MethodPost, Path: "/workflows/{name}/" + name, Summary: summary}
 	}
-	route(a, post("preview", "A node's rows, and a profile of its columns"), func(ctx context.Context, in *about[rowsBody]) (out keptPreview, err error) {
+	route(a, post("preview", "A node's rows, and a profile of its columns"), func(ctx context.Context, in *about[RowsRequest]) (out keptPreview, err error) {
 		out.Preview, out.Snapshot, err = askAndKeep(ctx, a, in.Name, in.Body.Subject, in.Body.Keep, in.Body.question())
 		return out, err
 	})
-	route(a, post("rows", "A node's rows, without the profile"), func(ctx context.Context, in *about[rowsBody]) (out keptPage, err error) {
-		out.Page, out.Snapshot, err = askAndKeep(ctx, a, in.Name, in.Body.Subject, in.Body.Keep, question.Page(in.Body.question()))
+	route(a, post("rows", "A node's rows, searched, filtered and sorted"), func(ctx context.Context, in *about[pageBody]) (out keptPage, err error) {
+		out.Page, out.Snapshot, err = askAndKeep(ctx, a, in.Name, in.Body.Subject, in.Body.Keep, question.Page{
+			Node: in.Body.Node, View: in.Body.View, Offset: in.Body.Offset, Limit: in.Body.Limit, Whole: in.Body.Whole,
+		})
 		return out, err
 	})
 	route(a, post("why", "A cell's story"), func(ctx context.Context, in *about[whyBody]) (*explain.Story, error) {
@@ -93,6 +109,9 @@ func (a *api) addQuestions() {
 	})
 	route(a, post("lost", "Where rows of the sources went"), func(ctx context.Context, in *about[lostBody]) (explain.Fates, error) {
 		return ask(ctx, a, in.Name, in.Body.Subject, question.Lost{Node: in.Body.Node, Where: in.Body.Where})
+	})
+	route(a, post("onward", "Where a row of a node went"), func(ctx context.Context, in *about[onwardBody]) ([]explain.Destination, error) {
+		return ask(ctx, a, in.Name, in.Body.Subject, question.Onward{Node: in.Body.Node, Row: in.Body.Row})
 	})
 	route(a, post("lineage", "The columns that feed each output column"), func(ctx context.Context, in *about[Subject]) ([]explain.Lineage, error) {
 		outputs, err := ask(ctx, a, in.Name, in.Body, question.Lineage{})
@@ -111,6 +130,10 @@ func (a *api) addQuestions() {
 		} else if b.Draft == "" {
 			subject = service.Subject{Workflow: in.Name, Runs: b.Runs}
 		}
+		var err error
+		if subject.Input, err = b.input(); err != nil {
+			return explain.Changes{}, err
+		}
 		changes, _, err := service.Ask(ctx, a.service, subject, question.Changes{Node: b.Node, Key: b.Key, Limit: b.Limit, Row: b.Row})
 		return changes, err
 	})
@@ -122,7 +145,7 @@ func (a *api) addQuestions() {
 	})
 }
 
-func (b rowsBody) question() question.Preview {
+func (b RowsRequest) question() question.Preview {
 	return question.Preview{Node: b.Node, Offset: b.Offset, Limit: b.Limit}
 }
 

@@ -83,6 +83,28 @@ func (k Keys) Miss(wanted []table.Value) string {
 	return text
 }
 
+// NearMisses words, for each key, the first row that has it but for letter case, spaces and leading zeros.
+func (k Keys) NearMisses(wanted [][]table.Value) []string {
+	texts, waiting := make([]string, len(wanted)), map[string][]int{}
+	for i, key := range wanted {
+		if !slices.ContainsFunc(key, func(v table.Value) bool { return v.String() == "" }) {
+			waiting[loosely(key)] = append(waiting[loosely(key)], i)
+		}
+	}
+	for first, batch := range k.Rows.Batches() {
+		parts := k.Of(batch)
+		for row := 0; row < batch.Len() && len(waiting) > 0; row++ {
+			key := ValuesAt(parts, row)
+			spelling := loosely(key)
+			for _, i := range waiting[spelling] {
+				texts[i] = fmt.Sprintf("row %d of %s has %s", first+row+1, k.Owner, k.Describe(key))
+			}
+			delete(waiting, spelling)
+		}
+	}
+	return texts
+}
+
 // loosely spells a key without its letter case, spaces and leading zeros.
 func loosely(values []table.Value) string {
 	texts := make([]string, len(values))

@@ -12,6 +12,7 @@ func init() {
 	register(Page{})
 	register(Why{})
 	register(Lost{})
+	register(Onward{})
 	register(Lineage{})
 	register(Diff{})
 	register(Changes{})
@@ -29,13 +30,13 @@ func (q Preview) Answer(runs []*explain.Run) (explain.Preview, error) {
 	return runs[0].Preview(q.Node, q.Offset, q.Limit)
 }
 
-// Page is a [Preview] without the profile.
-type Page Preview
+// Page asks for some of the rows of a view.
+type Page explain.Paging
 
 func (q Page) UpTo() string { return q.Node }
 
 func (q Page) Answer(runs []*explain.Run) (explain.Page, error) {
-	return runs[0].Page(q.Node, q.Offset, q.Limit)
+	return runs[0].Page(explain.Paging(q))
 }
 
 // Why asks for a cell's story.
@@ -61,6 +62,18 @@ func (q Lost) UpTo() string { return q.Node }
 
 func (q Lost) Answer(runs []*explain.Run) (explain.Fates, error) {
 	return runs[0].Lost(q.Node, q.Where)
+}
+
+// Onward asks where a row of a node went.
+type Onward struct {
+	Node string
+	Row  int
+}
+
+func (Onward) UpTo() string { return "" }
+
+func (q Onward) Answer(runs []*explain.Run) ([]explain.Destination, error) {
+	return runs[0].Onward(q.Node, q.Row)
 }
 
 // Lineage asks which columns feed each column of the outputs.

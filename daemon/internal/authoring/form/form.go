@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/weft/weft/daemon/internal/formula/syntax"
@@ -85,21 +84,8 @@ func each[T any](items []T, write func(T) string) (texts []string) {
 
 func call(name string, args ...string) string { return name + "(" + strings.Join(args, ", ") + ")" }
 
-// isBare reports whether a name can stand without quotes.
-func isBare(name string) bool {
-	n, _ := syntax.Expression(name)
-	return n != nil && n.Kind == syntax.Name && n.Name == name && !slices.Contains([]string{"current", "and", "or"}, strings.ToLower(name))
-}
-
-func column(name string) string {
-	if isBare(name) {
-		return name
-	}
-	return call("prop", syntax.Quote(name))
-}
-
 func assign(name, value string) string {
-	if !isBare(name) {
+	if !syntax.IsBare(name) {
 		name = syntax.Quote(name)
 	}
 	return name + " = " + value
@@ -107,9 +93,9 @@ func assign(name, value string) string {
 
 func (k Key) value() string {
 	if k.Period == "" {
-		return column(k.Column)
+		return syntax.Column(k.Column)
 	}
-	return call("formatDate", column(k.Column), syntax.Quote(periods[k.Period]))
+	return call("formatDate", syntax.Column(k.Column), syntax.Quote(periods[k.Period]))
 }
 
 func (k Key) named() string {
@@ -130,7 +116,7 @@ func (t Total) value() string {
 	if t.Aggregate == "rows" {
 		return call("count")
 	}
-	return call(t.Aggregate, column(t.Column))
+	return call(t.Aggregate, syntax.Column(t.Column))
 }
 
 func (t Total) named() string { return assign(t.Name, t.value()) }
@@ -139,7 +125,7 @@ func (t Test) String() string {
 	value := syntax.Quote(t.Value)
 	switch {
 	case t.ValueIs == "column":
-		value = column(t.Value)
+		value = syntax.Column(t.Value)
 	case t.ValueIs == "parameter":
 		value = call("param", value)
 	case t.ValueIs == "literal" && plainLiteral.MatchString(strings.TrimSpace(t.Value)):
@@ -147,13 +133,13 @@ func (t Test) String() string {
 	}
 	switch t.Comparison {
 	case "empty":
-		return call("empty", column(t.Column))
+		return call("empty", syntax.Column(t.Column))
 	case "notEmpty":
-		return "!" + call("empty", column(t.Column))
+		return "!" + call("empty", syntax.Column(t.Column))
 	case "contains", "startsWith", "endsWith":
-		return call(t.Comparison, column(t.Column), value)
+		return call(t.Comparison, syntax.Column(t.Column), value)
 	}
-	return fmt.Sprintf("%s %s %s", column(t.Column), t.Comparison, value)
+	return fmt.Sprintf("%s %s %s", syntax.Column(t.Column), t.Comparison, value)
 }
 
 var plainLiteral = regexp.MustCompile(`^(true|false|-?\d{1,19}(\.\d{1,19})?)$`)

@@ -29,6 +29,9 @@ type Run struct {
 	stages      map[place]*lineage.Stage
 	cleanups    []func()
 	tracesAhead bool
+	keys        map[place]*[2]lineage.Keys
+	viewed      viewed
+	stamps      map[sdk.Target]string
 }
 
 // place is where a table is: a port of one of a node's operations, or one of the others below.
@@ -79,6 +82,7 @@ func catch(err *error) {
 
 // Close frees the run's tables, and a preview's recording.
 func (r *Run) Close() {
+	r.dropView()
 	for _, cleanup := range r.cleanups {
 		cleanup()
 	}
@@ -102,6 +106,7 @@ func New(ctx context.Context, recording *record.Recording, memory sdk.ByteSize) 
 	r := &Run{
 		scope: &lineage.Scope{}, budget: spill.NewBudget(int64(cmp.Or(memory, engine.DefaultMemory))), recording: recording,
 		nodes: map[string]*record.Node{}, tables: map[place]*lineage.Table{}, stages: map[place]*lineage.Stage{},
+		keys: map[place]*[2]lineage.Keys{},
 	}
 	r.Resume(ctx)
 	r.scope.Info.Run = sdk.Run{
@@ -121,6 +126,7 @@ func Live(ctx context.Context, w *workflow.Workflow, readings *record.Readings, 
 	if readings != nil {
 		sources = readings.StandIns(w, options.Progress)
 	}
+	stamps := stampsOf(w)
 	recording, _, err := record.Preview(ctx, w, sources, options)
 	if err != nil {
 		return nil, err
@@ -129,6 +135,7 @@ func Live(ctx context.Context, w *workflow.Workflow, readings *record.Readings, 
 	if err != nil {
 		return nil, errors.Join(err, recording.Remove())
 	}
+	r.stamps = stamps
 	r.cleanups = append(r.cleanups, func() { _ = recording.Remove() }) // its files are temporary
 	return r, nil
 }

@@ -66,6 +66,48 @@ func (r *Run) Lost(node, test string) (fates Fates, err error) {
 	return fates, nil
 }
 
+// Destination is what became of a row on its way to one output.
+type Destination struct {
+	Output  string `json:"output"`
+	Rows    []int  `json:"rows" doc:"Those of the output that it is part of, from 1."`
+	Drops   []Drop `json:"drops"`
+	Problem string `json:"problem,omitempty" doc:"Why the output has no rows, or writes none."`
+}
+
+// Onward follows a row of NODE or NODE.PORT, counted from 1, to each output that takes rows from there.
+func (r *Run) Onward(node string, row int) (destinations []Destination, err error) {
+	defer catch(&err)
+	at := r.target(node)
+	start := r.stage(at)
+	if row < 1 || row > start.Len() {
+		return nil, mistakef("node %q has %d rows, counted from 1, so there is no row %d", node, start.Len(), row)
+	}
+	destinations = []Destination{}
+	for _, name := range r.outputNames() {
+		id, _, _ := strings.Cut(name, ".")
+		if from, _, _ := strings.Cut(node, "."); !r.behind(r.nodes[id])[from] {
+			continue
+		}
+		destination, isReached := Destination{Output: name, Rows: []int{}, Drops: []Drop{}}, true
+		err := func() (err error) {
+			defer catch(&err)
+			stages := upstream(r.stage(r.compared(name)))
+			if isReached = slices.Contains(stages, start); isReached {
+				fate := followRow(stages, start, row-1)
+				destination.Rows, destination.Drops, destination.Problem = fate.Rows, fate.Drops, r.unwritten(name)
+			}
+			return nil
+		}()
+		if err != nil {
+			destination.Problem = err.Error()
+		}
+		if isReached {
+			destinations = append(destinations, destination)
+		}
+	}
+	return destinations, r.scope.Ctx.Err()
+}
+
 // upstream returns a stage and those that its rows come from, each after its own inputs.
 func upstream(target *lineage.Stage) (order []*lineage.Stage) {
 	seen := map[*lineage.Stage]bool{}

@@ -3,8 +3,10 @@ package explain
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/daemon/internal/formula"
+	"github.com/weft/weft/daemon/internal/formula/syntax"
 	"github.com/weft/weft/daemon/internal/lineage"
 	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/sdk/table"
@@ -34,9 +36,13 @@ type Advice struct {
 	Key      string `json:"key"`
 	Function string `json:"function"`
 	Matched  int    `json:"matched" doc:"How many left rows would."`
+	Part     int    `json:"part" doc:"Which of the keys it is, from 0."`
+	Left     string `json:"left" doc:"The key as it would be."`
+	Right    string `json:"right"`
 }
 
-func (r *Run) matchingOf(keys *[2]lineage.Keys) *Matching {
+func (r *Run) matchingOf(join place) *Matching {
+	keys := r.keysAt(join)
 	if keys == nil {
 		return nil
 	}
@@ -55,20 +61,35 @@ func (r *Run) matchingOf(keys *[2]lineage.Keys) *Matching {
 	}))
 	m := &Matching{Left: sides[0].total(), Right: sides[1].total(), Advice: []Advice{}}
 	for part := 0; part < len(keys[0].Names) && m.Left.Matched < m.Left.Rows; part++ {
-		name, best := keys[0].Names[part], m.Left.Matched
+		best := m.Left.Matched
+		advise := func(function, expression string, matched int) {
+			m.Advice = append(m.Advice, Advice{
+				keys[0].Names[part], function, matched, part, r.changedKey(join, 0, part, expression), r.changedKey(join, 1, part, expression),
+			})
+		}
 		if keys[0].Rows.Schema()[part].Type != table.Text && keys[1].Rows.Schema()[part].Type != table.Text {
 			continue // numbers and dates have no spaces, case or leading zeros
 		}
 		for _, change := range [][2]string{{"TRIM", "trim(k)"}, {"LOWER", "lower(k)"}, {"toNumber", "try(toText(toNumber(k)), toText(k))"}} {
 			if matched := r.matchedWith(keys, part, change[1]); matched > m.Left.Matched {
-				m.Advice, best = append(m.Advice, Advice{name, change[0], matched}), max(best, matched)
+				best = max(best, matched)
+				advise(change[0], change[1], matched)
 			}
 		}
 		if matched := r.matchedWith(keys, part, "lower(trim(k))"); matched > best {
-			m.Advice = append(m.Advice, Advice{name, "LOWER(TRIM)", matched})
+			advise("LOWER(TRIM)", "lower(trim(k))", matched)
 		}
 	}
 	return m
+}
+
+// changedKey puts one side's key in the place of k.
+func (r *Run) changedKey(join place, side, part int, expression string) string {
+	key := r.keysAt(join)[side].Names[part]
+	if r.table(r.sideOf(join, joinSides[side])).Schema().Find(key) >= 0 {
+		key = syntax.Column(key)
+	}
+	return strings.ReplaceAll(expression, "(k)", "("+key+")")
 }
 
 func allKeys(rows table.Reader) keyedRows {

@@ -48,7 +48,8 @@ func (r *Run) profiles(rows *lineage.Table) []Profile {
 		}
 	}
 	claim.Release()
-	for i, p := range profilers {
+	for i := range profilers {
+		p := &profilers[i]
 		if p.Distinct < 0 {
 			p.Distinct = r.countOnDisk(rows, i)
 		}
@@ -56,6 +57,9 @@ func (r *Run) profiles(rows *lineage.Table) []Profile {
 			p.Distinct++
 		}
 		p.Min, p.Max = display(p.least), display(p.most)
+	}
+	addHistograms(rows, profilers)
+	for i, p := range profilers {
 		profiles[i] = p.Profile
 	}
 	return profiles
@@ -65,7 +69,7 @@ func (p *profiler) add(cells *table.Column) {
 	if p.seen != nil {
 		p.seen.Add(cells)
 	}
-	hasRange := !p.typ.IsList() && p.typ != table.JSON && p.typ != table.Bytes
+	hasRange := hasOrder(p.typ)
 	for row := range cells.Len() {
 		v := cells.Value(row)
 		if v.IsNull() {

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/weft/weft/daemon/internal/formula"
 	"github.com/weft/weft/daemon/internal/lineage"
-	"github.com/weft/weft/sdk/table"
 )
 
 // Question picks a cell. It has either a row, from 1, or an expression that is true of the row.
@@ -53,29 +51,11 @@ func (r *Run) Why(q Question) (_ *Story, err error) {
 }
 
 // matching counts the rows of which a test is true, and returns the first few.
-func (r *Run) matching(in *lineage.Table, test string, most int) (rows []int, count int, _ error) {
-	truths, done, err := lineage.Evaluate(r.scope.Ctx, formula.NoTables(r.scope.Info), in.Reader(), test)
-	if err != nil {
-		return nil, 0, Mistake{err}
-	}
-	defer done()
-	if typ := truths.Schema()[0].Type; typ != table.Bool && typ != table.Null {
-		return nil, 0, mistakef("%s must be true or false, as in id == 7", test)
-	}
-	first := 0
-	if err := table.Each(truths, func(batch *table.Batch) error {
-		for row, holds := range batch.Column(0).Bools() {
-			if holds && !batch.Column(0).IsNull(row) {
-				if count++; count <= most {
-					rows = append(rows, first+row)
-				}
-			}
+func (r *Run) matching(in *lineage.Table, test string, most int) (rows []int, count int, err error) {
+	err = r.eachMatching(in, test, func(row int) {
+		if count++; count <= most {
+			rows = append(rows, row)
 		}
-		first += batch.Len()
-		return nil
-	}); err != nil {
-		lineage.Must(0, r.scope.Ctx.Err())
-		return nil, 0, Mistake{err}
-	}
-	return rows, count, nil
+	})
+	return rows, count, err
 }

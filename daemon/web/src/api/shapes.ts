@@ -204,6 +204,8 @@ export interface Column {
   distinct?: number;
   min?: string;
   max?: string;
+  histogram?: number[];
+  commonest?: string[];
 }
 
 export interface Style {
@@ -216,7 +218,10 @@ export interface Style {
 }
 
 export interface Row {
+  number: number;
   cells: (string | null)[];
+  cut?: number[];
+  nearMiss?: string;
   styles?: Record<string, Style>;
   exceptions?: string[];
 }
@@ -234,7 +239,28 @@ export interface Page {
   rows: Row[];
   snapshot: string;
   problem?: string;
-  join?: { left: JoinSide; right: JoinSide; advice: { key: string; function: string; matched: number }[] };
+  join?: { left: JoinSide; right: JoinSide; advice: Advice[] };
+  of?: string;
+  changedFiles?: string[];
+  exceptionRows?: number;
+  sheets?: string[];
+  raised?: (NonNullable<NodeReport["exceptions"]> & { node: string })[];
+}
+
+export interface Advice {
+  matched: number;
+  part: number;
+  left: string;
+  right: string;
+}
+
+export interface View {
+  search?: string;
+  where?: string;
+  only?: "exceptions" | "unmatched" | "repeated";
+  side?: "left" | "right";
+  sortBy?: string;
+  descending?: boolean;
 }
 
 export interface Story {
@@ -247,7 +273,64 @@ export interface Story {
   value?: unknown;
   old?: unknown;
   exceptions?: string[];
+  wires?: (Wire & { to: string })[];
   causes?: Story[];
   problem?: string;
   more?: string;
+}
+
+export interface Drop {
+  node: string;
+  at: string;
+  text: string;
+}
+
+export interface Fates {
+  matched: number;
+  rows: { origin: { source: string; unit: string; number: number }; rows: number[]; drops: Drop[] }[];
+}
+
+export interface Destination {
+  output: string;
+  rows: number[];
+  drops: Drop[];
+  problem?: string;
+}
+
+export interface Alteration {
+  node: string;
+  at: string;
+  text: string;
+}
+
+export interface ColumnChange {
+  name: string;
+  type: string;
+  oldType?: string;
+  isNew?: boolean;
+  isGone?: boolean;
+  changed: number;
+  total?: { old: string; new: string; change: string };
+  edits?: Alteration[];
+}
+
+export interface RowChange {
+  kind: "added" | "removed" | "changed";
+  key: string;
+  oldRow?: number;
+  newRow?: number;
+  cells: { column: string; old: string | null; new: string | null; causes?: { text: string; effect?: string }[] }[];
+}
+
+export interface Diff {
+  node: string;
+  pairedBy: string[];
+  added: number;
+  removed: number;
+  changed: number;
+  same: number;
+  columns?: ColumnChange[];
+  rowEdits?: Alteration[];
+  rows: RowChange[];
+  problems?: string[];
 }

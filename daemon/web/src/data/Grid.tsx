@@ -1,13 +1,22 @@
 // biome-ignore-all lint/a11y/useSemanticElements: a table element cannot hold only the cells that are in view
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid has the focus, and names its active cell
 // biome-ignore-all lint/a11y/useKeyWithClickEvents: the grid takes the keys for its cells
-import { type CSSProperties, type KeyboardEvent, useEffect, useId, useMemo, useState } from "react";
-import type { Column, Page, Style } from "../api/shapes";
+import { type CSSProperties, type KeyboardEvent, useEffect, useEffectEvent, useId, useMemo, useState } from "react";
+import type { Column, Page, Style, View } from "../api/shapes";
 import { classes } from "../ui/format";
+import { ColumnHeader, isNumeric } from "./ColumnHeader";
+import { MarkedText } from "./MarkedText";
 import type { Snapshot } from "./Snapshot";
 import { useViewport } from "./useViewport";
 
 export interface Cell {
+  /** The row's number in the whole table, from 1. */
+  number: number;
+  column: number;
+}
+
+/** A cell by its place in the view. */
+interface Place {
   row: number;
   column: number;
 }
@@ -15,23 +24,26 @@ export interface Cell {
 interface Props {
   snapshot: Snapshot;
   profiles?: Column[];
+  /** A row to go to, in a view of all. */
+  sought?: { number: number };
+  onView: (view: View) => void;
   onAsk: (cell: Cell) => void;
   onError: (error: unknown) => void;
 }
 
 const rowHeight = 26;
-const headerHeight = 42;
+const headerHeight = 58;
 // Browsers cannot scroll an element much taller, so past this a pixel stands for more than one.
 const tallest = 8_000_000;
 
-const isNumeric = ({ type }: Column) => ["int", "decimal", "float"].includes(type);
-
-function placeColumns({ columns, rows, rowCount }: Page) {
-  const gutter = String(rowCount).length * 8 + 34;
+function placeColumns({ columns, rows, rowCount }: Page, view: View, widths: ReadonlyMap<number, number>) {
+  // The rows of a view keep their numbers, which may be longer than its count.
+  const gutter = Math.max(String(rowCount).length, Object.keys(view).length && 8) * 8 + 34;
   let end = gutter;
   const placed = columns.map((column, index) => {
     const longest = Math.max(column.name.length * 1.2, 8, ...rows.map(({ cells }) => cells[index]?.length ?? 0));
-    const width = Math.min(340, longest * 7.6 + (isNumeric(column) && rowCount > rows.length ? 48 : 24));
+    const width =
+      widths.get(index) ?? Math.min(340, longest * 7.6 + (isNumeric(column) && rowCount > rows.length ? 48 : 24));
     end += width;
     return { ...column, index, left: end - width, width };
   });
@@ -39,11 +51,16 @@ function placeColumns({ columns, rows, rowCount }: Page) {
 }
 
 /** Draws only the rows and columns that are in view, and fetches pages as they are scrolled to. */
-export function Grid({ snapshot, profiles, onAsk, onError }: Props) {
+export function Grid({ snapshot, profiles, sought, onView, onAsk, onError }: Props) {
   const { rowCount } = snapshot.first;
-  const { gutter, placed, end } = useMemo(() => placeColumns(snapshot.first), [snapshot]);
+  const [widths, setWidths] = useState<ReadonlyMap<number, number>>(new Map());
+  const { gutter, placed, end } = useMemo(
+    () => placeColumns(snapshot.first, snapshot.view, widths),
+    [snapshot, widths],
+  );
+  const missesWidth = snapshot.view.only === "unmatched" ? 420 : 0;
   const [ref, view] = useViewport();
-  const [active, setActive] = useState<Cell>();
+  const [active, setActive] = useState<Place>();
   const [fetching, setFetching] = useState(false);
   const id = useId();
 
@@ -66,9 +83,24 @@ export function Grid({ snapshot, profiles, onAsk, onError }: Props) {
     snapshot.load(missing).then(() => setTimeout(setFetching, 20, false), onError);
   }, [snapshot, missing, fetching, onError]);
 
+  const start = useEffectEvent((number?: number) => {
+    const row = number === undefined ? undefined : Math.max(0, Math.min(rowCount, number) - 1);
+    setActive(row === undefined ? undefined : { row, column: 0 });
+    ref.current?.scrollTo({ top: (Math.max(0, (row ?? 0) - 1) * rowHeight) / scale });
+    if (row !== undefined && rowCount > 0) onAsk({ number: row + 1, column: 0 });
+  });
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each view starts at its top
+  useEffect(() => start(sought?.number), [snapshot, sought]);
+
+  function ask({ row, column }: Place) {
+    const number = snapshot.row(row)?.number;
+    if (number) onAsk({ number, column });
+  }
+
   function onKeyDown(event: KeyboardEvent) {
+    if (event.target !== event.currentTarget) return;
     const { row, column } = active ?? { row: first, column: 0 };
-    if (event.key === "Enter" && active) return onAsk(active);
+    if (event.key === "Enter" && active) return ask(active);
     const page = Math.max(1, rows.length - 3);
     const far = event.ctrlKey || event.metaKey ? rowCount : 0;
     const moves: Record<string, [number, number]> = {
@@ -106,26 +138,22 @@ export function Grid({ snapshot, profiles, onAsk, onError }: Props) {
       aria-activedescendant={active && id}
       onKeyDown={onKeyDown}
     >
-      <div style={{ width: end, height: Math.min(fullHeight, tallest) }}>
+      <div style={{ width: end + missesWidth, height: Math.min(fullHeight, tallest) }}>
         <div className="window" style={{ height: Math.min(view.height, fullHeight) }}>
           <div role="row" className="header" aria-rowindex={1} style={{ height: headerHeight }}>
             <div role="columnheader" className="number" aria-label="Row" style={{ width: gutter }} />
-            {columns.map(({ index, left, width, ...column }) => (
-              <div
-                key={index}
-                role="columnheader"
-                aria-colindex={index + 2}
-                className={classes(isNumeric(column) && "numeric")}
-                title={describe(profiles?.[index] ?? column)}
-                style={{ left, width }}
-              >
-                {column.name}
-                <small>{column.type}</small>
-              </div>
+            {columns.map((column) => (
+              <ColumnHeader
+                key={column.index}
+                {...{ column, onView }}
+                profile={profiles?.[column.index]}
+                view={snapshot.view}
+                onResize={(width) => setWidths(new Map(widths).set(column.index, Math.max(48, width)))}
+              />
             ))}
           </div>
           {rows.map((row) => {
-            const { cells, styles, exceptions } = snapshot.row(row) ?? {};
+            const { number, cells, cut, nearMiss, styles, exceptions } = snapshot.row(row) ?? {};
             const level = ["error", "warning", "info"].find((level) =>
               exceptions?.some((text) => text.startsWith(level)),
             );
@@ -139,7 +167,7 @@ export function Grid({ snapshot, profiles, onAsk, onError }: Props) {
               >
                 <div role="rowheader" className="number" title={exceptions?.join("\n")} style={{ width: gutter }}>
                   {level && <span role="img" aria-label={exceptions?.join("\n")} />}
-                  {row + 1}
+                  {number}
                 </div>
                 {columns.map(({ index, left, width, ...column }) => {
                   const style = styles && Object.hasOwn(styles, column.name) ? styles[column.name] : undefined;
@@ -156,18 +184,24 @@ export function Grid({ snapshot, profiles, onAsk, onError }: Props) {
                         cells?.[index] === null && "null",
                         style?.background && "filled",
                         style?.note && "noted",
+                        cut?.includes(index) && "cut",
                       )}
                       title={style?.note ?? style?.numberFormat}
                       style={{ left, width, ...toCSS(style) }}
                       onClick={() => {
                         setActive({ row, column: index });
-                        onAsk({ row, column: index });
+                        ask({ row, column: index });
                       }}
                     >
-                      {cells?.[index] === null ? "null" : cells?.[index]?.replace(/\r?\n/g, "↵")}
+                      {cells?.[index] === null ? "null" : <MarkedText text={cells?.[index] ?? ""} />}
                     </div>
                   );
                 })}
+                {nearMiss && (
+                  <div role="note" className="near-miss" style={{ left: end, width: missesWidth }}>
+                    ≈ {nearMiss}
+                  </div>
+                )}
               </div>
             );
           })}
@@ -175,12 +209,6 @@ export function Grid({ snapshot, profiles, onAsk, onError }: Props) {
       </div>
     </div>
   );
-}
-
-function describe({ name, nulls, distinct, min, max }: Column) {
-  return nulls === undefined
-    ? name
-    : `${name}\n${distinct} distinct, ${nulls} null${min === undefined ? "" : `\nfrom ${min} to ${max}`}`;
 }
 
 function toCSS(style?: Style): (CSSProperties & { "--fill"?: string }) | undefined {

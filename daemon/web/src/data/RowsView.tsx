@@ -2,18 +2,20 @@ import "./data.css";
 import { RefreshCw } from "lucide-react";
 import { type ReactNode, useCallback, useEffect, useEffectEvent, useState } from "react";
 import { hasStatus, messageOf } from "../api/client";
-import type { Page } from "../api/shapes";
+import type { Advice, Page, View } from "../api/shapes";
 import { type Draft, rowsVersion, upstream } from "../editor/draft";
 import { useWorkspace } from "../editor/workspace";
 import { listOf, tableOf, textOf } from "../toml/value";
 import { count } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
 import { Notice } from "../ui/Notice";
-import { type Cell, Grid } from "./Grid";
+import { Segmented } from "../ui/Segmented";
+import { Findings, Matching } from "./Findings";
 import { PreviewParams } from "./PreviewParams";
 import { Snapshot } from "./Snapshot";
-import { StoryPanel } from "./StoryPanel";
+import { Table } from "./Table";
 import type { Trail } from "./trail";
+import { useChangedFiles } from "./useChangedFiles";
 
 interface Props {
   draft: Draft;
@@ -22,6 +24,8 @@ interface Props {
   run?: string;
   children?: ReactNode;
   onTrail?: (trail?: Trail) => void;
+  onApply?: (advice: Advice) => void;
+  onUnrecorded?: () => void;
 }
 
 // Rows follow each edit by themselves only where making them asks nothing of another system.
@@ -37,24 +41,28 @@ function isLocal(draft: Draft, id: string) {
 }
 
 /** A preview of one port's rows. Give it a key for each target and run. */
-export function RowsView({ draft, target, run, children, onTrail }: Props) {
+export function RowsView({ draft, target, run, children, onTrail, onApply, onUnrecorded }: Props) {
   const workspace = useWorkspace();
   const { workflow, params } = workspace;
   const [id = ""] = target.split(".");
   const version = run ?? rowsVersion(draft, id) + workspace.version;
-  const [asked, setAsked] = useState({ version });
+  const [asked, setAsked] = useState<{ version: string; sheet?: string }>({ version });
   const [shown, setShown] = useState<{ for?: object; snapshot?: Snapshot; profile?: Page; error?: string }>({});
-  const [cell, setCell] = useState<Cell>();
-  const refresh = () => setAsked({ version });
+  const [view, setView] = useState<View>({});
+  const [sheets, setSheets] = useState<string[]>([]);
+  const refresh = () => setAsked({ ...asked, version });
   if (asked.version !== version && isLocal(draft, id)) refresh();
 
   const load = useEffectEvent(async (signal: AbortSignal) => {
     try {
-      const snapshot = await Snapshot.take(workflow, target, run ? { run } : { text: draft.text, params }, signal);
+      const table = asked.sheet ? `${target}.${asked.sheet}` : target;
+      const snapshot = await Snapshot.take(workflow, table, run ? { run } : { text: draft.text, params }, signal);
       setShown({ for: asked, snapshot });
-      setCell(undefined);
-      setShown({ for: asked, snapshot, profile: await snapshot.profile(signal) });
+      const profile = await snapshot.profile(signal);
+      setShown({ for: asked, snapshot, profile });
+      if (!target.includes(".")) setSheets(profile.sheets ?? []);
     } catch (error) {
+      if (run && hasStatus(error, 404)) onUnrecorded?.();
       if (!signal.aborted) setShown({ for: asked, error: messageOf(error) });
     }
   });
@@ -83,11 +91,23 @@ export function RowsView({ draft, target, run, children, onTrail }: Props) {
       snapshot.drop();
     };
   }, [snapshot]);
+  const changedFiles = useChangedFiles(run ? undefined : snapshot);
   const loading = shown.for !== asked;
   return (
     <section className="rows-view" aria-label="Rows" aria-busy={loading}>
       <div className="row heading">
         {children}
+        {sheets.length > 1 && (
+          <Segmented
+            label="Sheet"
+            options={sheets}
+            value={asked.sheet ?? sheets[0]}
+            onChange={(sheet) => {
+              setView({});
+              setAsked({ version, sheet });
+            }}
+          />
+        )}
         <span className="help grow" role="status">
           {loading
             ? "Reading…"
@@ -95,6 +115,7 @@ export function RowsView({ draft, target, run, children, onTrail }: Props) {
           {!loading && profile?.join && <Matching join={profile.join} />}
         </span>
         {asked.version !== version && <span className="badge warning">Out of date</span>}
+        {changedFiles && <span className="badge warning">{changedFiles.join(", ")} has changed since</span>}
         {!run && <PreviewParams draft={draft} />}
         <IconButton icon={RefreshCw} label="Refresh rows" onClick={refresh} />
       </div>
@@ -103,28 +124,15 @@ export function RowsView({ draft, target, run, children, onTrail }: Props) {
           <pre>{error ?? profile?.problem}</pre>
         </Notice>
       )}
+      {!loading && profile && <Findings profile={profile} onApply={onApply} />}
       {snapshot && (
-        <div className="rows-body">
-          <Grid
-            key={snapshot.first.snapshot}
-            snapshot={snapshot}
-            profiles={profile?.columns}
-            onAsk={setCell}
-            onError={fail}
-          />
-          {cell && <StoryPanel {...{ snapshot, cell, draft, onTrail }} onClose={() => setCell(undefined)} />}
-        </div>
+        <Table
+          key={snapshot.first.snapshot}
+          {...{ snapshot, profile, view, onTrail }}
+          onView={setView}
+          onError={fail}
+        />
       )}
     </section>
-  );
-}
-
-function Matching({ join: { left, right, advice } }: { join: NonNullable<Page["join"]> }) {
-  const share = ({ matched, rows }: typeof left) => `${matched.toLocaleString("en")} of ${rows.toLocaleString("en")}`;
-  return (
-    <span title={left.unmatched && `Left keys with no match: ${left.unmatched.join(", ")}`}>
-      {` · matched ${share(left)} left, ${share(right)} right`}
-      {advice.map((tip) => ` · with ${tip.function}(${tip.key}), ${tip.matched} would`)}
-    </span>
   );
 }

@@ -1,24 +1,25 @@
 import { X } from "lucide-react";
 import { useEffect, useState } from "react";
 import { messageOf } from "../api/client";
-import type { Story } from "../api/shapes";
-import type { Draft } from "../editor/draft";
+import type { Row, Story } from "../api/shapes";
 import { IconButton } from "../ui/IconButton";
 import { Notice } from "../ui/Notice";
+import { Onward } from "./Fates";
 import type { Cell } from "./Grid";
+import { MarkedText } from "./MarkedText";
 import type { Snapshot } from "./Snapshot";
 import { type Trail, trailOf } from "./trail";
 
 interface Props {
   snapshot: Snapshot;
   cell: Cell;
-  draft: Draft;
   onTrail?: (trail?: Trail) => void;
   onClose: () => void;
 }
 
-export function StoryPanel({ snapshot, cell: { row, column }, draft, onTrail, onClose }: Props) {
+export function StoryPanel({ snapshot, cell: { number: row, column }, onTrail, onClose }: Props) {
   const [{ story, error }, setAnswer] = useState<{ story?: Story; error?: string }>({});
+  const [whole, setWhole] = useState<Row>();
   const name = snapshot.first.columns[column]?.name ?? "";
   useEffect(() => {
     const stop = new AbortController();
@@ -27,22 +28,24 @@ export function StoryPanel({ snapshot, cell: { row, column }, draft, onTrail, on
       (story) => setAnswer({ story }),
       (error) => stop.signal.aborted || setAnswer({ error: messageOf(error) }),
     );
+    snapshot.whole(row, stop.signal).then(setWhole, () => {}); // the story has the same error
     return () => stop.abort();
   }, [snapshot, row, name]);
   useEffect(() => {
-    onTrail?.(story && trailOf(story, draft));
+    onTrail?.(story && trailOf(story));
     return () => onTrail?.();
-  }, [story, draft, onTrail]);
+  }, [story, onTrail]);
   const showMore = (cut: Story) =>
     snapshot.why(row, name, cut.more).then(
       ({ causes = [] }) => setAnswer(({ story }) => ({ story: story && replaced(story, cut, causes) })),
       (error) => setAnswer(({ story }) => ({ story, error: messageOf(error) })),
     );
+  const text = whole?.number === row ? (whole.cells[column] ?? "") : "";
   return (
     <section className="story" aria-label="Why">
       <div className="row">
         <h2 className="grow">
-          Why {name} of row {(row + 1).toLocaleString("en")}{" "}
+          Why {name} of row {row.toLocaleString("en")}{" "}
           {story && (
             <>
               is <code>{show(story.value)}</code>
@@ -51,6 +54,11 @@ export function StoryPanel({ snapshot, cell: { row, column }, draft, onTrail, on
         </h2>
         <IconButton icon={X} label="Close the story" onClick={onClose} />
       </div>
+      {(text.length > 30 || /[^!-~ ]|^ | $/.test(text)) && (
+        <figure aria-label="The whole cell">
+          <MarkedText text={text} keepsLines />
+        </figure>
+      )}
       <Notice tone="error">{error}</Notice>
       <Notice tone="warning">{story?.problem}</Notice>
       {story?.exceptions?.map((text, i) => (
@@ -59,6 +67,9 @@ export function StoryPanel({ snapshot, cell: { row, column }, draft, onTrail, on
         </Notice>
       ))}
       {story ? <Steps steps={story.causes} onMore={showMore} /> : !error && <p className="help">Tracing…</p>}
+      <footer>
+        <Onward key={row} snapshot={snapshot} row={row} />
+      </footer>
     </section>
   );
 }

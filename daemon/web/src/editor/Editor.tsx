@@ -7,6 +7,7 @@ import type { Remark, Workflow } from "../api/shapes";
 import { usePolled } from "../api/usePolled";
 import { Canvas, fitOptions } from "../canvas/Canvas";
 import { layOut, placeBeside, usePositions } from "../canvas/layout";
+import { ChangesDialog } from "../changes/ChangesDialog";
 import { NodeDialog } from "../configure/NodeDialog";
 import { WorkflowDialog } from "../configure/WorkflowDialog";
 import { DataPanel } from "../data/DataPanel";
@@ -37,7 +38,9 @@ import { type Commands, useShortcuts } from "./useShortcuts";
 import { useNewWorkspace, WorkspaceContext } from "./workspace";
 
 type Opened =
-  { dialog: "palette"; from?: string; at?: XYPosition } | { dialog: "configure"; node?: string } | { dialog: "help" };
+  | { dialog: "palette"; from?: string; at?: XYPosition }
+  | { dialog: "configure"; node?: string }
+  | { dialog: "help" | "changes" };
 
 export function Editor({ file, runId, showProblems }: { file: OpenFile; runId?: string; showProblems: boolean }) {
   const { draft: edited, saved } = useSyncExternalStore(file.subscribe, file.current);
@@ -130,6 +133,7 @@ export function Editor({ file, runId, showProblems }: { file: OpenFile; runId?: 
           inForce={inForce.value}
           isStarting={running.busy}
           onChange={inForce.refresh}
+          onCompare={() => file.send().then(() => setOpened({ dialog: "changes" }))}
           onView={(view) => {
             setSought(undefined);
             setView(view);
@@ -169,7 +173,7 @@ export function Editor({ file, runId, showProblems }: { file: OpenFile; runId?: 
         </main>
         <Drawer tab={tab} problems={remarks.length} onTab={setTab}>
           {tab === "Data" && opened?.dialog !== "configure" && (
-            <DataPanel draft={draft} picked={picked} run={watched.run} onTrail={setTrail} />
+            <DataPanel {...{ file, draft, picked }} run={watched.run} onTrail={setTrail} />
           )}
           {tab === "Runs" && (
             <RunPanel
@@ -197,6 +201,14 @@ export function Editor({ file, runId, showProblems }: { file: OpenFile; runId?: 
             workflow={running.asking}
             onStarted={(run) => goTo(file.name, run.id)}
             onClose={running.stopAsking}
+          />
+        )}
+        {opened?.dialog === "changes" && (
+          <ChangesDialog
+            heading="What this will change"
+            workflow={file.name}
+            subject={{ draft: draft.text, params: workspace.params }}
+            onClose={close}
           />
         )}
         {opened?.dialog === "help" && <ShortcutsDialog onClose={close} />}

@@ -18,10 +18,11 @@ interface Props {
   inForce?: Workflow;
   isStarting?: boolean;
   onChange: () => void;
+  onCompare: () => void;
   onView: (view: View) => void;
 }
 
-export function Toolbar({ file, view, commands, inForce, isStarting, onChange, onView }: Props) {
+export function Toolbar({ file, view, commands, inForce, isStarting, onChange, onCompare, onView }: Props) {
   const { readOnly } = useCatalog();
   const { draft, past, future, unsent } = file.current();
   const command = (name: keyof Commands) => ({
@@ -60,6 +61,9 @@ export function Toolbar({ file, view, commands, inForce, isStarting, onChange, o
         <>
           <button type="button" disabled={!drawing} onClick={commands.add}>
             <Plus /> Add node
+          </button>
+          <button type="button" disabled={!file.isDirty || !inForce?.runnable} onClick={onCompare}>
+            What will this change?
           </button>
           <button type="button" onClick={commands.save}>
             Save

@@ -1,8 +1,9 @@
 import { X } from "lucide-react";
-import { useEffect } from "react";
+import { useEffect, useState } from "react";
 import { workflowPath } from "../api/client";
 import type { Workflow } from "../api/shapes";
 import { usePolled } from "../api/usePolled";
+import { CompareDialog } from "../changes/ChangesDialog";
 import type { OpenFile } from "../editor/OpenFile";
 import { linkTo, linkToHistory } from "../route";
 import { duration, moment } from "../ui/format";
@@ -31,6 +32,7 @@ export function RunPanel({ workflow, runId, watched, file, onPick, onHide }: Pro
   const version = `${run?.id} ${run?.status}`;
   const runs = useRecentRuns(workflow, 3000, version);
   const { value: inForce, refresh } = usePolled<Workflow>(workflowPath(workflow), 3000, version);
+  const [isComparing, setComparing] = useState(false);
   const timezone = inForce?.schedule?.timezone;
   const latest = (runs.find(({ status }) => status === "running") ?? runs[0])?.id;
   useEffect(() => {
@@ -43,6 +45,11 @@ export function RunPanel({ workflow, runId, watched, file, onPick, onHide }: Pro
       <div className="row heading">
         <RunStrip runs={runs} timezone={timezone} current={run.id} />
         <a href={linkToHistory({ workflow })}>History</a>
+        {run.endedAt && (
+          <button type="button" className="link" onClick={() => setComparing(true)}>
+            Compare
+          </button>
+        )}
         <span className={`status ${run.status}`} role="status" aria-label="Run status">
           {run.status}
         </span>
@@ -71,6 +78,7 @@ export function RunPanel({ workflow, runId, watched, file, onPick, onHide }: Pro
           onDecided={refresh}
         />
       )}
+      {isComparing && <CompareDialog {...{ run, timezone }} onClose={() => setComparing(false)} />}
       <div className="halves">
         <Timeline reports={reports} onPick={onPick} />
         <Log lines={log} />
