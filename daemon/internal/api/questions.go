@@ -29,6 +29,11 @@ type RowsRequest struct {
 	Keep   bool   `json:"keep,omitempty" doc:"Keep the run as a snapshot. Sixteen are kept, each until it is deleted or ten minutes after its last use."`
 }
 
+type previewBody struct {
+	RowsRequest
+	Side string `json:"side,omitempty" enum:"left,right" doc:"Shows that input of a join, even of one that failed."`
+}
+
 type pageBody struct {
 	RowsRequest
 	explain.View
@@ -94,7 +99,7 @@ func (a *api) addQuestions() {
 	post := func(name, summary string) huma.Operation {
 		return huma.Operation{OperationID: name, Method: http.MethodPost, Path: "/workflows/{name}/" + name, Summary: summary}
 	}
-	route(a, post("preview", "A node's rows, and a profile of its columns"), func(ctx context.Context, in *about[RowsRequest]) (out keptPreview, err error) {
+	route(a, post("preview", "A node's rows, and a profile of its columns"), func(ctx context.Context, in *about[previewBody]) (out keptPreview, err error) {
 		out.Preview, out.Snapshot, err = askAndKeep(ctx, a, in.Name, in.Body.Subject, in.Body.Keep, in.Body.question())
 		return out, err
 	})
@@ -145,8 +150,8 @@ func (a *api) addQuestions() {
 	})
 }
 
-func (b RowsRequest) question() question.Preview {
-	return question.Preview{Node: b.Node, Offset: b.Offset, Limit: b.Limit}
+func (b previewBody) question() question.Preview {
+	return question.Preview{Node: b.Node, Side: b.Side, Offset: b.Offset, Limit: b.Limit}
 }
 
 func ask[A any](ctx context.Context, a *api, name string, subject Subject, q question.Question[A]) (A, error) {

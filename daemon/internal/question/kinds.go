@@ -20,14 +20,14 @@ func init() {
 
 // Preview asks for some of a node's rows, and a profile of them all.
 type Preview struct {
-	Node          string
+	Node, Side    string
 	Offset, Limit int
 }
 
 func (q Preview) UpTo() string { return q.Node }
 
 func (q Preview) Answer(runs []*explain.Run) (explain.Preview, error) {
-	return runs[0].Preview(q.Node, q.Offset, q.Limit)
+	return runs[0].PreviewSide(q.Node, q.Side, q.Offset, q.Limit)
 }
 
 // Page asks for some of the rows of a view.

@@ -89,10 +89,11 @@ test("a join shows its odd keys as rows, and takes the key that would match them
   await canvas.open("priced", {
     "priced.toml": `nodes.trades = { type = "static-data", rows = [{ "The ISIN" = "XS01" }, { "The ISIN" = "XS02" }] }
 nodes.prices = { type = "static-data", rows = [{ code = "XS02", price = 4 }, { code = "XS02", price = 5 }, { code = "xs01 ", price = 9 }] }
-nodes.joined = { type = "join", from = ["trades", "prices"], keys = [{ left = "The ISIN", right = "code" }] }
+nodes.joined = { type = "join", mustMatch = "left", from = ["trades", "prices"], keys = [{ left = "The ISIN", right = "code" }] }
 `,
   });
   await canvas.node("joined").click();
+  await expect(page.getByText(/node "joined" failed/)).toBeVisible();
   await canvas.select("Show", "Left, with no match");
   await expect(canvas.cells(1)).toHaveText(["XS01"]);
   await expect(page.getByRole("note")).toHaveText('≈ row 3 of prices has code "xs01 "');

@@ -3,8 +3,10 @@ package explain
 import (
 	"slices"
 
+	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/lineage"
 	"github.com/weft/weft/daemon/internal/spill"
+	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
 
@@ -20,6 +22,16 @@ func (r *Run) keysAt(at place) *[2]lineage.Keys {
 		}
 	}
 	return r.keys[at]
+}
+
+// placesOf returns a target's place, and that of the rows to show. A join has its sides even if it failed.
+func (r *Run) placesOf(name, side string) (at, shown place) {
+	if node := r.nodes[name]; side != "" && node != nil && node.Status == string(engine.Failed) {
+		at = place{node, len(node.Operations) - 1, sdk.Out}
+	} else if at = r.target(name); side == "" {
+		return at, at
+	}
+	return at, r.sideOf(at, side)
 }
 
 func (r *Run) sideOf(join place, side string) place {

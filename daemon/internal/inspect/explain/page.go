@@ -30,10 +30,8 @@ type Paging struct {
 // Page returns up to a limit of rows, after the first few.
 func (r *Run) Page(q Paging) (p Page, err error) {
 	defer catch(&err)
-	at := r.target(q.Node)
-	shown := at
+	at, shown := r.placesOf(q.Node, q.View.Side)
 	if q.View.Side != "" {
-		shown = r.sideOf(at, q.View.Side)
 		p.Of = shown.wire().From + "." + shown.wire().Port
 	}
 	rows := r.shown(shown)

@@ -61,10 +61,15 @@ type Row struct {
 }
 
 // Preview returns up to limit rows of NODE or NODE.PORT, after the first offset.
-func (r *Run) Preview(node string, offset, limit int) (p Preview, err error) {
+func (r *Run) Preview(node string, offset, limit int) (Preview, error) {
+	return r.PreviewSide(node, "", offset, limit)
+}
+
+// PreviewSide is [Run.Preview] of a join's "left" or "right" input, or of its output for "".
+func (r *Run) PreviewSide(node, side string, offset, limit int) (p Preview, err error) {
 	defer catch(&err)
-	at := r.target(node)
-	rows := r.shown(at)
+	at, shown := r.placesOf(node, side)
+	rows := r.shown(shown)
 	p = Preview{RowCount: rows.Len(), Columns: r.profiles(rows), Rows: pageOf(rows, offset, limit), Problem: r.unwritten(node)}
 	p.Sheets, p.Raised = sheetsOf(at.node), r.raisedUpTo(at.node)
 	p.Join = r.matchingOf(at)

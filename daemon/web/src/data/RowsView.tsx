@@ -56,7 +56,14 @@ export function RowsView({ draft, target, run, children, onTrail, onApply, onUnr
   const load = useEffectEvent(async (signal: AbortSignal) => {
     try {
       const table = asked.sheet ? `${target}.${asked.sheet}` : target;
-      const snapshot = await Snapshot.take(workflow, table, run ? { run } : { text: draft.text, params }, signal);
+      const take = (view?: View) =>
+        Snapshot.take(workflow, table, run ? { run } : { text: draft.text, params }, signal, view);
+      // The keys of a join that failed are what one has to see.
+      const snapshot = await take().catch((error) =>
+        draft.nodes.get(target)?.type === "join"
+          ? take({ side: "left" }).catch(() => Promise.reject(error))
+          : Promise.reject(error),
+      );
       setShown({ for: asked, snapshot });
       const profile = await snapshot.profile(signal);
       setShown({ for: asked, snapshot, profile });
@@ -112,6 +119,7 @@ export function RowsView({ draft, target, run, children, onTrail, onApply, onUnr
           {loading
             ? "Reading…"
             : snapshot && `${count(snapshot.first.rowCount, "row")}, ${count(snapshot.first.columns.length, "column")}`}
+          {!loading && snapshot?.view.side && " on its left"}
           {!loading && profile?.join && <Matching join={profile.join} />}
         </span>
         {asked.version !== version && <span className="badge warning">Out of date</span>}

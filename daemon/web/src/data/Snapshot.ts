@@ -21,10 +21,10 @@ export class Snapshot {
     this.pages.set(0, first.rows);
   }
 
-  static async take(workflow: string, node: string, subject: Subject, signal: AbortSignal) {
-    const body = { ...subject, node, limit: pageRows, keep: true };
+  static async take(workflow: string, node: string, subject: Subject, signal: AbortSignal, view: View = {}) {
+    const body = { ...subject, ...view, node, limit: pageRows, keep: true };
     const first = await call<Page>("POST", workflowPath(workflow, "/rows"), body, signal);
-    return new Snapshot(workflow, node, subject, first);
+    return new Snapshot(workflow, node, subject, first, view);
   }
 
   private ask(question: string, body: object, signal?: AbortSignal) {
@@ -38,13 +38,13 @@ export class Snapshot {
   }
 
   async page(options: View & { offset?: number; limit: number; whole?: boolean }, signal?: AbortSignal): Promise<Page> {
-    return (await this.ask("/rows", options, signal)).json();
+    return (await this.ask("/rows", { ...options, side: options.side ?? this.view.side }, signal)).json();
   }
 
   /** The same run's rows, picked and ordered otherwise. */
   async seenAs(view: View, signal: AbortSignal) {
     const first = await this.page({ ...view, limit: pageRows }, signal);
-    return new Snapshot(this.workflow, this.node, this.subject, first, view);
+    return new Snapshot(this.workflow, this.node, this.subject, first, { ...view, side: view.side ?? this.view.side });
   }
 
   /** Makes room for other tabs' rows. If this fails, the daemon drops them once they have gone unused. */
@@ -65,11 +65,11 @@ export class Snapshot {
 
   /** A row by its number in the table, with no text cut. */
   async whole(number: number, signal: AbortSignal) {
-    return (await this.page({ side: this.view.side, offset: number - 1, limit: 1, whole: true }, signal)).rows[0];
+    return (await this.page({ offset: number - 1, limit: 1, whole: true }, signal)).rows[0];
   }
 
   async profile(signal: AbortSignal): Promise<Page> {
-    return (await this.ask("/preview", { limit: 1 }, signal)).json();
+    return (await this.ask("/preview", { limit: 1, side: this.view.side }, signal)).json();
   }
 
   /** Each number in it is {digits}, since reading it as a number would round it. */
