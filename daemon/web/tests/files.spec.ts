@@ -126,3 +126,18 @@ nodes.rows = { type = "script", from = "start", file = "rows.js" }`,
   await expect(canvas.cells(1)).toHaveText(["2", "7"]);
   expect(canvas.daemon.read("rows.js")).toBe(`${script.replace("1", "2")}globalThis.b = 7;\n`);
 });
+
+test("a script that is missing is written, and its workflow then runs", async ({ canvas, page }) => {
+  await canvas.open("coded", {
+    "coded.toml": `nodes.start = { type = "static-data", rows = [{ n = 1 }] }
+nodes.rows = { type = "script", from = "start", file = "lib/new.js" }`,
+  });
+  await canvas.configure("rows");
+  await canvas.button("Edit the script").click();
+  await canvas.retype("lib/new.js", "function run() { return [{ n: 5 }] }");
+  await page.keyboard.press("ControlOrMeta+s");
+  await expect(canvas.cells(1)).toHaveText(["5"]);
+  await canvas.done();
+  await canvas.button("Run").click();
+  await expect(canvas.runStatus()).toHaveText("succeeded");
+});

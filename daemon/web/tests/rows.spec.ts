@@ -100,4 +100,8 @@ nodes.both = { type = "operation", from = ["Track", "Genre"] }
   await canvas.picture("look-up");
   await canvas.select("Key of input", "input: TrackId");
   await expect(canvas.cells(1).nth(3)).toHaveText("Jazz");
+  await canvas.button("Keep every key").click();
+  await expect(canvas.cells(2).nth(1)).toHaveText("Rock");
+  await expect(canvas.cells(2).first()).toHaveText("2");
+  await expect(canvas.page.getByRole("dialog")).toContainText("2 rows");
 });

@@ -3,6 +3,7 @@ import { messageOf } from "../api/client";
 import type { Edit } from "../api/shapes";
 import { readDraft } from "../editor/draft";
 import type { OpenFile } from "../editor/OpenFile";
+import { useWorkspace } from "../editor/workspace";
 import type { Value } from "../toml/value";
 import { settleNames } from "../ui/NameInput";
 import { applied, type Change, recorded, toEdit } from "./changes";
@@ -15,6 +16,8 @@ const pauseMs = 250;
  */
 export function useTrial(file: OpenFile, lastEdits: Edit[] = []) {
   const [base] = useState(file.current().draft);
+  const { version } = useWorkspace();
+  const [firstVersion] = useState(version);
   const [changes, setChanges] = useState<readonly Change[]>([]);
   const [checked, setChecked] = useState({ draft: base, changes });
   const [error, setError] = useState<string>();
@@ -36,7 +39,7 @@ export function useTrial(file: OpenFile, lastEdits: Edit[] = []) {
     };
   }, [file]);
   useEffect(() => {
-    if (changes.length === 0) return;
+    if (changes.length === 0 && version === firstVersion) return;
     const stop = new AbortController();
     const check = () =>
       readDraft(file.name, base.text, changes.map(toEdit), stop.signal).then(
@@ -51,7 +54,7 @@ export function useTrial(file: OpenFile, lastEdits: Edit[] = []) {
       clearTimeout(timer);
       stop.abort();
     };
-  }, [file, base, changes]);
+  }, [file, base, changes, version, firstVersion]);
 
   return {
     document,

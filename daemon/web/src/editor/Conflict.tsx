@@ -25,7 +25,7 @@ export function Conflict({ file }: { file: OpenFile }) {
   return (
     <>
       <Notice tone="warning">
-        <span className="grow">{file.name}.toml has changed on disk, in lines that your version has otherwise.</span>
+        <span className="grow">{file.name}.toml has changed on disk, in lines that you changed too.</span>
         <button type="button" onClick={() => setOpen("comparison")}>
           Compare
         </button>

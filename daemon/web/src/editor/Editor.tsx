@@ -41,7 +41,7 @@ type Opened =
 
 export function Editor({ file, runId, showProblems }: { file: OpenFile; runId?: string; showProblems: boolean }) {
   const { draft: edited, saved } = useSyncExternalStore(file.subscribe, file.current);
-  const workspace = useNewWorkspace(file.name, edited);
+  const workspace = useNewWorkspace(file, edited);
   const watched = useRun(runId);
   const check = useColumnCheck(workspace, edited, watched.run?.endedAt);
   const { draft } = check;

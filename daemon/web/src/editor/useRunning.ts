@@ -7,20 +7,19 @@ import { useAction } from "../ui/useAction";
 import { mistakes } from "./draft";
 import type { OpenFile } from "./OpenFile";
 
-/** Resolves to the workflow once the daemon has a text in force. It may take some seconds to notice a change on disk. */
+/** Resolves to the workflow once the daemon has a text in force. It may take some seconds to look at the file again. */
 async function whenInForce(name: string, text: string) {
   for (let tries = 0; ; tries++) {
     const workflow = await call<Workflow>("GET", workflowPath(name));
     if (workflow.source === text) return workflow;
-    if (workflow.problem || tries === 20)
-      throw new Error(workflow.problem ?? "The daemon has another version of the file. Try again.");
+    if (tries === 60) throw new Error(workflow.problem ?? "The daemon has another version of the file. Try again.");
     await new Promise((resolve) => setTimeout(resolve, 250));
   }
 }
 
 /** Saves the text that is shown, and resolves to the workflow if that very text is what will run. */
 export async function saveToRun(file: OpenFile) {
-  await file.send();
+  await file.edit([]); // checks it anew, as what it lacked may have come since
   const shown = file.text;
   if (!(await file.save())) return undefined;
   if (file.text !== shown)

@@ -1,6 +1,7 @@
 import { createContext, useContext, useMemo, useState } from "react";
 import { tableOf } from "../toml/value";
 import type { Draft } from "./draft";
+import type { OpenFile } from "./OpenFile";
 
 /** What the previews and dialogs of one open workflow share. */
 export interface Workspace {
@@ -22,19 +23,22 @@ export function useWorkspace() {
 }
 
 /** Makes the workspace of a draft. A parameter that the draft no longer has is left out. */
-export function useNewWorkspace(workflow: string, draft: Draft): Workspace {
+export function useNewWorkspace(file: OpenFile, draft: Draft): Workspace {
   const [given, setParams] = useState<Record<string, string>>({});
   const [writes, setWrites] = useState(0);
   const declared = tableOf(draft.document?.get("params"));
   const kept = JSON.stringify(Object.fromEntries(Object.entries(given).filter(([name]) => declared.has(name))));
   return useMemo(
     () => ({
-      workflow,
+      workflow: file.name,
       params: JSON.parse(kept),
       version: `${writes} ${kept}`,
       setParams,
-      onFileWritten: () => setWrites((n) => n + 1),
+      onFileWritten() {
+        setWrites((n) => n + 1);
+        void file.edit([]); // checks the draft anew
+      },
     }),
-    [workflow, kept, writes],
+    [file, kept, writes],
   );
 }

@@ -45,7 +45,7 @@ export function FileChooser({ onChoose, onClose }: { onChoose: (path: string) =>
   }
   return (
     <Dialog label="Choose a file" className="small chooser" onClose={onClose}>
-      <h2>Choose a file in {steps.join("/") || "the workflow's folder"}</h2>
+      <h2>{steps.length > 0 ? `${steps.join("/")}/` : "The workflow's folder"}</h2>
       <input
         type="search"
         aria-label="Search files"
