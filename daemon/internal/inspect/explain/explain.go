@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/inspect/record"
 	"github.com/weft/weft/daemon/internal/lineage"
+	"github.com/weft/weft/daemon/internal/plan"
 	"github.com/weft/weft/daemon/internal/spill"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/tagged"
@@ -20,13 +21,14 @@ import (
 
 // Run answers questions for one goroutine, and keeps the tables that it has made for them.
 type Run struct {
-	scope     *lineage.Scope
-	budget    *spill.Budget
-	recording *record.Recording
-	nodes     map[string]*record.Node
-	tables    map[place]*lineage.Table
-	stages    map[place]*lineage.Stage
-	cleanups  []func()
+	scope       *lineage.Scope
+	budget      *spill.Budget
+	recording   *record.Recording
+	nodes       map[string]*record.Node
+	tables      map[place]*lineage.Table
+	stages      map[place]*lineage.Stage
+	cleanups    []func()
+	tracesAhead bool
 }
 
 // place is where a table is: a port of one of a node's operations, or one of the others below.
@@ -88,6 +90,9 @@ func (r *Run) Resume(ctx context.Context) {
 	r.scope.Ctx = lineage.AsReplay(spill.WithBudget(ctx, r.budget))
 }
 
+// TraceAhead makes the first look at a table find how its rows were made too, so that no story has to make them again.
+func (r *Run) TraceAhead() { r.tracesAhead = true }
+
 // New stops answering once ctx has ended. What does not fit in memory goes to disk, until [Run.Close].
 func New(ctx context.Context, recording *record.Recording, memory sdk.ByteSize) (*Run, error) {
 	zone, err := time.LoadLocation(recording.Zone)
@@ -110,9 +115,13 @@ func New(ctx context.Context, recording *record.Recording, memory sdk.ByteSize) 
 	return r, err
 }
 
-// Live runs a workflow with every effect off.
-func Live(ctx context.Context, w *workflow.Workflow, options engine.Options) (*Run, error) {
-	recording, _, err := record.Preview(ctx, w, nil, options)
+// Live runs a workflow with every effect off. With readings, which may be nil, it shares its sources with other versions.
+func Live(ctx context.Context, w *workflow.Workflow, readings *record.Readings, options engine.Options) (*Run, error) {
+	var sources map[*workflow.Operation]plan.StandIn
+	if readings != nil {
+		sources = readings.StandIns(w, options.Progress)
+	}
+	recording, _, err := record.Preview(ctx, w, sources, options)
 	if err != nil {
 		return nil, err
 	}
