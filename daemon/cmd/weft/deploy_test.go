@@ -40,7 +40,7 @@ func TestTheStepsForAServiceEndInALinkThatSignsIn(t *testing.T) {
 				}
 			}
 		}
-		code, isLink := strings.CutPrefix(strings.TrimSpace(output), "http://"+defaultAddress+"/#signin=")
+		code, isLink := strings.CutPrefix(strings.TrimSpace(output), "http://"+r.address+"/#signin=")
 		if !isLink || r.address == "" {
 			t.Fatalf("these steps start no daemon, or end in %q:\n%s", output, block[2])
 		}

@@ -112,7 +112,7 @@ func TestALinkSignsInAndShowsNoToken(t *testing.T) {
 	d.expect(401, "", "POST", "/api/v1/signin", asJSON(map[string]any{"code": "9" + code}))
 	d.expect(401, "", "GET", "/api/v1/status", "", "Authorization", "Bearer "+code)
 	page := d.expect(200, "/assets/canvas.js", "GET", "/", "") + d.expect(200, "", "GET", "/assets/canvas.js", "")
-	if link != "http://127.0.0.1:7420/" || strings.Contains(code+page+d.log(), token) {
+	if !strings.Contains(d.log(), "url="+strings.TrimSuffix(link, "/")+" ") || strings.Contains(code+page+d.log(), token) {
 		t.Error(link, d.log())
 	}
 }

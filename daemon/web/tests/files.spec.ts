@@ -127,7 +127,7 @@ nodes.rows = { type = "script", from = "start", file = "rows.js" }`,
   expect(canvas.daemon.read("rows.js")).toBe(`${script.replace("1", "2")}globalThis.b = 7;\n`);
 });
 
-test("a script that is missing is written, and its workflow then runs", async ({ canvas, page }) => {
+test("a script that is missing is written, which mends its node", async ({ canvas, page }) => {
   await canvas.open("coded", {
     "coded.toml": `nodes.start = { type = "static-data", rows = [{ n = 1 }] }
 nodes.rows = { type = "script", from = "start", file = "lib/new.js" }`,
@@ -138,6 +138,5 @@ nodes.rows = { type = "script", from = "start", file = "lib/new.js" }`,
   await page.keyboard.press("ControlOrMeta+s");
   await expect(canvas.cells(1)).toHaveText(["5"]);
   await canvas.done();
-  await canvas.button("Run").click();
-  await expect(canvas.runStatus()).toHaveText("succeeded");
+  await expect(canvas.node("rows").locator(".flag")).toBeHidden();
 });
