@@ -65,6 +65,11 @@ type Spec struct {
 	FirstWireIsRows bool `json:"firstWireIsRows,omitempty"`
 	// KeepsRows means that the node hands on the rows that it reads, all of them and unchanged.
 	KeepsRows bool `json:"keepsRows,omitempty"`
+	// Transacts means that a sink does most of its work after its permit, in a transaction that may still be refused.
+	// Under commit = "together" it goes first.
+	Transacts bool `json:"transacts,omitempty"`
+	// StateSettings are those that make the node keep state, so that "weft check" can tell that its runs must take turns.
+	StateSettings []string `json:"stateSettings,omitempty"`
 	// Inputs are a combiner's input ports. Several take one data wire each, as their handles; one takes them all.
 	Inputs []string `json:"inputs,omitempty"`
 	// Ports are the data ports that the node has beside [Out].

@@ -18,7 +18,7 @@ import (
 // Type returns the node type.
 func Type() sdk.NodeType {
 	return format.Offer(sdk.Define[settings](sdk.Spec{
-		Type: "load-file", Role: sdk.Source, ReadsFiles: true, SkipsColumns: true, Describes: true,
+		Type: "load-file", Role: sdk.Source, StateSettings: []string{"afterSuccess"}, ReadsFiles: true, SkipsColumns: true, Describes: true,
 		Help:    "Reads a file such as CSV, JSON, XML, a workbook or Parquet, or every file that a glob matches, as one table.",
 		Example: sdk.Example{Settings: `path = "people.csv"`, Files: map[string]string{"people.csv": "name,age\nInes,41\n"}},
 	}))

@@ -12,7 +12,7 @@ import (
 // Type returns the node type.
 func Type() sdk.NodeType {
 	return sdk.Define[settings](sdk.Spec{
-		Type: "sql-exec", Role: sdk.Sink, ReadsTables: true, RowsOptional: true,
+		Type: "sql-exec", Role: sdk.Sink, Transacts: true, ReadsTables: true, RowsOptional: true,
 		Help: "Runs statements on Postgres, MySQL or SQLite in one transaction, once its wires have ended clean.",
 		Example: sdk.Example{
 			Settings: "url = \"sqlite:shop.db\"\nstatements = \"CREATE TABLE IF NOT EXISTS loads (day); INSERT INTO loads VALUES (:run.date)\"",

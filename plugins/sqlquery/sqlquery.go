@@ -13,7 +13,7 @@ import (
 // Type returns the node type.
 func Type() sdk.NodeType {
 	return sdk.Define[settings](sdk.Spec{
-		Type: "sql-query", Role: sdk.Source, KnowsDatetime: true,
+		Type: "sql-query", Role: sdk.Source, StateSettings: []string{"cursor"}, KnowsDatetime: true,
 		Help: "Loads the result of a query from Postgres, MySQL or SQLite, in a read-only transaction.",
 		Example: sdk.Example{
 			Settings: "url = \"sqlite:shop.db\"\nquery = \"SELECT count(*) AS tables, :run.date AS day FROM sqlite_schema\"",

@@ -16,7 +16,7 @@ import (
 // Type returns the node type.
 func Type() sdk.NodeType {
 	return sdk.Define[settings](sdk.Spec{
-		Type: "sql-write", Role: sdk.Sink,
+		Type: "sql-write", Role: sdk.Sink, Transacts: true,
 		Help:    "Writes the rows to a table of Postgres, MySQL or SQLite in one transaction. A value that would be rounded or cut fails it.",
 		Example: sdk.Example{Settings: "url = \"sqlite:shop.db\"\ntable = \"people\"\nmode = \"replace\"\ncreate = true"},
 	})

@@ -1,10 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -109,7 +109,7 @@ func (b *backfill) bounds(zone *time.Location) (from, to time.Time, _ error) {
 }
 
 func (b *backfill) handOver(ctx context.Context, c client) error {
-	name := workflow.Name(b.path)
+	name := cmp.Or(workflow.NameIn(c.settings.Workflows, b.path), workflow.Name(b.path))
 	runs, err := c.Backfill(ctx, name, b.text, b.options.Params, b.since, b.times)
 	if err != nil {
 		return err
@@ -160,7 +160,7 @@ func (b *backfill) runHere(ctx context.Context) (failure error) {
 
 // printIfMistaken does not repeat, for each time, the warnings that were printed at the start.
 func printIfMistaken(findings workflow.Findings) {
-	if slices.ContainsFunc(findings, func(f workflow.Finding) bool { return !f.Warning }) {
+	if findings.HaveMistake() {
 		printFindings(findings)
 	}
 }

@@ -16,7 +16,7 @@ import (
 )
 
 func testCommand() *cobra.Command {
-	var flags workflowFlags
+	flags := workflowFlags{findsPlugins: true}
 	var update bool
 	var junit string
 	command := &cobra.Command{

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -17,7 +18,7 @@ import (
 )
 
 func checkCommand() *cobra.Command {
-	var flags workflowFlags
+	flags := workflowFlags{findsPlugins: true}
 	command := &cobra.Command{
 		Use:   "check PATH…",
 		Short: "Find the mistakes in workflow files, or folders of them, and run nothing",
@@ -54,7 +55,7 @@ func (f *workflowFlags) describe(ctx context.Context, file string, options workf
 	if err != nil {
 		return nil, nil, err
 	}
-	kept := carry.FileOf(file, options.Params)
+	kept := carry.FileOf(file, options.Env, options.Params)
 	if !f.fresh {
 		if err := kept.Read(); err != nil {
 			fmt.Fprintf(os.Stderr, "%s: could not check against the last run: %v\n", file, err)
@@ -65,7 +66,7 @@ func (f *workflowFlags) describe(ctx context.Context, file string, options workf
 		fmt.Fprintf(os.Stderr, "%s: could not check the settings that use a secret which is not set here: %s\n", file, suggest.List(w.UnsetSecrets))
 	}
 	for _, gap := range described.Gaps {
-		fmt.Fprintf(os.Stderr, "%s:%d: %s\n", file, gap.At.Line, logline.Printable(gap.String()))
+		fmt.Fprintf(os.Stderr, "%s:%d: %s\n", cmp.Or(gap.At.File, file), gap.At.Line, logline.Printable(gap.String()))
 	}
 	if len(described.Mistakes) > 0 {
 		fmt.Fprintf(os.Stderr, "%s\n\n", described.Mistakes)

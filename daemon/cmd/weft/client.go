@@ -24,7 +24,8 @@ import (
 // daemon is up.
 type client struct {
 	service.Service
-	asJSON bool
+	asJSON   bool
+	settings config.Config
 }
 
 // onStore gives a command the flags that find the store, and --json, and has it run do.
@@ -55,7 +56,7 @@ func withClient(command *cobra.Command, asJSON bool, do func(client) error) erro
 	quiet := slog.New(slog.DiscardHandler) // the daemon tells of a plugin that is refused
 	types := sync.OnceValue(func() []sdk.NodeType { return pluginhost.NewCatalog(ctx, settings.Plugins, own, quiet).Types() })
 	actions := service.New(service.Parts{Store: opened, Config: settings, Types: types, Log: quiet})
-	return exitFor(ctx, do(client{actions.As(service.CommandLine), asJSON}))
+	return exitFor(ctx, do(client{actions.As(service.CommandLine()), asJSON, settings}))
 }
 
 // exitFor gives an error of the service its status.

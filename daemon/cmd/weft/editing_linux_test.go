@@ -101,8 +101,10 @@ func TestALinkSignsInAndShowsNoToken(t *testing.T) {
 	d.start()
 	token := strings.TrimPrefix(d.bearer()[1], "Bearer ")
 	link, code, _ := strings.Cut(strings.TrimSpace(d.weft(0, "link")), "#signin=")
-	d.expect(200, token, "POST", "/api/v1/signin", asJSON(map[string]any{"code": code}))
-	d.expect(401, "", "POST", "/api/v1/signin", asJSON(map[string]any{"code": "9" + code}))
+	if reply := d.expect(200, "editor", "POST", "/api/v1/signin", asJSON(map[string]any{"code": code})); strings.Contains(reply, token) {
+		t.Error(reply)
+	}
+	d.expect(401, "", "POST", "/api/v1/signin", asJSON(map[string]any{"code": code}))
 	d.expect(401, "", "GET", "/api/v1/status", "", "Authorization", "Bearer "+code)
 	page := d.expect(200, "/assets/canvas.js", "GET", "/", "") + d.expect(200, "", "GET", "/assets/canvas.js", "")
 	if link != "http://127.0.0.1:7420/" || strings.Contains(code+page+d.log(), token) {

@@ -20,7 +20,9 @@ func TestEveryExampleIsListedAndPassesItsTests(t *testing.T) {
 	if len(paths) == 0 {
 		t.Fatal("there are no examples")
 	}
-	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, workflow.TestSuffix) }) {
+	for _, path := range slices.DeleteFunc(paths, func(path string) bool {
+		return strings.HasSuffix(path, workflow.TestSuffix) || strings.Contains(path, "/team/")
+	}) {
 		t.Run(workflow.Name(path), func(t *testing.T) {
 			t.Parallel()
 			if link := "(" + filepath.ToSlash(must(filepath.Rel(root, path))) + ")"; !strings.Contains(read(t, root+"/README.md"), link) {
@@ -30,6 +32,17 @@ func TestEveryExampleIsListedAndPassesItsTests(t *testing.T) {
 				t.Errorf("%v\n%s", err, output)
 			}
 		})
+	}
+}
+
+func TestTheTeamExamplePassesInEachEnvironmentWithNoSecret(t *testing.T) {
+	t.Parallel()
+	for _, args := range [][]string{{"check", "."}, {"check", ".", "--env", "prod"}, {"test", "--env", "dev"}, {"test", "--env", "prod"}} {
+		command := exec.Command("weft", args...)
+		command.Dir = repository + "/examples/team"
+		if output, err := command.CombinedOutput(); err != nil || !strings.Contains(string(output), "statements") {
+			t.Errorf("%v: %v\n%s", args, err, output)
+		}
 	}
 }
 

@@ -1,37 +1,34 @@
 package main
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
+	"context"
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/daemon/internal/access"
 	"github.com/weft/weft/daemon/internal/api"
 	"github.com/weft/weft/daemon/internal/config"
 )
 
 func linkCommand() *cobra.Command {
+	var roles roleFlags
 	command := &cobra.Command{
 		Use:   "link",
-		Short: "Print a link that signs you in to the canvas, for 15 minutes",
+		Short: "Print a link that signs in to the canvas once, within 15 minutes",
 		Args:  cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			settings, err := config.Load(command.Flags())
-			if err != nil {
-				return exit{exitInvalid, err}
-			}
-			link, err := api.Link(settings)
-			if errors.Is(err, fs.ErrNotExist) {
-				err = fmt.Errorf("no daemon has served from the data folder %s; name its config with --config", settings.Data)
-			}
-			if err != nil {
-				return exit{exitFailed, err}
-			}
-			fmt.Println(link)
-			return nil
-		},
 	}
-	config.AddFlags(command.Flags(), "data", "listen")
-	return command
+	roles.add(command, string(access.Editor))
+	config.AddFlags(command.Flags(), "listen")
+	return onStore(command, func(ctx context.Context, c client, _ []string) error {
+		grants, err := roles.grants()
+		if err != nil {
+			return err
+		}
+		code, err := c.NewLink(ctx, grants)
+		if err != nil {
+			return err
+		}
+		link := api.Link(c.settings, code)
+		return c.print(map[string]string{"link": link}, link)
+	})
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"log/slog"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft/daemon/internal/config"
 	"github.com/weft/weft/daemon/internal/schedule"
 	"github.com/weft/weft/daemon/internal/service"
 	"github.com/weft/weft/daemon/internal/workflow"
@@ -81,6 +83,8 @@ type workflowFlags struct {
 	runFlags
 	plugins, secrets string
 	fresh            bool
+	// findsPlugins makes the config's plugins folder the default, as it is the daemon's.
+	findsPlugins bool
 }
 
 func (f *workflowFlags) add(command *cobra.Command) {
@@ -97,16 +101,41 @@ func (f *workflowFlags) remembers() bool { return !f.fresh && f.at == "" }
 
 func (f *workflowFlags) addFolders(command *cobra.Command) {
 	command.Flags().StringVar(&f.plugins, "plugins", "", "a `FOLDER` of executables named weft-plugin-*")
+	config.AddFlags(command.Flags(), "env")
 	command.Flags().StringVar(&f.secrets, "secrets", os.Getenv("WEFT_SECRETS"), "a `FOLDER` with a file for each secret")
 }
 
 func (f *workflowFlags) options(command *cobra.Command, log *slog.Logger) (workflow.Options, error) {
 	options, err := f.read()
-	if err == nil {
-		options.Secrets.Folder = f.secrets
-		options.Types, err = nodeTypes(command.Context(), f.plugins, log)
+	if err != nil {
+		return options, err
 	}
+	settings, err := looseConfig(command)
+	if err != nil {
+		return options, err
+	}
+	options.Secrets.Folder, options.Env = f.secrets, settings.Env
+	plugins := f.plugins
+	if _, err := os.Stat(settings.Plugins); err == nil && f.findsPlugins && plugins == "" {
+		plugins = settings.Plugins
+	}
+	options.Types, err = nodeTypes(command.Context(), plugins, log)
 	return options, err
+}
+
+// looseConfig is for a command that works on files. Unless it was given a config, one in the current folder may be
+// another program's, so its mistakes are no matter.
+func looseConfig(command *cobra.Command) (config.Config, error) {
+	settings, err := config.Load(command.Flags())
+	if err != nil && command.Flags().Changed("config") {
+		return settings, exit{exitInvalid, err}
+	}
+	if command.Flags().Changed("env") {
+		settings.Env, _ = command.Flags().GetString("env") // it is a text
+	} else {
+		settings.Env = cmp.Or(os.Getenv("WEFT_ENV"), settings.Env)
+	}
+	return settings, workflow.CheckEnv(settings.Env)
 }
 
 // parseTime also reports whether the text names no zone. The time is then its wall clock, held as UTC.

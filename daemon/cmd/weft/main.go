@@ -51,6 +51,7 @@ func execute() int {
 	addGroup(root, "Node types:", pluginsCommand(), schemaCommand())
 	addGroup(root, "The daemon:", serveCommand(), linkCommand(), statusCommand(), runsCommand(), logsCommand(), triggerCommand(),
 		cancelCommand(), retryCommand(), pauseCommand(), resumeCommand())
+	addGroup(root, "People:", tokensCommand(), activityCommand())
 	addGroup(root, "What runs remember:", acceptCommand(), releaseCommand(), resetCommand())
 	root.AddCommand(versionCommand())
 	addCompletions(root)

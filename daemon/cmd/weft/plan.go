@@ -13,7 +13,7 @@ import (
 )
 
 func planCommand() *cobra.Command {
-	var flags workflowFlags
+	flags := workflowFlags{findsPlugins: true}
 	var asJSON bool
 	command := &cobra.Command{
 		Use:   "plan FILE",

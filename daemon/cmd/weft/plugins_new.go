@@ -12,7 +12,7 @@ import (
 )
 
 func newPluginCommand() *cobra.Command {
-	var checkout string
+	var checkout, role string
 	command := &cobra.Command{
 		Use:   "new NAME",
 		Short: "Write a Go module with a node type, its test and a workflow, in the folder weft-plugin-NAME",
@@ -30,7 +30,7 @@ func newPluginCommand() *cobra.Command {
 				return fmt.Errorf("the node type %q belongs to weft itself; choose another name", name)
 			}
 			folder := pluginhost.FilePrefix + name
-			if err := scaffold.Write(folder, name, checkout); err != nil {
+			if err := scaffold.Write(folder, name, role, checkout); err != nil {
 				return exit{exitInvalid, err}
 			}
 			tidy := exec.CommandContext(command.Context(), "go", "mod", "tidy")
@@ -44,5 +44,6 @@ func newPluginCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&checkout, "sdk", "", "take the SDK from the checkout of weft in this `FOLDER`")
+	command.Flags().StringVar(&role, "role", "transform", "the `ROLE` of its node type: transform, source or sink")
 	return command
 }

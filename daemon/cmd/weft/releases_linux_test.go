@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -96,7 +97,10 @@ func (u user) restore() {
 }
 
 func (u user) carryOn() {
+	const scheduled = "schedule.cron = '@yearly'\nnodes.a = { type = 'static-data', rows = [{ n = 1 }] }"
+	write(u.t, u.path("workflows/drafts/old.toml"), scheduled)
 	u.start()
+	write(u.t, u.path("workflows/drafts/new.toml"), scheduled)
 	u.await("the run that waited", func() bool {
 		return count(u.runs("nightly"), store.Queued)+count(u.runs("nightly"), store.Running) == 0
 	})
@@ -107,7 +111,9 @@ func (u user) carryOn() {
 	u.holds(read(u.t, u.path("workflows/report.txt")), "3 6 8 3\n4 8 16.2 4\n")
 	u.holds(u.weft(0, "logs", runs[1].ID), "stopped on purpose")
 	u.holds(u.weft(0, "runs", runs[0].ID, "--source"), "Sell tickets")
-	u.holds(u.weft(0, "status"), "paused")
+	u.await("the new file", func() bool { return strings.Contains(u.weft(0, "status"), "drafts/new") })
+	u.holds(strings.Join(strings.Fields(u.weft(0, "status")), " "), "monthly paused", "drafts/old paused", "drafts/new active")
+	u.holds(u.weft(0, "tokens", "add", "ines", "--role", "viewer"), "weft_")
 	u.holds(u.weft(0, "preview", "workflows/monthly.toml", "summary", "--at", "2026-03-01T06:00:00Z"), "3.50 hours, 1 rejected on 2026-03-01")
 	if u.postgres == "" {
 		u.holds(u.weft(0, "why", "workflows/nightly.toml", "report", "--run", runs[0].ID, "--row", "2", "--column", "text"), "line 3 of prices.csv")

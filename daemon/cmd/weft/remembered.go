@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -22,7 +23,7 @@ func onRemembered(command *cobra.Command, local func(ctx context.Context, out cl
 ) *cobra.Command {
 	var flags runFlags
 	flags.addParams(command)
-	config.AddFlags(command.Flags(), "data", "store")
+	config.AddFlags(command.Flags(), "data", "store", "env")
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	command.Args = cobra.ExactArgs(1)
 	command.RunE = func(command *cobra.Command, args []string) error {
@@ -30,18 +31,24 @@ func onRemembered(command *cobra.Command, local func(ctx context.Context, out cl
 		if err != nil {
 			return err
 		}
+		settings, err := looseConfig(command)
+		if err != nil {
+			return err
+		}
 		name := args[0]
+		options.Env = settings.Env
 		if filepath.Ext(name) == ".toml" || isFile(name) {
 			if _, err := readWorkflow(name); err != nil {
 				return err
 			}
-			if !isOnlyServed(command, name) {
+			served := onlyServedAs(settings, name)
+			if served == "" {
 				if err := local(command.Context(), client{asJSON: *asJSON}, newLocal(name, options, 0)); err != nil {
 					return exit{exitFailed, err}
 				}
 				return nil
 			}
-			name = workflow.Name(name)
+			name = served
 		}
 		if len(options.Params) > 0 {
 			return errors.New("the daemon remembers one thing for all parameters, so --param goes only with a FILE")
@@ -56,17 +63,18 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0
 }
 
-func isOnlyServed(command *cobra.Command, file string) bool {
-	if own, err := carry.FilesOf(file); err != nil || len(own) > 0 {
-		return false
+// onlyServedAs returns the daemon's name for a file that weft run has never run, or "".
+func onlyServedAs(settings config.Config, file string) string {
+	if own, err := carry.FilesOf(file, settings.Env); err != nil || len(own) > 0 {
+		return ""
 	}
-	settings, err := config.Load(command.Flags())
-	if err != nil {
-		return false
-	}
-	served, servedErr := os.Stat(workflow.Path(settings.Workflows, workflow.Name(file)))
+	name := cmp.Or(workflow.NameIn(settings.Workflows, file), workflow.Name(file))
+	served, servedErr := os.Stat(workflow.Path(settings.Workflows, name))
 	given, givenErr := os.Stat(file)
-	return servedErr == nil && givenErr == nil && os.SameFile(served, given)
+	if servedErr != nil || givenErr != nil || !os.SameFile(served, given) {
+		return ""
+	}
+	return name
 }
 
 func acceptCommand() *cobra.Command {

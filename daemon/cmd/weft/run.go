@@ -25,7 +25,7 @@ func runCommand() *cobra.Command {
 	var memory memoryFlag
 	command := &cobra.Command{
 		Use:   "run FILE",
-		Short: "Run a workflow once, with no daemon and no config",
+		Short: "Run a workflow once, with no daemon",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			options, err := flags.options(command, newLog(time.TimeOnly))

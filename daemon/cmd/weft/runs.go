@@ -115,6 +115,9 @@ func (c client) showRun(ctx context.Context, idOrName string, onlySource bool) e
 		return nil
 	}
 	printRuns([]store.Run{run.Run})
+	if run.Env != "" {
+		fmt.Println("\nin the environment", run.Env)
+	}
 	if len(run.Params) > 0 {
 		fmt.Println()
 	}

@@ -25,6 +25,7 @@ type daemon struct {
 	cmd    *exec.Cmd
 	url    string
 	client *http.Client
+	env    []string // beside this process's own
 }
 
 func newDaemon(t *testing.T) *daemon {
@@ -48,6 +49,7 @@ func (d *daemon) start(flags ...string) {
 	}
 	defer log.Close()
 	cmd := exec.Command("weft", append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...)
+	cmd.Env = append(cmd.Environ(), d.env...)
 	earlier := len(d.log())
 	cmd.Dir, cmd.Stderr, cmd.SysProcAttr = d.folder, log, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if err := cmd.Start(); err != nil {

@@ -63,6 +63,10 @@ func workflowState(w store.Summary) string {
 		return "invalid"
 	case w.Hold != "":
 		return "held"
+	case w.IsStep:
+		return "step"
+	case w.Late:
+		return "late"
 	case w.Paused:
 		return "paused"
 	case w.Behind:

@@ -8,10 +8,13 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"github.com/weft/weft/daemon/internal/access"
+	"github.com/weft/weft/daemon/internal/config"
 	"github.com/weft/weft/daemon/internal/runner"
 	"github.com/weft/weft/daemon/internal/service"
 	"github.com/weft/weft/daemon/internal/store"
@@ -24,15 +27,17 @@ const mostBodyBytes = 4 << 20
 
 type api struct {
 	huma.API
-	daemon  *runner.Runner
-	service service.Service // for the holder of the token
-	log     *slog.Logger
-	streams chan struct{}   // holds one for each open stream of events
-	serving context.Context // its end closes the streams
+	daemon   *runner.Runner
+	service  service.Service // for nobody; see [api.as]
+	door     service.Door
+	provider *provider // nil without OpenID Connect
+	log      *slog.Logger
+	streams  chan struct{}   // holds one for each open stream of events
+	serving  context.Context // its end closes the streams
 }
 
 // newHandler answers 401 for any path that it does not open on purpose, so that a new route cannot be left unguarded.
-func newHandler(serving context.Context, daemon *runner.Runner, actions service.Service, token string, hosts []string, log *slog.Logger) http.Handler {
+func newHandler(serving context.Context, daemon *runner.Runner, actions service.Service, token string, oidc config.OIDC, hosts []string, log *slog.Logger) http.Handler {
 	guarded := http.NewServeMux()
 	settings := huma.DefaultConfig("weft", "1")
 	// Its page of docs would load scripts from another site, and its links to schemas would add a field to every reply.
@@ -41,22 +46,29 @@ func newHandler(serving context.Context, daemon *runner.Runner, actions service.
 	settings.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	settings.Security = []map[string][]string{{"token": {}}}
 	a := &api{
-		API: humago.New(guarded, settings), daemon: daemon, service: actions.As(service.TokenHolder), log: log, serving: serving,
+		API: humago.New(guarded, settings), daemon: daemon, service: actions, door: actions.Door(token), provider: newProvider(oidc), log: log, serving: serving,
 		streams: make(chan struct{}, mostStreams),
 	}
+	a.UseMiddleware(a.authorize)
+	a.addPeople()
 	a.addWorkflows()
 	a.addRuns()
 	a.addEvents()
 	a.addQuestions()
 	a.addEditing()
-	guarded.Handle("GET /metrics", newMetrics(daemon, a.service))
+	guarded.Handle("GET /metrics", a.forViewersOfAll(newMetrics(daemon, actions.As(service.Actor{Grants: access.All}))))
 
 	open := http.NewServeMux()
 	open.HandleFunc("GET /healthz", a.health)
-	open.Handle("/hooks/{name}", limitRate(hookRate, http.HandlerFunc(a.webhook)))
-	open.Handle("POST "+prefix+"/signin", limitRate(hookRate, signIn(token)))
+	open.Handle("/hooks/{name...}", limitRate(hookRate, http.HandlerFunc(a.webhook)))
+	for pattern, handler := range map[string]http.HandlerFunc{
+		"GET " + prefix + "/signin": a.waysToSignIn, "POST " + prefix + "/signin": a.signIn, "POST " + prefix + "/signout": a.signOut,
+		"GET " + providerPath: a.goToProvider, "GET " + callbackPath: a.returnFromProvider,
+	} {
+		open.Handle(pattern, limitRate(hookRate, handler))
+	}
 	web.Register(open)
-	open.Handle("/", requireToken(token, limitRate(apiRate, guarded)))
+	open.Handle("/", a.authenticate(limitRate(apiRate, guarded)))
 	return refuseForeign(hosts, open)
 }
 
@@ -91,6 +103,7 @@ func route[In, Out any](a *api, operation huma.Operation, answer func(context.Co
 var statusOfRefusal = map[error]int{
 	store.ErrNotFound: http.StatusNotFound, store.ErrInvalid: http.StatusUnprocessableEntity,
 	store.ErrConflict: http.StatusConflict, store.ErrBacklog: http.StatusTooManyRequests,
+	service.ErrForbidden: http.StatusForbidden, service.ErrUnknown: http.StatusUnauthorized,
 	service.ErrReadOnly: http.StatusForbidden, service.ErrNotKept: http.StatusGone, service.ErrBusy: http.StatusTooManyRequests,
 }
 
@@ -100,9 +113,14 @@ func (a *api) explain(ctx context.Context, err error) huma.StatusError {
 		return explained
 	}
 	for kind, status := range statusOfRefusal {
-		if errors.Is(err, kind) {
-			return huma.NewError(status, err.Error())
+		if !errors.Is(err, kind) {
+			continue
 		}
+		message := err.Error()
+		if status == http.StatusNotFound && a.as(ctx).Actor().Grants.Folders() != nil {
+			message, _, _ = strings.Cut(message, "; ") // its hint may name workflows in other folders
+		}
+		return huma.NewError(status, message)
 	}
 	if ctx.Err() == nil {
 		a.log.Error("cannot answer a request: " + err.Error())

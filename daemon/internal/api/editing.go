@@ -42,18 +42,18 @@ func (anyValue) Schema(huma.Registry) *huma.Schema {
 func (a *api) addEditing() {
 	a.OpenAPI().Components.Schemas.RegisterTypeAlias(reflect.TypeFor[tomledit.Value](), reflect.TypeFor[anyValue]())
 	route(a, huma.Operation{OperationID: "getCatalog", Method: http.MethodGet, Path: "/catalog", Summary: "The node types and the formula functions"},
-		func(context.Context, *struct{}) (service.Catalog, error) { return a.service.Catalog(), nil })
+		func(ctx context.Context, _ *struct{}) (service.Catalog, error) { return a.as(ctx).Catalog(), nil })
 	route(a, huma.Operation{OperationID: "getFile", Method: http.MethodGet, Path: "/workflows/{name}/file", Summary: "A workflow's file as it is on disk"},
-		func(_ context.Context, in *byName) (service.File, error) { return a.service.File(in.Name) })
+		func(ctx context.Context, in *byName) (service.File, error) { return a.as(ctx).File(in.Name) })
 	route(a, huma.Operation{OperationID: "saveFile", Method: http.MethodPut, Path: "/workflows/{name}/file", Summary: "Save a workflow's file, unless it has changed"},
 		func(ctx context.Context, in *about[service.File]) (service.File, error) {
-			return a.service.Save(ctx, in.Name, in.Body)
+			return a.as(ctx).Save(ctx, in.Name, in.Body)
 		})
 	route(a, huma.Operation{OperationID: "editDraft", Method: http.MethodPost, Path: "/workflows/{name}/draft", Summary: "Edit and check a text, and save nothing"}, a.draft)
 }
 
-func (a *api) draft(_ context.Context, in *about[draftBody]) (d draft, err error) {
-	edited, remarks, err := a.service.Draft(in.Name, in.Body.Text, in.Body.Edits)
+func (a *api) draft(ctx context.Context, in *about[draftBody]) (d draft, err error) {
+	edited, remarks, err := a.as(ctx).Draft(in.Name, in.Body.Text, in.Body.Edits)
 	if err != nil {
 		return d, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/sse"
 
+	"github.com/weft/weft/daemon/internal/service"
 	"github.com/weft/weft/daemon/internal/store"
 )
 
@@ -25,7 +26,7 @@ func (a *api) addEvents() {
 		Middlewares: huma.Middlewares{a.admitStream},
 	}, map[string]any{"run": store.Run{}}, func(ctx context.Context, _ *struct{}, send sse.Sender) {
 		a.stream(ctx, send, func(ctx context.Context, send sse.Sender) error {
-			return a.service.FollowRuns(ctx, func() { _ = send.Comment("following") }, func(run store.Run) error { return send.Data(run) })
+			return a.as(ctx).FollowRuns(ctx, func() { _ = send.Comment("following") }, func(run store.Run) error { return send.Data(run) })
 		})
 	})
 	sse.Register(a, huma.Operation{
@@ -33,7 +34,7 @@ func (a *api) addEvents() {
 		Middlewares: huma.Middlewares{a.admitStream, a.requireRun},
 	}, map[string]any{"run": store.Run{}, "log": store.LogLine{}}, func(ctx context.Context, in *byID, send sse.Sender) {
 		a.stream(ctx, send, func(ctx context.Context, send sse.Sender) error {
-			return a.service.FollowRun(ctx, in.ID, func(run store.Run, lines []store.LogLine) error {
+			return a.as(ctx).FollowRun(ctx, in.ID, func(run store.Run, lines []store.LogLine) error {
 				for _, line := range lines {
 					if err := send.Data(line); err != nil {
 						return err
@@ -58,7 +59,7 @@ func (a *api) admitStream(ctx huma.Context, next func(huma.Context)) {
 }
 
 func (a *api) requireRun(ctx huma.Context, next func(huma.Context)) {
-	if _, err := a.service.FindRun(ctx.Context(), ctx.Param("id")); err != nil {
+	if _, err := a.as(ctx.Context()).FindRun(ctx.Context(), ctx.Param("id")); err != nil {
 		refusal := a.explain(ctx.Context(), err)
 		_ = huma.WriteErr(a, ctx, refusal.GetStatus(), refusal.Error())
 		return
@@ -68,9 +69,15 @@ func (a *api) requireRun(ctx huma.Context, next func(huma.Context)) {
 
 func (a *api) stream(ctx context.Context, send sse.Sender, follow func(context.Context, sse.Sender) error) {
 	var sending sync.Mutex
+	checkedAt := time.Now()
 	inTurn := sse.Sender(func(message sse.Message) error {
 		sending.Lock()
 		defer sending.Unlock()
+		if time.Since(checkedAt) > time.Second {
+			if checkedAt = time.Now(); !a.isStillSignedIn(context.WithoutCancel(ctx)) {
+				return service.ErrUnknown
+			}
+		}
 		return send(message)
 	})
 	ctx, stop := context.WithCancel(ctx)
@@ -85,7 +92,9 @@ func (a *api) stream(ctx context.Context, send sse.Sender, follow func(context.C
 		case <-ctx.Done():
 		case <-time.After(keepAliveInterval):
 		}
-		_ = inTurn.Comment("") // it also renews the deadline for the stream's end
+		if inTurn.Comment("") != nil { // it also renews the deadline for the stream's end
+			stop()
+		}
 	}
 	following.Wait()
 }

@@ -48,16 +48,6 @@ func isOwnAddress(host string, r *http.Request) bool {
 	return host == "localhost" || ip.IsLoopback() || (local != nil && local.IP.Equal(ip))
 }
 
-func requireToken(token string, next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !hasBearer(r, token) {
-			refuse(w, http.StatusUnauthorized, `send the header "Authorization: Bearer TOKEN", with the content of the file token in the data folder`)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
-}
-
 // hasBearer takes the same time however near a guess is, in its length too.
 func hasBearer(r *http.Request, secret string) bool {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")

@@ -88,14 +88,14 @@ func (a *api) addQuestions() {
 		return outputs.Lineage, err
 	})
 	route(a, post("diff", "How a node's rows differ between two audited runs"), func(ctx context.Context, in *about[diffBody]) (explain.Diff, error) {
-		diff, _, err := service.Ask(ctx, a.service, service.Subject{Workflow: in.Name, Runs: []string{in.Body.From, in.Body.To}},
+		diff, _, err := service.Ask(ctx, a.as(ctx), service.Subject{Workflow: in.Name, Runs: []string{in.Body.From, in.Body.To}},
 			question.Diff{Node: in.Body.Node, Key: in.Body.Key, Limit: in.Body.Limit})
 		return diff, err
 	})
 	huma.Register(a, huma.Operation{
 		OperationID: "deleteSnapshot", Method: http.MethodDelete, Path: prefix + "/workflows/{name}/snapshots/{id}", Summary: "Free a snapshot, if it is still kept",
-	}, func(_ context.Context, in *bySnapshot) (*struct{}, error) {
-		a.service.DropSnapshot(in.Name, in.ID)
+	}, func(ctx context.Context, in *bySnapshot) (*struct{}, error) {
+		a.as(ctx).DropSnapshot(in.Name, in.ID)
 		return nil, nil
 	})
 }
@@ -117,5 +117,5 @@ func askAndKeep[A any](ctx context.Context, a *api, name string, subject Subject
 	if about.Input, err = subject.input(); err != nil {
 		return none, "", err
 	}
-	return service.Ask(ctx, a.service, about, q)
+	return service.Ask(ctx, a.as(ctx), about, q)
 }

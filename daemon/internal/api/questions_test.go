@@ -20,7 +20,7 @@ func TestAQuestionIsNotBlamedForAFailureOfTheStore(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	handler := newHandler(t.Context(), daemon, service.New(service.Parts{Store: daemon.Store}), "token", []string{"example.com"}, log)
+	handler := newHandler(t.Context(), daemon, service.New(service.Parts{Store: daemon.Store}), "token", config.OIDC{}, []string{"example.com"}, log)
 	if err := daemon.Close(); err != nil {
 		t.Fatal(err)
 	}

@@ -29,21 +29,21 @@ type retryInput struct {
 func (a *api) addRuns() {
 	route(a, huma.Operation{OperationID: "listRuns", Method: http.MethodGet, Path: "/runs", Summary: "The history, the latest first"},
 		func(ctx context.Context, in *runFilter) ([]store.Run, error) {
-			return a.service.Runs(ctx, store.Filter(*in))
+			return a.as(ctx).Runs(ctx, store.Filter{Workflow: in.Workflow, Status: in.Status, Before: in.Before, Limit: in.Limit})
 		})
 	route(a, huma.Operation{OperationID: "getRun", Method: http.MethodGet, Path: "/runs/{id}", Summary: "One run, with the text that it ran"},
-		func(ctx context.Context, in *byID) (service.RunWithSource, error) { return a.service.Run(ctx, in.ID) })
+		func(ctx context.Context, in *byID) (service.RunWithSource, error) { return a.as(ctx).Run(ctx, in.ID) })
 	route(a, huma.Operation{OperationID: "getRunLog", Method: http.MethodGet, Path: "/runs/{id}/log", Summary: "A run's log so far"},
 		func(ctx context.Context, in *byID) ([]store.LogLine, error) {
-			_, lines, err := a.service.Log(ctx, in.ID)
+			_, lines, err := a.as(ctx).Log(ctx, in.ID)
 			return lines, err
 		})
 	route(a, huma.Operation{OperationID: "cancelRun", Method: http.MethodPost, Path: "/runs/{id}/cancel", Summary: "Stop a run", DefaultStatus: http.StatusAccepted},
-		func(ctx context.Context, in *byID) (store.Run, error) { return a.service.Cancel(ctx, in.ID) })
+		func(ctx context.Context, in *byID) (store.Run, error) { return a.as(ctx).Cancel(ctx, in.ID) })
 	route(a, huma.Operation{
 		OperationID: "retryRun", Method: http.MethodPost, Path: "/runs/{id}/retry", DefaultStatus: http.StatusAccepted,
 		Summary: "Queue a run with the time and input of one that has ended",
 	}, func(ctx context.Context, in *retryInput) (store.Run, error) {
-		return a.service.Retry(ctx, in.ID, in.Force)
+		return a.as(ctx).Retry(ctx, in.ID, in.Force)
 	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/net/netutil"
 
+	"github.com/weft/weft/daemon/internal/access"
 	"github.com/weft/weft/daemon/internal/config"
 	"github.com/weft/weft/daemon/internal/runner"
 	"github.com/weft/weft/daemon/internal/service"
@@ -26,19 +27,23 @@ func Listen(settings config.Config, daemon *runner.Runner, actions service.Servi
 	if err != nil {
 		return "", nil, err
 	}
+	code, err := actions.NewLink(context.Background(), access.All)
+	if err != nil {
+		return "", nil, err
+	}
 	listener, scheme, err := listen(settings, log)
 	if err != nil {
 		return "", nil, err
 	}
 	streams, endStreams := context.WithCancel(context.Background())
 	server := &http.Server{
-		Handler:           newHandler(streams, daemon, actions, token, append([]string{hostname(settings.Listen)}, settings.Hosts...), log),
+		Handler:           newHandler(streams, daemon, actions, token, settings.OIDC, append([]string{hostname(settings.Listen)}, settings.Hosts...), log),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: 2 * service.QuestionTime, IdleTimeout: time.Minute,
 		MaxHeaderBytes: 32 << 10, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
 	go func() { _ = server.Serve(listener) }() // it ends when it is shut down
 	log.Info("listening", "url", scheme+"://"+listener.Addr().String(), "tokenFile", tokenFile(settings))
-	return link(settings, listener.Addr().String(), token), func() {
+	return link(settings, listener.Addr().String(), code), func() {
 		endStreams()
 		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 		defer cancel()

@@ -1,29 +1,23 @@
 package api
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
-	"strconv"
+	"net/url"
 	"strings"
 	"time"
 
 	"github.com/weft/weft/daemon/internal/config"
+	"github.com/weft/weft/daemon/internal/service"
 )
 
-// linkLife is short because a link lands in terminals, journals and browsers' histories, where the token must not.
-const linkLife = 15 * time.Minute
+// Link returns the address of the canvas that has a link's code.
+func Link(settings config.Config, code string) string { return link(settings, settings.Listen, code) }
 
-// Link returns an address of the canvas that signs in whoever opens it soon.
-func Link(settings config.Config) (string, error) {
-	token, err := readToken(tokenFile(settings))
-	return link(settings, settings.Listen, token), err
-}
-
-func link(settings config.Config, address, token string) string {
+func link(settings config.Config, address, code string) string {
 	scheme := "http"
 	host, port, _ := net.SplitHostPort(address)
 	if settings.TLSCert != "" {
@@ -35,26 +29,57 @@ func link(settings config.Config, address, token string) string {
 	} else if everywhere {
 		host = "localhost"
 	}
-	return fmt.Sprintf("%s://%s/#signin=%s", scheme, net.JoinHostPort(host, port), signInCode(token, time.Now().Add(linkLife).Unix()))
+	return fmt.Sprintf("%s://%s/#signin=%s", scheme, net.JoinHostPort(host, port), code)
 }
 
-func signInCode(token string, expiry int64) string {
-	mac := hmac.New(sha256.New, []byte(token))
-	fmt.Fprintf(mac, "sign in until %d", expiry)
-	return fmt.Sprintf("%d-%x", expiry, mac.Sum(nil)[:16])
+// sessionCookie has the port in its name, since browsers do not keep the cookies of two daemons on one machine apart.
+func sessionCookie(r *http.Request) string {
+	return strings.TrimSuffix("weft_session_"+(&url.URL{Host: r.Host}).Port(), "_")
 }
 
-// signIn gives the token for a link's code.
-func signIn(token string) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		var given struct{ Code string }
-		_ = json.NewDecoder(http.MaxBytesReader(w, r.Body, 1<<10)).Decode(&given) // no code is a wrong one
-		until, _, _ := strings.Cut(given.Code, "-")
-		expiry, _ := strconv.ParseInt(until, 10, 64)
-		if !hmac.Equal([]byte(given.Code), []byte(signInCode(token, expiry))) || time.Now().Unix() > expiry {
-			refuse(w, http.StatusUnauthorized, `this link has expired, or is for another daemon; "weft link" prints a new one`)
+func (a *api) isHTTPS(r *http.Request) bool {
+	return r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" || strings.HasPrefix(r.Header.Get("Origin"), "https:") ||
+		(a.provider != nil && strings.HasPrefix(a.provider.URL, "https:"))
+}
+
+// setSession gives a browser a cookie that no script can read, and that no other site can have it send.
+func (a *api) setSession(w http.ResponseWriter, r *http.Request, session service.OpenSession) {
+	http.SetCookie(w, &http.Cookie{
+		Name: sessionCookie(r), Value: session.Secret, Path: "/", MaxAge: int(max(time.Until(session.ExpiresAt).Seconds(), -1)),
+		HttpOnly: true, Secure: a.isHTTPS(r), SameSite: http.SameSiteStrictMode,
+	})
+}
+
+func (a *api) waysToSignIn(w http.ResponseWriter, _ *http.Request) {
+	answer(w, http.StatusOK, "application/json", map[string]bool{"oidc": a.provider != nil})
+}
+
+// signIn opens a session for a link's code, or for a token.
+func (a *api) signIn(w http.ResponseWriter, r *http.Request) {
+	var given struct{ Code, Token string }
+	_ = json.NewDecoder(http.MaxBytesReader(w, r.Body, 4<<10)).Decode(&given) // no code is a wrong one
+	open, secret, refusal := a.door.SignInWithLink, given.Code, `this link has been used, has expired, or is for another daemon; "weft link" prints a new one`
+	if given.Token != "" {
+		open, secret, refusal = a.door.SignInWithToken, given.Token, "that token is unknown here, or has expired"
+	}
+	switch session, err := open(r.Context(), secret); {
+	case errors.Is(err, service.ErrUnknown):
+		refuse(w, http.StatusUnauthorized, refusal)
+	case err != nil:
+		a.refuse(w, r, err)
+	default:
+		a.setSession(w, r, session)
+		answer(w, http.StatusOK, "application/json", session.Actor)
+	}
+}
+
+func (a *api) signOut(w http.ResponseWriter, r *http.Request) {
+	if cookie, err := r.Cookie(sessionCookie(r)); err == nil {
+		if err := a.door.SignOut(r.Context(), cookie.Value); err != nil {
+			a.refuse(w, r, err)
 			return
 		}
-		answer(w, http.StatusOK, "application/json", map[string]string{"token": token})
 	}
+	a.setSession(w, r, service.OpenSession{})
+	w.WriteHeader(http.StatusNoContent)
 }

@@ -17,7 +17,7 @@ import (
 const mostKeyBytes = 255
 
 type byName struct {
-	Name string `path:"name" doc:"The stem of the workflow's file."`
+	Name string `path:"name" doc:"The workflow's path in the workflows folder, without .toml, and with %2F for each slash."`
 }
 
 // RunRequest says what a run is given.
@@ -42,26 +42,26 @@ type releaseInput struct {
 
 func (a *api) addWorkflows() {
 	route(a, huma.Operation{OperationID: "getStatus", Method: http.MethodGet, Path: "/status", Summary: "The daemons, the queue and every workflow"},
-		func(ctx context.Context, _ *struct{}) (store.Status, error) { return a.service.Status(ctx) })
+		func(ctx context.Context, _ *struct{}) (store.Status, error) { return a.as(ctx).Status(ctx) })
 	route(a, huma.Operation{OperationID: "listWorkflows", Method: http.MethodGet, Path: "/workflows", Summary: "Every workflow, with its latest run"},
-		func(ctx context.Context, _ *struct{}) ([]store.Summary, error) { return a.service.Workflows(ctx) })
+		func(ctx context.Context, _ *struct{}) ([]store.Summary, error) { return a.as(ctx).Workflows(ctx) })
 	route(a, huma.Operation{OperationID: "getWorkflow", Method: http.MethodGet, Path: "/workflows/{name}", Summary: "One workflow, with its text"},
 		func(ctx context.Context, in *byName) (service.WorkflowWithSource, error) {
-			return a.service.Workflow(ctx, in.Name)
+			return a.as(ctx).Workflow(ctx, in.Name)
 		})
 	route(a, huma.Operation{OperationID: "pauseWorkflow", Method: http.MethodPost, Path: "/workflows/{name}/pause", Summary: "Stop a workflow from starting by itself"},
 		func(ctx context.Context, in *byName) (store.Workflow, error) {
-			return a.service.SetPaused(ctx, in.Name, true)
+			return a.as(ctx).SetPaused(ctx, in.Name, true)
 		})
 	route(a, huma.Operation{OperationID: "resumeWorkflow", Method: http.MethodPost, Path: "/workflows/{name}/resume", Summary: "End a workflow's pause"},
 		func(ctx context.Context, in *byName) (store.Workflow, error) {
-			return a.service.SetPaused(ctx, in.Name, false)
+			return a.as(ctx).SetPaused(ctx, in.Name, false)
 		})
 	route(a, huma.Operation{OperationID: "acceptShapes", Method: http.MethodPost, Path: "/workflows/{name}/accept", Summary: "Take the new shapes that its sources failed over"},
-		func(ctx context.Context, in *byName) (service.Accepted, error) { return a.service.Accept(ctx, in.Name) })
+		func(ctx context.Context, in *byName) (service.Accepted, error) { return a.as(ctx).Accept(ctx, in.Name) })
 	route(a, huma.Operation{OperationID: "releaseWorkflow", Method: http.MethodPost, Path: "/workflows/{name}/release", Summary: "End a workflow's hold"},
 		func(ctx context.Context, in *releaseInput) (store.Workflow, error) {
-			return a.service.Release(ctx, in.Name, in.Body.Rows == "skip")
+			return a.as(ctx).Release(ctx, in.Name, in.Body.Rows == "skip")
 		})
 	route(a, huma.Operation{
 		OperationID: "triggerWorkflow", Method: http.MethodPost, Path: "/workflows/{name}/runs", Summary: "Queue a run",
@@ -87,5 +87,5 @@ func (a *api) trigger(ctx context.Context, in *triggerInput) (store.Run, error) 
 	if err != nil {
 		return store.Run{}, err
 	}
-	return a.service.Trigger(ctx, in.Name, input, in.Key)
+	return a.as(ctx).Trigger(ctx, in.Name, input, in.Key)
 }

@@ -34,6 +34,12 @@ func (p Progress) With(moved Progress) Progress {
 	return Progress{State: merged(p.State, moved.State), Notes: merged(p.Notes, moved.Notes)}
 }
 
+// Add puts the entries of moved in p, whose maps must have been made.
+func (p Progress) Add(moved Progress) {
+	maps.Copy(p.State, moved.State)
+	maps.Copy(p.Notes, moved.Notes)
+}
+
 func merged[V any](earlier, later map[string]V) map[string]V {
 	all := map[string]V{}
 	maps.Copy(all, earlier)

@@ -26,7 +26,7 @@ const (
 	extension  = ".state"
 )
 
-// File is what "weft run" carries over for one workflow and one set of given parameters.
+// File is what "weft run" carries over for one workflow, one environment and one set of given parameters.
 type File struct {
 	Over
 	path string
@@ -34,24 +34,24 @@ type File struct {
 }
 
 // FileOf names the file, and reads nothing.
-func FileOf(workflowPath string, params map[string]string) *File {
+func FileOf(workflowPath, env string, params map[string]string) *File {
 	if len(params) == 0 {
 		params = nil
 	}
 	given, _ := json.Marshal(params) // in the order of their names
-	return &File{path: filepath.Join(folderOf(workflowPath), fmt.Sprintf("%.8x%s", sha256.Sum256(given), extension))}
+	return &File{path: filepath.Join(folderOf(workflowPath, env), fmt.Sprintf("%.8x%s", sha256.Sum256(given), extension))}
 }
 
-func folderOf(workflowPath string) string {
-	return filepath.Join(filepath.Dir(workflowPath), Folder, filepath.Base(workflowPath))
+func folderOf(workflowPath, env string) string {
+	return filepath.Join(filepath.Dir(workflowPath), Folder, strings.TrimSuffix(filepath.Base(workflowPath)+"@"+env, "@"))
 }
 
 // FilesOf names those that there are, for any parameters.
-func FilesOf(workflowPath string) (files []*File, _ error) {
-	entries, err := os.ReadDir(folderOf(workflowPath))
+func FilesOf(workflowPath, env string) (files []*File, _ error) {
+	entries, err := os.ReadDir(folderOf(workflowPath, env))
 	for _, entry := range entries {
 		if strings.HasSuffix(entry.Name(), extension) {
-			files = append(files, &File{path: filepath.Join(folderOf(workflowPath), entry.Name())})
+			files = append(files, &File{path: filepath.Join(folderOf(workflowPath, env), entry.Name())})
 		}
 	}
 	if isAbsent(err) {

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
 
+	"github.com/weft/weft/daemon/internal/access"
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/sdk"
@@ -39,6 +40,17 @@ type Config struct {
 	HistoryAge                        time.Duration
 	HistorySize                       sdk.ByteSize
 	JSONLog, ReadOnly                 bool
+	Env, Alert                        string
+	OIDC                              OIDC
+}
+
+// OIDC is the provider that people sign in with. Without an Issuer there is none.
+type OIDC struct {
+	Issuer, Client, Secret string
+	URL                    string // of the daemon, as browsers reach it; "" to go by each request
+	GroupsClaim            string
+	Scopes                 []string
+	Roles                  map[string]access.Grants // by group
 }
 
 type key struct{ fallback, help string }
@@ -62,6 +74,15 @@ var keys = map[string]key{
 	"drain":        {"20s", "how long runs may go on once the daemon is asked to stop"},
 	"history.age":  {"90d", "how long an ended run is kept"},
 	"history.size": {"1GiB", "how much room the ended runs may take"},
+	"env":          {"", "the environment, whose env/NAME.toml replaces the defaults of parameters"},
+	"alert":        {"", "the workflow that a failed or late run starts, where its own has no alert"},
+	"oidc.issuer":  {"", "the URL of an OpenID Connect provider to sign in with"},
+	"oidc.client":  {"", "the daemon's client id there"},
+	"oidc.secret":  {"", "the client's secret, if it has one"},
+	"oidc.url":     {"", "the address that browsers reach the daemon at, if a proxy hides it"},
+	"oidc.groups":  {"groups", "the claim that lists a person's groups"},
+	"oidc.scopes":  {"profile email", "the scopes to ask for beside openid"},
+	"oidc.roles":   {"", "the role of each group, as GROUP=ROLE or GROUP=ROLE:FOLDER"},
 	"log":          {"text", "the form of the log: text or json"},
 }
 
@@ -72,9 +93,11 @@ var flagName = strings.NewReplacer(".", "-", "readonly", "read-only", "memorylim
 
 // AddFlags adds --config, and a flag for each of the named keys or, with no names, for every key.
 func AddFlags(flags *pflag.FlagSet, names ...string) {
-	flags.String("config", "", "the config `FILE` (default "+DefaultFile+", if there is one)")
+	if flags.Lookup("config") == nil {
+		flags.String("config", "", "the config `FILE` (default "+DefaultFile+", if there is one)")
+	}
 	for name, k := range keys {
-		if len(names) == 0 || slices.Contains(names, name) {
+		if (len(names) == 0 || slices.Contains(names, name)) && name != "oidc.secret" { // anyone could read a flag
 			flags.String(flagName(name), k.fallback, k.help)
 			if k.fallback == "false" {
 				flags.Lookup(flagName(name)).NoOptDefVal = "true"

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -14,6 +15,8 @@ import (
 
 	"github.com/spf13/viper"
 
+	"github.com/weft/weft/daemon/internal/access"
+	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/sdk"
 )
 
@@ -42,6 +45,8 @@ func decode(v *viper.Viper) (Config, error) {
 			d.reject("memoryLimit must be more than memory, which is %s", config.Memory)
 		}
 	}
+	config.Env, config.Alert, config.OIDC = v.GetString("env"), v.GetString("alert"), d.oidc()
+	d.mistakes = append(d.mistakes, workflow.CheckEnv(config.Env))
 	var err error
 	if config.Workers, err = strconv.Atoi(v.GetString("workers")); err != nil || config.Workers < 1 || config.Workers > 1000 {
 		d.reject("workers must be a whole number from 1 to 1000, not %q", v.GetString("workers"))
@@ -75,7 +80,7 @@ func (d *decoder) rejectCollections() {
 		case map[string]any:
 			d.reject("%s takes a value, not a table", name)
 		case []any:
-			if name != "hosts" {
+			if name != "hosts" && name != "oidc.roles" && name != "oidc.scopes" {
 				d.reject("%s takes one value, not a list", name)
 			}
 		}
@@ -106,14 +111,18 @@ func (d *decoder) size(name string) (size sdk.ByteSize) {
 	return size
 }
 
+// ParseDuration also takes whole days, as in 90d.
+func ParseDuration(text string) (time.Duration, error) {
+	if count, inDays := strings.CutSuffix(text, "d"); inDays {
+		days, err := strconv.ParseUint(count, 10, 16)
+		return time.Duration(days) * 24 * time.Hour, err
+	}
+	return time.ParseDuration(text)
+}
+
 func (d *decoder) duration(name string, least time.Duration) time.Duration {
 	text := d.GetString(name)
-	length, err := time.ParseDuration(text)
-	if count, inDays := strings.CutSuffix(text, "d"); inDays {
-		var days uint64
-		days, err = strconv.ParseUint(count, 10, 16)
-		length = time.Duration(days) * 24 * time.Hour
-	}
+	length, err := ParseDuration(text)
 	if err != nil || length < least {
 		d.reject(`%s must be a length of time of at least %s, with its unit, such as "20s", "12h" or "30d", not %q`, name, least, text)
 	}
@@ -129,3 +138,38 @@ func (d *decoder) hosts() (hosts []string) {
 	}
 	return hosts
 }
+
+func (d *decoder) oidc() OIDC {
+	o := OIDC{
+		Issuer: d.GetString("oidc.issuer"), Client: d.GetString("oidc.client"), Secret: d.GetString("oidc.secret"),
+		URL: strings.TrimSuffix(d.GetString("oidc.url"), "/"), GroupsClaim: d.GetString("oidc.groups"),
+		Scopes: d.GetStringSlice("oidc.scopes"), Roles: map[string]access.Grants{},
+	}
+	for _, rule := range d.GetStringSlice("oidc.roles") {
+		at := strings.LastIndex(rule, "=") // a directory's name for a group has some too
+		if at <= 0 {
+			d.reject(`oidc.roles takes texts like "finance=operator" or "finance=operator:FOLDER", not %q`, rule)
+			continue
+		}
+		grant, err := access.ParseGrant(rule[at+1:])
+		if err != nil {
+			d.reject("oidc.roles: %w", err)
+		}
+		o.Roles[rule[:at]] = append(o.Roles[rule[:at]], grant)
+	}
+	if o.Issuer == "" && o.Client == "" {
+		return o
+	}
+	if o.Issuer == "" || o.Client == "" || len(o.Roles) == 0 {
+		d.reject("oidc.issuer, oidc.client and oidc.roles go together; give all or none")
+	}
+	if issuer, err := url.Parse(o.Issuer); o.Issuer != "" && (err != nil || (issuer.Scheme != "https" && !isLoopback(issuer.Hostname()))) {
+		d.reject("oidc.issuer must be an https:// URL, unless it is on this machine, not %q", o.Issuer)
+	}
+	if own, err := url.Parse(o.URL); o.URL != "" && (err != nil || own.Host == "" || own.Path != "") {
+		d.reject(`oidc.url must be like "https://weft.example.com", not %q`, o.URL)
+	}
+	return o
+}
+
+func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }

@@ -57,6 +57,12 @@ func (n *node) attempt(runCtx context.Context, ports map[string]*stream, unpin f
 	n.saved.Store(new(a.saved()))
 	n.finishers = slices.DeleteFunc(slices.Clone(a.ops), func(op *operation) bool { return !op.finishesLater.Load() })
 	for _, op := range a.ops {
+		if op.rowRuns != nil {
+			n.finishers, n.rowShapes = append(n.finishers, op.rowRuns.finishers...), op.rowRuns.shapes
+		}
+		if result.failure == nil && a.handler == nil {
+			result.relayed = append(result.relayed, op.relayed()...)
+		}
 		result.tallies, result.acted = append(result.tallies, op.tally), result.acted || op.acted.Load()
 		if op == a.handler {
 			result.cleared = len(result.tallies)
@@ -89,11 +95,15 @@ func (a *attempt) prepare(ctx context.Context) error {
 		}
 		op := &operation{
 			definition: definition, implementation: implementation, attempt: a, ctx: ctx,
-			tally: &tally{node: n.ID, op: uint64(a.node.parent.lastOp.Add(1))},
+			tally: &tally{node: n.ID, op: uint64(n.parent.outermost.lastOp.Add(1))},
 		}
 		if written == n.Native {
-			n.memory = &source.Memory{Settings: definition.Digest, Known: n.parent.options.Shapes.Known[n.ID], Workflow: cmp.Or(n.parent.options.Name, n.parent.workflow.Name)}
+			n.memory = &source.Memory{Settings: definition.Digest, Known: n.parent.options.Shapes.Known[definition.StateKey], Workflow: cmp.Or(n.parent.options.Name, n.parent.workflow.Name)}
 			op.ctx = source.WithMemory(ctx, n.memory)
+			if n.PerRow != nil {
+				op.rowRuns = newRowRuns(op)
+				op.implementation = op.rowRuns
+			}
 		}
 		if op.state, err = n.parent.stateOf(definition.StateKey); err != nil {
 			return err
@@ -106,7 +116,7 @@ func (a *attempt) prepare(ctx context.Context) error {
 	a.pinners.Store(int32(len(a.ops)))
 	for i, op := range a.ops {
 		op.earlier, op.clock = a.ops[:i], a.startTimeout(op.definition.Timeout)
-		op.wires = wireSet{node: n, clocks: []*clock{a.clock, op.clock}, handlesExceptions: slices.Contains(a.ops[i:], a.handler)}
+		op.wires = wireSet{node: n, clocks: []*clock{a.clock, op.clock}, handlesExceptions: slices.Contains(a.ops[i:], a.handler) || (n.Relays && a.handler == nil)}
 		op.out = a.ports[sdk.Out]
 		if i < len(a.ops)-1 {
 			op.out = n.parent.newStreams([]string{sdk.Out})[sdk.Out]
@@ -163,6 +173,9 @@ func (a *attempt) findRowless() *failure {
 	for _, op := range append(slices.Clone(a.handler.earlier), a.handler) {
 		for _, in := range op.wires.inputs() {
 			tallies = append(tallies, in.pin.stream.verdict.raised...)
+		}
+		for i := 0; op.rowRuns != nil && i < len(op.rowRuns.results); i++ {
+			tallies = append(tallies, op.rowRuns.results[i].verdict.raised...)
 		}
 		tallies = append(tallies, op.tally)
 	}

@@ -46,6 +46,10 @@ type Options struct {
 	Watch func([]Progress)
 	// Tap, if set, stands between each operation and the engine, to record what passes.
 	Tap func(ctx context.Context, step *plan.Step, node sdk.Node, op sdk.Op) error
+	// Spread, if set, makes a run of its own for each row of a node that asks for that, and waits for them all.
+	Spread func(context.Context, workflow.Spread) ([]workflow.SpreadRun, error)
+	// Called, if set, is told of the run for each row of a node, from 0, and then of its end.
+	Called func(node *workflow.Node, row int, p *plan.Plan) (ended func(*Report) error)
 	// BatchRows cuts every batch to at most this many rows. No result may depend on it, which tests prove.
 	BatchRows int
 }
@@ -58,44 +62,64 @@ type run struct {
 	budget    *spill.Budget
 	batchRows int
 	options   Options
+	// outermost is the run itself, unless that is for one row of another. Only there are the next two used.
+	outermost *run
 	lastOp    atomic.Uint32
+	writers   sync.Map // the id of the node that replaces each file
 }
 
 // Run runs every node to its end. If ctx ends first, the unfinished nodes fail as cancelled.
 // If ctx has a budget, the run shares that.
 func Run(ctx context.Context, p *plan.Plan, options Options) *Report {
-	started, w := time.Now(), p.Workflow
 	if !spill.HasBudget(ctx) {
 		ctx = spill.WithBudget(ctx, spill.NewBudget(int64(cmp.Or(options.Memory, DefaultMemory))))
 	}
-	r := &run{
-		workflow: w, log: redacting(cmp.Or(options.Log, slog.New(slog.DiscardHandler)), w),
-		plan: p, budget: spill.BudgetOf(ctx), batchRows: options.BatchRows,
-		options: options, started: started,
-	}
-	if w.Timeout > 0 {
-		var stop context.CancelFunc
-		ctx, stop = context.WithTimeoutCause(ctx, w.Timeout, &failure{code: codeTimeout, message: "the run went past its timeout of " + w.Timeout.String()})
-		defer stop()
-	}
+	r := newRun(ctx, p, options)
+	ctx, stop := r.withTimeout(ctx)
+	defer stop()
 	nodes := r.connect()
+	r.execute(ctx, nodes)
+	r.finish(ctx, nodes)
+	report := r.report(nodes)
+	if report.Shapes = r.nextShapes(nodes); report.Status == Succeeded {
+		report.Progress = r.nextProgress(nodes)
+	}
+	return report
+}
+
+func newRun(ctx context.Context, p *plan.Plan, options Options) *run {
+	r := &run{
+		workflow: p.Workflow, log: redacting(cmp.Or(options.Log, slog.New(slog.DiscardHandler)), p.Workflow),
+		plan: p, budget: spill.BudgetOf(ctx), batchRows: options.BatchRows, options: options, started: time.Now(),
+	}
+	r.outermost = r
+	return r
+}
+
+func (r *run) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	limit := r.workflow.Timeout
+	if limit == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, limit, &failure{code: codeTimeout, message: "the run went past its timeout of " + limit.String()})
+}
+
+func (r *run) execute(ctx context.Context, nodes []*node) {
 	var running sync.WaitGroup
 	for _, n := range nodes {
 		running.Go(func() { n.run(ctx) })
 	}
-	stopWatching := watch(nodes, options.Watch)
+	defer watch(nodes, r.options.Watch)()
 	running.Wait()
-	stopWatching()
-	r.finish(ctx, nodes)
+}
 
-	report := &Report{ID: w.Run.ID, Workflow: w.Name, Status: Succeeded, Duration: Duration(time.Since(started))}
+func (r *run) report(nodes []*node) *Report {
+	w := r.workflow
+	report := &Report{ID: w.Run.ID, Workflow: w.Name, Env: w.Env, Status: Succeeded, Duration: Duration(time.Since(r.started))}
 	for _, n := range nodes {
 		if report.Nodes = append(report.Nodes, n.report); n.report.Status == Failed {
 			report.Status = Failed
 		}
-	}
-	if report.Shapes = r.nextShapes(nodes); report.Status == Succeeded {
-		report.Progress = r.nextProgress(nodes)
 	}
 	return report
 }
@@ -104,7 +128,11 @@ func Run(ctx context.Context, p *plan.Plan, options Options) *Report {
 func (r *run) connect() []*node {
 	nodes, byID := make([]*node, len(r.workflow.Nodes)), map[string]*node{}
 	for i, definition := range r.workflow.Nodes {
-		n := &node{Node: definition, parent: r, log: r.log.With("node", definition.ID), decided: make(chan struct{})}
+		n := &node{Node: definition, parent: r, log: r.log.With("node", definition.ID), decided: make(chan struct{}), ended: make(chan struct{})}
+		n.entry = byID[n.Entry]
+		for _, id := range n.Inner {
+			n.inner = append(n.inner, byID[id])
+		}
 		n.ports = r.newStreams(append(n.DataPorts(), workflow.ErrorPort, workflow.NotifyPort))
 		for _, wire := range n.Wires {
 			from := byID[wire.From]
@@ -119,6 +147,7 @@ func (r *run) connect() []*node {
 			n.rivals = append(n.rivals, byID[id])
 		}
 	}
+	formCommitGroups(nodes)
 	return nodes
 }
 

@@ -26,7 +26,8 @@ func (r *run) finish(ctx context.Context, nodes []*node) {
 				}
 				return implementation.Run(ctx, finishing{op})
 			})
-			if n.saved.Store(new(op.attempt.saved())); err != nil {
+			n.saved.Load().Add(op.attempt.saved())
+			if err != nil {
 				f := asFailure(err, op.definition.Locate)
 				n.report.Status, n.report.Error = Failed, &ErrorReport{Code: f.code, Message: r.workflow.Redact(f.message), Cause: n.ID}
 				n.log.Error(f.message+"\n"+f.excerpt, "code", f.code)
@@ -58,7 +59,7 @@ func (finishing) Table(context.Context, string) (table.Reader, error)   { return
 func (finishing) Output(string, table.Schema) (table.Writer, error)     { return nil, errFinishing }
 
 func (f finishing) Permit(ctx context.Context, effect sdk.Effect) error {
-	if permit := f.attempt.node.parent.options.Permit; permit != nil {
+	if permit := f.attempt.node.parent.outermost.options.Permit; permit != nil {
 		return permit(ctx, f.attempt.node.ID, effect)
 	}
 	return ctx.Err()

@@ -12,6 +12,11 @@ import (
 
 // gate waits until it is known whether the node runs or is skipped.
 func (n *node) gate(ctx context.Context) (runs bool, _ *failure) {
+	if n.entry != nil {
+		if <-n.entry.decided; n.entry.skipped {
+			return false, nil
+		}
+	}
 	var controls, fired, data, skipped int
 	holdsOthersBack := sync.OnceValue(n.holdsOthersBack)
 	for _, in := range n.inputs {

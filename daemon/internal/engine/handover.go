@@ -13,7 +13,7 @@ import (
 // Should the run then not succeed, the next would otherwise read those rows again, and repeat the effect.
 func (o *operation) handOver(ctx context.Context) error {
 	n, r := o.attempt.node, o.attempt.node.parent
-	if r.options.Handover == nil || o.acted.Load() {
+	if r.options.Handover == nil || o.acted.Load() || r.workflow.Stateless != "" {
 		return nil
 	}
 	var feeders []*node

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -26,14 +27,20 @@ type node struct {
 	readers []*node
 	rivals  []*node
 	intent  intent
+	entry   *node
+	inner   []*node
+	staging *staging // nil unless sinks wait for it, or it for them
 
 	decided   chan struct{} // closed once skipped is settled
+	ended     chan struct{} // closed once report is
+	verdict   *verdict
 	skipped   bool
 	report    NodeReport
 	meter     meter
 	saved     atomic.Pointer[carry.Progress] // by its last attempt, once that has ended
 	finishers []*operation                   // of that attempt
 	memory    *source.Memory                 // of that attempt
+	rowShapes carry.Shapes                   // of the runs for its rows, in that attempt
 }
 
 // input is a wire into a node. Its pin keeps the table from its first row, for as long as the node might open it.
@@ -45,9 +52,10 @@ type input struct {
 
 // outcome is how a node, or one attempt at it, ended.
 type outcome struct {
-	failure *failure // nil unless it failed
-	tallies []*tally // one for each operation
-	cleared int      // how many of those, from the first, the node dealt with itself
+	failure *failure   // nil unless it failed
+	tallies []*tally   // one for each operation
+	cleared int        // how many of those, from the first, the node dealt with itself
+	relayed []*verdict // of the tables whose exceptions it hands on
 	rowsIn  int64
 	acted   bool // it was permitted an effect that must not be repeated
 }
@@ -66,7 +74,13 @@ func (n *node) run(ctx context.Context) {
 	}
 	n.unpin()
 	n.intent.settle(false)
+	if len(n.inner) > 0 {
+		result.failure = cmp.Or(n.awaitInner(), result.failure)
+		result.rowsIn = n.inner[0].report.RowsIn
+	}
 	n.settle(ctx, result)
+	close(n.ended)
+	n.staging.leave()
 	n.meter.phase.Store(&Progress{Status: n.report.Status, Start: n.report.Start, Duration: n.report.Duration})
 }
 
@@ -126,6 +140,7 @@ func (n *node) settle(ctx context.Context, result outcome) {
 	n.report.RowsIn, n.report.Exceptions = result.rowsIn, summarize(result.tallies, n.parent.workflow.Redact)
 	n.logExceptions()
 	v := raisedVerdict(n.ID, result.tallies[result.cleared:])
+	v.relay(result.relayed)
 	switch f := result.failure; {
 	case f != nil:
 		v, n.report.Status = f.verdict(n.ID), Failed
@@ -137,6 +152,7 @@ func (n *node) settle(ctx context.Context, result outcome) {
 		n.report.Status, n.report.RowsOut = Succeeded, n.ports[sdk.Out].rows
 		n.logBarrier()
 	}
+	n.verdict = v
 	for _, port := range n.DataPorts() {
 		n.ports[port].end(v)
 	}
@@ -167,7 +183,7 @@ func (n *node) logBarrier() {
 	for _, i := range n.DataWires() {
 		upstream = append(upstream, n.inputs[i].from)
 	}
-	if len(upstream) < 2 {
+	if len(upstream) < 2 || len(n.inner) > 0 {
 		return
 	}
 	sources := 0

@@ -30,6 +30,7 @@ type operation struct {
 	out            *stream
 	tally          *tally
 	sightings      sightings
+	rowRuns        *rowRuns // nil unless it runs a workflow for each row
 
 	rowSet     []*reader // to be stacked
 	rowsOpened atomic.Bool
@@ -64,6 +65,13 @@ func (o *operation) run() {
 		}
 		return o.implementation.Run(o.ctx, o)
 	})
+	if n := o.attempt.node; o.err == nil && o.definition.Operation == n.Native && len(n.inner) > 0 {
+		o.attempt.clock.pause()
+		if failed := n.awaitInner(); failed != nil {
+			o.err = failed
+		}
+		o.attempt.clock.resume()
+	}
 	o.stopped = o.err != nil && o.ctx.Err() != nil
 	o.clock.stop()
 	o.ReleaseTables()
@@ -176,7 +184,13 @@ func (o *operation) Permit(ctx context.Context, effect sdk.Effect) error {
 	if v := raisedVerdict(o.attempt.node.ID, tallies); v.stops(false) && !o.permitted.Load() {
 		return failClosed("it does not act over its own exceptions", v)
 	}
+	if err := o.awaitCallers(ctx); err != nil {
+		return err
+	}
 	if err := o.attempt.node.claimTarget(ctx); err != nil {
+		return err
+	}
+	if err := o.attempt.node.staging.awaitTurn(ctx, effect, o.wires.clocks); err != nil {
 		return err
 	}
 	if permit := o.attempt.node.parent.options.Permit; permit != nil {

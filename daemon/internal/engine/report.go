@@ -27,6 +27,7 @@ const (
 type Report struct {
 	ID       string      `json:"id"`
 	Workflow string      `json:"workflow"`
+	Env      string      `json:"env,omitempty"`
 	Status   Status      `json:"status"`
 	Duration Duration    `json:"durationMs"`
 	Nodes    NodeReports `json:"nodes"`

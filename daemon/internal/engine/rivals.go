@@ -26,12 +26,9 @@ func (i *intent) settle(writes bool) {
 // claimTarget lets a node commit only if none of its rivals is going to. It waits to learn that, so that neither of two
 // writes. A rival that cannot be waited for, since it follows a node that may itself be waiting, fails alone.
 func (n *node) claimTarget(ctx context.Context) error {
-	if len(n.rivals) == 0 {
-		return nil
-	}
 	n.intent.settle(true)
 	for _, rival := range n.rivals {
-		if !rival.intent.isKnown() && rival.followsRival() {
+		if !isClosed(rival.intent.known) && rival.followsRival() {
 			continue
 		}
 		select {
@@ -40,20 +37,21 @@ func (n *node) claimTarget(ctx context.Context) error {
 			return ctx.Err()
 		}
 		if rival.intent.writes {
-			message := fmt.Sprintf("node %q writes this file in this run too; %s, or give them whens that exclude each other", rival.ID, workflow.TwoWritersHint)
-			return &sdk.Failure{Place: sdk.At("path"), Code: "twoWriters", Message: message}
+			return twoWriters(rival.ID, "give them whens that exclude each other")
+		}
+	}
+	// The runs for a node's rows are loaded one by one, so only here do they learn of each other.
+	for _, file := range n.Replaced {
+		if first, _ := n.parent.outermost.writers.LoadOrStore(file, n.ID); first != n.ID {
+			return twoWriters(first.(string), "put a parameter of the row in the path")
 		}
 	}
 	return nil
 }
 
-func (i *intent) isKnown() bool {
-	select {
-	case <-i.known:
-		return true
-	default:
-		return false
-	}
+func twoWriters(other, otherFix string) error {
+	message := fmt.Sprintf("node %q writes this file in this run too; %s, or %s", other, workflow.TwoWritersHint, otherFix)
+	return &sdk.Failure{Place: sdk.At("path"), Code: "twoWriters", Message: message}
 }
 
 func (n *node) followsRival() bool {

@@ -45,7 +45,7 @@ func (o *operation) SaveState(state table.Record) error {
 		encoded = nil
 	}
 	o.savedState.Store(&encoded)
-	return o.checkKept()
+	return o.checkKept(len(state) > 0)
 }
 
 func (o *operation) SaveNotes(notes []byte) error {
@@ -56,11 +56,14 @@ func (o *operation) SaveNotes(notes []byte) error {
 		return sdk.Failf(codeBadState, "its notes hold the value of a secret, and are stored in the clear; leave it out")
 	}
 	o.savedNotes.Store(new(slices.Clone(notes)))
-	return o.checkKept()
+	return o.checkKept(len(notes) > 0 && !o.finishesLater.Load()) // those may be only for its last step
 }
 
 // checkKept fails a source that would read the same rows in every run.
-func (o *operation) checkKept() error {
+func (o *operation) checkKept(hasAny bool) error {
+	if why := o.attempt.node.parent.workflow.Stateless; why != "" && hasAny {
+		return sdk.Failf(codeBadState, "it cannot keep state: %s", why)
+	}
 	if why := o.attempt.node.parent.options.Unkept; why != nil && o.definition.Spec.Role == sdk.Source {
 		return sdk.Failf(codeBadState, "%v", why)
 	}
@@ -71,6 +74,9 @@ func (o *operation) checkKept() error {
 func (a *attempt) saved() carry.Progress {
 	saved := carry.Progress{State: map[string]json.RawMessage{}, Notes: map[string][]byte{}}
 	for _, op := range a.ops {
+		if op.rowRuns != nil {
+			op.rowRuns.addSaved(saved)
+		}
 		if state := op.savedState.Load(); state != nil {
 			saved.State[op.definition.StateKey] = *state
 		}
@@ -99,29 +105,52 @@ func (r *run) nextProgress(nodes []*node) carry.Progress {
 	next, keys := r.options.Progress.With(carry.Progress{}), map[string]bool{}
 	for _, n := range nodes {
 		if saved := n.saved.Load(); saved != nil {
-			maps.Copy(next.State, saved.State)
-			maps.Copy(next.Notes, saved.Notes)
+			next.Add(*saved)
 		}
 		for _, op := range n.Operations {
 			keys[op.StateKey] = true
 		}
 	}
-	maps.DeleteFunc(next.State, func(key string, state json.RawMessage) bool { return !keys[key] || len(state) == 0 })
-	maps.DeleteFunc(next.Notes, func(key string, notes []byte) bool { return !keys[key] || len(notes) == 0 })
+	isKept := func(key string) bool { return keys[key] || isOfRow(nodes, key) }
+	maps.DeleteFunc(next.State, func(key string, state json.RawMessage) bool { return !isKept(key) || len(state) == 0 })
+	maps.DeleteFunc(next.Notes, func(key string, notes []byte) bool { return !isKept(key) || len(notes) == 0 })
 	return next
 }
 
-// nextShapes has an offer of nil for each source that has withdrawn its own, by being as expected.
+// isOfRow keeps what is remembered of a row that is missing from one run, such as a customer's cursor.
+func isOfRow(nodes []*node, key string) bool {
+	return slices.ContainsFunc(nodes, func(n *node) bool { return n.KeepsStateOf(key) })
+}
+
 func (r *run) nextShapes(nodes []*node) carry.Shapes {
-	next := carry.Shapes{Known: map[string]*carry.Shape{}, Offered: map[string]*carry.Shape{}}
-	for _, n := range nodes {
-		memory := cmp.Or(n.memory, &source.Memory{})
-		if shape := cmp.Or(memory.Next, r.options.Shapes.Known[n.ID]); shape != nil {
-			next.Known[n.ID] = shape
-		}
-		if memory.Next != nil || memory.Offered != nil {
-			next.Offered[n.ID] = memory.Offered
+	next := newShapes()
+	for key, shape := range r.options.Shapes.Known {
+		if isOfRow(nodes, key) {
+			next.Known[key] = shape
 		}
 	}
+	r.addShapes(next, nodes)
 	return next
+}
+
+func newShapes() carry.Shapes {
+	return carry.Shapes{Known: map[string]*carry.Shape{}, Offered: map[string]*carry.Shape{}}
+}
+
+// addShapes adds an offer of nil for each source that has withdrawn its own, by being as expected.
+func (r *run) addShapes(next carry.Shapes, nodes []*node) {
+	for _, n := range nodes {
+		if n.Native == nil {
+			continue // it is in no file
+		}
+		memory, key := cmp.Or(n.memory, &source.Memory{}), n.Native.StateKey
+		if shape := cmp.Or(memory.Next, r.options.Shapes.Known[key]); shape != nil {
+			next.Known[key] = shape
+		}
+		if memory.Next != nil || memory.Offered != nil {
+			next.Offered[key] = memory.Offered
+		}
+		maps.Copy(next.Known, n.rowShapes.Known)
+		maps.Copy(next.Offered, n.rowShapes.Offered)
+	}
 }

@@ -48,6 +48,15 @@ func raisedVerdict(node string, tallies []*tally) *verdict {
 	return v
 }
 
+// relay adds the exceptions of tables that are handed on.
+func (v *verdict) relay(others []*verdict) {
+	for _, other := range others {
+		if v.raised = append(v.raised, other.raised...); v.cause == "" {
+			v.cause, v.reason = other.cause, other.reason
+		}
+	}
+}
+
 func raisedReason(node string, exception table.Exception) string {
 	article := map[table.Level]string{table.Warning: "a", table.Error: "an"}[exception.Level]
 	return fmt.Sprintf("node %q raised %s %s: %s", node, article, exception.Level, exception.Message)

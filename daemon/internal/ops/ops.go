@@ -4,6 +4,7 @@ package ops
 
 import (
 	"github.com/weft/weft/daemon/internal/lineage"
+	"github.com/weft/weft/daemon/internal/ops/call"
 	"github.com/weft/weft/daemon/internal/ops/exceptions"
 	"github.com/weft/weft/daemon/internal/ops/formula"
 	"github.com/weft/weft/daemon/internal/ops/join"
@@ -21,6 +22,7 @@ func Types() []sdk.NodeType {
 		formula.Type(),
 		passthrough.Type(),
 		exceptions.Type(),
+		call.Type(),
 	}
 }
 

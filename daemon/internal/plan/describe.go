@@ -48,7 +48,7 @@ func Describe(ctx context.Context, w *workflow.Workflow, shapes carry.Shapes) *D
 	}
 	d.Gaps = slices.DeleteFunc(d.Gaps, func(gap Gap) bool {
 		return !slices.ContainsFunc(w.Nodes, func(n *workflow.Node) bool {
-			return (n.ID == gap.Node && n.Native != n.Operations[len(n.Operations)-1]) ||
+			return (n.PerRow != nil && strings.HasPrefix(gap.Node, n.ID+"/")) || (n.ID == gap.Node && n.Native != n.Operations[len(n.Operations)-1]) ||
 				slices.ContainsFunc(n.Wires, func(wire workflow.Wire) bool { return wire.From == gap.Node && !wire.IsControl() })
 		})
 	})
@@ -58,11 +58,12 @@ func Describe(ctx context.Context, w *workflow.Workflow, shapes carry.Shapes) *D
 
 type describer struct {
 	*Description
-	ctx        context.Context
-	workflow   *workflow.Workflow
-	shapes     carry.Shapes
-	ports      map[string]map[string]table.Schema // by node
-	remembered map[string]bool                    // the nodes whose columns follow from a remembered shape
+	ctx         context.Context
+	workflow    *workflow.Workflow
+	shapes      carry.Shapes
+	ports       map[string]map[string]table.Schema // by node
+	remembered  map[string]bool                    // the nodes whose columns follow from a remembered shape
+	callersRows *table.Schema                      // set inside a call for each row
 }
 
 func (d *describer) node(n *workflow.Node) {
@@ -79,11 +80,36 @@ func (d *describer) node(n *workflow.Node) {
 	}
 	d.ports[n.ID] = map[string]table.Schema{}
 	for _, op := range n.Operations {
-		d.Ports[op] = d.operation(n, op, newRehearsal(op.Info, rows, tables))
+		switch {
+		case op == n.Native && n.PerRow != nil:
+			d.Ports[op] = map[string]table.Schema{sdk.Out: d.perRow(n.PerRow, rows)}
+		case op.Spec.ReadsTrigger && d.callersRows != nil:
+			d.Ports[op] = map[string]table.Schema{sdk.Out: *d.callersRows}
+		default:
+			d.Ports[op] = d.operation(n, op, newRehearsal(op.Info, rows, tables))
+		}
 		maps.Copy(d.ports[n.ID], d.Ports[op])
 		rows = d.Ports[op][sdk.Out]
 	}
 	d.ports[n.ID][sdk.Out] = rows
+}
+
+// perRow checks the called workflow with the defaults of its parameters, and returns the columns that the call gives.
+func (d *describer) perRow(call *workflow.PerRow, rows table.Schema) table.Schema {
+	inside := &describer{
+		Description: d.Description, ctx: d.ctx, workflow: d.workflow, callersRows: &rows,
+		ports: map[string]map[string]table.Schema{}, remembered: map[string]bool{},
+	}
+	for _, n := range call.Sample.Nodes {
+		inside.node(n)
+	}
+	if !call.Spread {
+		return inside.ports[call.Sample.Output][sdk.Out]
+	} else if len(rows) == 0 {
+		return nil
+	}
+	_, receipt := call.Receipt(rows)
+	return receipt
 }
 
 func (d *describer) operation(n *workflow.Node, op *workflow.Operation, r *rehearsal) map[string]table.Schema {

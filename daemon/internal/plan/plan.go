@@ -17,6 +17,8 @@ type Options struct {
 	Without Rewrites
 	// StandIns run in place of some operations.
 	StandIns map[*workflow.Operation]StandIn
+	// ForRow, if set, gives the stand-ins of a workflow that is run for a row.
+	ForRow func(*workflow.Workflow) (map[*workflow.Operation]StandIn, error)
 }
 
 // Rewrites is a set of the ways in which a plan saves work.
@@ -42,7 +44,8 @@ func Using(spec sdk.Spec, node sdk.Node) StandIn {
 // Plan is a workflow, and how each of its operations is to run.
 type Plan struct {
 	*workflow.Workflow
-	steps map[*workflow.Operation]*Step
+	steps   map[*workflow.Operation]*Step
+	options Options
 }
 
 // Step is an operation as it will run.
@@ -67,7 +70,7 @@ func (s *Step) Node() (sdk.Node, error) {
 
 // New plans a run.
 func New(w *workflow.Workflow, options Options) *Plan {
-	p := &Plan{Workflow: w, steps: map[*workflow.Operation]*Step{}}
+	p := &Plan{Workflow: w, steps: map[*workflow.Operation]*Step{}, options: options}
 	for _, n := range w.Nodes {
 		for _, op := range n.Operations {
 			step := &Step{Operation: op, Spec: op.Spec, Info: op.Info}
@@ -85,3 +88,12 @@ func New(w *workflow.Workflow, options Options) *Plan {
 
 // Step returns how one of the workflow's operations will run.
 func (p *Plan) Step(op *workflow.Operation) *Step { return p.steps[op] }
+
+// ForRow plans the run of a workflow for one row of this one, in the same way.
+func (p *Plan) ForRow(w *workflow.Workflow) (_ *Plan, err error) {
+	options := p.options
+	if options.ForRow != nil {
+		options.StandIns, err = options.ForRow(w)
+	}
+	return New(w, options), err
+}

@@ -8,13 +8,17 @@ import (
 
 // carryWantsBack visits each node after all that read it.
 func (p *Plan) carryWantsBack(without Rewrites) {
-	readings := map[string][]sdk.Wanted{} // of each node's data ports
+	readings := map[string][]sdk.Wanted{p.Output: {{}}} // of each node's data ports
 	for _, n := range slices.Backward(p.Nodes) {
 		wanted, tables := wantedByAll(readings[n.ID]), sdk.Needs{}
+		filters := wanted.Filters
 		for _, op := range slices.Backward(n.Operations) {
 			step := p.steps[op]
 			step.settle(wanted, without)
 			wanted, tables = step.Needs.Rows, tables.Or(step.Needs)
+		}
+		if n.Relays && len(n.Operations) == 1 {
+			wanted.Filters = filters
 		}
 		if n.When != nil {
 			tables = tables.Or(n.When.Needs(n.Info))

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/gob"
 	"fmt"
+	"path"
 	"reflect"
 
 	"github.com/weft/weft/daemon/internal/inspect/explain"
@@ -46,7 +47,9 @@ func Answer(q any, runs []*explain.Run) (any, error) { return kinds[reflect.Type
 type Recording struct {
 	ID       string
 	Workflow string // that the run must be of, or "" for any
-	Folders  []string
+	// InAnyFolder takes Workflow for the stem of a file, which a daemon may know by a longer name.
+	InAnyFolder bool
+	Folders     []string
 }
 
 // OtherWorkflowError refuses a recording of another workflow than the one that is asked about.
@@ -62,7 +65,7 @@ func (r Recording) Open(ctx context.Context, memory sdk.ByteSize) (*explain.Run,
 	if err != nil {
 		return nil, err
 	}
-	if r.Workflow != "" && recording.Workflow != r.Workflow {
+	if r.Workflow != "" && recording.Workflow != r.Workflow && (!r.InAnyFolder || path.Base(recording.Workflow) != r.Workflow) {
 		return nil, OtherWorkflowError{r.ID, recording.Workflow, r.Workflow}
 	}
 	return explain.New(ctx, recording, memory)

@@ -33,6 +33,15 @@ func (s *Secrets) Add(value string) {
 	}
 }
 
+// AddAll notes the values of another set.
+func (s *Secrets) AddAll(other Secrets) {
+	for _, p := range other.patterns {
+		if !slices.ContainsFunc(s.patterns, func(own *pattern) bool { return own.value == p.value }) {
+			s.patterns = append(s.patterns, p)
+		}
+	}
+}
+
 func (s *Secrets) add(value string) {
 	if value != "" && !slices.ContainsFunc(s.patterns, func(p *pattern) bool { return p.value == value }) {
 		s.patterns = append(s.patterns, newPattern(value))

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -55,13 +56,13 @@ func (r *Runner) look(ctx context.Context, w store.Workflow, box *inbox) error {
 		if err != nil {
 			return err
 		}
-		loaded, findings := workflow.LoadTriggers(workflow.Path(r.config.Workflows, w.Name), []byte(source), r.loadOptions())
+		loaded, findings := workflow.LoadTriggers(workflow.Path(r.config.Workflows, w.Name), []byte(source), r.loadOptions(w.Name))
 		if loaded == nil || loaded.Triggers.File == nil {
 			return errors.New(findings.String())
 		}
 		trigger, redact = loaded.Triggers.File, loaded.Redact
 	}
-	where, err := trigger.Place.Open(ctx, r.config.Workflows, trigger.Path)
+	where, err := trigger.Place.Open(ctx, filepath.Dir(workflow.Path(r.config.Workflows, w.Name)), trigger.Path)
 	if err == nil {
 		defer where.Close()
 		err = box.look(ctx, where, trigger)

@@ -29,6 +29,8 @@ type attempt struct {
 	lines     runLog
 	progress  atomic.Pointer[[]engine.Progress]
 	stop      context.CancelCauseFunc
+	// yield lets another run have this one's place among the daemon's workers.
+	yield func()
 }
 
 // work makes the attempt that a job asks for. Whatever it leaves unsettled, its lapsed lease brings back.
@@ -41,6 +43,19 @@ func (r *Runner) work(ctx context.Context, job *river.Job[store.Job]) error {
 	if a.Attempt == nil {
 		return err
 	}
+	yielded, ended := make(chan struct{}), make(chan error, 1)
+	a.yield = sync.OnceFunc(func() { close(yielded) })
+	r.working.Go(func() { ended <- a.carryOut(r.uninterrupted) })
+	select {
+	case <-yielded:
+		return nil
+	case err := <-ended:
+		return err
+	}
+}
+
+func (a *attempt) carryOut(ctx context.Context) error {
+	r := a.runner
 	r.attempts.Store(a.Attempt, nil)
 	defer r.attempts.Delete(a.Attempt)
 	a.daemonLog = r.log.With("workflow", a.Run.Workflow, "run", a.Run.ID)
@@ -56,7 +71,7 @@ func (r *Runner) work(ctx context.Context, job *river.Job[store.Job]) error {
 		outcome = store.Outcome{Status: store.Interrupted}
 	}
 	var run store.Run
-	err = insist(ctx, a.daemonLog, "record the end of the run", func(ctx context.Context) (err error) {
+	err := insist(ctx, a.daemonLog, "record the end of the run", func(ctx context.Context) (err error) {
 		run, err = r.Store.Finish(ctx, a.Attempt, outcome, a.lines.pending())
 		return err
 	})
@@ -72,6 +87,7 @@ func (r *Runner) work(ctx context.Context, job *river.Job[store.Job]) error {
 func (r *Runner) announce(ctx context.Context, run store.Run) {
 	level, verdict := run.Verdict()
 	r.log.Log(ctx, level, verdict, "workflow", run.Workflow, "run", run.ID)
+	r.export(run)
 	if r.Ended != nil {
 		r.Ended(run)
 	}
@@ -81,7 +97,7 @@ func (r *Runner) announce(ctx context.Context, run store.Run) {
 func insist(ctx context.Context, log *slog.Logger, task string, ask func(context.Context) error) error {
 	for trouble := (complaint{log: log, task: task}); ; nap(ctx, tick) {
 		err := ask(context.WithoutCancel(ctx))
-		if err == nil || ctx.Err() != nil || errors.Is(err, store.ErrLeaseLost) || errors.Is(err, store.ErrCancelled) {
+		if err == nil || ctx.Err() != nil || errors.Is(err, store.ErrLeaseLost) || errors.Is(err, store.ErrCancelled) || store.IsRefusal(err) {
 			return err
 		}
 		trouble.tell(ctx, err)
@@ -147,9 +163,10 @@ func (a *attempt) execute(ctx context.Context) store.Outcome {
 		return store.Outcome{Status: store.Failed, Code: carry.CodeHeld, Message: a.Handover.Reason(run.Workflow)}
 	}
 	outcome, err := r.workers.Run(ctx, worker.Workflow{
+		Name: run.Workflow, Root: r.config.Workflows, Env: run.Env, Invocation: a.Input.Invocation,
 		Path: workflow.Path(r.config.Workflows, run.Workflow), Text: a.Source, RunID: run.ID, ScheduledAt: run.ScheduledAt, StartedAt: run.StartedAt,
 		Params: a.Input.Params, Untrusted: a.Input.Untrusted, Rows: a.Input.Rows, Carried: worker.AsJSON[carry.Over]{Value: a.Over},
-	}, worker.Hooks{Log: a.log, Permit: a.permit, Handover: a.handOver, Watch: func(begun []engine.Progress) { a.progress.Store(&begun) }})
+	}, worker.Hooks{Log: a.log, Permit: a.permit, Handover: a.handOver, Spread: a.spread, Watch: func(begun []engine.Progress) { a.progress.Store(&begun) }})
 	if err == nil {
 		return outcome
 	}

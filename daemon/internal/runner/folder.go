@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +19,8 @@ const (
 	// Notifications make an edit count at once. Looking covers the file systems that give none, network ones among them.
 	// A large folder is looked at less often, to keep an idle daemon idle.
 	scanInterval, intervalPerFile = 3 * time.Second, 10 * time.Millisecond
+	// listShare keeps subfolders with many data files from taking more than a small share of the time.
+	listShare = 50
 	// An editor may write a file in steps, or take it away for a moment as it saves.
 	saveTime, absenceTime = 100 * time.Millisecond, time.Second
 	// An invalid workflow is tried again this often, since what it lacks may be another file, such as its script.
@@ -27,17 +30,21 @@ const (
 // folder puts each file of the workflows folder in the store, whenever it changes.
 type folder struct {
 	*Runner
-	files     map[string]*file // by the workflow's name
-	typeCount int              // as of the last scan
-	changed   bool             // since the file triggers were last read
+	files     map[string]*file  // by the workflow's name
+	typeCount int               // as of the last scan
+	changed   bool              // since the file triggers were last read
+	listTime  time.Duration     // how long the last listing took
+	watcher   *fsnotify.Watcher // nil where the system tells of no changes
 }
 
 type file struct {
 	stat      os.FileInfo // nil until it has been loaded
 	seenAt    time.Time
-	missedAt  time.Time // when it was first found gone
-	recheckAt time.Time // zero unless the file is invalid
-	findings  string    // as last logged
+	missedAt  time.Time              // when it was first found gone
+	recheckAt time.Time              // zero unless the file is invalid
+	findings  string                 // as last logged
+	consulted map[string]os.FileInfo // the other files that it depends on, with nil for one that is not there
+	inbox     string                 // the pattern of the folders that its file trigger takes files from
 }
 
 // openFolder brings the store up to date, so that nothing is scheduled from a version that has since been replaced.
@@ -50,7 +57,10 @@ func (r *Runner) openFolder(ctx context.Context) (*folder, error) {
 	f, unchanged := &folder{Runner: r, files: map[string]*file{}, changed: true}, map[string]bool{}
 	for _, w := range stored {
 		text, err := workflow.Read(workflow.Path(r.config.Workflows, w.Name))
-		f.files[w.Name], unchanged[w.Name] = &file{}, err == nil && w.Has(text)
+		f.files[w.Name], unchanged[w.Name] = &file{inbox: f.inboxOf(w.Name, w.Outline)}, err == nil && w.Has(text)
+	}
+	if err := f.pauseUncovered(ctx); err != nil {
+		return nil, err
 	}
 	return f, f.scan(ctx, unchanged)
 }
@@ -78,7 +88,7 @@ func (f *folder) interval() time.Duration {
 			return absenceTime
 		}
 	}
-	return max(scanInterval, time.Duration(len(f.files))*intervalPerFile)
+	return max(scanInterval, time.Duration(len(f.files))*intervalPerFile, listShare*f.listTime)
 }
 
 // edits signals changes to workflow files, where the system tells of them.
@@ -87,7 +97,8 @@ func (f *folder) edits(ctx context.Context) <-chan struct{} {
 	if err != nil {
 		return nil
 	}
-	_ = watcher.Add(f.config.Workflows) // without it, edits are found by looking
+	f.watcher = watcher
+	f.follow(f.config.Workflows)
 	edits := make(chan struct{}, 1)
 	go func() {
 		defer watcher.Close()
@@ -119,6 +130,7 @@ func (f *folder) scan(ctx context.Context, passOver map[string]bool) error {
 	if err != nil {
 		return err
 	}
+	f.listTime = time.Since(now)
 	// A workflow stays for as long as any daemon has its file.
 	removed, err := f.Store.Removed(ctx)
 	if err != nil {
@@ -139,9 +151,9 @@ func (f *folder) scan(ctx context.Context, passOver map[string]bool) error {
 		}
 	}
 	for _, path := range paths {
-		name := workflow.Name(path)
+		name := workflow.NameIn(f.config.Workflows, path)
 		stat, err := os.Stat(path)
-		if err != nil {
+		if err != nil || f.hasArrived(name, path) {
 			continue
 		}
 		known := f.files[name]
@@ -151,7 +163,7 @@ func (f *folder) scan(ctx context.Context, passOver map[string]bool) error {
 		}
 		known.seenAt = now
 		if !passOver[name] && known.isStale(stat) {
-			if err := f.load(ctx, known, path); err != nil {
+			if err := f.load(ctx, known, name, path); err != nil {
 				return err
 			}
 			known.stat, f.changed = stat, true
@@ -161,8 +173,20 @@ func (f *folder) scan(ctx context.Context, passOver map[string]bool) error {
 }
 
 func (known *file) isStale(stat os.FileInfo) bool {
-	return known.stat == nil || !os.SameFile(stat, known.stat) || stat.Size() != known.stat.Size() || !stat.ModTime().Equal(known.stat.ModTime()) ||
-		(!known.recheckAt.IsZero() && time.Now().After(known.recheckAt))
+	for path, was := range known.consulted {
+		if now, _ := os.Stat(path); hasChanged(was, now) {
+			return true
+		}
+	}
+	return hasChanged(known.stat, stat) || (!known.recheckAt.IsZero() && time.Now().After(known.recheckAt))
+}
+
+// hasChanged takes nil for a file that is not there.
+func hasChanged(was, now os.FileInfo) bool {
+	if was == nil || now == nil {
+		return (was == nil) != (now == nil)
+	}
+	return !os.SameFile(was, now) || was.Size() != now.Size() || !was.ModTime().Equal(now.ModTime())
 }
 
 func (f *folder) removeAbsent(ctx context.Context, now time.Time) error {
@@ -196,11 +220,14 @@ func (f *folder) readFileTriggers(ctx context.Context) error {
 	return err
 }
 
-func (f *folder) load(ctx context.Context, known *file, path string) error {
-	name := workflow.Name(path)
+func (f *folder) load(ctx context.Context, known *file, name, path string) error {
 	log := f.log.With("workflow", name)
 	text, err := workflow.Read(path)
-	w, findings := workflow.Load(path, text, f.loadOptions())
+	options := f.loadOptions(name)
+	f.follow(filepath.Dir(path))
+	known.consulted = map[string]os.FileInfo{}
+	options.Consult = func(other string) { known.consulted[other], _ = os.Stat(other) }
+	w, findings := workflow.Load(path, text, options)
 	said := store.Shorten(findings.String())
 	if err != nil {
 		w, said = nil, err.Error()
@@ -212,7 +239,7 @@ func (f *folder) load(ctx context.Context, known *file, path string) error {
 	if err != nil {
 		return err
 	}
-	known.findings, known.recheckAt = said, time.Time{}
+	known.findings, known.recheckAt, known.inbox = said, time.Time{}, f.inboxOf(name, w.Outline)
 	if said != "" {
 		log.Warn("has warnings\n" + said)
 	}

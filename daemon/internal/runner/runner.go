@@ -3,6 +3,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/weft/weft/daemon/internal/config"
 	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/daemon/internal/tracing"
 	"github.com/weft/weft/daemon/internal/worker"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
@@ -40,11 +42,15 @@ type Runner struct {
 	lock    *flock.Flock
 	upSince time.Time
 
-	attempts    sync.Map // the *store.Attempt in progress here
-	unreachable atomic.Bool
-	rescheduled chan struct{}
-	rescans     chan chan struct{}               // each is closed once the folder has been scanned anew
-	watched     atomic.Pointer[[]store.Workflow] // those with a file trigger
+	attempts      sync.Map        // the *store.Attempt in progress here
+	working       sync.WaitGroup  // for those too, as one that waits for others has no job any more
+	uninterrupted context.Context // ends when they are to stop
+	interrupt     func()
+	traces        chan tracing.Run // nil if none are exported
+	unreachable   atomic.Bool
+	rescheduled   chan struct{}
+	rescans       chan chan struct{}               // each is closed once the folder has been scanned anew
+	watched       atomic.Pointer[[]store.Workflow] // those with a file trigger
 }
 
 // Open takes the data folder and opens the store.
@@ -76,6 +82,9 @@ func Open(ctx context.Context, settings config.Config, types func() []sdk.NodeTy
 	if r.Store, err = store.Open(ctx, store.Location{Folder: settings.Data, URL: settings.Store}); err != nil {
 		return nil, errors.Join(err, r.lock.Close())
 	}
+	if err := r.Store.Configure(ctx, store.Settings{Env: settings.Env, Alert: settings.Alert}); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
 	if r.upSince, err = r.Store.Join(ctx, r.name, started); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -103,6 +112,9 @@ func (r *Runner) Serve(ctx context.Context) error {
 	if err != nil || ctx.Err() != nil {
 		return unlessStopped(ctx, err)
 	}
+	r.uninterrupted, r.interrupt = context.WithCancel(uncancelled)
+	defer r.interrupt()
+	stopTracing := r.startTracing(uncancelled)
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(r.work))
 	queue, err := river.NewClient(r.Store.Queue(), &river.Config{
@@ -122,12 +134,15 @@ func (r *Runner) Serve(ctx context.Context) error {
 	serving, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var loops sync.WaitGroup
-	for _, loop := range []func(context.Context){workflows.watch, r.followSchedules, r.watchArrivals, r.prune} {
+	for _, loop := range []func(context.Context){workflows.watch, r.followSchedules, r.watchDeadlines, r.watchArrivals, r.prune} {
 		loops.Go(func() { loop(serving) })
 	}
 	loops.Go(func() { stop(r.keepWatch(serving)) })
 	loops.Wait()
-	return errors.Join(unlessStopped(ctx, context.Cause(serving)), r.drain(uncancelled, queue))
+	if err = r.drain(uncancelled, queue); err == nil {
+		stopTracing()
+	}
+	return errors.Join(unlessStopped(ctx, context.Cause(serving)), err)
 }
 
 func unlessStopped(ctx context.Context, err error) error {
@@ -141,19 +156,34 @@ func (r *Runner) drain(ctx context.Context, queue *river.Client[*sql.Tx]) error 
 	r.log.Info("stopping; runs may finish for up to " + r.config.Drain.String())
 	draining, cancel := context.WithTimeout(ctx, r.config.Drain)
 	defer cancel()
-	if queue.Stop(draining) == nil {
+	if queue.Stop(draining) == nil && r.awaitAttempts(draining) == nil {
 		return nil
 	}
+	r.interrupt()
 	cancelling, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	if err := queue.StopAndCancel(cancelling); err != nil {
+	if err := cmp.Or(queue.StopAndCancel(cancelling), r.awaitAttempts(cancelling)); err != nil {
 		return fmt.Errorf("stopped before the store had heard of every run: %w", err)
 	}
 	return nil
 }
 
-func (r *Runner) loadOptions() workflow.Options {
+func (r *Runner) awaitAttempts(ctx context.Context) error {
+	ended := make(chan struct{})
+	go func() {
+		r.working.Wait()
+		close(ended)
+	}()
+	select {
+	case <-ended:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (r *Runner) loadOptions(name string) workflow.Options {
 	options := workflow.NewOptions(r.types())
-	options.Secrets.Folder = r.config.Secrets
+	options.Name, options.Root, options.Env, options.Secrets.Folder = name, r.config.Workflows, r.config.Env, r.config.Secrets
 	return options
 }

@@ -46,6 +46,17 @@ func (r *Runner) followSchedules(ctx context.Context) {
 	}
 }
 
+func (r *Runner) watchDeadlines(ctx context.Context) {
+	trouble := complaint{log: r.log, task: "check the deadlines"}
+	for ; ctx.Err() == nil; nap(ctx, tick) {
+		missed, err := r.Store.CheckDeadlines(ctx, time.Now())
+		for _, late := range missed {
+			r.log.Error("is late: "+late.Message, "workflow", late.Workflow)
+		}
+		trouble.tell(ctx, err)
+	}
+}
+
 // keepWatch shows that this daemon is alive, and takes up the runs of any that is not. It returns once ctx has ended,
 // or the store has become one that this weft must not touch.
 func (r *Runner) keepWatch(ctx context.Context) error {

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"unicode/utf8"
 
+	"github.com/weft/weft/daemon/internal/access"
 	"github.com/weft/weft/daemon/internal/authoring/edit"
 	"github.com/weft/weft/daemon/internal/authoring/tomledit"
 	"github.com/weft/weft/daemon/internal/formula"
@@ -46,7 +48,7 @@ func (s Service) mayEdit(name string) error {
 	if s.config.ReadOnly {
 		return ErrReadOnly
 	}
-	return checkName(name)
+	return cmp.Or(s.Require(access.Editor, name), checkName(name))
 }
 
 func checkName(name string) error {
@@ -75,8 +77,8 @@ func (s Service) File(name string) (File, error) {
 
 // Draft makes edits to a text and checks the result, and saves nothing.
 func (s Service) Draft(name, text string, edits []edit.Edit) (edited edit.Draft, _ []workflow.Remark, err error) {
-	if s.config.ReadOnly && len(edits) > 0 {
-		return edited, nil, ErrReadOnly
+	if err := s.mayEdit(name); err != nil && len(edits) > 0 {
+		return edited, nil, err
 	}
 	if edited, err = edit.Apply(text, s.types(), edits); err != nil {
 		return edited, nil, invalid(err)
@@ -85,19 +87,18 @@ func (s Service) Draft(name, text string, edits []edit.Edit) (edited edit.Draft,
 	return edited, remarks, err
 }
 
-// remarks checks a text as if it were a workflow's file. A read-only daemon checks only the saved one, since a check reads
+// remarks checks a text as if it were a workflow's file. For one who may not edit it checks only the saved one, since a check reads
 // the files and secrets that the text names.
 func (s Service) remarks(name, text string) ([]workflow.Remark, error) {
 	if err := checkName(name); err != nil {
 		return nil, err
 	}
-	if s.config.ReadOnly {
+	if s.mayEdit(name) != nil {
 		if saved, _ := s.File(name); saved.Text != text {
 			return []workflow.Remark{}, nil
 		}
 	}
-	options := workflow.NewOptions(s.checks.wrap(s.types()))
-	options.Secrets = s.secrets()
+	options := s.loadOptions(name, s.checks.wrap(s.types()))
 	return workflow.Remarks(s.path(name), tomledit.Plain(text), options), nil
 }
 
@@ -113,8 +114,8 @@ func (s Service) Save(ctx context.Context, name string, file File) (File, error)
 		return File{}, store.Refuse(store.ErrInvalid, "cannot save %s.toml: %v", name, err)
 	}
 	s.log.Info("saved over the API", "workflow", name, "by", s.actor.Name)
-	s.rescan(ctx)
-	return newFile([]byte(file.Text)), nil
+	defer s.rescan(ctx)
+	return newFile([]byte(file.Text)), s.record(ctx, nil, store.Activity{Action: "save", Workflow: name})
 }
 
 func (s Service) replace(name string, file File) error {

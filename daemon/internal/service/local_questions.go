@@ -17,7 +17,7 @@ func AskHere[A any](ctx context.Context, l Local, about Subject, daemonRecording
 	}
 	var runs []*explain.Run
 	for _, id := range about.Runs {
-		run, err := question.Recording{ID: id, Workflow: about.Workflow, Folders: []string{daemonRecordings, l.recordings()}}.Open(ctx, l.Memory)
+		run, err := question.Recording{ID: id, Workflow: about.Workflow, InAnyFolder: true, Folders: []string{daemonRecordings, l.recordings()}}.Open(ctx, l.Memory)
 		if err != nil {
 			return none, err
 		}
@@ -37,7 +37,7 @@ func AskHere[A any](ctx context.Context, l Local, about Subject, daemonRecording
 
 // live runs the workflow up to a node, with every effect off.
 func (l Local) live(ctx context.Context, upTo string) (*explain.Run, error) {
-	kept := carry.FileOf(l.Path, l.Options.Params)
+	kept := carry.FileOf(l.Path, l.Options.Env, l.Options.Params)
 	if !l.Fresh {
 		if err := kept.Read(); err != nil {
 			return nil, err

@@ -11,6 +11,8 @@ import (
 	"github.com/weft/weft/daemon/internal/carry"
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/inspect/record"
+	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/daemon/internal/tracing"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/sdk"
 )
@@ -43,10 +45,13 @@ func (l Local) RunText(ctx context.Context, text []byte) (*engine.Report, error)
 }
 
 func (l Local) run(ctx context.Context, w *workflow.Workflow, options engine.Options) (*engine.Report, error) {
-	options.Log, options.Name, options.Memory = l.Log, l.Path, l.Memory
+	options.Log, options.Name, options.Memory = l.Log, l.commandArguments(), l.Memory
 	stopWatching := l.Watch(w, &options)
 	defer stopWatching()
 	report, err := record.RunAsAsked(ctx, w, l.recordings(), options)
+	if err == nil {
+		l.export(ctx, report)
+	}
 	if err == nil && w.Audit {
 		options.Log.Info("recorded; ask about it with --run " + report.ID)
 		if err := record.Prune(l.recordings(), time.Now().Add(-localRecordingAge), localRecordingBytes); err != nil {
@@ -58,7 +63,7 @@ func (l Local) run(ctx context.Context, w *workflow.Workflow, options engine.Opt
 
 // runRemembering runs a workflow from where its last run with the same parameters ended, one at a time.
 func (l Local) runRemembering(ctx context.Context, text []byte) (*engine.Report, error) {
-	kept := carry.FileOf(l.Path, l.Options.Params)
+	kept := carry.FileOf(l.Path, l.Options.Env, l.Options.Params)
 	unwritable := kept.Lock(ctx, func() { l.Log.Info("waiting for another run of this workflow to end") })
 	defer kept.Unlock()
 	if ctx.Err() != nil {
@@ -104,9 +109,31 @@ func (l Local) runRemembering(ctx context.Context, text []byte) (*engine.Report,
 
 func (l Local) holdReason(kept *carry.File) string {
 	if len(l.Options.Params) > 0 {
-		return kept.Handover.Reason(l.Path) + ", with the same --param"
+		return kept.Handover.Reason(l.commandArguments()) + ", with the same --param"
 	}
-	return kept.Handover.Reason(l.Path)
+	return kept.Handover.Reason(l.commandArguments())
+}
+
+// commandArguments are what makes another command act on the same state.
+func (l Local) commandArguments() string {
+	if l.Options.Env != "" {
+		return l.Path + " --env " + l.Options.Env
+	}
+	return l.Path
+}
+
+// export is no reason for a run to fail.
+func (l Local) export(ctx context.Context, report *engine.Report) {
+	collector, err := tracing.FromEnvironment()
+	if ended := time.Now(); collector != nil {
+		err = collector.Export(context.WithoutCancel(ctx), tracing.Run{
+			ID: report.ID, Workflow: report.Workflow, Env: report.Env, Status: string(report.Status), StartedBy: store.ByHand,
+			StartedAt: ended.Add(-time.Duration(report.Duration)), EndedAt: ended, Nodes: report.Nodes,
+		})
+	}
+	if err != nil {
+		l.Log.Warn("cannot export the run's trace: " + err.Error())
+	}
 }
 
 func handOverTo(kept *carry.File) func(context.Context, carry.Handover) error {

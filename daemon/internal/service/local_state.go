@@ -22,9 +22,9 @@ func (l Local) rewrite(ctx context.Context, kept *carry.File, change func() erro
 
 // Accept takes the new shapes of the runs with these parameters or, if there are none, with any.
 func (l Local) Accept(ctx context.Context) (_ Accepted, err error) {
-	files := []*carry.File{carry.FileOf(l.Path, l.Options.Params)}
+	files := []*carry.File{carry.FileOf(l.Path, l.Options.Env, l.Options.Params)}
 	if len(l.Options.Params) == 0 {
-		if files, err = carry.FilesOf(l.Path); err != nil {
+		if files, err = carry.FilesOf(l.Path, l.Options.Env); err != nil {
 			return Accepted{}, err
 		}
 	}
@@ -44,7 +44,7 @@ func (l Local) Accept(ctx context.Context) (_ Accepted, err error) {
 
 // Release ends the hold. With skip, the rows that were handed over count as done.
 func (l Local) Release(ctx context.Context, skip bool) error {
-	kept := carry.FileOf(l.Path, l.Options.Params)
+	kept := carry.FileOf(l.Path, l.Options.Env, l.Options.Params)
 	return l.rewrite(ctx, kept, func() error {
 		if err := kept.Read(); err != nil {
 			return err
@@ -59,5 +59,5 @@ func (l Local) Release(ctx context.Context, skip bool) error {
 
 // Reset forgets the state, the shapes and the last success.
 func (l Local) Reset(ctx context.Context) error {
-	return l.rewrite(ctx, carry.FileOf(l.Path, l.Options.Params), func() error { return nil })
+	return l.rewrite(ctx, carry.FileOf(l.Path, l.Options.Env, l.Options.Params), func() error { return nil })
 }

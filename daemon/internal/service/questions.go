@@ -103,6 +103,7 @@ func (s Service) subjects(ctx context.Context, about Subject, upTo string) (subj
 	}
 	now := workflow.NewOptions(nil)
 	live := &worker.Workflow{
+		Name: about.Workflow, Root: s.config.Workflows, Env: s.config.Env,
 		Path: s.path(about.Workflow), Only: upTo, RunID: now.RunID, ScheduledAt: about.ScheduledAt, StartedAt: now.StartedAt,
 		Params: about.Params, Untrusted: !s.actor.Trusted, Rows: about.Rows,
 	}

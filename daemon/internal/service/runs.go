@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/daemon/internal/access"
 	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/internal/suggest"
 )
@@ -29,7 +30,12 @@ func (s Service) Runs(ctx context.Context, filter store.Filter) ([]store.Run, er
 	if err := CheckFilter(filter); err != nil {
 		return nil, err
 	}
-	return s.store.Runs(ctx, filter)
+	filter.Folders = s.actor.Grants.Folders()
+	runs, err := s.store.Runs(ctx, filter)
+	for i, run := range runs {
+		runs[i] = s.shown(run)
+	}
+	return runs, err
 }
 
 // FindRun takes a run's id, or a workflow's name for its latest run. So do the other actions that only read a run.
@@ -51,6 +57,7 @@ func (s Service) Run(ctx context.Context, idOrName string) (run RunWithSource, e
 	if run.Run, err = s.FindRun(ctx, idOrName); err == nil {
 		run.Source, err = s.store.Source(ctx, run.Run)
 	}
+	run.Run = s.shown(run.Run)
 	return run, err
 }
 
@@ -68,20 +75,36 @@ func (s Service) FollowRun(ctx context.Context, idOrName string, emit func(store
 	if err != nil {
 		return err
 	}
-	return s.store.FollowRun(ctx, run.ID, emit)
+	return s.store.FollowRun(ctx, run.ID, func(run store.Run, lines []store.LogLine) error {
+		if !s.actor.Grants.Allow(access.Analyst, run.Workflow) {
+			lines = nil
+		}
+		return emit(s.shown(run), lines)
+	})
 }
 
 // FollowRuns gives each run as it is made and as it changes, from when it has called ready.
 func (s Service) FollowRuns(ctx context.Context, ready func(), emit func(store.Run) error) error {
-	return s.store.FollowRuns(ctx, ready, emit)
+	return s.store.FollowRuns(ctx, ready, func(run store.Run) error {
+		if !s.actor.Grants.Allow(access.Viewer, run.Workflow) {
+			return nil
+		}
+		return emit(s.shown(run))
+	})
 }
 
 // Cancel ends a queued run, or asks a running one to stop.
 func (s Service) Cancel(ctx context.Context, id string) (store.Run, error) {
-	return s.store.Cancel(ctx, id)
+	run, err := s.store.Cancel(ctx, id)
+	return run, s.record(ctx, err, store.Activity{Action: "cancel", Workflow: run.Workflow, Run: id})
 }
 
 // Retry queues a run with the time and input of one that has ended.
 func (s Service) Retry(ctx context.Context, id string, force bool) (store.Run, error) {
-	return s.store.Retry(ctx, id, force)
+	run, err := s.store.Retry(ctx, id, force)
+	detail := "of run " + id
+	if force {
+		detail += ", by force"
+	}
+	return run, s.record(ctx, err, store.Activity{Action: "retry", Workflow: run.Workflow, Run: run.ID, Detail: detail})
 }

@@ -21,23 +21,11 @@ import (
 // The kinds of refusal, beside the store's.
 var (
 	// ErrReadOnly refuses an edit, and any other use of a text that is not a saved workflow.
-	ErrReadOnly = errors.New("this daemon is read-only; to edit workflows here, set readOnly = false in its config")
-	ErrNotKept  = worker.ErrNotKept
-	ErrBusy     = errors.New("too many questions are being answered")
-)
-
-// Actor is who asks for an action.
-type Actor struct {
-	Name string
-	// Trusted is true of one who can read the daemon's files anyway, and whose parameters may therefore name any.
-	Trusted bool
-}
-
-// The actors.
-var (
-	CommandLine = Actor{Name: "command line", Trusted: true}
-	TokenHolder = Actor{Name: "token"}
-	Sender      = Actor{Name: "webhook"}
+	ErrReadOnly  = errors.New("this daemon is read-only; to edit workflows here, set readOnly = false in its config")
+	ErrNotKept   = worker.ErrNotKept
+	ErrForbidden = errors.New("your role does not allow this")
+	ErrUnknown   = errors.New("not signed in")
+	ErrBusy      = errors.New("too many questions are being answered")
 )
 
 // Parts are what a service works with.
@@ -71,7 +59,7 @@ type shared struct {
 	questions chan struct{} // holds one for each that has a worker of its own
 }
 
-// New returns a service for an actor that is not trusted, until [Service.As] names one.
+// New returns a service for an actor that may do nothing, until [Service.As] names one.
 func New(p Parts) Service {
 	return Service{shared: &shared{
 		store: p.Store, config: p.Config, types: p.Types, log: p.Log, workers: p.Workers, rescan: p.Rescan,
@@ -88,5 +76,12 @@ func (s Service) Close() { s.snapshots.drop(func(*snapshot) bool { return true }
 func (s Service) secrets() workflow.Secrets { return workflow.Secrets{Folder: s.config.Secrets} }
 
 func (s Service) path(name string) string { return workflow.Path(s.config.Workflows, name) }
+
+// loadOptions are those to check a text with, as if it were a workflow's file.
+func (s Service) loadOptions(name string, types []sdk.NodeType) workflow.Options {
+	options := workflow.NewOptions(types)
+	options.Name, options.Root, options.Env, options.Secrets = name, s.config.Workflows, s.config.Env, s.secrets()
+	return options
+}
 
 func invalid(err error) error { return store.Refuse(store.ErrInvalid, "%v", err) }

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -34,11 +35,19 @@ func (s Service) Trigger(ctx context.Context, name string, in Input, key string)
 	if err := s.vet(ctx, name, in); err != nil {
 		return run, err
 	}
-	run, _, err = s.store.Trigger(ctx, store.Request{
+	run, _, err = s.trigger(ctx, store.Request{
 		Workflow: name, StartedBy: store.ByHand, ScheduledAt: in.ScheduledAt, Key: key,
 		Input: store.Input{Params: in.Params, Untrusted: !s.actor.Trusted, Rows: in.Rows},
 	})
 	return run, err
+}
+
+func (s Service) trigger(ctx context.Context, request store.Request) (_ store.Run, repeated bool, _ error) {
+	run, repeated, err := s.store.Trigger(ctx, request)
+	if !repeated {
+		err = s.record(ctx, err, store.Activity{Action: "run", Workflow: request.Workflow, Run: run.ID})
+	}
+	return run, repeated, err
 }
 
 func (s Service) inScheduleZone(ctx context.Context, name string, wallClock time.Time) (time.Time, error) {
@@ -63,9 +72,8 @@ func (s Service) vet(ctx context.Context, name string, in Input) error {
 	if err != nil {
 		return err
 	}
-	options := workflow.NewOptions(s.types())
-	options.Secrets = s.secrets()
-	options.Secrets.Pretend = true
+	options := s.loadOptions(name, s.types())
+	options.Env, options.Secrets.Pretend = w.Env, true
 	options.Params, options.Untrusted, options.TriggerRows, options.LastSuccessAt = in.Params, !s.actor.Trusted, in.Rows, w.LastSuccessAt
 	if !in.ScheduledAt.IsZero() {
 		options.ScheduledAt = in.ScheduledAt
@@ -108,7 +116,8 @@ func (s Service) Backfill(ctx context.Context, name string, text []byte, params 
 	if err := s.vet(ctx, name, Input{Params: params}); err != nil {
 		return nil, err
 	}
-	return s.store.Backfill(ctx, name, params, since, times)
+	runs, err := s.store.Backfill(ctx, name, params, since, times)
+	return runs, s.record(ctx, err, store.Activity{Action: "backfill", Workflow: name, Detail: fmt.Sprintf("%d runs", len(runs))})
 }
 
 // Delivery is what a webhook's sender has sent.
@@ -121,7 +130,7 @@ type Delivery struct {
 
 // Deliver queues a webhook's run, or returns the one that has the key. The caller has checked [Service.WebhookSecret].
 func (s Service) Deliver(ctx context.Context, name string, d Delivery) (_ store.Run, repeated bool, _ error) {
-	return s.store.Trigger(ctx, store.Request{Workflow: name, StartedBy: store.ByWebhook, Key: d.Key, IsDelivery: d.IsEvent, Input: store.Input{Rows: d.Rows}})
+	return s.trigger(ctx, store.Request{Workflow: name, StartedBy: store.ByWebhook, Key: d.Key, IsDelivery: d.IsEvent, Input: store.Input{Rows: d.Rows}})
 }
 
 // WebhookSecret returns "" if there is no such webhook.

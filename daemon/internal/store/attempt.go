@@ -36,7 +36,7 @@ func (s *Store) Start(ctx context.Context, id string, job int64, worker string) 
 			return err
 		}
 		if _, err = tx.get(ctx, `SELECT text FROM sources WHERE hash = $1`, []any{source}, &a.Source); err == nil {
-			a.Over, err = tx.Carried(ctx, a.Run.Workflow)
+			a.Over, err = tx.carried(ctx, a.Run.stateRow())
 		}
 		return err
 	})

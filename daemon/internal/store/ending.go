@@ -145,6 +145,9 @@ func (tx *transaction) end(ctx context.Context, run heldRun, outcome Outcome) er
 	if err := tx.advance(ctx, run.Workflow); err != nil {
 		return err
 	}
+	if err := tx.cancelCalled(ctx, run.Run); err != nil {
+		return err
+	}
 	return tx.startFollowers(ctx, run)
 }
 

@@ -29,39 +29,63 @@ func (tx *transaction) setLeaders(ctx context.Context, name string, leaders []wo
 
 // startFollowers makes the runs that wait on one that has ended, its alert among them.
 func (tx *transaction) startFollowers(ctx context.Context, run heldRun) error {
+	alert, err := tx.startAlert(ctx, run)
+	if err != nil || run.scope != "" { // it is only a part of its caller's run
+		return err
+	}
 	names, err := list(ctx, tx.session, `SELECT workflow FROM followers WHERE leader = $1 AND status = $2 ORDER BY workflow`,
 		[]any{run.Workflow, run.Status}, only[string])
 	if err != nil {
 		return err
 	}
-	alert := ""
-	if (run.Status == Failed || run.holds) && run.owner.Alert != "" {
-		alert = run.owner.Alert
-		if err := tx.follow(ctx, run, alert, ByAlert); err != nil {
-			return err
-		}
-	}
 	for _, name := range names {
 		if name == alert {
 			continue
 		}
-		if err := tx.follow(ctx, run, name, ByAfter); err != nil {
+		if _, err := tx.follow(ctx, run, name, ByAfter); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (tx *transaction) follow(ctx context.Context, leader heldRun, name, startedBy string) error {
-	w, err := tx.lock(ctx, name)
-	if err != nil {
-		return err
+// startAlert returns the workflow that it has started, if any.
+func (tx *transaction) startAlert(ctx context.Context, run heldRun) (string, error) {
+	if run.Status != Failed && !run.holds {
+		return "", nil
 	}
-	if !w.isThere() || !w.Runnable {
-		if startedBy == ByAlert {
-			return tx.note(ctx, leader.Run, slog.LevelError, fmt.Sprintf("no alert was started, since workflow %q is missing or invalid", name))
-		}
-		return nil
+	alert, err := tx.alertOf(ctx, run)
+	if err != nil || alert == "" {
+		return "", err
+	}
+	started, err := tx.follow(ctx, run, alert, ByAlert)
+	if err == nil && !started {
+		err = tx.note(ctx, run.Run, slog.LevelError, noAlert(alert))
+	}
+	return alert, err
+}
+
+// alertOf falls back on the config's alert, except for that workflow itself, and for a run whose caller fails with it.
+func (tx *transaction) alertOf(ctx context.Context, run heldRun) (string, error) {
+	if run.owner.Alert != "" || run.StartedBy == ByCall {
+		return run.owner.Alert, nil
+	}
+	settings, err := tx.settings(ctx)
+	if settings.Alert == run.Workflow {
+		return "", err
+	}
+	return settings.Alert, err
+}
+
+func noAlert(name string) string {
+	return fmt.Sprintf("no alert was started, since workflow %q is missing or invalid", name)
+}
+
+// follow reports whether there is such a workflow to start.
+func (tx *transaction) follow(ctx context.Context, leader heldRun, name, startedBy string) (bool, error) {
+	w, err := tx.lock(ctx, name)
+	if err != nil || !w.isThere() || !w.Runnable {
+		return false, err
 	}
 	row := struct {
 		Workflow    string    `json:"workflow"`
@@ -82,11 +106,11 @@ func (tx *transaction) follow(ctx context.Context, leader heldRun, name, started
 		next.Status, next.Message = Skipped, pausedReason
 	case leader.input.Since.IsZero(): // a backfill's followers keep to its limit
 		if next.Message, err = tx.reasonIfFull(ctx, name); err != nil {
-			return err
+			return false, err
 		} else if next.Message != "" {
 			next.Status = Skipped
 		}
 	}
 	_, err = tx.add(ctx, w, next)
-	return err
+	return true, err
 }

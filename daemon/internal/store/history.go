@@ -32,6 +32,7 @@ const (
 	ByAlert    = "alert"
 	ByBackfill = "backfill"
 	ByRetry    = "retry"
+	ByCall     = "call"
 )
 
 // Run is an entry in the history.
@@ -39,8 +40,9 @@ type Run struct {
 	ID          string            `json:"id"`
 	Workflow    string            `json:"workflow"`
 	Status      string            `json:"status" enum:"queued,running,succeeded,failed,cancelled,skipped,missed"`
-	StartedBy   string            `json:"startedBy" enum:"schedule,hand,webhook,file,after,alert,backfill,retry"`
-	Cause       string            `json:"cause,omitempty" doc:"The run that it follows, alerts of or retries."`
+	StartedBy   string            `json:"startedBy" enum:"schedule,hand,webhook,file,after,alert,backfill,retry,call"`
+	Env         string            `json:"env,omitempty" doc:"The environment that it was made in."`
+	Cause       string            `json:"cause,omitempty" doc:"The run that it follows, alerts of, retries or is called by."`
 	ScheduledAt time.Time         `json:"scheduledAt"`
 	CreatedAt   time.Time         `json:"createdAt"`
 	StartedAt   time.Time         `json:"startedAt,omitzero" doc:"Of the latest attempt."`
@@ -55,6 +57,7 @@ type Run struct {
 	Nodes       json.RawMessage   `json:"nodes,omitempty" doc:"The report of each node, by its id."`
 
 	seq       int64
+	scope     string // of its state, if it is for one row of a caller
 	changedAt int64
 }
 
@@ -62,13 +65,13 @@ type Run struct {
 func (r Run) HasEnded() bool { return !r.EndedAt.IsZero() }
 
 const runColumns = `seq, id, workflow, status, started_by, cause, scheduled_at, created_at, changed_at, started_at, ended_at,
-	attempts, worker, code, message, params, acting_nodes, progress, nodes`
+	attempts, worker, code, message, params, acting_nodes, progress, nodes, env, scope`
 
 func (r *Run) fields() []any {
 	return []any{
 		&r.seq, &r.ID, &r.Workflow, &r.Status, &r.StartedBy, &r.Cause, instant{&r.ScheduledAt}, instant{&r.CreatedAt}, &r.changedAt,
 		instant{&r.StartedAt}, instant{&r.EndedAt}, &r.Attempts, &r.Worker, &r.Code, &r.Message,
-		decoded{&r.Params}, nodeList{&r.Acted}, decoded{&r.Progress}, decoded{&r.Nodes},
+		decoded{&r.Params}, nodeList{&r.Acted}, decoded{&r.Progress}, decoded{&r.Nodes}, &r.Env, &r.scope,
 	}
 }
 
@@ -87,6 +90,7 @@ type Filter struct {
 	Workflow, Status string
 	Before           string // the id of a run, to give only those made before it
 	Limit            int
+	Folders          []string // that the workflow must be in one of, if there are any
 }
 
 // Runs returns runs, the latest made first.
@@ -102,6 +106,7 @@ func (s *Store) Runs(ctx context.Context, filter Filter) ([]Run, error) {
 	if filter.Status != "" {
 		add("AND status =", filter.Status)
 	}
+	query, args = inFolders(query, args, filter.Folders)
 	if filter.Before != "" {
 		last, err := s.Run(ctx, filter.Before)
 		if err != nil {
@@ -114,6 +119,19 @@ func (s *Store) Runs(ctx context.Context, filter Filter) ([]Run, error) {
 		add("LIMIT", filter.Limit)
 	}
 	return list(ctx, s.session, query, args, (*Run).fields)
+}
+
+// inFolders adds to a query that the column workflow is in one of some folders, if there are any.
+func inFolders(query string, args []any, folders []string) (string, []any) {
+	var tests []string
+	for _, folder := range folders {
+		args = append(args, folder+"/")
+		tests = append(tests, fmt.Sprintf("substr(workflow, 1, length($%d)) = $%[1]d", len(args)))
+	}
+	if tests == nil {
+		return query, args
+	}
+	return query + " AND (" + strings.Join(tests, " OR ") + ")", args
 }
 
 // Run returns one run.

@@ -25,3 +25,6 @@ func (r refusal) Unwrap() error { return r.kind }
 func Refuse(kind error, format string, args ...any) error {
 	return refusal{kind, fmt.Sprintf(format, args...)}
 }
+
+// IsRefusal reports whether asking again would get the same answer.
+func IsRefusal(err error) bool { return errors.As(err, new(refusal)) }

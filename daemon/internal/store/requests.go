@@ -70,7 +70,7 @@ func (tx *transaction) trigger(ctx context.Context, w Workflow, request Request)
 	if err := tx.refuseIfFull(ctx, w.Name); err != nil {
 		return Run{}, err
 	}
-	return tx.add(ctx, w, entry{Run{StartedBy: request.StartedBy, ScheduledAt: request.ScheduledAt}, request.Input, request.Key})
+	return tx.add(ctx, w, entry{Run: Run{StartedBy: request.StartedBy, ScheduledAt: request.ScheduledAt}, input: request.Input, key: request.Key})
 }
 
 // Backfill makes a run for each of the times, all or none. Each sees the time before it as the last success, and the
@@ -101,6 +101,9 @@ func (s *Store) Backfill(ctx context.Context, name string, params map[string]str
 func (s *Store) Retry(ctx context.Context, id string, force bool) (run Run, _ error) {
 	err := s.transact(ctx, func(ctx context.Context, tx *transaction) error {
 		old, err := tx.Run(ctx, id)
+		if err == nil && len(old.Acted) == 0 {
+			old.Acted, err = tx.actedInCalls(ctx, old)
+		}
 		switch {
 		case err != nil:
 			return err
@@ -114,6 +117,9 @@ func (s *Store) Retry(ctx context.Context, id string, force bool) (run Run, _ er
 		if err != nil {
 			return err
 		}
+		if old.Env != w.Env {
+			return Refuse(ErrConflict, "run %s was made in the environment %q, and the daemon now serves %q; trigger a new one", id, old.Env, w.Env)
+		}
 		if err := tx.refuseIfFull(ctx, w.Name); err != nil {
 			return err
 		}
@@ -122,7 +128,7 @@ func (s *Store) Retry(ctx context.Context, id string, force bool) (run Run, _ er
 			err = tx.releaseFor(ctx, old)
 		}
 		if err == nil {
-			run, err = tx.add(ctx, w, entry{Run: Run{StartedBy: ByRetry, Cause: id, ScheduledAt: old.ScheduledAt}, input: input})
+			run, err = tx.add(ctx, w, entry{Run: Run{StartedBy: ByRetry, Cause: id, ScheduledAt: old.ScheduledAt, scope: old.scope}, input: input})
 		}
 		return err
 	})
@@ -139,23 +145,24 @@ var ErrCancelled = errors.New("it was asked to stop")
 
 // Cancel ends a queued run. A running one is permitted no further effect, and its worker ends it within seconds.
 func (s *Store) Cancel(ctx context.Context, id string) (Run, error) {
-	err := s.transact(ctx, func(ctx context.Context, tx *transaction) error {
-		run, err := tx.lockRun(ctx, id)
-		switch {
-		case err != nil:
-			return err
-		case run.HasEnded():
-			return Refuse(ErrConflict, "run %s has ended already, with the status %s", id, run.Status)
-		case run.Status == Queued:
-			return tx.end(ctx, run, Outcome{Status: Cancelled, Message: "it was cancelled while it was queued", Params: run.Params, Nodes: run.Nodes})
-		}
-		if err := tx.exec(ctx, `UPDATE runs SET cancel_asked = TRUE WHERE seq = $1`, run.seq); err != nil {
-			return err
-		}
-		return tx.note(ctx, run.Run, slog.LevelWarn, "asked to stop")
-	})
-	if err != nil {
+	if err := s.transact(ctx, func(ctx context.Context, tx *transaction) error { return tx.cancel(ctx, id) }); err != nil {
 		return Run{}, err
 	}
 	return s.Run(ctx, id)
+}
+
+func (tx *transaction) cancel(ctx context.Context, id string) error {
+	run, err := tx.lockRun(ctx, id)
+	switch {
+	case err != nil:
+		return err
+	case run.HasEnded():
+		return Refuse(ErrConflict, "run %s has ended already, with the status %s", id, run.Status)
+	case run.Status == Queued:
+		return tx.end(ctx, run, Outcome{Status: Cancelled, Message: "it was cancelled while it was queued", Params: run.Params, Nodes: run.Nodes})
+	}
+	if err := tx.exec(ctx, `UPDATE runs SET cancel_asked = TRUE WHERE seq = $1`, run.seq); err != nil {
+		return err
+	}
+	return tx.note(ctx, run.Run, slog.LevelWarn, "asked to stop")
 }

@@ -29,6 +29,8 @@ func (s *Store) Prune(ctx context.Context, endedBefore time.Time, mostBytes int6
 		}
 	}
 	err := errors.Join(
+		s.exec(ctx, `DELETE FROM activity WHERE happened_at < $1`, endedBefore),
+		s.exec(ctx, `DELETE FROM credentials WHERE kind <> $1 AND expires_at < $2`, Token, time.Now()),
 		s.exec(ctx, `DELETE FROM workers WHERE seen_at < {now} - $1`, time.Hour.Milliseconds()),
 		s.exec(ctx, `DELETE FROM arrivals WHERE seen_at < {now} - $1`, ArrivalMemory.Milliseconds()))
 	if deleted == 0 || err != nil {

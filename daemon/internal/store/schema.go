@@ -91,11 +91,59 @@ CREATE TABLE workers (
 	up_since BIGINT NOT NULL,
 	seen_at  BIGINT NOT NULL
 )`, `
-ALTER TABLE workflows ADD COLUMN notes {bytes};
-ALTER TABLE workflows ADD COLUMN shapes {bytes};
-ALTER TABLE workflows ADD COLUMN handover {bytes};
-ALTER TABLE workflows ADD COLUMN hold TEXT NOT NULL DEFAULT '';
-ALTER TABLE workflows ADD COLUMN has_offers BOOLEAN NOT NULL DEFAULT FALSE;
+CREATE TABLE settings (
+	env        TEXT NOT NULL,
+	alert      TEXT NOT NULL,
+	uncovering BOOLEAN NOT NULL
+);
+INSERT INTO settings VALUES ('', '', FALSE);
+CREATE TABLE states (
+	workflow        TEXT NOT NULL,
+	env             TEXT NOT NULL,
+	scope           TEXT NOT NULL,
+	last_success_at BIGINT,
+	hold            TEXT NOT NULL DEFAULT '',
+	has_offers      BOOLEAN NOT NULL DEFAULT FALSE,
+	state           {bytes},
+	notes           {bytes},
+	shapes          {bytes},
+	handover        {bytes},
+	PRIMARY KEY (workflow, env, scope)
+);
+CREATE INDEX states_waiting ON states (workflow, env) WHERE hold <> '' OR has_offers;
+INSERT INTO states (workflow, env, scope, last_success_at, state) SELECT name, '', '', last_success_at, state FROM workflows;
+ALTER TABLE workflows DROP COLUMN state;
+ALTER TABLE workflows DROP COLUMN last_success_at;
+ALTER TABLE workflows ADD COLUMN deadline_since BIGINT;
+ALTER TABLE workflows ADD COLUMN deadline_at BIGINT;
+ALTER TABLE workflows ADD COLUMN late_since BIGINT;
+CREATE INDEX workflows_deadline ON workflows (deadline_at) WHERE removed_at IS NULL;
+ALTER TABLE runs ADD COLUMN env TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN scope TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD COLUMN shares_scope BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE runs ADD COLUMN concurrency INTEGER NOT NULL DEFAULT 1;
+CREATE INDEX runs_called ON runs (cause) WHERE started_by = 'call';
+CREATE TABLE credentials (
+	hash       TEXT PRIMARY KEY,
+	kind       TEXT NOT NULL,
+	name       TEXT NOT NULL,
+	grants     TEXT NOT NULL,
+	parent     TEXT NOT NULL,
+	created_at BIGINT NOT NULL,
+	expires_at BIGINT
+);
+CREATE UNIQUE INDEX credentials_tokens ON credentials (name) WHERE kind = 'token';
+CREATE TABLE activity (
+	seq         {serial},
+	happened_at BIGINT NOT NULL,
+	actor       TEXT NOT NULL,
+	action      TEXT NOT NULL,
+	workflow    TEXT NOT NULL,
+	run         TEXT NOT NULL,
+	detail      TEXT NOT NULL
+);
+CREATE INDEX activity_of_workflow ON activity (workflow, seq);
+CREATE INDEX activity_at ON activity (happened_at);
 ALTER TABLE arrivals ADD COLUMN path TEXT NOT NULL DEFAULT '';
 ALTER TABLE arrivals ADD COLUMN digest TEXT NOT NULL DEFAULT '';
 CREATE INDEX arrivals_at ON arrivals (workflow, path)`}
@@ -123,9 +171,13 @@ func (s *Store) format(ctx context.Context) (format int, _ error) {
 // migrate takes each step whole or not at all. Its caller keeps other daemons from doing the same.
 func (s *Store) migrate(ctx context.Context) error {
 	format, err := s.format(ctx)
-	for ; err == nil && format < len(migrations); format++ {
+	for found := format; err == nil && format < len(migrations); format++ {
 		err = s.transactSlowly(ctx, func(tx *transaction) error {
-			return tx.exec(ctx, fmt.Sprintf("%s; UPDATE weft_format SET version = %d", migrations[format], format+1))
+			statements := fmt.Sprintf("%s; UPDATE weft_format SET version = %d", migrations[format], format+1)
+			if found == 1 && format == 1 { // that weft looked into no subfolder
+				statements += "; UPDATE settings SET uncovering = TRUE"
+			}
+			return tx.exec(ctx, statements)
 		})
 	}
 	if err != nil {

@@ -44,7 +44,7 @@ type lineLength struct {
 func (s *Store) lineLengths(ctx context.Context) (map[string]lineLength, error) {
 	lengths, err := list(ctx, s.session, `
 		SELECT workflow, count(*) FILTER (WHERE status = 'queued'), count(*) FILTER (WHERE status = 'queued' AND started_by = $1),
-			count(*) FILTER (WHERE started_by <> $2)
+			count(*) FILTER (WHERE started_by <> $2 AND scope = '')
 		FROM runs WHERE ended_at IS NULL GROUP BY workflow`, []any{BySchedule, ByBackfill},
 		func(l *lineLength) []any { return []any{&l.workflow, &l.queued, &l.scheduled, &l.limited} })
 	byName := make(map[string]lineLength, len(lengths))

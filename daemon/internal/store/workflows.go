@@ -21,15 +21,29 @@ type Workflow struct {
 	HasNewShape   bool      `json:"hasNewShape,omitempty" doc:"A source has a new shape that may be accepted."`
 	NextAt        time.Time `json:"nextAt,omitzero"`
 	LastSuccessAt time.Time `json:"lastSuccessAt,omitzero" doc:"The scheduled time of the latest run that succeeded."`
+	DeadlineAt    time.Time `json:"deadlineAt,omitzero" doc:"Its next deadline."`
+	Late          bool      `json:"late,omitempty" doc:"It has missed a deadline, and no run has succeeded since."`
+	Env           string    `json:"env,omitempty" doc:"The environment that it runs in."`
 
-	source    string // its hash
-	removedAt time.Time
+	deadlineSince time.Time
+	source        string // its hash
+	removedAt     time.Time
 }
 
-const workflowColumns = `name, outline, source <> '', problem, paused, hold, has_offers, due_at, last_success_at, source, removed_at`
+const ownStates = `FROM states WHERE workflow = workflows.name AND env = (SELECT env FROM settings)`
+
+const workflowColumns = `name, outline, source <> '', problem, paused, due_at, source, removed_at, deadline_since, deadline_at,
+	(SELECT env FROM settings),
+	coalesce((SELECT min(hold) ` + ownStates + ` AND (hold <> '' OR has_offers) AND hold <> ''), ''),
+	EXISTS (SELECT 1 ` + ownStates + ` AND (hold <> '' OR has_offers) AND has_offers),
+	(SELECT last_success_at ` + ownStates + ` AND scope = ''),
+	coalesce(late_since > coalesce((SELECT last_success_at ` + ownStates + ` AND scope = ''), 0), FALSE)`
 
 func (w *Workflow) fields() []any {
-	return []any{&w.Name, decoded{&w.Outline}, &w.Runnable, &w.Problem, &w.Paused, &w.Hold, &w.HasNewShape, instant{&w.NextAt}, instant{&w.LastSuccessAt}, &w.source, instant{&w.removedAt}}
+	return []any{
+		&w.Name, decoded{&w.Outline}, &w.Runnable, &w.Problem, &w.Paused, instant{&w.NextAt}, &w.source, instant{&w.removedAt},
+		instant{&w.deadlineSince}, instant{&w.DeadlineAt}, &w.Env, &w.Hold, &w.HasNewShape, instant{&w.LastSuccessAt}, &w.Late,
+	}
 }
 
 // Has reports whether a text is the version in force.
@@ -121,6 +135,9 @@ func (s *Store) Adopt(ctx context.Context, name string, text []byte, outline wor
 			name, hash(text), encode(outline), next); err != nil {
 			return err
 		}
+		if err := tx.adoptDeadline(ctx, old, outline, now); err != nil {
+			return err
+		}
 		return tx.setLeaders(ctx, name, outline.Triggers.After)
 	})
 	return next, err
@@ -161,7 +178,7 @@ func (s *Store) Reject(ctx context.Context, name, problem string, now time.Time)
 		}
 		query := `UPDATE workflows SET problem = $2, removed_at = NULL`
 		if stays = old.Runnable && !old.wasLongGone(now); !stays {
-			query += `, source = '', outline = '{}', due_at = NULL`
+			query += `, source = '', outline = '{}', due_at = NULL, deadline_at = NULL`
 		}
 		return tx.exec(ctx, query+` WHERE name = $1`, name, problem)
 	})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/daemon/internal/carry"
 	"github.com/weft/weft/daemon/internal/engine"
+	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
 )
 
@@ -86,6 +87,13 @@ func (h *host) Permit(call Call[PermitRequest], verdict *Verdict) error {
 
 func (h *host) HandOver(call Call[AsJSON[carry.Handover]], verdict *Verdict) error {
 	return h.with(call.Task, func(a *assignment) { *verdict = a.verdict(a.hooks.Handover(a.ctx, call.Body.Value)) })
+}
+
+func (h *host) Spread(call Call[workflow.Spread], reply *SpreadReply) error {
+	return h.with(call.Task, func(a *assignment) {
+		runs, err := a.hooks.Spread(a.ctx, call.Body)
+		*reply = SpreadReply{a.verdict(err), runs}
+	})
 }
 
 func (h *host) Finish(call Call[Result], _ *none) error {

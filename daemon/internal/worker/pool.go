@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/pluginhost"
 	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/sdk"
 )
 
@@ -51,6 +52,7 @@ type Hooks struct {
 	Watch    func([]engine.Progress)
 	Permit   func(ctx context.Context, node string, effect sdk.Effect) error
 	Handover func(context.Context, carry.Handover) error
+	Spread   func(context.Context, workflow.Spread) ([]workflow.SpreadRun, error)
 }
 
 // Run carries out a run. It fails, with a [*Failure], only if the worker did.

@@ -85,16 +85,21 @@ func tell[T any](j *job, method string, body T) error {
 
 // request asks for something that the daemon may refuse.
 func request[T any](ctx context.Context, j *job, method string, body T) error {
-	var verdict Verdict
+	verdict := new(Verdict)
+	return requestInto(ctx, j, method, body, verdict, verdict)
+}
+
+// requestInto is request for a reply that has more than its verdict.
+func requestInto[T any](ctx context.Context, j *job, method string, body T, reply any, verdict *Verdict) error {
 	select {
-	case call := <-j.daemon.Go(hostName+"."+method, Call[T]{j.Number, body}, &verdict, make(chan *rpc.Call, 1)).Done:
+	case call := <-j.daemon.Go(hostName+"."+method, Call[T]{j.Number, body}, reply, make(chan *rpc.Call, 1)).Done:
 		if call.Error != nil {
 			return call.Error
 		}
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	j.obey(verdict) // first, so that the node fails as cancelled and not as refused
+	j.obey(*verdict) // first, so that the node fails as cancelled and not as refused
 	if verdict.Refusal != "" {
 		return errors.New(verdict.Refusal)
 	}
@@ -113,6 +118,7 @@ func (j *job) load(w *Workflow) (*workflow.Workflow, workflow.Findings) {
 func (w *Workflow) Options(types []sdk.NodeType, secrets workflow.Secrets) workflow.Options {
 	return workflow.Options{
 		Types: types, Secrets: secrets, Only: w.Only, Params: w.Params, Untrusted: w.Untrusted, TriggerRows: w.Rows,
+		Name: w.Name, Root: w.Root, Env: w.Env, Invocation: w.Invocation,
 		RunID: w.RunID, ScheduledAt: w.ScheduledAt, StartedAt: w.StartedAt, LastSuccessAt: w.Carried.Value.LastSuccessAt,
 	}
 }

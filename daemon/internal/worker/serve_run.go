@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/inspect/record"
 	"github.com/weft/weft/daemon/internal/store"
+	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/logline"
 	"github.com/weft/weft/sdk"
 )
@@ -34,6 +35,13 @@ func (j *job) outcome(ctx context.Context) store.Outcome {
 		Watch: func(begun []engine.Progress) { _ = tell(j, "Watch", AsJSON[[]engine.Progress]{begun}) },
 		Permit: func(ctx context.Context, node string, effect sdk.Effect) error {
 			return request(ctx, j, "Permit", PermitRequest{node, effect})
+		},
+		Spread: func(ctx context.Context, spread workflow.Spread) ([]workflow.SpreadRun, error) {
+			var reply SpreadReply
+			if err := requestInto(ctx, j, "Spread", spread, &reply, &reply.Verdict); err != nil {
+				return nil, err
+			}
+			return reply.Runs, nil
 		},
 		Handover: func(ctx context.Context, handover carry.Handover) error {
 			return request(ctx, j, "HandOver", AsJSON[carry.Handover]{handover})

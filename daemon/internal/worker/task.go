@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/daemon/internal/carry"
 	"github.com/weft/weft/daemon/internal/pluginhost"
 	"github.com/weft/weft/daemon/internal/question"
+	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/sdk"
 )
 
@@ -20,7 +21,8 @@ const Argument = "serve-worker"
 
 // Workflow is a workflow's text, and all that one run of it is given.
 type Workflow struct {
-	Path                   string
+	Path, Name, Root, Env  string
+	Invocation             *workflow.Invocation
 	Text                   string
 	Only                   string // the last node to run, or "" for all
 	RunID                  string
@@ -63,6 +65,12 @@ type Result struct {
 type PermitRequest struct {
 	Node   string
 	Effect sdk.Effect
+}
+
+// SpreadReply answers a request for a run of its own for each row, once they have all ended.
+type SpreadReply struct {
+	Verdict
+	Runs []workflow.SpreadRun
 }
 
 // Verdict answers a request that the daemon may refuse.

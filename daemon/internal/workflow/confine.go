@@ -10,7 +10,16 @@ import (
 // isUntrusted reports whether a parameter's value may come from outside. A computed one may be made from any other.
 func (l *loader) isUntrusted(param string) bool {
 	_, given := l.options.Params[param]
-	return l.options.Untrusted && (given || (len(l.options.Params) > 0 && slices.Contains(l.computed, param)))
+	var trusted []string
+	if l.options.Invocation != nil {
+		trusted = l.options.Invocation.Trusted
+	} else if l.caller != nil {
+		trusted = l.caller.trusted
+	}
+	if given {
+		return l.options.Untrusted && !slices.Contains(trusted, param)
+	}
+	return l.options.Untrusted && len(l.options.Params) > len(trusted) && slices.Contains(l.computed, param)
 }
 
 // patternOf returns what stands for a parameter's text in a pattern, and whether any of it may come from outside.

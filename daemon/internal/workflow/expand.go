@@ -51,7 +51,7 @@ func (l *loader) expand(value *item) {
 		}
 	}
 	if leavesFolder(expanded.String(), pattern.String()) {
-		l.reject(value.at, `a value given over the API may neither add a ".." nor make a path absolute`,
+		l.reject(value.at, `a value that comes over the API or from a row may neither add a ".." nor make a path absolute`,
 			"the value of %s would lead a path out of its folder", suggest.List(untrusted))
 	}
 	if len(untrusted) > 0 {

@@ -24,11 +24,11 @@ func (l *loader) checkFeedback() {
 		feeds[n.ID] = own
 		for _, target := range n.Native.targets(sdk.Replaces) {
 			written, file := n.Native.settingOf(target), identityOf(target, inRealFolder)
-			varies := strings.Contains(l.source.text[written.at.start:written.at.end], "${run.")
+			varies := strings.Contains(n.Native.source.text[written.at.start:written.at.end], "${run.")
 			for _, feed := range own {
 				loaded := identityOf(feed.target, inRealFolder)
 				if (!varies || feed.copied) && loaded != file && glob.MatchesInAnyCase(loaded, file) {
-					l.reject(written.at, "write it to another folder, or narrow the glob",
+					l.rejectIn(n.Native, written, "write it to another folder, or narrow the glob",
 						"node %q loads %s, so the next run would read this file too, and repeat its rows", feed.source.ID, feed.source.Native.settingOf(feed.target).text)
 					break
 				}
@@ -38,7 +38,7 @@ func (l *loader) checkFeedback() {
 }
 
 func (l *loader) globFeeds(n *Node, upstream map[string][]globFeed) (feeds []globFeed) {
-	copies := len(n.Operations) == 1 && (n.Spec.KeepsRows || n.Spec.Role == sdk.Source || n.Spec.Role == sdk.Sink)
+	copies := len(n.Operations) == 1 && (n.Spec.KeepsRows || n.Relays || n.Spec.Role == sdk.Source || n.Spec.Role == sdk.Sink)
 	for _, target := range n.Native.targets(sdk.Reads) {
 		if target.IsGlob {
 			feeds = append(feeds, globFeed{n, target, copies})
@@ -67,7 +67,7 @@ func (l *loader) checkTriggerFeedback(guards map[string][]string) {
 	for _, n := range l.workflow.Nodes {
 		for _, target := range n.Native.targets(sdk.Replaces) {
 			if len(guards[n.ID]) == 0 && glob.MatchesInAnyCase(watched, identityOf(target, inRealFolder)) {
-				l.reject(n.Native.settingOf(target).at, "write it to another folder, or narrow the trigger's path",
+				l.rejectIn(n.Native, n.Native.settingOf(target), "write it to another folder, or narrow the trigger's path",
 					"the file trigger watches %s, so this file would start another run, without end", trigger.Path)
 			}
 		}

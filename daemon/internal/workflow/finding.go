@@ -42,6 +42,11 @@ func (f Findings) String() string {
 	return strings.Join(texts, "\n\n")
 }
 
+// HaveMistake reports whether any is more than a warning.
+func (f Findings) HaveMistake() bool {
+	return slices.ContainsFunc(f, func(finding Finding) bool { return !finding.Warning })
+}
+
 func (l *loader) add(at Location, problem sdk.Problem) {
 	l.findings = append(l.findings, Finding{Location: at, Message: problem.Message, Hint: problem.Hint, Warning: problem.Warning})
 	if !problem.Warning {
@@ -52,6 +57,11 @@ func (l *loader) add(at Location, problem sdk.Problem) {
 // reject reports a mistake. The hint may be empty.
 func (l *loader) reject(at span, hint, format string, args ...any) {
 	l.add(l.source.locate(at), sdk.Problem{Message: fmt.Sprintf(format, args...), Hint: hint})
+}
+
+// rejectIn is [loader.reject] for a setting of an operation, which may be in another file.
+func (l *loader) rejectIn(op *Operation, setting *item, hint, format string, args ...any) {
+	l.add(op.source.locate(setting.at), sdk.Problem{Message: fmt.Sprintf(format, args...), Hint: hint})
 }
 
 // rejectUnknownKeys reports each key of a table that is not one of the known.

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"crypto/rand"
 	"path/filepath"
 	"strings"
@@ -19,10 +20,19 @@ const MaxFileBytes = 16 << 20
 
 // Options say what a workflow is loaded for.
 type Options struct {
-	Types  []sdk.NodeType
+	Types []sdk.NodeType
+	// Name is the workflow's, if that is not its file's stem.
+	Name string
+	// Root is the workflows folder, if the file is known to be in one. Other files are looked for up to there.
+	Root   string
+	Env    string            // the environment, or ""
 	Params map[string]string // values in place of the defaults
-	// Untrusted means that Params came over the network, and so must not lead a path out of its folder.
-	Untrusted     bool
+	// Consult, if set, is told of each other workflow or environment file just before it is looked for.
+	Consult func(path string)
+	// Untrusted means that Params came over the network or from a row, and so must not lead a path out of its folder.
+	Untrusted bool
+	// Invocation is set for the run of one row of a caller. It stands in for Params and TriggerRows.
+	Invocation    *Invocation
 	Secrets       Secrets
 	RunID         string
 	ScheduledAt   time.Time
@@ -57,6 +67,8 @@ type loader struct {
 	params                []string // all that the file declares, settled or not
 	paramsReadLastSuccess bool
 	patterns              map[string]string // of the parameters whose defaults expand untrusted values
+	caller                *caller           // nil unless the file is being loaded for another
+	calls                 *int              // how many files have been loaded for the outermost one
 }
 
 // Load checks the text of the workflow file at path. The workflow is nil unless every finding is a warning.
@@ -77,7 +89,11 @@ func (l *loader) outcome() (*Workflow, Findings) {
 
 func read(path string, text []byte, options Options) *loader {
 	text = charset.Text(text)
-	l := &loader{source: &source{path, string(text)}, options: options, workflow: &Workflow{Name: Name(path), Path: path}, patterns: map[string]string{}}
+	if options.Invocation != nil {
+		options.Params, options.Untrusted = options.Invocation.Params, true
+	}
+	w := &Workflow{Name: cmp.Or(options.Name, Name(path)), Path: path, Env: options.Env}
+	l := &loader{source: &source{path, string(text)}, options: options, workflow: w, patterns: map[string]string{}, calls: new(int)}
 	var err error
 	switch l.dir, err = filepath.Abs(filepath.Dir(path)); {
 	case err != nil:
@@ -93,12 +109,46 @@ func read(path string, text []byte, options Options) *loader {
 }
 
 func (l *loader) load(root *item) {
-	l.rejectUnknownKeys(root, "a workflow", "title", "description", "schedule", "triggers", "retry", "timeout", "alert", "params", "audit", "nodes")
+	l.rejectUnknownKeys(root, "a workflow", "title", "description", "schedule", "triggers", "retry", "timeout", "alert", "params", "audit", "nodes",
+		"output", "commit", "concurrency")
 	w := l.workflow
 	w.Title = l.text(root.child("title"), "title", w.Name)
 	l.text(root.child("description"), "description", "")
 	w.Audit = l.is(root.child("audit"), unstable.Bool, "audit") && root.child("audit").text == "true"
-	zone := l.loadSchedule(root.child("schedule"))
+	l.settleRun(l.loadSchedule(root.child("schedule")))
+	l.paramsReadLastSuccess = readsLastSuccess(root.child("params"))
+	l.loadParams(root.child("params"))
+	if l.caller == nil {
+		l.loadTriggers(root.child("triggers"))
+		w.Alert = l.otherWorkflow(root.child("alert"), "alert")
+	}
+	w.Timeout = l.duration(root.child("timeout"), "timeout", time.Millisecond, 0)
+	if attempts, delay := l.retry(root.child("retry")); attempts > 1 {
+		w.Retry = Retry{Attempts: attempts, DelayMs: delay.Milliseconds()}
+	}
+	nodes := root.child("nodes")
+	if nodes == nil || (l.is(nodes, tableItem, "nodes") && len(nodes.entries) == 0) {
+		l.reject(root.at, "add one under a header such as [nodes.orders]", "the workflow has no nodes")
+	} else {
+		l.loadNodes(nodes)
+		l.loadOutput(root.child("output"), nodes)
+	}
+	w.IsStep = isStep(root)
+	l.loadCommit(root.child("commit"))
+	l.loadConcurrency(root.child("concurrency"))
+}
+
+func (l *loader) settleRun(zone *time.Location) {
+	w := l.workflow
+	if l.caller != nil {
+		w.Run = l.caller.run
+		return
+	}
+	if invocation := l.options.Invocation; invocation != nil {
+		if callers, err := time.LoadLocation(invocation.Zone); err == nil {
+			zone = callers
+		}
+	}
 	w.Run = sdk.Run{ID: l.options.RunID, Workflow: w.Name, ScheduledAt: l.options.ScheduledAt.In(zone), StartedAt: l.options.StartedAt}
 	if w.Run.LastSuccessAt = l.options.LastSuccessAt.UTC(); w.Run.LastSuccessAt.IsZero() {
 		w.Run.LastSuccessAt = time.Unix(0, 0).UTC()
@@ -109,19 +159,11 @@ func (l *loader) load(root *item) {
 	if w.Run.StartedAt.IsZero() {
 		w.Run.StartedAt = w.Run.ScheduledAt
 	}
-	l.paramsReadLastSuccess = readsLastSuccess(root.child("params"))
-	l.loadParams(root.child("params"))
-	l.loadTriggers(root.child("triggers"))
-	w.Timeout = l.duration(root.child("timeout"), "timeout", time.Millisecond, 0)
-	if attempts, delay := l.retry(root.child("retry")); attempts > 1 {
-		w.Retry = Retry{Attempts: attempts, DelayMs: delay.Milliseconds()}
-	}
-	w.Alert = l.otherWorkflow(root.child("alert"), "alert")
-	nodes := root.child("nodes")
-	if nodes == nil || (l.is(nodes, tableItem, "nodes") && len(nodes.entries) == 0) {
-		l.reject(root.at, "add one under a header such as [nodes.orders]", "the workflow has no nodes")
-	} else {
-		l.loadNodes(nodes)
+}
+
+func (l *loader) consult(path string) {
+	if l.options.Consult != nil {
+		l.options.Consult(path)
 	}
 }
 

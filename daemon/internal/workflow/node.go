@@ -42,6 +42,7 @@ func (l *loader) loadNodes(nodes *item) {
 	}
 	l.workflow.Nodes = l.order(drafts, byID)
 	markAfterSinks(l.workflow.Nodes)
+	l.workflow.Nodes = l.expandCalls(l.workflow.Nodes)
 	guards := guardsOf(l.workflow.Nodes)
 	l.checkTargets(guards)
 	l.checkFeedback()
@@ -88,6 +89,11 @@ func (l *loader) chosen(nodes *item) []entry {
 		return nodes.entries
 	}
 	id, _, _ := strings.Cut(l.options.Only, ".")
+	for outer := id; nodes.byKey[id] == nil && strings.Contains(outer, separator); {
+		if outer = outer[:strings.LastIndex(outer, separator)]; nodes.byKey[outer] != nil {
+			id = outer
+		}
+	}
 	if nodes.byKey[id] == nil {
 		hint := suggest.Hint(id, "the nodes", slices.Sorted(maps.Keys(nodes.byKey)))
 		l.add(Location{File: l.source.path}, sdk.Problem{Message: fmt.Sprintf("there is no node %q", id), Hint: hint})

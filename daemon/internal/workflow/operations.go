@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weft/weft/daemon/internal/ops/call"
+
 	"github.com/weft/weft/daemon/internal/formula"
 	"github.com/weft/weft/daemon/internal/ops"
 	"github.com/weft/weft/sdk"
@@ -76,7 +78,7 @@ func (l *loader) loadOperations(d *draft) {
 
 func (l *loader) listedType(settings *item, owner string) *sdk.NodeType {
 	typ := l.nodeType(settings, owner)
-	if typ != nil && (typ.Spec.Role != sdk.Transform || len(typ.Spec.Ports) > 0) {
+	if typ != nil && (typ.Spec.Role != sdk.Transform || len(typ.Spec.Ports) > 0 || typ.Spec.Type == call.Name) {
 		l.reject(settings.child("type").at, "make it a node of its own",
 			"%s cannot be of type %s, which does not turn one row set into one", owner, typ.Spec.Type)
 		return nil
@@ -108,6 +110,9 @@ func (l *loader) loadOperation(typ *sdk.NodeType, settings *item, info sdk.Info,
 	}
 	operation.Settings = encoded
 	operation.New = func() (sdk.Node, error) { return typ.New(encoded) }
+	if invocation := l.options.Invocation; invocation != nil && typ.Spec.ReadsTrigger {
+		operation.New = func() (sdk.Node, error) { return invocation, nil }
+	}
 	node, err := operation.New()
 	if err != nil {
 		l.reject(settings.at, "", "%s: %v", owner, err)

@@ -13,12 +13,15 @@ import (
 // Outline is what it takes to start a workflow's runs, without loading it. It holds no secret.
 // The store keeps it as JSON, so a field's name is part of the store's format.
 type Outline struct {
-	Title    string    `json:"title"`
-	Schedule *Schedule `json:"schedule,omitempty"`
-	Triggers Triggers  `json:"triggers,omitzero"`
-	Retry    Retry     `json:"retry,omitzero"`
-	Alert    string    `json:"alert,omitempty"` // the workflow that a failed run starts
-	Declared []Param   `json:"params,omitempty"`
+	Title       string    `json:"title"`
+	Schedule    *Schedule `json:"schedule,omitempty"`
+	Triggers    Triggers  `json:"triggers,omitzero"`
+	Retry       Retry     `json:"retry,omitzero"`
+	Alert       string    `json:"alert,omitempty"` // the workflow that a failed run starts
+	Declared    []Param   `json:"params,omitempty"`
+	Deadline    *Deadline `json:"deadline,omitempty"`
+	Concurrency int       `json:"concurrency,omitempty" doc:"How many of its triggered runs may go at once, if more than one."`
+	IsStep      bool      `json:"step,omitempty" doc:"It has an output and nothing that starts it, so it is there to be called."`
 }
 
 // Retry says how often a failed run is tried.

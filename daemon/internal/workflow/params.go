@@ -21,26 +21,37 @@ import (
 
 // loadParams settles the plain parameters, and then each computed one once those that it reads are settled.
 func (l *loader) loadParams(params *item) {
-	var computed []entry
+	var declared, computed []entry
 	if l.is(params, tableItem, "params") {
-		for _, param := range params.entries {
-			l.params = append(l.params, param.key)
+		declared = params.entries
+	}
+	for _, param := range declared {
+		l.params = append(l.params, param.key)
+	}
+	overrides := l.overrides()
+	inForce := func(param entry) *item { return cmp.Or(overrides[param.key].value, param.value) }
+	settle := func(param entry) {
+		if with, isOverridden := overrides[param.key]; isOverridden {
+			l.paramsReadLastSuccess = l.paramsReadLastSuccess || readsLastSuccess(with.value)
+			l.loadOverride(param, with)
+		} else {
+			l.loadParam(param, table.Null)
 		}
-		for _, param := range params.entries {
-			if param.value.kind == tableItem {
-				computed, l.computed = append(computed, param), append(l.computed, param.key)
-			} else {
-				l.loadParam(param)
-			}
+	}
+	for _, param := range declared {
+		if inForce(param).kind == tableItem {
+			computed, l.computed = append(computed, param), append(l.computed, param.key)
+		} else {
+			settle(param)
 		}
 	}
 	for len(computed) > 0 {
 		// If none is ready, the first says why.
 		next := max(0, slices.IndexFunc(computed, func(param entry) bool {
-			expression, _ := formula.CheckConstant(cmp.Or(param.value.child("formula"), param.value).text, l.baseInfo())
+			expression, _ := formula.CheckConstant(cmp.Or(inForce(param).child("formula"), inForce(param)).text, l.baseInfo())
 			return expression != nil
 		}))
-		l.loadParam(computed[next])
+		settle(computed[next])
 		computed = slices.Delete(computed, next, next+1)
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.options.Params)) {
@@ -53,7 +64,8 @@ func (l *loader) loadParams(params *item) {
 	}
 }
 
-func (l *loader) loadParam(param entry) {
+// loadParam takes the type that the value must have, or null for any.
+func (l *loader) loadParam(param entry, wanted table.Type) {
 	text, given := l.options.Params[param.key]
 	var value table.Value
 	var typ table.Type
@@ -62,6 +74,11 @@ func (l *loader) loadParam(param entry) {
 	} else {
 		value = l.cell(param.value)
 		typ = value.Type()
+	}
+	if wanted != table.Null && wanted != typ {
+		if typ = wanted; !given {
+			text, given = paramText(value), true
+		}
 	}
 	if given {
 		if parsed, err := parseParam(text, typ); err != nil {

@@ -28,7 +28,7 @@ func (l *loader) loadSchedule(settings *item) *time.Location {
 	if !l.is(settings, tableItem, "schedule") {
 		return time.UTC
 	}
-	l.rejectUnknownKeys(settings, "schedule", "cron", "timezone", "catchUp", "overlap")
+	l.rejectUnknownKeys(settings, "schedule", "cron", "timezone", "catchUp", "overlap", "deadline")
 	plan := &Schedule{
 		Timezone: l.text(settings.child("timezone"), "timezone", "UTC"),
 		CatchUp:  l.choice(settings.child("catchUp"), "catchUp", "latest", "all", "none"),
@@ -39,7 +39,10 @@ func (l *loader) loadSchedule(settings *item) *time.Location {
 		l.reject(settings.child("timezone").at, `use an IANA name, such as "Europe/London"`, "there is no timezone %q", plan.Timezone)
 		zone = time.UTC
 	}
+	l.loadDeadline(settings.child("deadline"), zone)
 	switch cron := settings.child("cron"); {
+	case cron == nil && l.workflow.Deadline != nil:
+		return zone
 	case cron == nil:
 		l.reject(settings.at, `add one such as cron = "30 6 * * MON-FRI"`, "a schedule with no cron never fires")
 	case l.is(cron, textItem, "cron"):

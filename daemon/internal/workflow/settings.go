@@ -105,7 +105,7 @@ func (e *settingsEncoder) textSetting(dst []byte, value *item, spec *setting.Set
 	switch spec.Code {
 	case "":
 		if e.expand(value); name == "path" && choosesServer(value) {
-			e.reject(value.at, `write the server in the path itself, as in "https://example.com/${params.file}"`, "a value given over the API may not name a server")
+			e.reject(value.at, `write the server in the path itself, as in "https://example.com/${params.file}"`, "a value that comes over the API or from a row may not name a server")
 		}
 	case expressionLanguage:
 		e.operation.Expressions[value.text] = e.expression(value, name, e.operation.Info, formula.CheckExpression)

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"fmt"
 	"sort"
 	"strconv"
 	"unicode/utf8"
@@ -42,6 +43,9 @@ func Remarks(path, text string, options Options) []Remark {
 		l.load(l.root)
 	}
 	for _, f := range l.sortedFindings() {
+		if f.File != path {
+			f.Message, f.Location = fmt.Sprintf("in %s: %s", f.Location, f.Message), Location{}
+		}
 		r := Remark{Message: f.Message, Hint: f.Hint, Warning: f.Warning, Line: f.Line, Column: f.Column, Width: utf8.RuneCountInString(f.marked), Path: []string{}}
 		if path, value := l.root.holding(f.at); value != nil {
 			if r.Path = path; value.kind == textItem && !value.expanded {

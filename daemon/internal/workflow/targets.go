@@ -3,6 +3,7 @@ package workflow
 import (
 	"cmp"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ import (
 func guardsOf(nodes []*Node) map[string][]string {
 	guards := map[string][]string{}
 	for _, n := range nodes {
-		var own []string
+		own := slices.Clone(guards[n.Entry])
 		for _, wire := range n.Wires {
 			if own = append(own, guards[wire.From]...); wire.IsControl() {
 				own = append(own, wire.From+"."+wire.Port)
@@ -39,12 +40,12 @@ func (l *loader) checkTargets(guards map[string][]string) {
 			file, path := identityOf(target, realPath), n.Native.settingOf(target)
 			for _, other := range writers[file] {
 				if slices.Equal(guards[other.ID], guards[n.ID]) {
-					l.reject(path.at, TwoWritersHint, "node %q writes %s too, so only the rows of the one that ends last would be kept", other.ID, path.text)
+					l.rejectIn(n.Native, path, TwoWritersHint, "node %q writes %s too, so only the rows of the one that ends last would be kept", other.ID, path.text)
 					break
 				}
 				n.Rivals, other.Rivals = append(n.Rivals, other.ID), append(other.Rivals, n.ID)
 			}
-			writers[file] = append(writers[file], n)
+			writers[file], n.Replaced = append(writers[file], n), append(n.Replaced, file)
 		}
 	}
 }
@@ -66,6 +67,12 @@ func identityOf(target sdk.Target, resolve func(string) string) string {
 		return filepath.ToSlash(resolve(filepath.FromSlash(target.Name)))
 	}
 	return url.QueryEscape(target.Server+" "+target.Namespace) + "/" + strings.TrimPrefix(target.Name, "/")
+}
+
+func isSameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	second, otherErr := os.Stat(b)
+	return filepath.Clean(a) == filepath.Clean(b) || (err == nil && otherErr == nil && os.SameFile(first, second))
 }
 
 // realPath follows the symbolic links of as much of a path as exists.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"regexp"
-	"strings"
 
 	"github.com/weft/weft/internal/suggest"
 	"github.com/weft/weft/sdk"
@@ -84,22 +83,29 @@ func (l *loader) loadLeader(after *item) {
 	l.workflow.Triggers.After = append(l.workflow.Triggers.After, Leader{Workflow: l.otherWorkflow(name, "after"), On: on})
 }
 
-// otherWorkflow reads the name of a workflow in the same folder. One that is not there yet is only a warning, so that
-// the two files can be put in place in any order.
+// otherWorkflow reads the name of a workflow, from this one's folder or else from the nearest above that has it. One
+// that is not there yet is only a warning, so that the two files can be put in place in any order.
 func (l *loader) otherWorkflow(value *item, key string) string {
 	if !l.is(value, textItem, key) {
 		return ""
 	}
-	if value.text == l.workflow.Name {
-		l.reject(value.at, "", "a workflow cannot start itself")
-	} else if _, err := os.Stat(Path(l.dir, value.text)); err != nil || strings.ContainsAny(value.text, `/\`) {
-		names, _ := Files(l.dir) // only for the hint
-		for i, path := range names {
-			names[i] = Name(path)
+	for _, folder := range l.folders() {
+		path := Path(folder, value.text)
+		l.consult(path)
+		if value.text == l.workflow.Name || isSameFile(path, l.source.path) {
+			l.reject(value.at, "", "a workflow cannot start itself")
+			return ""
+		} else if _, err := os.Stat(path); err == nil && CheckName(value.text) == nil {
+			return cmp.Or(NameIn(l.options.Root, path), value.text)
 		}
-		l.add(l.source.locate(value.at), sdk.Problem{
-			Message: fmt.Sprintf("there is no workflow %q in this folder", value.text), Hint: suggest.Hint(value.text, "the workflows", names), Warning: true,
-		})
 	}
+	folder := cmp.Or(l.options.Root, l.dir)
+	names, _ := Files(folder) // only for the hint
+	for i, path := range names {
+		names[i] = NameIn(folder, path)
+	}
+	l.add(l.source.locate(value.at), sdk.Problem{
+		Message: fmt.Sprintf("there is no workflow %q in this folder", value.text), Hint: suggest.Hint(value.text, "the workflows", names), Warning: true,
+	})
 	return value.text
 }

@@ -28,6 +28,10 @@ type Workflow struct {
 	Nodes   []*Node // each after the nodes that feed it
 	// UnsetSecrets are those for which [Secrets.Pretend] gave a stand-in.
 	UnsetSecrets []string
+	Output       string // the node whose rows a caller gets, or ""
+	Env          string
+	// Stateless, if set, says why no operation may keep anything for the next run.
+	Stateless string
 
 	secrets redact.Secrets
 }
@@ -52,6 +56,11 @@ type Node struct {
 	Rivals []string
 	// ReadsLastSuccess means that its rows may depend on the time of the last successful run.
 	ReadsLastSuccess bool
+	// Replaced are the files that it writes whole, each in one spelling.
+	Replaced []string
+	// CommitGroup is the same, and not empty, for the nodes of a workflow that has commit = "together".
+	CommitGroup string
+	Called
 }
 
 // DataPorts returns the names of the node's data ports.

@@ -9,8 +9,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/suggest"
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/semver"
 )
@@ -19,18 +21,21 @@ const sdkModule = "github.com/weft/weft"
 
 // Each file ends in .txt so that Go takes none for part of this module. NAME stands for the node type.
 //
-//go:embed module/*.txt
+//go:embed module
 var files embed.FS
 
 // Write makes the folder, which must not exist. With a checkout, the module takes the SDK from there.
 // Its go.mod still needs go mod tidy.
-func Write(folder, name, checkout string) error {
+func Write(folder, name, role, checkout string) error {
+	if roles := []string{"transform", "source", "sink"}; !slices.Contains(roles, role) {
+		return fmt.Errorf("there is no role %q to start from; %s", role, suggest.Hint(role, "the roles", roles))
+	}
 	contents, err := moduleFiles(filepath.Base(folder), checkout)
 	if err != nil {
 		return err
 	}
-	templates, _ := fs.Glob(files, "module/*.txt") // the pattern is sound
-	for _, template := range templates {
+	templates, _ := fs.Glob(files, "module/"+role+"/*.txt") // the pattern is sound
+	for _, template := range append(templates, "module/README.md.txt") {
 		text, _ := files.ReadFile(template) // it is embedded
 		contents[strings.TrimSuffix(filepath.Base(template), ".txt")] = strings.ReplaceAll(string(text), "NAME", name)
 	}

@@ -40,6 +40,7 @@ func (r *run) checkNodes(w *workflow.Workflow, report *engine.Report) {
 		case node.Error == nil || node.Error.Code == code:
 		case expected:
 			r.fault("node %q should fail with the code %s, but it was %s: %s", node.ID, code, node.Error.Code, node.Error.Message)
+		case r.isInsideExpectedFailure(w, cause):
 		case cause == node.ID || (!causeFails && len(r.Exceptions[cause]) == 0 && len(r.faults) == 0):
 			r.fault("node %q failed with the code %s: %s", node.ID, node.Error.Code, node.Error.Message)
 		}
@@ -51,10 +52,16 @@ func (r *run) checkNodes(w *workflow.Workflow, report *engine.Report) {
 		}
 	}
 	for _, id := range slices.Concat(r.Skipped, slices.Sorted(maps.Keys(r.Fails)), slices.Sorted(maps.Keys(r.Exceptions))) {
-		if _, err := findNode(w, id); err != nil {
+		if node, err := findNode(w, id); err != nil {
 			r.fault("%v", err)
+		} else if !slices.Contains(w.Nodes, node) {
+			r.fault("node %q is run for each row, so only its rows can be checked; name the node that calls it", id)
 		}
 	}
+}
+
+func (r *run) isInsideExpectedFailure(w *workflow.Workflow, id string) bool {
+	return slices.ContainsFunc(w.Nodes, func(n *workflow.Node) bool { return r.Fails[n.ID] != "" && slices.Contains(n.Inner, id) })
 }
 
 // checkExceptions wants as many as were raised, each a part of "level: message". A report has only the first few messages.

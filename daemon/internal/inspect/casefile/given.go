@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/weft/weft/daemon/internal/authoring/tomledit"
+	"github.com/weft/weft/daemon/internal/inspect/record"
 	"github.com/weft/weft/daemon/internal/plan"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/sdk"
@@ -53,25 +56,39 @@ func asJSON(value tomledit.Value) string {
 }
 
 // substitute has the first type that reads files stand in for a node's native operation. Its merge and its operations still run.
-func (r *run) substitute(w *workflow.Workflow, id string, types []sdk.NodeType, scratch string) error {
-	node, err := findNode(w, id)
-	if err != nil {
-		return err
+// What is given for one row's node outranks what is given for that of every row.
+func (r *run) substitute(types []sdk.NodeType, fixtures string) record.Substitute {
+	var files atomic.Int32
+	return func(w *workflow.Workflow) (map[*workflow.Operation]plan.StandIn, error) {
+		standIns := map[*workflow.Operation]plan.StandIn{}
+		for _, node := range slices.Clone(w.Nodes) {
+			id := node.ID
+			if r.Given[id] == nil {
+				id = node.AnyRow
+			}
+			if r.Given[id] == nil {
+				continue
+			}
+			loader := types[slices.IndexFunc(types, func(t sdk.NodeType) bool { return t.Spec.ReadsFiles })]
+			scratch := filepath.Join(fixtures, fmt.Sprint("given-", files.Add(1), ".csv"))
+			settings, err := r.fixture(r.Given[id], node, node.Spec.Type == loader.Spec.Type, scratch)
+			if err == nil {
+				_, err = loader.New(settings)
+			}
+			if err != nil {
+				return nil, fmt.Errorf("given.%s: %w", id, err)
+			}
+			w.Isolate(node)
+			standIns[node.Native] = plan.StandIn{Type: loader, Settings: settings}
+		}
+		return standIns, nil
 	}
-	loader := types[slices.IndexFunc(types, func(t sdk.NodeType) bool { return t.Spec.ReadsFiles })]
-	settings, err := r.fixture(r.Given[id], node.Native, node.Spec.Type == loader.Spec.Type, scratch)
-	if err != nil {
-		return err
-	}
-	r.standIns[node.Native] = plan.StandIn{Type: loader, Settings: settings}
-	_, err = loader.New(settings)
-	return err
 }
 
 // fixture returns the settings that load it. A file is read as the load-file that it stands in for would read its own.
-func (r *run) fixture(given any, op *workflow.Operation, loadsFile bool, scratch string) ([]byte, error) {
+func (r *run) fixture(given any, node *workflow.Node, loadsFile bool, scratch string) ([]byte, error) {
 	var own map[string]any
-	_ = json.Unmarshal(op.Settings, &own) // the loader wrote them
+	_ = json.Unmarshal(node.Native.Settings, &own) // the loader wrote them
 	isOfZone := func(key string) bool { return key == "timezone" || key == "repeatedTime" }
 	// What is expected of the real table, such as its age, need not hold for a test's.
 	maps.DeleteFunc(own, func(key string, _ any) bool {
@@ -94,6 +111,12 @@ func (r *run) fixture(given any, op *workflow.Operation, loadsFile bool, scratch
 	}
 	delete(settings, "csv")
 	delete(settings, "file")
+	if isFile && node.File != "" { // its paths start from another folder than the test's
+		var err error
+		if file, err = filepath.Abs(r.file.resolve(file)); err != nil {
+			return nil, err
+		}
+	}
 	if settings["path"] = file; isInline {
 		if settings["path"] = scratch; os.WriteFile(scratch, []byte(csv), 0o600) != nil {
 			return nil, fmt.Errorf("cannot write %s", scratch)

@@ -1,19 +1,19 @@
 package casefile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 
 	"github.com/weft/weft/daemon/internal/engine"
 	"github.com/weft/weft/daemon/internal/inspect/explain"
 	"github.com/weft/weft/daemon/internal/inspect/record"
-	"github.com/weft/weft/daemon/internal/plan"
 	"github.com/weft/weft/daemon/internal/workflow"
 	"github.com/weft/weft/internal/suggest"
 )
@@ -24,7 +24,6 @@ type run struct {
 	position        int
 	update, updated bool
 	faults          []string
-	standIns        map[*workflow.Operation]plan.StandIn
 }
 
 func (r *run) fault(format string, args ...any) {
@@ -44,13 +43,12 @@ func (r *run) try(ctx context.Context, options workflow.Options) error {
 		return err
 	}
 	defer os.RemoveAll(fixtures)
-	r.standIns = map[*workflow.Operation]plan.StandIn{}
-	for i, id := range slices.Sorted(maps.Keys(r.Given)) {
-		if err := r.substitute(w, id, options.Types, filepath.Join(fixtures, fmt.Sprint("given-", i+1, ".csv"))); err != nil {
+	for _, id := range slices.Sorted(maps.Keys(r.Given)) {
+		if _, err := findNode(w, anyRow(w, id)); err != nil {
 			return fmt.Errorf("given.%s: %w", id, err)
 		}
 	}
-	recording, report, err := record.Preview(ctx, w, r.standIns, engine.Options{})
+	recording, report, err := record.Preview(ctx, w, r.substitute(options.Types, fixtures), engine.Options{})
 	if err != nil {
 		return err
 	}
@@ -102,12 +100,26 @@ func (r *run) load(options workflow.Options) (_ *workflow.Workflow, err error) {
 	return w, nil
 }
 
+// findNode also finds one that is run for each row, by its id without the row's number.
 func findNode(w *workflow.Workflow, id string) (*workflow.Node, error) {
-	ids := make([]string, len(w.Nodes))
-	for i, node := range w.Nodes {
-		if ids[i] = node.ID; node.ID == id {
-			return node, nil
+	var ids []string
+	for nodes := slices.Clone(w.Nodes); len(nodes) > 0; nodes = nodes[1:] {
+		if nodes[0].PerRow != nil {
+			nodes = append(nodes, nodes[0].PerRow.Sample.Nodes...)
+		}
+		if ids = append(ids, cmp.Or(nodes[0].AnyRow, nodes[0].ID)); ids[len(ids)-1] == id {
+			return nodes[0], nil
 		}
 	}
 	return nil, fmt.Errorf("there is no node %q; %s", id, suggest.Hint(id, "the nodes", ids))
+}
+
+var rowNumber = regexp.MustCompile(`/\d+/`)
+
+// anyRow takes the numbers of rows out of an id, unless they are part of a node's own.
+func anyRow(w *workflow.Workflow, id string) string {
+	if _, err := findNode(w, id); err == nil {
+		return id
+	}
+	return rowNumber.ReplaceAllString(id, "/")
 }

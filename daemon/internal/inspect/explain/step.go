@@ -1,7 +1,9 @@
 package explain
 
 import (
+	"cmp"
 	"errors"
+	"strings"
 	"sync"
 
 	"github.com/weft/weft/daemon/internal/engine"
@@ -10,6 +12,7 @@ import (
 	"github.com/weft/weft/daemon/internal/ops"
 	"github.com/weft/weft/daemon/internal/plan"
 	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/internal/tagged"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -26,14 +29,17 @@ type step struct {
 func (r *Run) newStep(node *record.Node, position int) *step {
 	op, info := node.Operations[position], r.scope.Info
 	info.Node, info.HasRows = node.ID, true
+	if node.File != "" {
+		info.Params = lineage.Must(tagged.ParseRecord(node.Params))
+	}
 	for _, wire := range node.Wires {
 		control := wire.Port == workflow.ErrorPort || wire.Port == workflow.NotifyPort
 		info.Wires = append(info.Wires, sdk.Wire{
-			Handle: wire.Handle, Node: wire.From, Control: control, Skipped: !control && r.nodes[wire.From].Status == string(engine.Skipped),
+			Handle: wire.Handle, Node: strings.TrimPrefix(wire.From, node.Prefix), Control: control, Skipped: !control && r.nodes[wire.From].Status == string(engine.Skipped),
 		})
 	}
 	s := &step{run: r, node: node, position: position, recorded: op}
-	s.Step = &lineage.Step{Scope: r.scope, Inputs: s, Place: info, Settings: op.Settings, File: r.recording.Workflow + ".toml", Line: op.Line, Lines: op.Lines}
+	s.Step = &lineage.Step{Scope: r.scope, Inputs: s, Place: info, Settings: op.Settings, File: cmp.Or(node.File, r.recording.Workflow+".toml"), Line: op.Line, Lines: op.Lines}
 	return s
 }
 

@@ -52,6 +52,10 @@ type Node struct {
 	RowWires   []int            `json:"rowWires,omitempty"`
 	Operations []*Operation     `json:"operations"`
 	Controls   map[string]Table `json:"controls,omitempty"` // those control ports that are wired, and those of a preview's last node
+	// A node of a called workflow has that one's file and parameters, and what its id has before the one in that file.
+	File   string          `json:"file,omitempty"`
+	Params json.RawMessage `json:"params,omitempty"`
+	Prefix string          `json:"prefix,omitempty"`
 }
 
 // Wire is a wire into a node.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,7 +41,7 @@ func RunAsAsked(ctx context.Context, w *workflow.Workflow, folder string, option
 	defer os.RemoveAll(partial)
 	p := plan.New(w, plan.Options{Recorded: true})
 	r := newRecorder(p)
-	r.folder, options.Tap = partial, r.tap
+	r.folder, options.Tap, options.Called = partial, r.tap, r.called
 	report := engine.Run(ctx, p, options)
 	if err := r.keep(report, filepath.Join(folder, w.Run.ID)); err != nil {
 		cmp.Or(options.Log, slog.Default()).Error("the run's recording is lost: " + err.Error())
@@ -59,28 +58,41 @@ func partialFolder(parent string) (string, error) {
 
 // Preview records, in temporary files, a run in which sinks write nothing and no other effect is permitted.
 // Some operations may be given stand-ins. Call [Recording.Remove] when done.
-func Preview(ctx context.Context, w *workflow.Workflow, given map[*workflow.Operation]plan.StandIn, options engine.Options) (*Recording, *engine.Report, error) {
-	standIns := map[*workflow.Operation]plan.StandIn{}
-	for _, n := range w.Nodes {
-		for _, op := range n.Operations {
-			if op.Spec.Role == sdk.Sink {
-				standIns[op] = plan.Using(op.Spec, drySink{op.Spec.ReadsTables})
-			}
-		}
+func Preview(ctx context.Context, w *workflow.Workflow, given Substitute, options engine.Options) (*Recording, *engine.Report, error) {
+	standIns, err := given.withDrySinks(w)
+	if err != nil {
+		return nil, nil, err
 	}
-	maps.Copy(standIns, given)
-	options.Unfinished = true
+	options.Unfinished, options.Spread = true, nil
 	options.Permit = func(context.Context, string, sdk.Effect) error {
 		return sdk.Failf(EffectsOff, "this node would have an effect, and only a real run may")
 	}
-	p := plan.New(w, plan.Options{Recorded: true, StandIns: standIns})
+	p := plan.New(w, plan.Options{Recorded: true, StandIns: standIns, ForRow: given.withDrySinks})
 	r := newRecorder(p)
-	r.nameless, options.Tap = map[string]*scratch.File{}, r.tap
+	r.nameless, options.Tap, options.Called = map[string]*scratch.File{}, r.tap, r.called
 	report := engine.Run(ctx, p, options)
 	if err := cmp.Or(r.finish(report), ctx.Err()); err != nil {
 		return nil, nil, errors.Join(err, r.Remove())
 	}
 	return r.Recording, report, nil
+}
+
+// Substitute gives the stand-ins of a workflow, or of one that it runs for a row. It may be nil.
+type Substitute func(*workflow.Workflow) (map[*workflow.Operation]plan.StandIn, error)
+
+func (s Substitute) withDrySinks(w *workflow.Workflow) (standIns map[*workflow.Operation]plan.StandIn, err error) {
+	standIns = map[*workflow.Operation]plan.StandIn{}
+	if s != nil {
+		if standIns, err = s(w); err != nil {
+			return nil, err
+		}
+	}
+	for _, n := range w.Nodes {
+		if _, isGiven := standIns[n.Native]; !isGiven && n.Spec.Role == sdk.Sink {
+			standIns[n.Native] = plan.Using(n.Spec, drySink{n.Spec.ReadsTables})
+		}
+	}
+	return standIns, nil
 }
 
 type drySink struct{ readsTables bool }
@@ -116,15 +128,16 @@ func (d drySink) open(ctx context.Context, op sdk.Op) (sources []table.Reader, _
 
 type recorder struct {
 	*Recording
-	operations map[*plan.Step]*Operation
+	operations sync.Map            // the *Operation of each *plan.Step
+	rowRuns    map[string]*rowRuns // by the calling node
 	redact     redactor
 	redacted   atomic.Bool
 	files      atomic.Int32
-	mu         sync.Mutex // guards nameless while the nodes run
+	mu         sync.Mutex // guards nameless and rowRuns while the nodes run
 }
 
 func newRecorder(p *plan.Plan) *recorder {
-	r, w := &recorder{operations: map[*plan.Step]*Operation{}}, p.Workflow
+	r, w := &recorder{rowRuns: map[string]*rowRuns{}}, p.Workflow
 	r.redact = func(text string) string {
 		safe := w.Redact(text)
 		if safe != text {
@@ -132,26 +145,41 @@ func newRecorder(p *plan.Plan) *recorder {
 		}
 		return safe
 	}
-	params := slices.Clone(w.Params)
+	r.Recording = &Recording{
+		Format: format, ID: w.Run.ID, Workflow: w.Name, ScheduledAt: w.Run.ScheduledAt, Zone: w.Run.ScheduledAt.Location().String(),
+		StartedAt: w.Run.StartedAt, LastSuccessAt: w.Run.LastSuccessAt, Params: r.params(w.Params), Nodes: r.nodesOf(p),
+	}
+	return r
+}
+
+func (r *recorder) params(given table.Record) json.RawMessage {
+	params := slices.Clone(given)
 	for i, param := range params {
 		params[i].Value = r.redact.column(table.Repeat(param.Value, 1)).Value(0)
 	}
-	r.Recording = &Recording{
-		Format: format, ID: w.Run.ID, Workflow: w.Name, ScheduledAt: w.Run.ScheduledAt, Zone: w.Run.ScheduledAt.Location().String(),
-		StartedAt: w.Run.StartedAt, LastSuccessAt: w.Run.LastSuccessAt, Params: tagged.AppendRecord(nil, params),
-	}
-	for _, n := range w.Nodes {
-		node := &Node{ID: n.ID, RowWires: n.RowWires}
+	return tagged.AppendRecord(nil, params)
+}
+
+func (r *recorder) nodesOf(p *plan.Plan) (nodes []*Node) {
+	for _, n := range p.Nodes {
+		node := &Node{ID: n.ID, RowWires: n.RowWires, File: n.File, Prefix: n.Prefix}
+		if n.File != "" {
+			node.Params = r.params(n.Info.Params)
+		}
 		for _, wire := range n.Wires {
 			node.Wires = append(node.Wires, Wire{wire.From, wire.Port, wire.Handle})
 		}
 		for _, op := range n.Operations {
-			r.operations[p.Step(op)] = r.describe(p.Step(op))
-			node.Operations = append(node.Operations, r.operations[p.Step(op)])
+			kept := r.describe(p.Step(op))
+			if op == n.Native && n.PerRow != nil {
+				kept.Tables = map[string]Table{}
+			}
+			r.operations.Store(p.Step(op), kept)
+			node.Operations = append(node.Operations, kept)
 		}
-		r.Nodes = append(r.Nodes, node)
+		nodes = append(nodes, node)
 	}
-	return r
+	return nodes
 }
 
 func (r *recorder) describe(op *plan.Step) *Operation {
@@ -188,8 +216,14 @@ func formulaLines(op *plan.Step, setting json.RawMessage) (lines []int) {
 
 // finish adds what only the end of the run tells.
 func (r *recorder) finish(report *engine.Report) error {
+	err := r.settle(r.Nodes, report)
+	r.Nodes, r.Redacted = r.withRowRuns(r.Nodes), r.redacted.Load()
+	return err
+}
+
+func (r *recorder) settle(nodes []*Node, report *engine.Report) error {
 	positions := map[string]int{}
-	for i, node := range r.Nodes {
+	for i, node := range nodes {
 		ended := report.Nodes[i]
 		positions[node.ID], node.Status, node.RowsOut, node.Controls = i, string(ended.Status), ended.RowsOut, map[string]Table{}
 		if ended.Error != nil {
@@ -197,12 +231,12 @@ func (r *recorder) finish(report *engine.Report) error {
 		}
 		for _, wire := range node.Wires {
 			from := positions[wire.From]
-			if err := r.keepControl(r.Nodes[from], wire.Port, report.Nodes[from].Controls[wire.Port]); err != nil {
+			if err := r.keepControl(nodes[from], wire.Port, report.Nodes[from].Controls[wire.Port]); err != nil {
 				return err
 			}
 		}
 		// A preview stops at the node that is asked about, and so has none of the wires that leave it.
-		if r.isPreview() && i == len(r.Nodes)-1 {
+		if r.isPreview() && node == r.Nodes[len(r.Nodes)-1] {
 			for port, batch := range ended.Controls {
 				if err := r.keepControl(node, port, batch); err != nil {
 					return err
@@ -210,7 +244,6 @@ func (r *recorder) finish(report *engine.Report) error {
 			}
 		}
 	}
-	r.Redacted = r.redacted.Load()
 	return nil
 }
 

@@ -12,8 +12,9 @@ import (
 
 // tap records a plugin's tables, and keeps those of an attempt only if it succeeds.
 func (r *recorder) tap(ctx context.Context, step *plan.Step, node sdk.Node, op sdk.Op) error {
-	kept := r.operations[step]
-	if kept.Tables == nil {
+	found, _ := r.operations.Load(step)
+	kept, isRecorded := found.(*Operation)
+	if !isRecorded || kept.Tables == nil {
 		return node.Run(ctx, op)
 	}
 	t := &tap{Op: op, recorder: r, kept: kept, files: map[string]*tableFile{}}
