@@ -28,6 +28,9 @@ func linkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if !command.Flags().Changed("listen") {
+			c.settings.Listen = api.LastAddress(c.settings)
+		}
 		link := api.Link(c.settings, code)
 		return c.print(map[string]string{"link": link}, link)
 	})

@@ -40,13 +40,15 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 
 	least := map[string]access.Role{}
 	for role, routes := range map[access.Role]string{
-		access.Viewer: `GET /me, GET /activity, GET /status, GET /catalog, GET /events, GET /runs, GET /runs/{id}, GET /runs/{id}/events,
+		access.Viewer: `GET /me, GET /activity, GET /status, GET /catalog, GET /times, GET /events, GET /runs, GET /runs/{id}, GET /runs/{id}/events,
 			GET /workflows, GET /workflows/{name}, GET /workflows/{name}/file, POST /workflows/{name}/draft`,
 		access.Analyst: `GET /runs/{id}/log, POST /workflows/{name}/preview, POST /workflows/{name}/rows, POST /workflows/{name}/why,
+			POST /workflows/{name}/changes, POST /workflows/{name}/columns,
 			POST /workflows/{name}/lost, POST /workflows/{name}/lineage, POST /workflows/{name}/diff, DELETE /workflows/{name}/snapshots/{id}`,
 		access.Operator: `POST /workflows/{name}/runs, POST /workflows/{name}/pause, POST /workflows/{name}/resume, POST /workflows/{name}/accept,
-			POST /workflows/{name}/release, POST /runs/{id}/cancel, POST /runs/{id}/retry`,
-		access.Editor: `PUT /workflows/{name}/file`,
+			POST /workflows/{name}/release, POST /workflows/{name}/backfill, POST /runs/{id}/cancel, POST /runs/{id}/retry`,
+		access.Editor: `PUT /workflows/{name}/file, POST /workflows/{name}/file, DELETE /workflows/{name}/file, POST /workflows/{name}/rename,
+			GET /workflows/{name}/folder, PUT /workflows/{name}/folder, GET /workflows/{name}/script, PUT /workflows/{name}/script`,
 	} {
 		for route := range strings.SplitSeq(routes, ",") {
 			least[strings.TrimSpace(route)] = role
@@ -75,8 +77,8 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 			grant := string(role) + folder
 			tokens[grant] = d.tokenFor(strings.ReplaceAll(grant, ":", "-"), grant)
 			for _, route := range routes {
-				method, path, _ := strings.Cut(strings.NewReplacer("{name}", "finance%2Fclose", "{id}", run).Replace(route), " ")
-				// The body suits no route, so that an allowed request does little.
+				method, path, _ := strings.Cut(strings.NewReplacer("{name}", "finance%2Fabsent", "{id}", run).Replace(route), " ")
+				// The body suits no route, and there is no such workflow, so that an allowed request does little.
 				response := d.open(method, "/api/v1"+path, `{"unknown": 1}`, tokens[grant])
 				for response.Body.Close(); response.StatusCode == http.StatusTooManyRequests; response.Body.Close() {
 					response = d.open(method, "/api/v1"+path, `{"unknown": 1}`, tokens[grant])
@@ -123,6 +125,9 @@ func TestOnlyAnEditorsUnsavedTextIsRunOrChecked(t *testing.T) {
 	d.expect(403, "editor", "POST", at+"/preview", asJSON(draft), operator...)
 	d.expect(200, `"7"`, "POST", at+"/preview", asJSON(draft), editor...)
 	d.expect(403, "", "POST", "/api/v1/workflows/finance%2F..%2Fother/preview", asJSON(draft), editor...)
+	d.expect(403, "editor", "POST", at+"/columns", asJSON(map[string]any{"text": draft["text"]}), operator...)
+	d.expect(403, "editor", "POST", at+"/changes", asJSON(map[string]any{"draft": draft["text"]}), operator...)
+	d.expect(200, "", "POST", at+"/columns", asJSON(map[string]any{"text": oneRow}), operator...)
 	unset := asJSON(map[string]any{"text": "params.a = '${secrets.NONE}'"})
 	d.expect(200, `"remarks":[]`, "POST", at+"/draft", unset, operator...)
 	d.expect(200, "is not set", "POST", at+"/draft", unset, editor...)
@@ -133,6 +138,19 @@ func TestOnlyAnEditorsUnsavedTextIsRunOrChecked(t *testing.T) {
 	d.weft(0, "accept", "finance/close")
 	d.holds(strings.Join(strings.Fields(d.weft(0, "activity")), " "),
 		"ed save finance/eu/new", "olga run finance/eu/new", "olga pause finance/close", "(command line) accept finance/close", "add-token - - ed, as editor:finance")
+}
+
+func TestARenameFollowsNamesInAFolderAndSparesAStepThatIsCalled(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t)
+	d.workflow("finance/load", oneRow)
+	d.workflow("finance/close", "triggers.after = 'load'\nnodes.a = { type = 'workflow', file = 'step.toml' }")
+	d.workflow("finance/step", oneRow)
+	d.start()
+	d.expect(409, "finance/close", "POST", "/api/v1/workflows/finance%2Fstep/rename", `{"name": "finance/other"}`, d.bearer()...)
+	d.expect(200, "", "POST", "/api/v1/workflows/finance%2Fload/rename", `{"name": "finance/fetch"}`, d.bearer()...)
+	d.expect(200, `"after":[{"workflow":"finance/fetch"`, "GET", "/api/v1/workflows/finance%2Fclose", "", d.bearer()...)
+	d.holds(d.weft(0, "activity", "--workflow", "finance/fetch"), "rename", "from finance/load")
 }
 
 func TestASessionEndsOnTheServer(t *testing.T) {

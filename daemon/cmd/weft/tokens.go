@@ -12,6 +12,7 @@ import (
 
 	"github.com/weft/weft/daemon/internal/access"
 	"github.com/weft/weft/daemon/internal/config"
+	"github.com/weft/weft/daemon/internal/service"
 )
 
 func tokensCommand() *cobra.Command {
@@ -84,7 +85,7 @@ func parseExpiry(text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	at, _, err := parseTime(text)
+	at, _, err := service.ParseTime(text)
 	if length, notLength := config.ParseDuration(text); notLength == nil {
 		at, err = time.Now().Add(length), nil
 	}

@@ -56,6 +56,8 @@ func newHandler(serving context.Context, daemon *runner.Runner, actions service.
 	a.addEvents()
 	a.addQuestions()
 	a.addEditing()
+	a.addFolder()
+	a.addTimes()
 	guarded.Handle("GET /metrics", a.forViewersOfAll(newMetrics(daemon, actions.As(service.Actor{Grants: access.All}))))
 
 	open := http.NewServeMux()

@@ -17,18 +17,20 @@ import (
 // path names. A route that names neither gives only what the actor may see. One that is missing here refuses everybody.
 var roles = map[string]access.Role{
 	"getMe": access.Viewer, "listActivity": access.Viewer, "getStatus": access.Viewer, "getCatalog": access.Viewer,
-	"listWorkflows": access.Viewer, "getWorkflow": access.Viewer, "getFile": access.Viewer,
+	"listWorkflows": access.Viewer, "getWorkflow": access.Viewer, "getFile": access.Viewer, "listTimes": access.Viewer,
 	"listRuns": access.Viewer, "getRun": access.Viewer, "followRuns": access.Viewer, "followRun": access.Viewer,
 	// It is how the canvas reads a text. The service makes edits, and checks an unsaved text, only for an editor.
 	"editDraft": access.Viewer,
 
 	"getRunLog": access.Analyst, "preview": access.Analyst, "rows": access.Analyst, "why": access.Analyst, "lost": access.Analyst,
-	"lineage": access.Analyst, "diff": access.Analyst, "deleteSnapshot": access.Analyst,
+	"lineage": access.Analyst, "diff": access.Analyst, "changes": access.Analyst, "columns": access.Analyst, "deleteSnapshot": access.Analyst,
 
 	"triggerWorkflow": access.Operator, "pauseWorkflow": access.Operator, "resumeWorkflow": access.Operator,
 	"acceptShapes": access.Operator, "releaseWorkflow": access.Operator, "cancelRun": access.Operator, "retryRun": access.Operator,
+	"backfillWorkflow": access.Operator,
 
-	"saveFile": access.Editor,
+	"saveFile": access.Editor, "renameWorkflow": access.Editor, "copyWorkflow": access.Editor, "deleteWorkflow": access.Editor,
+	"listFolder": access.Editor, "uploadFile": access.Editor, "getScript": access.Editor, "saveScript": access.Editor,
 }
 
 func (a *api) authorize(ctx huma.Context, next func(huma.Context)) {

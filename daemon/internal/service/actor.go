@@ -85,7 +85,7 @@ func (s Service) shown(run store.Run) store.Run {
 func (s Service) shownWorkflows(all []store.Summary) []store.Summary {
 	all = slices.DeleteFunc(all, func(w store.Summary) bool { return !s.actor.Grants.Allow(access.Viewer, w.Name) })
 	for _, w := range all {
-		for _, run := range []*store.Run{w.LastRun} {
+		for _, run := range []*store.Run{w.LastRun, w.Running, w.Outcome} {
 			if run != nil {
 				*run = s.shown(*run)
 			}

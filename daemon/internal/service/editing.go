@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/weft/weft/daemon/internal/access"
@@ -16,7 +17,6 @@ import (
 	"github.com/weft/weft/daemon/internal/formula"
 	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/daemon/internal/workflow"
-	"github.com/weft/weft/internal/stage"
 	"github.com/weft/weft/sdk"
 )
 
@@ -51,6 +51,17 @@ func (s Service) mayEdit(name string) error {
 	return cmp.Or(s.Require(access.Editor, name), checkName(name))
 }
 
+// mayTry lets one who may not edit check or preview only the saved text, since either reads the files and secrets that
+// the text names.
+func (s Service) mayTry(name, text string) error {
+	if refusal := s.mayEdit(name); refusal != nil {
+		if saved, err := s.File(name); err != nil || tomledit.Plain(saved.Text) != tomledit.Plain(text) {
+			return refusal
+		}
+	}
+	return checkName(name)
+}
+
 func checkName(name string) error {
 	if err := workflow.CheckName(name); err != nil {
 		return invalid(err)
@@ -63,13 +74,17 @@ func (s Service) File(name string) (File, error) {
 	if err := checkName(name); err != nil {
 		return File{}, err
 	}
-	switch text, err := workflow.Read(s.path(name)); {
+	return readFile(s.path(name), name+".toml")
+}
+
+func readFile(path, shown string) (File, error) {
+	switch text, err := workflow.Read(path); {
 	case errors.Is(err, fs.ErrNotExist):
-		return File{}, store.Refuse(store.ErrNotFound, "there is no file %s.toml in the workflows folder", name)
+		return File{}, store.Refuse(store.ErrNotFound, "there is no file %s in the workflows folder", shown)
 	case err != nil:
 		return File{}, invalid(err)
 	case len(text) > workflow.MaxFileBytes || !utf8.Valid(text):
-		return File{}, store.Refuse(store.ErrInvalid, "%s.toml is too large or not UTF-8, so saving it from here would damage it", name)
+		return File{}, store.Refuse(store.ErrInvalid, "%s is too large or not UTF-8, so saving it from here would damage it", shown)
 	default:
 		return newFile(text), nil
 	}
@@ -87,16 +102,12 @@ func (s Service) Draft(name, text string, edits []edit.Edit) (edited edit.Draft,
 	return edited, remarks, err
 }
 
-// remarks checks a text as if it were a workflow's file. For one who may not edit it checks only the saved one, since a check reads
-// the files and secrets that the text names.
+// remarks checks a text as if it were a workflow's file.
 func (s Service) remarks(name, text string) ([]workflow.Remark, error) {
-	if err := checkName(name); err != nil {
+	if err := s.mayTry(name, text); errors.Is(err, ErrReadOnly) || errors.Is(err, ErrForbidden) {
+		return []workflow.Remark{}, nil
+	} else if err != nil {
 		return nil, err
-	}
-	if s.mayEdit(name) != nil {
-		if saved, _ := s.File(name); saved.Text != text {
-			return []workflow.Remark{}, nil
-		}
 	}
 	options := s.loadOptions(name, s.checks.wrap(s.types()))
 	return workflow.Remarks(s.path(name), tomledit.Plain(text), options), nil
@@ -108,10 +119,8 @@ func (s Service) Save(ctx context.Context, name string, file File) (File, error)
 	if err := s.mayEdit(name); err != nil {
 		return File{}, err
 	}
-	if err := s.replace(name, file); errors.Is(err, store.ErrConflict) {
+	if err := s.replace(name, file); err != nil {
 		return File{}, err
-	} else if err != nil {
-		return File{}, store.Refuse(store.ErrInvalid, "cannot save %s.toml: %v", name, err)
 	}
 	s.log.Info("saved over the API", "workflow", name, "by", s.actor.Name)
 	defer s.rescan(ctx)
@@ -119,34 +128,21 @@ func (s Service) Save(ctx context.Context, name string, file File) (File, error)
 }
 
 func (s Service) replace(name string, file File) error {
-	s.saving.Lock()
-	defer s.saving.Unlock()
-	path := s.path(name)
+	path, shown := s.path(name), name+".toml"
 	if stat, err := os.Lstat(path); err == nil && stat.Mode()&fs.ModeSymlink != 0 {
-		return errors.New("it is a symbolic link, which may lead out of the workflows folder; edit the file that it names")
+		return store.Refuse(store.ErrInvalid, "%s is a symbolic link, which may lead out of the workflows folder; edit the file that it names", shown)
 	}
-	staged, err := stage.Create(path)
-	if err != nil {
-		return err
-	}
-	defer staged.Discard()
-	if _, err := staged.Write([]byte(file.Text)); err != nil {
-		return err
-	}
-	if err := staged.Sync(); err != nil {
-		return err
-	}
-	// Looking last leaves another editor the least time to slip in.
-	switch current, err := s.File(name); {
+	return s.commit(path, shown, strings.NewReader(file.Text), func() error { return checkVersion(path, shown, file.Version) })
+}
+
+func checkVersion(path, shown, version string) error {
+	switch current, err := readFile(path, shown); {
 	case err != nil && !errors.Is(err, store.ErrNotFound):
 		return err
-	case current.Version != file.Version && file.Version == "":
-		return store.Refuse(store.ErrConflict, "there is a workflow named %q already", name)
-	case current.Version != file.Version:
-		return store.Refuse(store.ErrConflict, "%s.toml has changed on disk since it was read", name)
+	case current.Version != version && version == "":
+		return store.Refuse(store.ErrConflict, "there is a file %s already", shown)
+	case current.Version != version:
+		return store.Refuse(store.ErrConflict, "%s has changed on disk since it was read", shown)
 	}
-	if err := staged.Commit(); err != nil {
-		return err
-	}
-	return staged.SyncFolders()
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/weft/weft/daemon/internal/authoring/tomledit"
 	"github.com/weft/weft/daemon/internal/question"
 	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/daemon/internal/worker"
@@ -28,6 +29,8 @@ type Subject struct {
 	Snapshot string
 	Runs     []string
 	Draft    string // a text to run in place of the workflow's
+	// AgainstSaved puts a run of the workflow's own text before that of the draft, on the same reading of the sources.
+	AgainstSaved bool
 	Input
 	// Keep makes a snapshot of the subject, for further questions.
 	Keep bool
@@ -56,16 +59,25 @@ func Ask[A any](ctx context.Context, s Service, about Subject, q question.Questi
 		snapshot, err = s.askAfresh(ctx, about, q.UpTo(), q, &answer)
 		return err
 	})
-	if failure, ok := errors.AsType[*worker.Failure](err); ok {
-		err = store.Refuse(store.ErrInvalid, "the question failed with %s: %s", failure.Code, failure.Message)
-	}
 	return answer, snapshot, err
+}
+
+// Columns checks the columns of a draft, or else of the version in force, in a worker process.
+func (s Service) Columns(ctx context.Context, name, draft string, in Input) (answer question.Described, _ error) {
+	err := withinQuestionTime(ctx, func(ctx context.Context) error {
+		_, err := s.askAfresh(ctx, Subject{Workflow: name, Draft: tomledit.Plain(draft), Input: in}, "", question.Columns{}, &answer)
+		return err
+	})
+	return answer, err
 }
 
 func withinQuestionTime(ctx context.Context, ask func(context.Context) error) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, QuestionTime, errSlowQuestion)
 	defer cancel()
 	err := ask(ctx)
+	if failure, ok := errors.AsType[*worker.Failure](err); ok {
+		err = store.Refuse(store.ErrInvalid, "the question failed with %s: %s", failure.Code, failure.Message)
+	}
 	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
@@ -96,7 +108,11 @@ func (s Service) askAfresh(ctx context.Context, about Subject, upTo string, q, a
 
 func (s Service) subjects(ctx context.Context, about Subject, upTo string) (subjects []worker.Subject, err error) {
 	for _, id := range about.Runs {
-		subjects = append(subjects, worker.Subject{Recording: &question.Recording{ID: id, Workflow: about.Workflow, Folders: []string{s.config.Recordings}}})
+		recording := &question.Recording{ID: id, Workflow: about.Workflow, Folders: []string{s.config.Recordings}}
+		if run, err := s.store.Run(ctx, id); err == nil && run.Workflow == about.Workflow {
+			recording.Workflow = "" // it has the name from before any rename
+		}
+		subjects = append(subjects, worker.Subject{Recording: recording})
 	}
 	if subjects != nil {
 		return subjects, nil
@@ -114,12 +130,17 @@ func (s Service) subjects(ctx context.Context, about Subject, upTo string) (subj
 		return nil, err
 	}
 	live.Carried.Value, err = s.store.Carried(ctx, about.Workflow)
-	return []worker.Subject{{Live: live}}, err
+	if err != nil || !about.AgainstSaved {
+		return []worker.Subject{{Live: live}}, err
+	}
+	saved := *live
+	saved.Text, err = s.textOf(ctx, Subject{Workflow: about.Workflow})
+	return []worker.Subject{{Live: &saved}, {Live: live}}, err
 }
 
 func (s Service) textOf(ctx context.Context, about Subject) (string, error) {
 	if about.Draft != "" {
-		return about.Draft, s.mayEdit(about.Workflow)
+		return about.Draft, s.mayTry(about.Workflow, about.Draft)
 	}
 	w, err := s.runnable(ctx, about.Workflow)
 	return w.Source, err

@@ -72,6 +72,9 @@ func (s Service) vet(ctx context.Context, name string, in Input) error {
 	if err != nil {
 		return err
 	}
+	if err := w.CheckParams(in.Params); err != nil {
+		return invalid(err)
+	}
 	options := s.loadOptions(name, s.types())
 	options.Env, options.Secrets.Pretend = w.Env, true
 	options.Params, options.Untrusted, options.TriggerRows, options.LastSuccessAt = in.Params, !s.actor.Trusted, in.Rows, w.LastSuccessAt
@@ -90,7 +93,7 @@ func (s Service) vet(ctx context.Context, name string, in Input) error {
 		})
 	})
 	if len(findings) > 0 {
-		return store.Refuse(store.ErrInvalid, "%s", findings)
+		return store.Refuse(store.ErrInvalid, "the workflow cannot run with these parameters:\n%s", findings)
 	}
 	return nil
 }
@@ -116,7 +119,7 @@ func (s Service) Backfill(ctx context.Context, name string, text []byte, params 
 	if err := s.vet(ctx, name, Input{Params: params}); err != nil {
 		return nil, err
 	}
-	runs, err := s.store.Backfill(ctx, name, params, since, times)
+	runs, err := s.store.Backfill(ctx, name, store.Input{Params: params, Untrusted: !s.actor.Trusted, Since: since}, times)
 	return runs, s.record(ctx, err, store.Activity{Action: "backfill", Workflow: name, Detail: fmt.Sprintf("%d runs", len(runs))})
 }
 

@@ -107,17 +107,21 @@ func requestInto[T any](ctx context.Context, j *job, method string, body T, repl
 }
 
 func (j *job) load(w *Workflow) (*workflow.Workflow, workflow.Findings) {
+	return workflow.Load(w.Path, []byte(w.Text), j.options(w))
+}
+
+func (j *job) options(w *Workflow) workflow.Options {
 	types := slices.Clone(j.own)
 	for _, plugin := range j.Plugins.Value {
 		types = append(types, plugin.Types()...)
 	}
-	return workflow.Load(w.Path, []byte(w.Text), w.Options(types, workflow.Secrets{Folder: j.Secrets}))
+	return w.Options(types, workflow.Secrets{Folder: j.Secrets})
 }
 
 // Options returns those to load the text with.
 func (w *Workflow) Options(types []sdk.NodeType, secrets workflow.Secrets) workflow.Options {
 	return workflow.Options{
-		Types: types, Secrets: secrets, Only: w.Only, Params: w.Params, Untrusted: w.Untrusted, TriggerRows: w.Rows,
+		Types: types, Secrets: secrets, Only: w.Only, Params: w.Params, Defaults: w.Defaults, Untrusted: w.Untrusted, TriggerRows: w.Rows,
 		Name: w.Name, Root: w.Root, Env: w.Env, Invocation: w.Invocation,
 		RunID: w.RunID, ScheduledAt: w.ScheduledAt, StartedAt: w.StartedAt, LastSuccessAt: w.Carried.Value.LastSuccessAt,
 	}

@@ -16,14 +16,26 @@ import (
 
 // answer takes the runs that were kept before, and returns those that are kept now.
 func (j *job) answer(ctx context.Context, runs []*explain.Run) (_ Result, kept []*explain.Run) {
+	if q, isAboutText := j.Question.(question.Columns); isAboutText {
+		w := j.Subjects[0].Live
+		return answered(q.Describe(ctx, w.Path, w.Text, j.options(w), w.Carried.Value.Shapes)), runs
+	}
 	for _, run := range runs {
 		run.Resume(ctx)
 	}
+	var readings *record.Readings
+	if len(j.Subjects) > 1 {
+		readings = new(record.Readings)
+		defer readings.Close()
+	}
 	for _, subject := range j.Subjects {
-		run, err := j.open(ctx, subject)
+		run, err := j.open(ctx, subject, readings)
 		if err != nil {
 			closeAll(runs)
 			return unanswered(err), nil
+		}
+		if j.Keep && subject.Recording != nil {
+			run.TraceAhead()
 		}
 		runs = append(runs, run)
 	}
@@ -36,17 +48,21 @@ func (j *job) answer(ctx context.Context, runs []*explain.Run) (_ Result, kept [
 	if err != nil {
 		return unanswered(err), kept
 	}
+	return answered(answer), kept
+}
+
+func answered(answer any) Result {
 	text, err := json.Marshal(answer)
 	if len(text) > mostAnswerBytes {
 		err = fmt.Errorf("the answer is larger than %s; ask for fewer rows, or ask on the command line", sdk.ByteSize(mostAnswerBytes))
 	}
 	if err != nil {
-		return unanswered(err), kept
+		return unanswered(err)
 	}
-	return Result{JSON: text}, kept
+	return Result{JSON: text}
 }
 
-func (j *job) open(ctx context.Context, subject Subject) (*explain.Run, error) {
+func (j *job) open(ctx context.Context, subject Subject, readings *record.Readings) (*explain.Run, error) {
 	if subject.Recording != nil {
 		return subject.Recording.Open(ctx, j.Memory)
 	}
@@ -55,7 +71,7 @@ func (j *job) open(ctx context.Context, subject Subject) (*explain.Run, error) {
 		return nil, errors.New(findings.String())
 	}
 	carried := subject.Live.Carried.Value
-	return explain.Live(ctx, w, engine.Options{Memory: j.Memory, Progress: carried.Progress, Shapes: carried.Shapes})
+	return explain.Live(ctx, w, readings, engine.Options{Memory: j.Memory, Progress: carried.Progress, Shapes: carried.Shapes})
 }
 
 func unanswered(err error) Result {

@@ -52,7 +52,7 @@ func (j *job) outcome(ctx context.Context) store.Outcome {
 	}
 	outcome := store.Outcome{Status: string(report.Status), Progress: report.Progress, Shapes: report.Shapes, Params: map[string]string{}}
 	for _, param := range w.Params {
-		outcome.Params[param.Name] = w.Redact(param.Value.String())
+		outcome.Params[param.Name] = w.Redact(workflow.ParamSpelling(param.Value))
 	}
 	for _, node := range report.Nodes {
 		if node.Error == nil {

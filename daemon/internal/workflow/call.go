@@ -10,7 +10,6 @@ import (
 	"github.com/weft/weft/daemon/internal/ops/call"
 	"github.com/weft/weft/daemon/internal/ops/passthrough"
 	"github.com/weft/weft/sdk"
-	"github.com/weft/weft/sdk/table"
 )
 
 const (
@@ -131,6 +130,9 @@ func (l *loader) loadCallee(n *Node, settings *call.Settings) (callee, *Workflow
 		c.caller.files = append(slices.Clone(l.caller.files), l.source.path)
 	}
 	l.consult(c.path)
+	if name := NameIn(l.options.Root, c.path); name != "" && !slices.Contains(l.workflow.Calls, name) {
+		l.workflow.Calls = append(l.workflow.Calls, name)
+	}
 	if first := slices.IndexFunc(c.caller.files, func(other string) bool { return isSameFile(other, c.path) }); first >= 0 {
 		l.reject(at, "a workflow cannot call itself, even through others", "the calls form a cycle: %s → %s", strings.Join(c.caller.files[first:], " → "), c.path)
 		return c, nil
@@ -147,9 +149,9 @@ func (l *loader) loadCallee(n *Node, settings *call.Settings) (callee, *Workflow
 		return c, nil
 	}
 	c.options.Name, c.options.Only, c.options.TriggerRows, c.options.Invocation = "", "", nil, nil
-	c.options.Params, c.options.Untrusted = map[string]string{}, true
+	c.options.Params, c.options.Defaults, c.options.Untrusted = map[string]string{}, nil, true
 	for _, param := range settings.Params {
-		c.options.Params[param.Name] = paramText(param.Value)
+		c.options.Params[param.Name] = ParamSpelling(param.Value)
 		if n.Native.settings.child("params").child(param.Name).pattern == "" {
 			c.caller.trusted = append(c.caller.trusted, param.Name)
 		}
@@ -280,15 +282,4 @@ func (w *Workflow) Isolate(n *Node) {
 	if n.PerRow = nil; len(n.RowWires) > 0 {
 		n.Wires[n.RowWires[0]].From = entry
 	}
-}
-
-// paramText returns a value as --param would give it.
-func paramText(value table.Value) string {
-	switch {
-	case value.Type() == table.Decimal:
-		return value.Decimal().String()
-	case value.Type().IsList():
-		return string(value.AppendJSON(nil))
-	}
-	return value.String()
 }

@@ -27,6 +27,8 @@ type Options struct {
 	Root   string
 	Env    string            // the environment, or ""
 	Params map[string]string // values in place of the defaults
+	// Defaults stand in for the file's own, unless a parameter is gone or can no longer hold its value.
+	Defaults map[string]string
 	// Consult, if set, is told of each other workflow or environment file just before it is looked for.
 	Consult func(path string)
 	// Untrusted means that Params came over the network or from a row, and so must not lead a path out of its folder.

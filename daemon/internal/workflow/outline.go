@@ -21,6 +21,7 @@ type Outline struct {
 	Declared    []Param   `json:"params,omitempty"`
 	Deadline    *Deadline `json:"deadline,omitempty"`
 	Concurrency int       `json:"concurrency,omitempty" doc:"How many of its triggered runs may go at once, if more than one."`
+	Calls       []string  `json:"calls,omitempty" doc:"The workflows whose files its nodes run."`
 	IsStep      bool      `json:"step,omitempty" doc:"It has an output and nothing that starts it, so it is there to be called."`
 }
 

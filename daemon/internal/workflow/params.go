@@ -77,20 +77,29 @@ func (l *loader) loadParam(param entry, wanted table.Type) {
 	}
 	if wanted != table.Null && wanted != typ {
 		if typ = wanted; !given {
-			text, given = paramText(value), true
+			value = l.converted(param, ParamSpelling(value), typ)
+		}
+	}
+	if earlier, has := l.options.Defaults[param.key]; has && earlier != ParamSpelling(value) {
+		if parsed, err := parseParam(earlier, typ); err == nil {
+			value = parsed
 		}
 	}
 	if given {
-		if parsed, err := parseParam(text, typ); err != nil {
-			l.reject(param.at, "a parameter takes the type of its default", "parameter %q is of type %s, so it cannot be %q", param.key, typ, text)
-		} else {
-			value = parsed
-		}
+		value = l.converted(param, text, typ)
 	} else if param.value.pattern != "" {
 		l.patterns[param.key] = param.value.pattern
 	}
 	l.workflow.Params = append(l.workflow.Params, table.Named{Name: param.key, Value: value})
 	l.workflow.Declared = append(l.workflow.Declared, Param{Name: param.key, Type: typ.String()})
+}
+
+func (l *loader) converted(param entry, text string, typ table.Type) table.Value {
+	value, err := parseParam(text, typ)
+	if err != nil {
+		l.reject(param.at, "a parameter takes the type of its default", "parameter %q is of type %s, so it cannot be %q", param.key, typ, text)
+	}
+	return value
 }
 
 func (l *loader) computeParam(param entry, onlyType bool) (value table.Value, typ table.Type) {
@@ -117,6 +126,14 @@ func (l *loader) computeParam(param entry, onlyType bool) (value table.Value, ty
 		l.add(expression.Locate(failure.Place), sdk.Problem{Message: owner + ": " + err.Error()})
 	}
 	return value, typ
+}
+
+// ParamSpelling returns a parameter's value as a text that reads back as the same. A version such as 1.10 keeps its zero.
+func ParamSpelling(value table.Value) string {
+	if value.Type() == table.Decimal {
+		return value.Decimal().String()
+	}
+	return value.String()
 }
 
 // ParamText returns a JSON value as --param would give it: a text's content, or anything else as it is written.

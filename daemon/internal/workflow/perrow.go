@@ -121,7 +121,7 @@ func (w *Workflow) Invocations(n *Node, rows *table.Batch) ([]Invocation, error)
 			if value.IsNull() {
 				return nil, sdk.Failf("badInput", "row %d has no value for the parameter %q of %s; fill it in, or leave the row out", row+1, name, p.File)
 			}
-			params[name] = paramText(value)
+			params[name] = ParamSpelling(value)
 			if own.Set(name, params[name]); w.HoldsSecret(params[name]) {
 				own.Set(name, digest(params[name]))
 			}

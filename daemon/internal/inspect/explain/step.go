@@ -39,7 +39,7 @@ func (r *Run) newStep(node *record.Node, position int) *step {
 		})
 	}
 	s := &step{run: r, node: node, position: position, recorded: op}
-	s.Step = &lineage.Step{Scope: r.scope, Inputs: s, Place: info, Settings: op.Settings, File: cmp.Or(node.File, r.recording.Workflow+".toml"), Line: op.Line, Lines: op.Lines}
+	s.Step = &lineage.Step{Scope: r.scope, Inputs: s, Place: info, Settings: op.Settings, Position: position, File: cmp.Or(node.File, r.recording.Workflow+".toml"), Line: op.Line, Lines: op.Lines}
 	return s
 }
 

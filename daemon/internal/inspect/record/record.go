@@ -64,7 +64,10 @@ func Preview(ctx context.Context, w *workflow.Workflow, given Substitute, option
 		return nil, nil, err
 	}
 	options.Unfinished, options.Spread = true, nil
-	options.Permit = func(context.Context, string, sdk.Effect) error {
+	options.Permit = func(ctx context.Context, _ string, _ sdk.Effect) error {
+		if ctx.Value(dryPermit{}) != nil {
+			return nil
+		}
 		return sdk.Failf(EffectsOff, "this node would have an effect, and only a real run may")
 	}
 	p := plan.New(w, plan.Options{Recorded: true, StandIns: standIns, ForRow: given.withDrySinks})
@@ -89,41 +92,10 @@ func (s Substitute) withDrySinks(w *workflow.Workflow) (standIns map[*workflow.O
 	}
 	for _, n := range w.Nodes {
 		if _, isGiven := standIns[n.Native]; !isGiven && n.Spec.Role == sdk.Sink {
-			standIns[n.Native] = plan.Using(n.Spec, drySink{n.Spec.ReadsTables})
+			standIns[n.Native] = plan.Using(n.Spec, drySink{n.Native})
 		}
 	}
 	return standIns, nil
-}
-
-type drySink struct{ readsTables bool }
-
-func (d drySink) Run(ctx context.Context, op sdk.Op) error {
-	sources, err := d.open(ctx, op)
-	if err != nil {
-		return err
-	}
-	var count int64
-	for _, rows := range sources {
-		if err := table.Each(rows, func(batch *table.Batch) error { count += int64(batch.Len()); return nil }); err != nil {
-			return err
-		}
-	}
-	return sdk.WriteReceipt(op, count, "(not written)")
-}
-
-// open takes a sink with no row set, such as a workbook of several sheets, to read all its wires. So it fails closed
-// as the real one would.
-func (d drySink) open(ctx context.Context, op sdk.Op) (sources []table.Reader, _ error) {
-	defer op.ReleaseTables()
-	rows, err := op.Rows(ctx)
-	sources = append(sources, rows)
-	for _, wire := range op.Info().Wires {
-		if err == nil && d.readsTables && !op.Info().HasRows && !wire.Control {
-			rows, err = op.Table(ctx, wire.Handle)
-			sources = append(sources, rows)
-		}
-	}
-	return sources, err
 }
 
 type recorder struct {
@@ -183,7 +155,7 @@ func (r *recorder) nodesOf(p *plan.Plan) (nodes []*Node) {
 }
 
 func (r *recorder) describe(op *plan.Step) *Operation {
-	kept := &Operation{Type: op.Spec.Type, Role: op.Spec.Role, RowsHandle: op.Info.RowsHandle, Line: op.Locate(sdk.Place{}).Line}
+	kept := &Operation{Type: op.Spec.Type, Role: op.Spec.Role, RowsHandle: op.Info.RowsHandle, Line: op.Locate(sdk.Place{}).Line, Written: op.Written()}
 	for _, target := range op.Targets {
 		target.Namespace, target.Name, target.Server = r.redact(target.Namespace), r.redact(target.Name), ""
 		kept.Targets = append(kept.Targets, target)
@@ -226,7 +198,7 @@ func (r *recorder) settle(nodes []*Node, report *engine.Report) error {
 	for i, node := range nodes {
 		ended := report.Nodes[i]
 		positions[node.ID], node.Status, node.RowsOut, node.Controls = i, string(ended.Status), ended.RowsOut, map[string]Table{}
-		if ended.Error != nil {
+		if node.Exceptions = ended.Exceptions; ended.Error != nil {
 			node.Failure, node.Code = ended.Error.Message, ended.Error.Code
 		}
 		for _, wire := range node.Wires {
@@ -236,7 +208,7 @@ func (r *recorder) settle(nodes []*Node, report *engine.Report) error {
 			}
 		}
 		// A preview stops at the node that is asked about, and so has none of the wires that leave it.
-		if r.isPreview() && node == r.Nodes[len(r.Nodes)-1] {
+		if r.IsPreview() && node == r.Nodes[len(r.Nodes)-1] {
 			for port, batch := range ended.Controls {
 				if err := r.keepControl(node, port, batch); err != nil {
 					return err

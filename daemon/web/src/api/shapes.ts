@@ -11,7 +11,9 @@ export interface Setting {
   default?: string;
   enum?: string[];
   code?: string;
+  names?: string;
   orText?: boolean;
+  detected?: boolean;
   elem?: Setting;
   fields?: Setting[];
 }
@@ -23,6 +25,7 @@ export interface Spec {
   help: string;
   role: Role;
   firstWireIsRows?: boolean;
+  readsFiles?: boolean;
   inputs?: string[];
   ports?: string[];
   settings?: Setting[];
@@ -30,7 +33,7 @@ export interface Spec {
 
 export interface Catalog {
   types: Spec[];
-  functions: { name: string; signature: string; help: string; example: string; statement: boolean }[];
+  functions: { name: string; signature: string; help: string; example: string; statement: boolean; section: string }[];
   readOnly: boolean;
 }
 
@@ -66,13 +69,54 @@ export interface DraftReply {
   text: string;
   document?: Encoded;
   wires: Record<string, Wire[]>;
+  forms: Record<string, Form>;
   remarks: Remark[];
   leftovers?: Leftover[];
+}
+
+export interface FormKey {
+  column: string;
+  period?: string;
+  name?: string;
+  descending?: boolean;
+}
+
+export interface FormTotal {
+  name?: string;
+  aggregate: string;
+  column?: string;
+}
+
+export interface FormTest {
+  column: string;
+  comparison: string;
+  value?: string;
+  valueIs?: "text" | "literal" | "column" | "parameter";
+}
+
+/** A statement, as the choices that make it. */
+export interface Form {
+  kind: "summarize" | "pivot" | "filter" | "sort";
+  keys?: FormKey[];
+  across?: FormKey;
+  totals?: FormTotal[];
+  tests?: FormTest[];
+  any?: boolean;
+}
+
+export interface Described {
+  nodes: Record<string, { ports: Record<string, Column[]>; steps: (Column[] | null)[] }>;
+  remarks: Remark[];
+  unchecked: Remark[];
 }
 
 export type Edit =
   | { op: "set"; path: Path; value: Encoded }
   | { op: "delete"; path: Path }
+  | { op: "insert"; path: Path; to: number; value: Encoded }
+  | { op: "move"; path: Path; to: number }
+  | { op: "renameKey"; path: Path; name: string }
+  | { op: "setForm"; path: Path; form: Form }
   | { op: "removeNode"; node: string }
   | { op: "renameNode"; node: string; name: string }
   | { op: "addWire"; node: string; from: string; name?: string }
@@ -83,8 +127,9 @@ export type Edit =
 export interface Workflow {
   name: string;
   title: string;
-  schedule?: { cron: string };
-  triggers?: object;
+  schedule?: { cron: string; timezone: string };
+  triggers?: { webhook?: object; after?: { workflow: string }[] };
+  alert?: string;
   params?: { name: string; type: string }[];
   runnable: boolean;
   problem?: string;
@@ -93,14 +138,31 @@ export interface Workflow {
   hasNewShape?: boolean;
   waiting?: number;
   behind?: boolean;
+  late?: boolean;
+  step?: boolean;
+  calls?: string[];
+  env?: string;
   nextAt?: string;
+  /** Only in the list of all. */
   lastRun?: Run;
+  running?: Run;
+  outcome?: Run;
+  /** Only when it is asked for alone. */
+  source?: string;
 }
 
-type Status = "queued" | "running" | "succeeded" | "failed" | "cancelled" | "skipped" | "missed";
+export interface FolderEntry {
+  name: string;
+  isFolder?: boolean;
+  bytes: number;
+}
+
+export const statuses = ["queued", "running", "succeeded", "failed", "cancelled", "skipped", "missed"] as const;
+type Status = (typeof statuses)[number];
 
 /** A node's report, or while the run goes on its progress, which has no error or exceptions. */
 export interface NodeReport {
+  type: string;
   status: Status;
   rowsIn: number;
   rowsOut: number;
@@ -118,7 +180,12 @@ export interface NodeReport {
 export interface Run {
   id: string;
   status: Status;
+  workflow: string;
   startedBy: string;
+  cause?: string;
+  code?: string;
+  env?: string;
+  scheduledAt: string;
   createdAt: string;
   startedAt?: string;
   endedAt?: string;
@@ -187,4 +254,6 @@ export interface Story {
   old?: unknown;
   exceptions?: string[];
   causes?: Story[];
+  problem?: string;
+  more?: string;
 }

@@ -1,8 +1,8 @@
 import { call, send, workflowPath } from "../api/client";
 import type { Page, Row, Story } from "../api/shapes";
 
-/** Which run the rows are from: one made now from a draft or the saved file, or a past one that was audited. */
-type Subject = { text?: string } | { run: string };
+/** Which run the rows are from: one made now from a draft, or a past one that was audited. */
+type Subject = { text: string; params: Record<string, string> } | { run: string };
 
 const pageRows = 200;
 const mostPages = 40;
@@ -54,8 +54,8 @@ export class Snapshot {
   }
 
   /** Each number in it is {digits}, since reading it as a number would round it. */
-  async why(row: number, column: string, signal: AbortSignal): Promise<Story> {
-    const text = await (await this.ask("/why", { row: row + 1, column }, signal)).text();
+  async why(row: number, column: string, more?: string, signal?: AbortSignal): Promise<Story> {
+    const text = await (await this.ask("/why", { row: row + 1, column, more }, signal)).text();
     const textsAndNumbers = /"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*/g;
     return JSON.parse(
       text.replace(textsAndNumbers, (found) => (found.startsWith('"') ? found : `{"digits":"${found}"}`)),

@@ -1,9 +1,10 @@
 import { call, workflowPath } from "../api/client";
-import type { DraftReply, Edit, Leftover, Remark, Spec, Wire } from "../api/shapes";
+import type { DraftReply, Edit, Form, Leftover, Remark, Spec, Wire } from "../api/shapes";
 import {
   decode,
   encode,
   fingerprint,
+  freeName,
   get,
   type Path,
   put,
@@ -23,12 +24,19 @@ export interface Draft {
   leftovers: Leftover[];
 }
 
+export interface DraftWire extends Wire {
+  /** Tells it from the node's other wires wherever it is moved. It is the handle, unless a mistake repeats that. */
+  key: string;
+}
+
 export interface DraftNode {
   id: string;
   title: string;
   type: string;
   settings: Table;
-  wires: Wire[];
+  wires: DraftWire[];
+  /** Its formula, if a form can show that. */
+  form?: Form;
   remarks: Remark[];
 }
 
@@ -40,10 +48,23 @@ export async function readDraft(name: string, text: string, edits: Edit[] = [], 
     if (!Object.hasOwn(reply.wires, id)) continue;
     const settings = tableOf(value);
     const [title, type] = [textOf(settings.get("title")) || id, textOf(settings.get("type"))];
-    const remarks = reply.remarks.filter(({ path }) => path[0] === "nodes" && path[1] === id);
-    nodes.set(id, { id, title, type, settings, wires: reply.wires[id] ?? [], remarks });
+    const wires: DraftWire[] = [];
+    for (const wire of reply.wires[id] ?? [])
+      wires.push({ ...wire, key: freeName(wire.handle, (key) => wires.some((other) => other.key === key)) });
+    const form = Object.hasOwn(reply.forms, id) ? reply.forms[id] : undefined;
+    nodes.set(id, { id, title, type, settings, wires, form, remarks: about(id, reply.remarks) });
   }
   return { text: reply.text, document, nodes, remarks: reply.remarks, leftovers: reply.leftovers ?? [] };
+}
+
+export const about = (id: string, remarks: Remark[]) =>
+  remarks.filter(({ path }) => path[0] === "nodes" && path[1] === id);
+
+export function withRemarks(draft: Draft, more: Remark[]): Draft {
+  if (more.length === 0) return draft;
+  const remarks = [...draft.remarks, ...more].sort((a, b) => a.line - b.line);
+  const nodes = new Map([...draft.nodes].map(([id, node]) => [id, { ...node, remarks: about(id, remarks) }]));
+  return { ...draft, nodes, remarks };
 }
 
 export const setOrDelete = (path: Path, value?: Value): Edit =>
