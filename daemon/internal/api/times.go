@@ -39,6 +39,6 @@ func (a *api) addTimes() {
 		if err != nil {
 			return nil, err
 		}
-		return a.service.BackfillRange(ctx, in.Name, in.Body.From, in.Body.To, input.Params)
+		return a.as(ctx).BackfillRange(ctx, in.Name, in.Body.From, in.Body.To, input.Params)
 	})
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // ownRows are the tables whose rows belong to the workflow that their column workflow names.
-var ownRows = []string{"runs", "arrivals", "followers"}
+var ownRows = []string{"runs", "arrivals", "followers", "states", "activity"}
 
 // Rename gives a workflow's runs, state and pause to a name that no file has. The old name is left paused, so that if
 // its file comes back, it does not start again from nothing.
@@ -78,6 +78,11 @@ func (tx *transaction) move(ctx context.Context, name, to string) error {
 		if err := tx.exec(ctx, `UPDATE `+table+` SET workflow = $2 WHERE workflow = $1`, name, to); err != nil {
 			return err
 		}
+	}
+	// The state of the runs that it spreads is kept with the workflows that it calls.
+	if err := tx.exec(ctx, `UPDATE states SET scope = $2 || substr(scope, length($1) + 1) WHERE substr(scope, 1, length($1)) = $1`,
+		scopeOf(name, ""), scopeOf(to, "")); err != nil {
+		return err
 	}
 	return tx.exec(ctx, `UPDATE workflows SET name = $2 WHERE name = $1`, name, to)
 }

@@ -36,6 +36,13 @@ func (j *job) outcome(ctx context.Context) store.Outcome {
 		Permit: func(ctx context.Context, node string, effect sdk.Effect) error {
 			return request(ctx, j, "Permit", PermitRequest{node, effect})
 		},
+		Spread: func(ctx context.Context, spread workflow.Spread) ([]workflow.SpreadRun, error) {
+			var reply SpreadReply
+			if err := requestInto(ctx, j, "Spread", spread, &reply, &reply.Verdict); err != nil {
+				return nil, err
+			}
+			return reply.Runs, nil
+		},
 		Handover: func(ctx context.Context, handover carry.Handover) error {
 			return request(ctx, j, "HandOver", AsJSON[carry.Handover]{handover})
 		},

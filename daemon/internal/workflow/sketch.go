@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"fmt"
 	"slices"
 	"sort"
 	"strconv"
@@ -85,6 +86,9 @@ func leaveOut(nodes *item, ids map[string]bool) {
 func (l *loader) place(findings Findings) []Remark {
 	remarks := []Remark{}
 	for _, f := range findings {
+		if f.File != "" && f.File != l.source.path {
+			f.Message, f.Location = fmt.Sprintf("in %s: %s", f.Location, f.Message), Location{}
+		}
 		r := Remark{Message: f.Message, Hint: f.Hint, Warning: f.Warning, Line: f.Line, Column: f.Column, Width: utf8.RuneCountInString(f.marked), Path: []string{}}
 		if path, value := l.root.holding(f.at); value != nil {
 			if r.Path = path; value.kind == textItem && !value.expanded {

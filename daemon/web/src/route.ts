@@ -8,6 +8,8 @@ export function linkTo(workflow: string, run?: string) {
 export const linkToProblems = (workflow: string) => `${linkTo(workflow)}?show=problems`;
 export const linkToHistory = (filter: { workflow?: string; status?: string; before?: string }) =>
   `#/history${query(filter)}`;
+export const linkToActivity = (filter: { workflow?: string; actor?: string; before?: string }) =>
+  `#/activity${query(filter)}`;
 export const linkToHome = (filter: { show?: string; folder?: string }) => `#/${query(filter)}`;
 
 export function goTo(workflow: string, run?: string) {
@@ -23,7 +25,9 @@ interface Route {
   workflow?: string;
   run?: string;
   isHistory?: boolean;
+  isActivity?: boolean;
   signInCode?: string;
+  refused?: string;
   options: Record<string, string | undefined>;
 }
 
@@ -37,6 +41,8 @@ export function useRoute(): Route {
       workflow: workflow && decodeURIComponent(workflow),
       run,
       isHistory: path === "#/history",
+      isActivity: path === "#/activity",
+      refused: /^#refused=(\w+)/.exec(path)?.[1],
       signInCode,
       options,
     };

@@ -138,7 +138,7 @@ test("a wrong token or parameter is named, and weft link finds the daemon", asyn
   await canvas.button("Sign out").click();
   await page.getByLabel(/token/).fill("not-the-token");
   await canvas.button("Sign in").click();
-  await expect(page.getByRole("alert")).toHaveText("That is not this daemon's token.");
+  await expect(page.getByRole("alert")).toHaveText("That token is unknown here, or has expired");
   await page.getByLabel(/token/).fill(readFileSync(`${canvas.daemon.folder}/weft-data/token`, "utf8").trim());
   await canvas.button("Sign in").click();
   expect(new URL(canvas.daemon.weft("link")).host).toBe(new URL(canvas.daemon.link).host);

@@ -139,6 +139,9 @@ export interface Workflow {
   waiting?: number;
   behind?: boolean;
   late?: boolean;
+  step?: boolean;
+  calls?: string[];
+  env?: string;
   nextAt?: string;
   /** Only in the list of all. */
   lastRun?: Run;
@@ -179,6 +182,9 @@ export interface Run {
   status: Status;
   workflow: string;
   startedBy: string;
+  cause?: string;
+  code?: string;
+  env?: string;
   scheduledAt: string;
   createdAt: string;
   startedAt?: string;

@@ -32,8 +32,9 @@ export const workflowSettings: Setting[] = [
     name: "schedule",
     kind: "object",
     fields: [
-      { name: "cron", kind: "text", required: true, help: "Such as 30 6 * * MON-FRI, @daily or @every 10m." },
+      { name: "cron", kind: "text", help: "Such as 30 6 * * MON-FRI, @daily or @every 10m." },
       { name: "timezone", kind: "text", default: "UTC", help: "Such as Europe/London." },
+      { name: "deadline", kind: "text", help: "When a run must have succeeded, as 09:00 or 2h." },
       {
         name: "catchUp",
         kind: "text",
@@ -58,7 +59,16 @@ export const workflowSettings: Setting[] = [
   { name: "audit", kind: "bool", help: "Record each run, so that its cells can be asked about later." },
   timeout,
   retry,
-  { name: "alert", kind: "text", help: "The workflow that starts when a run has failed for good." },
+  { name: "alert", kind: "text", help: "The workflow that starts when a run has failed for good, or is late." },
+  { name: "output", kind: "text", help: "The node whose rows a workflow that calls this one gets." },
+  {
+    name: "commit",
+    kind: "text",
+    enum: ["each", "together"],
+    default: "each",
+    help: "With together, no sink commits unless all are ready.",
+  },
+  { name: "concurrency", kind: "int", default: "1", help: "How many triggered runs may go at once." },
   {
     name: "triggers",
     kind: "object",

@@ -12,6 +12,7 @@ import { NodeDialog } from "../configure/NodeDialog";
 import { WorkflowDialog } from "../configure/WorkflowDialog";
 import { DataPanel } from "../data/DataPanel";
 import type { Trail } from "../data/trail";
+import { useMay } from "../people/session";
 import { goTo } from "../route";
 import { RunDialog } from "../runs/RunDialog";
 import { RunPanel } from "../runs/RunPanel";
@@ -50,6 +51,7 @@ export function Editor({ file, runId, showProblems }: { file: OpenFile; runId?: 
   const { draft } = check;
   const inForce = usePolled<Workflow>(workflowPath(file.name), 3000, saved.version);
   const { types, readOnly } = useCatalog();
+  const [mayAnalyse, mayRun] = [useMay("analyst", file.name), useMay("operator", file.name)];
   const flow = useReactFlow();
   const positions = usePositions(draft, types);
   const [view, setView] = useState<View>("Canvas");
@@ -117,7 +119,7 @@ export function Editor({ file, runId, showProblems }: { file: OpenFile; runId?: 
     layOut: drawing(() => file.edit(moveNodes(draft, layOut(draft, types))).then(() => setTimeout(fit, 50))),
     fit,
     save: file.save,
-    run: running.run,
+    run: () => mayRun && running.run(),
     help: () => setOpened({ dialog: "help" }),
   };
   useShortcuts(commands);
@@ -172,7 +174,10 @@ export function Editor({ file, runId, showProblems }: { file: OpenFile; runId?: 
           <Notices file={file} onConfigure={configure} />
         </main>
         <Drawer tab={tab} problems={remarks.length} onTab={setTab}>
-          {tab === "Data" && opened?.dialog !== "configure" && (
+          {tab === "Data" && !mayAnalyse && (
+            <p className="blank">Rows are shown only to an analyst, operator or editor.</p>
+          )}
+          {tab === "Data" && mayAnalyse && opened?.dialog !== "configure" && (
             <DataPanel {...{ file, draft, picked }} run={watched.run} onTrail={setTrail} />
           )}
           {tab === "Runs" && (

@@ -1,6 +1,8 @@
 import { useCatalog } from "../api/catalog";
+import { useMay } from "../people/session";
 import { Dialog } from "../ui/Dialog";
 import { editing, shortcuts } from "./useShortcuts";
+import { useWorkspace } from "./workspace";
 
 const ofTheCanvas = [
   ["Tab", "Go from node to node; Enter selects one"],
@@ -15,8 +17,9 @@ const ofDrawing = [
 
 export function ShortcutsDialog({ onClose }: { onClose: () => void }) {
   const { readOnly } = useCatalog();
+  const mayRun = useMay("operator", useWorkspace().workflow);
   const offered = Object.entries(shortcuts).flatMap(([name, keys]) =>
-    readOnly && editing.includes(name) ? [] : [keys],
+    (readOnly && editing.includes(name)) || (name === "run" && !mayRun) ? [] : [keys],
   );
   return (
     <Dialog label="Keyboard shortcuts" className="small" onClose={onClose}>

@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useState } from "react";
 import { call, messageOf, workflowPath } from "../api/client";
 import type { Described, Remark } from "../api/shapes";
+import { useMay } from "../people/session";
 import { type Draft, rowsVersion, withRemarks } from "./draft";
 import type { Workspace } from "./workspace";
 
@@ -19,6 +20,7 @@ function leftOut({ nodes }: Draft, described: Described): Remark[] {
  */
 export function useColumnCheck(workspace: Workspace, draft: Draft, version = "") {
   const [last, setLast] = useState<{ of?: Draft; described?: Described; error?: string }>({});
+  const mayCheck = useMay("analyst", workspace.workflow);
   const [returns, setReturns] = useState(0);
   useEffect(() => {
     const count = () => setReturns((n) => n + 1);
@@ -27,7 +29,7 @@ export function useColumnCheck(workspace: Workspace, draft: Draft, version = "")
   }, []);
   // biome-ignore lint/correctness/useExhaustiveDependencies: version and returns are there to start it again
   useEffect(() => {
-    if (draft.nodes.size === 0) return setLast({ of: draft });
+    if (draft.nodes.size === 0 || !mayCheck) return setLast({ of: draft });
     const stop = new AbortController();
     const check = () =>
       call<Described>(
@@ -53,7 +55,7 @@ export function useColumnCheck(workspace: Workspace, draft: Draft, version = "")
       clearTimeout(timer);
       stop.abort();
     };
-  }, [workspace, draft, version, returns]);
+  }, [workspace, draft, version, returns, mayCheck]);
 
   return useMemo(() => {
     const { of, described, error } = last;

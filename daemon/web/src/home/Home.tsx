@@ -4,7 +4,8 @@ import { useState } from "react";
 import { useCatalog } from "../api/catalog";
 import type { Workflow } from "../api/shapes";
 import { usePolled } from "../api/usePolled";
-import { linkToHistory } from "../route";
+import { useMay } from "../people/session";
+import { linkToActivity, linkToHistory } from "../route";
 import { Bar } from "../ui/Bar";
 import { Notice } from "../ui/Notice";
 import { NewWorkflow } from "./NewWorkflow";
@@ -13,12 +14,14 @@ import { type Filter, WorkflowList } from "./WorkflowList";
 
 export function Home({ filter }: { filter: Filter }) {
   const { readOnly } = useCatalog();
+  const mayCreate = useMay("editor") && !readOnly;
   const { value: workflows, error, refresh } = usePolled<Workflow[]>("/workflows", 2000);
   const [creating, setCreating] = useState(false);
   return (
     <>
       <Bar>
         <a href={linkToHistory({})}>History</a>
+        <a href={linkToActivity({})}>Activity</a>
       </Bar>
       <main className="home">
         <Notice tone="error">{error}</Notice>
@@ -27,7 +30,7 @@ export function Home({ filter }: { filter: Filter }) {
           <>
             <div className="row">
               <h1 className="grow">Workflows</h1>
-              {!readOnly && (
+              {mayCreate && (
                 <button type="button" className="primary" onClick={() => setCreating(true)}>
                   <Plus /> New workflow
                 </button>

@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { call, workflowPath } from "../api/client";
 import { openFiles } from "../editor/openFiles";
+import { useMe } from "../people/session";
 import { goTo } from "../route";
 import { FormDialog } from "../ui/FormDialog";
 
@@ -30,7 +31,8 @@ interface Props {
 
 /** Asks for a name, saves the text under it, and opens it. */
 export function NewWorkflow({ copyOf, text, onCreated, onClose }: Props) {
-  const [name, setName] = useState(copyOf ? `${copyOf}-copy` : "");
+  const folder = useMe().grants.find(({ role }) => role === "editor")?.folder;
+  const [name, setName] = useState(copyOf ? `${copyOf}-copy` : folder ? `${folder}/` : "");
   return (
     <FormDialog
       heading={copyOf ? `Copy ${copyOf}` : "New workflow"}

@@ -4,7 +4,8 @@ import { call, workflowPath } from "../api/client";
 import type { SavedFile, Workflow } from "../api/shapes";
 import { usePolled } from "../api/usePolled";
 import { hasUnsavedChanges, openFiles } from "../editor/openFiles";
-import { linkTo, linkToHistory, useRoute } from "../route";
+import { useMay } from "../people/session";
+import { linkTo, linkToActivity, linkToHistory, useRoute } from "../route";
 import { BackfillDialog } from "../runs/BackfillDialog";
 import { FormDialog } from "../ui/FormDialog";
 import { Menu } from "../ui/Menu";
@@ -23,12 +24,13 @@ type Opened = "Backfill" | "Rename" | "Copy" | "Delete";
 export function WorkflowMenu({ workflow, onChange }: Props) {
   const { readOnly } = useCatalog();
   const { name, paused, schedule } = workflow;
+  const [mayOperate, mayEdit] = [useMay("operator", name), useMay("editor", name) && !readOnly];
   const [opened, setOpened] = useState<Opened>();
   const { act, busy, error } = useAction();
   const props = { workflow, onChange, onClose: () => setOpened(undefined) };
   const offered: Opened[] = [
-    ...(schedule ? (["Backfill"] as const) : []),
-    ...(readOnly ? [] : (["Rename", "Copy", "Delete"] as const)),
+    ...(schedule && mayOperate ? (["Backfill"] as const) : []),
+    ...(mayEdit ? (["Rename", "Copy", "Delete"] as const) : []),
   ];
   const togglePause = () => act(() => call("POST", workflowPath(name, paused ? "/resume" : "/pause")).then(onChange));
   const text = async () =>
@@ -40,9 +42,12 @@ export function WorkflowMenu({ workflow, onChange }: Props) {
       <Notice tone="error">{error}</Notice>
       <Menu label={`More for ${name}`}>
         <a href={linkToHistory({ workflow: name })}>History</a>
-        <button type="button" disabled={busy} onClick={togglePause}>
-          {paused ? "Resume" : "Pause"}
-        </button>
+        <a href={linkToActivity({ workflow: name })}>Activity</a>
+        {mayOperate && (
+          <button type="button" disabled={busy} onClick={togglePause}>
+            {paused ? "Resume" : "Pause"}
+          </button>
+        )}
         {offered.map((dialog) => (
           <button key={dialog} type="button" onClick={() => setOpened(dialog)}>
             {dialog}…
@@ -57,11 +62,11 @@ export function WorkflowMenu({ workflow, onChange }: Props) {
   );
 }
 
-/** The workflows whose alert or trigger names one. */
+/** The workflows whose alert, trigger or call names one. */
 function useDependents(name: string) {
   const all = usePolled<Workflow[]>("/workflows", 10_000).value ?? [];
-  const names = ({ alert, triggers }: Workflow) =>
-    alert === name || triggers?.after?.some(({ workflow }) => workflow === name);
+  const names = ({ alert, triggers, calls }: Workflow) =>
+    alert === name || calls?.includes(name) || triggers?.after?.some(({ workflow }) => workflow === name);
   return all
     .filter(names)
     .map((other) => other.name)
@@ -111,7 +116,9 @@ function DeleteDialog({ workflow: { name }, onChange, onClose }: Props & { onClo
   return (
     <FormDialog heading={`Delete ${name}?`} verb="Delete" onSubmit={remove} onClose={onClose}>
       <p>{name}.toml is deleted, and that cannot be undone. Its runs stay in the history.</p>
-      <Notice tone="warning">{dependents && `These name it as their alert or trigger: ${dependents}.`}</Notice>
+      <Notice tone="warning">
+        {dependents && `These call it, or name it as their alert or trigger: ${dependents}.`}
+      </Notice>
     </FormDialog>
   );
 }

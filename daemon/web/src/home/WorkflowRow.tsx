@@ -2,6 +2,7 @@ import { Play } from "lucide-react";
 import { useState } from "react";
 import type { Run, Workflow } from "../api/shapes";
 import { hasUnsavedChanges } from "../editor/openFiles";
+import { useMay } from "../people/session";
 import { linkTo } from "../route";
 import { RunDialog, startRun } from "../runs/RunDialog";
 import { RunStrip, runTime, useRecentRuns } from "../runs/RunStrip";
@@ -23,6 +24,7 @@ export function WorkflowRow({ workflow, onChange }: { workflow: Workflow; onChan
   const [asking, setAsking] = useState(false);
   const { act, busy, error } = useAction();
   const runNow = () => (workflow.params ? setAsking(true) : act(() => startRun(name).then(onChange)));
+  const mayRun = useMay("operator", name) && !workflow.step;
   const shown = running ?? lastRun;
   return (
     <li aria-label={name}>
@@ -33,11 +35,15 @@ export function WorkflowRow({ workflow, onChange }: { workflow: Workflow; onChan
       </div>
       <NextRun workflow={workflow} />
       <RunStrip runs={runs} timezone={workflow.schedule?.timezone} />
-      <div className="latest">{shown ? <LatestRun run={shown} /> : <span className="help">No runs yet</span>}</div>
+      <div className="latest">
+        {shown ? <LatestRun run={shown} /> : !workflow.step && <span className="help">No runs yet</span>}
+      </div>
       <div className="row">
-        <button type="button" disabled={busy || !workflow.runnable} onClick={runNow}>
-          <Play /> Run now
-        </button>
+        {mayRun && (
+          <button type="button" disabled={busy || !workflow.runnable} onClick={runNow}>
+            <Play /> Run now
+          </button>
+        )}
         <WorkflowMenu workflow={workflow} onChange={onChange} />
       </div>
       {concernsOf(workflow).map(({ kind, cause, link }) => (

@@ -25,7 +25,7 @@ export function NodeResult({ id, report, onPick }: { id: string; report: NodeRep
             .join(", ")}
         </span>
       </p>
-      <Notice tone="error">{report.error?.message}</Notice>
+      <Notice tone="error">{report.error?.message || report.error?.code}</Notice>
       {cause && (
         <button type="button" onClick={() => onPick(cause)}>
           Go to the cause: {cause}

@@ -22,6 +22,7 @@ import {
   SquareFunction,
   Table,
   TableProperties,
+  Workflow,
   Zap,
 } from "lucide-react";
 import type { Form, Spec } from "../api/shapes";
@@ -43,6 +44,7 @@ const icons = new Map<string, LucideIcon>([
   ["formula", SquareFunction],
   ["operation", Merge],
   ["exceptions", Split],
+  ["workflow", Workflow],
   ["schema", ListChecks],
   ["script", Braces],
   ["template", FileText],
