@@ -37,7 +37,7 @@ nodes.sent = { type = "send", from = "kept" }`), workflow.NewOptions(append(ops.
 		}
 		return w
 	}
-	live, err := explain.Live(t.Context(), load(), engine.Options{})
+	live, err := explain.Live(t.Context(), load(), nil, engine.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
