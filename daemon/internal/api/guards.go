@@ -70,7 +70,8 @@ func limitRate(perSecond int, next http.Handler) http.Handler {
 		return limiters[address].Allow()
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !allow(hostname(r.RemoteAddr)) {
+		who, _ := r.Context().Value(visitorKey{}).(visitor) // behind a proxy, a whole team has one address
+		if !allow(hostname(r.RemoteAddr) + " " + who.Name) {
 			refuse(w, http.StatusTooManyRequests, fmt.Sprintf("one address may send %d requests a second", perSecond))
 			return
 		}

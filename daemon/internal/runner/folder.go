@@ -45,6 +45,7 @@ type file struct {
 	findings  string                 // as last logged
 	consulted map[string]os.FileInfo // the other files that it depends on, with nil for one that is not there
 	inbox     string                 // the pattern of the folders that its file trigger takes files from
+	hasWarned bool                   // of a workflow in there
 }
 
 // openFolder brings the store up to date, so that nothing is scheduled from a version that has since been replaced.

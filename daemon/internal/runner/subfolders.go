@@ -62,6 +62,10 @@ func (f *folder) hasArrived(name, path string) bool {
 	}
 	for owner, known := range f.files {
 		if known.inbox != "" && owner != name && glob.MatchesInAnyCase(known.inbox+"/**/*", filepath.ToSlash(path)) {
+			if !known.hasWarned {
+				f.log.Warn("its file trigger watches a folder that has "+name+".toml, so no workflow in there is served", "workflow", owner)
+			}
+			known.hasWarned = true
 			return true
 		}
 	}

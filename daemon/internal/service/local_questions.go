@@ -49,10 +49,11 @@ func (l Local) live(ctx context.Context, upTo string, version Version, readings 
 		}
 	}
 	l.Options.Only, l.Options.LastSuccessAt = upTo, kept.LastSuccessAt
+	l.Options.CodeOf = version.CodeOf
 	w, err := l.load(version.Text)
 	if err != nil {
 		return nil, err
 	}
-	version.useOwnCode(w)
+	w.TakeCodeFrom(version.Code)
 	return explain.Live(ctx, w, readings, engine.Options{Log: l.Log, Memory: l.Memory, Progress: kept.Progress, Shapes: kept.Shapes, Name: l.Path})
 }

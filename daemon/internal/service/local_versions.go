@@ -9,15 +9,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/weft/weft/daemon/internal/inspect/explain"
 	"github.com/weft/weft/daemon/internal/inspect/record"
 	"github.com/weft/weft/daemon/internal/question"
 	"github.com/weft/weft/daemon/internal/store"
 	"github.com/weft/weft/daemon/internal/workflow"
-	"github.com/weft/weft/sdk"
 )
 
 // Version is a text of a workflow. It runs in the workflow's place, and so on its data, state and secrets.
@@ -25,17 +25,8 @@ type Version struct {
 	Text []byte
 	// Code is the folder of its scripts, templates and queries, if they are not beside the workflow.
 	Code string
-}
-
-func (v Version) useOwnCode(w *workflow.Workflow) {
-	for _, n := range w.Nodes {
-		for _, op := range n.Operations {
-			hasFile := slices.ContainsFunc(op.Written(), func(setting workflow.Written) bool { return setting.Name == "file" })
-			if v.Code != "" && (hasFile || (op.Spec.Role == sdk.Transform && !op.Spec.Loads)) {
-				op.Info.Dir = v.Code
-			}
-		}
-	}
+	// CodeOf returns the like for the folder of a file that it calls, and where that file is read. It may be nil.
+	CodeOf func(folder string) (string, error)
 }
 
 // Compare runs another version and then the workflow, on one reading of their sources and with every effect off.
@@ -46,11 +37,13 @@ func (l Local) Compare(ctx context.Context, other string, q question.Changes) (n
 		return none, err
 	}
 	if revision, isGit := strings.CutPrefix(other, "git:"); isGit {
-		if versions[0].Code, err = os.MkdirTemp("", "weft-revision-"); err != nil {
+		copies, err := os.MkdirTemp("", "weft-revision-")
+		if err != nil {
 			return none, err
 		}
-		defer os.RemoveAll(versions[0].Code)
-		if err := checkOut(ctx, filepath.Dir(l.Path), revision, versions[0].Code); err != nil {
+		defer os.RemoveAll(copies)
+		versions[0].CodeOf = checkOuts(ctx, revision, copies)
+		if versions[0].Code, err = versions[0].CodeOf(filepath.Dir(l.Path)); err != nil {
 			return none, err
 		}
 		if versions[0].Text, err = workflow.Read(filepath.Join(versions[0].Code, filepath.Base(l.Path))); err != nil {
@@ -60,6 +53,12 @@ func (l Local) Compare(ctx context.Context, other string, q question.Changes) (n
 		return none, store.Refuse(store.ErrInvalid, "cannot read the other version: %v", err)
 	} else {
 		versions[0].Code, _ = filepath.Abs(filepath.Dir(other)) // without it, the code beside the workflow serves
+		versions[0].CodeOf = func(folder string) (string, error) {
+			if relative, err := filepath.Rel(filepath.Dir(l.Path), folder); err == nil {
+				return filepath.Join(versions[0].Code, relative), nil
+			}
+			return folder, nil
+		}
 	}
 	var readings record.Readings
 	defer readings.Close()
@@ -73,6 +72,21 @@ func (l Local) Compare(ctx context.Context, other string, q question.Changes) (n
 		defer runs[side].Close()
 	}
 	return q.Answer(runs)
+}
+
+// checkOuts gives each folder's copy, and makes it when it is first asked for.
+func checkOuts(ctx context.Context, revision, into string) func(folder string) (string, error) {
+	var mu sync.Mutex
+	made := map[string]string{}
+	return func(folder string) (_ string, err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if made[folder] == "" {
+			made[folder] = filepath.Join(into, strconv.Itoa(len(made)))
+			err = checkOut(ctx, folder, revision, made[folder])
+		}
+		return made[folder], err
+	}
 }
 
 // checkOut copies what a revision has in a folder, but for the files that are too large to be code.

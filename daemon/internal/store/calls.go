@@ -19,6 +19,10 @@ func scopeOf(caller, stateKey string) string { return caller + "\n" + stateKey }
 // that stands, unless it failed before it had any effect that cannot safely be repeated.
 func (s *Store) Spread(ctx context.Context, a *Attempt, request workflow.Spread) (ids []string, _ error) {
 	alike := map[string]int{}
+	hasCalled, err := s.get(ctx, `SELECT 1 FROM runs WHERE`+isCalledBy+` LIMIT 1`, []any{a.Run.ID}, new(int))
+	if err != nil {
+		return nil, err
+	}
 	for some := range slices.Chunk(request.Runs, callsAtOnce) {
 		if err := s.transact(ctx, func(ctx context.Context, tx *transaction) error {
 			if cancelAsked, err := tx.renew(ctx, a); err != nil {
@@ -33,7 +37,7 @@ func (s *Store) Spread(ctx context.Context, a *Attempt, request workflow.Spread)
 			for _, invocation := range some {
 				digest := hash([]byte(encode(invocation)))
 				alike[digest]++
-				id, err := tx.call(ctx, w, entry{
+				id, err := tx.call(ctx, w, hasCalled, entry{
 					Run:   Run{StartedBy: ByCall, Cause: a.Run.ID, ScheduledAt: a.Run.ScheduledAt, Env: a.Run.Env, scope: scopeOf(a.Run.Workflow, invocation.StateKey)},
 					input: Input{Params: invocation.Params, Since: a.Input.Since, Chain: append(slices.Clone(a.Input.Chain), a.Run.Workflow), Invocation: &invocation},
 					key:   fmt.Sprintf("call %s %s %d", a.Run.ID, digest, alike[digest]), concurrency: request.Concurrency,
@@ -51,13 +55,13 @@ func (s *Store) Spread(ctx context.Context, a *Attempt, request workflow.Spread)
 	return ids, nil
 }
 
-func (tx *transaction) call(ctx context.Context, w Workflow, e entry) (id string, _ error) {
-	var earlier Run
-	found, err := tx.get(ctx, `SELECT `+runColumns+` FROM runs WHERE workflow = $1 AND idempotency_key = $2`, []any{w.Name, e.key}, earlier.fields()...)
-	if err != nil || (found && (!earlier.HasEnded() || earlier.Status == Succeeded || len(earlier.Acted) > 0)) {
-		return earlier.ID, err
-	}
-	if found {
+func (tx *transaction) call(ctx context.Context, w Workflow, mayBeThere bool, e entry) (id string, _ error) {
+	if mayBeThere {
+		var earlier Run
+		found, err := tx.get(ctx, `SELECT `+runColumns+` FROM runs WHERE workflow = $1 AND idempotency_key = $2`, []any{w.Name, e.key}, earlier.fields()...)
+		if err != nil || (found && (!earlier.HasEnded() || earlier.Status == Succeeded || len(earlier.Acted) > 0)) {
+			return earlier.ID, err
+		}
 		if err := tx.exec(ctx, `UPDATE runs SET idempotency_key = NULL WHERE seq = $1`, earlier.seq); err != nil {
 			return "", err
 		}

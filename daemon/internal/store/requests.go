@@ -87,13 +87,13 @@ func (s *Store) Backfill(ctx context.Context, name string, input Input, times []
 			return Refuse(ErrInvalid, "%v", err)
 		}
 		for _, at := range times {
-			run, err := tx.add(ctx, w, entry{Run: Run{StartedBy: ByBackfill, ScheduledAt: at}, input: input})
+			run, err := tx.insert(ctx, w, entry{Run: Run{StartedBy: ByBackfill, ScheduledAt: at}, input: input})
 			if err != nil {
 				return err
 			}
 			runs, input.Since = append(runs, run), at
 		}
-		return nil
+		return tx.advance(ctx, name)
 	})
 	return runs, err
 }

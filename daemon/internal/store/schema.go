@@ -122,6 +122,8 @@ ALTER TABLE runs ADD COLUMN env TEXT NOT NULL DEFAULT '';
 ALTER TABLE runs ADD COLUMN scope TEXT NOT NULL DEFAULT '';
 ALTER TABLE runs ADD COLUMN shares_scope BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE runs ADD COLUMN concurrency INTEGER NOT NULL DEFAULT 1;
+CREATE INDEX runs_for_rows ON runs (workflow, seq) WHERE ended_at IS NULL AND scope <> '';
+CREATE INDEX runs_in_line ON runs (workflow, seq) WHERE ended_at IS NULL AND scope = '';
 CREATE INDEX runs_called ON runs (cause) WHERE started_by = 'call';
 CREATE TABLE credentials (
 	hash       TEXT PRIMARY KEY,

@@ -55,8 +55,21 @@ type caller struct {
 type callee struct {
 	file, path string // as the node names it, and as it is opened
 	text       []byte
+	code       string // the folder of its scripts, if that is not its own
 	options    Options
 	caller     caller
+}
+
+func (c *callee) read() (err error) {
+	path := c.path
+	if c.options.CodeOf != nil {
+		if c.code, err = c.options.CodeOf(filepath.Dir(path)); err != nil {
+			return err
+		}
+		path = filepath.Join(c.code, filepath.Base(path))
+	}
+	c.text, err = Read(path)
+	return err
 }
 
 func (c callee) load(calls *int, secrets *Workflow) (*Workflow, Findings) {
@@ -66,6 +79,7 @@ func (c callee) load(calls *int, secrets *Workflow) (*Workflow, Findings) {
 	if l.root != nil {
 		l.load(l.root)
 	}
+	l.workflow.TakeCodeFrom(c.code)
 	return l.workflow, l.sortedFindings()
 }
 
@@ -143,8 +157,7 @@ func (l *loader) loadCallee(n *Node, settings *call.Settings) (callee, *Workflow
 		}
 		return c, nil
 	}
-	var err error
-	if c.text, err = Read(c.path); err != nil {
+	if err := c.read(); err != nil {
 		l.reject(at, "the path starts from this file's folder", "cannot read the workflow: %v", err)
 		return c, nil
 	}

@@ -95,10 +95,20 @@ func isOtherTOML(path string) bool {
 	return err == nil && len(text) > 0 && !bytes.Contains(charset.Text(text), []byte("node"))
 }
 
-// folders returns the file's folder, and those above it as far as the workflows folder.
+// folders returns the file's folder, and those above it as far as the workflows folder or, if that is not known, the
+// top of its project.
 func (l *loader) folders() []string {
+	isTop := func(dir string) bool {
+		if l.options.Root != "" {
+			return isSameFile(dir, l.options.Root)
+		}
+		return slices.ContainsFunc([]string{"config.toml", ".git"}, func(mark string) bool {
+			_, err := os.Lstat(filepath.Join(dir, mark))
+			return err == nil
+		})
+	}
 	folders := []string{l.dir}
-	for dir := l.dir; filepath.Dir(dir) != dir && (l.options.Root == "" || !isSameFile(dir, l.options.Root)); {
+	for dir := l.dir; filepath.Dir(dir) != dir && !isTop(dir); {
 		dir = filepath.Dir(dir)
 		folders = append(folders, dir)
 	}

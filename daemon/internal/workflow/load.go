@@ -29,6 +29,8 @@ type Options struct {
 	Params map[string]string // values in place of the defaults
 	// Defaults stand in for the file's own, unless a parameter is gone or can no longer hold its value.
 	Defaults map[string]string
+	// CodeOf, if set, gives the folder that holds another version of the called files and the code in a folder.
+	CodeOf func(folder string) (string, error)
 	// Consult, if set, is told of each other workflow or environment file just before it is looked for.
 	Consult func(path string)
 	// Untrusted means that Params came over the network or from a row, and so must not lead a path out of its folder.

@@ -42,3 +42,14 @@ func (o *Operation) Written() (settings []Written) {
 	}
 	return settings
 }
+
+// TakeCodeFrom has the file's own nodes read their scripts, templates and queries from another folder, unless that is "".
+func (w *Workflow) TakeCodeFrom(folder string) {
+	for _, n := range w.Nodes {
+		for _, op := range n.Operations {
+			if folder != "" && n.File == "" && (op.settings.child("file") != nil || (op.Spec.Role == sdk.Transform && !op.Spec.Loads)) {
+				op.Info.Dir = folder
+			}
+		}
+	}
+}

@@ -170,7 +170,7 @@ test("a read-only daemon shows and runs, but edits nothing", async ({ canvas, pa
   await expect(page.getByRole("dialog")).not.toContainText(/Save|Delete|Undo|paste/);
   await canvas.button("Close").click();
   await canvas.button("More for letters").click();
-  await expect(page.locator(".menu .card > *")).toHaveText(["History", "Pause"]);
+  await expect(page.locator(".menu .card > *")).toHaveText(["History", "Activity", "Pause"]);
   await canvas.button("Run").click();
   await expect(canvas.runStatus()).toHaveText("succeeded");
   expect(canvas.daemon.read("letters.toml")).toBe(commented);

@@ -181,7 +181,7 @@ export function Editor({ file, runId, showProblems }: { file: OpenFile; runId?: 
               {...{ runId, watched }}
               workflow={file.name}
               file={file}
-              onPick={(node) => pick({ node })}
+              onPick={(node) => pick({ node: draft.nodes.has(node) ? node : (node.split("/")[0] ?? node) })}
               onHide={() => {
                 showData();
                 goTo(file.name);
