@@ -43,7 +43,7 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 		access.Viewer: `GET /me, GET /activity, GET /status, GET /catalog, GET /times, GET /events, GET /runs, GET /runs/{id}, GET /runs/{id}/events,
 			GET /workflows, GET /workflows/{name}, GET /workflows/{name}/file, POST /workflows/{name}/draft`,
 		access.Analyst: `GET /runs/{id}/log, POST /workflows/{name}/preview, POST /workflows/{name}/rows, POST /workflows/{name}/why,
-			POST /workflows/{name}/changes, POST /workflows/{name}/columns,
+			POST /workflows/{name}/changes, POST /workflows/{name}/columns, POST /workflows/{name}/onward,
 			POST /workflows/{name}/lost, POST /workflows/{name}/lineage, POST /workflows/{name}/diff, DELETE /workflows/{name}/snapshots/{id}`,
 		access.Operator: `POST /workflows/{name}/runs, POST /workflows/{name}/pause, POST /workflows/{name}/resume, POST /workflows/{name}/accept,
 			POST /workflows/{name}/release, POST /workflows/{name}/backfill, POST /runs/{id}/cancel, POST /runs/{id}/retry`,

@@ -23,7 +23,7 @@ var roles = map[string]access.Role{
 	"editDraft": access.Viewer,
 
 	"getRunLog": access.Analyst, "preview": access.Analyst, "rows": access.Analyst, "why": access.Analyst, "lost": access.Analyst,
-	"lineage": access.Analyst, "diff": access.Analyst, "changes": access.Analyst, "columns": access.Analyst, "deleteSnapshot": access.Analyst,
+	"lineage": access.Analyst, "diff": access.Analyst, "changes": access.Analyst, "onward": access.Analyst, "columns": access.Analyst, "deleteSnapshot": access.Analyst,
 
 	"triggerWorkflow": access.Operator, "pauseWorkflow": access.Operator, "resumeWorkflow": access.Operator,
 	"acceptShapes": access.Operator, "releaseWorkflow": access.Operator, "cancelRun": access.Operator, "retryRun": access.Operator,

@@ -7,6 +7,7 @@ import type { Remark, Workflow } from "../api/shapes";
 import { usePolled } from "../api/usePolled";
 import { Canvas, fitOptions } from "../canvas/Canvas";
 import { layOut, placeBeside, usePositions } from "../canvas/layout";
+import { ChangesDialog } from "../changes/ChangesDialog";
 import { NodeDialog } from "../configure/NodeDialog";
 import { WorkflowDialog } from "../configure/WorkflowDialog";
 import { DataPanel } from "../data/DataPanel";
@@ -38,11 +39,13 @@ import { type Commands, useShortcuts } from "./useShortcuts";
 import { useNewWorkspace, WorkspaceContext } from "./workspace";
 
 type Opened =
-  { dialog: "palette"; from?: string; at?: XYPosition } | { dialog: "configure"; node?: string } | { dialog: "help" };
+  | { dialog: "palette"; from?: string; at?: XYPosition }
+  | { dialog: "configure"; node?: string }
+  | { dialog: "help" | "changes" };
 
 export function Editor({ file, runId, showProblems }: { file: OpenFile; runId?: string; showProblems: boolean }) {
   const { draft: edited, saved } = useSyncExternalStore(file.subscribe, file.current);
-  const workspace = useNewWorkspace(file.name, edited);
+  const workspace = useNewWorkspace(file, edited);
   const watched = useRun(runId);
   const check = useColumnCheck(workspace, edited, watched.run?.endedAt);
   const { draft } = check;
@@ -132,6 +135,7 @@ export function Editor({ file, runId, showProblems }: { file: OpenFile; runId?: 
           inForce={inForce.value}
           isStarting={running.busy}
           onChange={inForce.refresh}
+          onCompare={() => file.send().then(() => setOpened({ dialog: "changes" }))}
           onView={(view) => {
             setSought(undefined);
             setView(view);
@@ -174,7 +178,7 @@ export function Editor({ file, runId, showProblems }: { file: OpenFile; runId?: 
             <p className="blank">Rows are shown only to an analyst, operator or editor.</p>
           )}
           {tab === "Data" && mayAnalyse && opened?.dialog !== "configure" && (
-            <DataPanel draft={draft} picked={picked} run={watched.run} onTrail={setTrail} />
+            <DataPanel {...{ file, draft, picked }} run={watched.run} onTrail={setTrail} />
           )}
           {tab === "Runs" && (
             <RunPanel
@@ -202,6 +206,14 @@ export function Editor({ file, runId, showProblems }: { file: OpenFile; runId?: 
             workflow={running.asking}
             onStarted={(run) => goTo(file.name, run.id)}
             onClose={running.stopAsking}
+          />
+        )}
+        {opened?.dialog === "changes" && (
+          <ChangesDialog
+            heading="What this will change"
+            workflow={file.name}
+            subject={{ draft: draft.text, params: workspace.params }}
+            onClose={close}
           />
         )}
         {opened?.dialog === "help" && <ShortcutsDialog onClose={close} />}
