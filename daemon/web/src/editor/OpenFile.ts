@@ -139,7 +139,12 @@ export class OpenFile {
     this.update({ unsent: { text, edits: all.length > 0 ? all : undefined } });
   }
 
-  send = () => this.inTurn(() => {});
+  send = () =>
+    this.inTurn(
+      () => {},
+      // A save that has just failed for the same reason says more.
+      (message) => (this.state.error?.endsWith(message) ? this.state.error : message),
+    );
 
   fail = (error: string) => this.update({ error });
 

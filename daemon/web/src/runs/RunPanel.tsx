@@ -33,8 +33,8 @@ export function RunPanel({ workflow, runId, watched, file, onPick, onHide }: Pro
   const version = `${run?.id} ${run?.status}`;
   const runs = useRecentRuns(workflow, 3000, version);
   const { value: inForce, refresh } = usePolled<Workflow>(workflowPath(workflow), 3000, version);
-  const [isComparing, setComparing] = useState(false);
   const [mayAnalyse, mayOperate] = [useMay("analyst", workflow), useMay("operator", workflow)];
+  const [isComparing, setComparing] = useState(false);
   const timezone = inForce?.schedule?.timezone;
   const latest = (runs.find(({ status }) => status === "running") ?? runs[0])?.id;
   useEffect(() => {
