@@ -21,12 +21,12 @@ const (
 // The names of the token in the data folder, and of those who sign in by a link.
 const fileTokenName, linkName = "token", "link"
 
-var isTokenName = regexp.MustCompile(`^\w[\w.@+-]{0,99}$`).MatchString
+var isTokenName = regexp.MustCompile(`^\w[\w.@+-]*$`).MatchString
 
 // AddToken returns a new token, which cannot be shown again. The zero time is never.
 func (s Service) AddToken(ctx context.Context, name string, grants access.Grants, expiresAt time.Time) (string, error) {
-	if !isTokenName(name) || name == fileTokenName || name == linkName || name == Sender.Name {
-		return "", store.Refuse(store.ErrInvalid, "%.60q cannot name a token; use letters, digits and .@+-_, other than token, link and webhook", name)
+	if !isTokenName(name) || len(name) > 100 || name == fileTokenName || name == linkName || name == Sender.Name {
+		return "", store.Refuse(store.ErrInvalid, "%.60q cannot name a token; use up to 100 letters, digits and .@+-_, other than token, link and webhook", name)
 	}
 	token, err := s.store.Issue(ctx, store.Credential{Kind: store.Token, Name: name, Grants: grants, ExpiresAt: expiresAt})
 	return token, s.record(ctx, err, store.Activity{Action: "add-token", Detail: name + ", as " + grants.String()})
