@@ -52,7 +52,7 @@ func (s *site) inspect() (now editions, _ error) {
 
 func (s *site) cursorEdition() (int, error) {
 	var stored []byte
-	if err := s.store.QueryRow(`SELECT state FROM workflows`).Scan(&stored); err != nil {
+	if err := s.store.QueryRow(`SELECT state FROM states`).Scan(&stored); err != nil {
 		return 0, err
 	}
 	var states map[string]json.RawMessage
