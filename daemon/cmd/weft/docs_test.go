@@ -56,6 +56,18 @@ func TestDocs(t *testing.T) {
 	}
 }
 
+func TestTheStatementsThatOtherToolsAreMatchedWithRun(t *testing.T) {
+	r := &reader{t: t, folder: t.TempDir()}
+	write(t, filepath.Join(r.folder, "t.csv"), "shop,item,qty\nA,mug,2\n")
+	statements := regexp.MustCompile("(?m)\\| `(\\w+\\([^`]*)` \\|$").FindAllStringSubmatch(read(t, repository+"/docs/coming-from.md"), -1)
+	if len(statements) < 10 {
+		t.Fatalf("the page has only %d statements", len(statements))
+	}
+	for _, statement := range statements {
+		r.follow("weft eval --table t=t.csv '"+statement[1]+"'", `{"shop":"A"`)
+	}
+}
+
 const defaultAddress = "127.0.0.1:7420"
 
 // reader follows one page.

@@ -23,7 +23,9 @@ func find(columns []column, name string) int {
 // value is one expression in both languages.
 type value struct{ formula, sql, typ string }
 
-func (v value) isNumber() bool { return v.typ == "int" || v.typ == "decimal" }
+func (v value) isNumber() bool { return v.typ == "int" || isFraction(v.typ) }
+
+func isFraction(typ string) bool { return typ == "decimal" || typ == "float" }
 
 // canonical is SQL for the canonical text.
 func (v value) canonical() string {
@@ -55,8 +57,10 @@ func widen(a, b string) string {
 		return a
 	case a == "null":
 		return b
-	case a == "int" && b == "decimal", a == "decimal" && b == "int":
-		return "decimal"
+	case a == "int" && isFraction(b):
+		return b
+	case isFraction(a) && b == "int":
+		return a
 	}
 	return "text"
 }

@@ -45,6 +45,11 @@ func (g *graph) keys(r relation, alias string) []value {
 
 func formulas(values []value) string { return list(values, func(v value) string { return v.formula }) }
 
+var bounds = map[string]string{
+	"int": "2", "decimal": "1.5", "float": "1.5", "text": `"2"`,
+	"date": `"2026-03-01"`, "datetime": `"2026-03-01 09:30:00"`, "timestamp": `"2026-03-01T09:30:00Z"`,
+}
+
 // test draws a condition, whose SQL is never null.
 func (g *graph) test(r relation) value {
 	a, b := g.expression(r, "t"), g.column(r, "t")
@@ -58,7 +63,7 @@ func (g *graph) test(r relation) value {
 	case drawn == 2:
 		return value{a.formula + " != 1", "(" + a.canonical() + " IS NOT '1')", "bool"}
 	case drawn <= 5 && a.typ != "bool" && a.typ != "null":
-		operator, bound := pick(g, "<", "<=", ">", ">="), map[string]string{"int": "2", "decimal": "1.5", "text": `"2"`, "date": `"2026-03-01"`}[a.typ]
+		operator, bound := pick(g, "<", "<=", ">", ">="), bounds[a.typ]
 		comparison := " " + operator + " " + bound
 		return value{a.formula + comparison, "coalesce(" + a.ordered() + strings.ReplaceAll(comparison, `"`, "'") + ", 0)", "bool"}
 	}

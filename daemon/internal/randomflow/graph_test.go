@@ -23,6 +23,8 @@ type graph struct {
 	reads   map[string]int      // how many wires leave each node
 	want    map[string]relation // by sink
 	seen    map[string]int      // the features that were drawn, and gave rows
+	// A workflow has one type of each kind, since the oracle does not convert cells between them.
+	fraction, time string
 }
 
 func pick[T any](g *graph, all ...T) T { return all[g.IntN(len(all))] }
@@ -47,6 +49,7 @@ func drawGraph(o *oracle, seed uint64, seen map[string]int) *graph {
 		Rand: rand.New(rand.NewPCG(seed, 0)), oracle: o, seen: seen,
 		sources: map[string]*table.Batch{}, reads: map[string]int{}, want: map[string]relation{},
 	}
+	g.fraction, g.time = pick(g, "decimal", "decimal", "float"), pick(g, "date", "datetime", "timestamp")
 	for range 1 + g.IntN(4) {
 		g.source()
 	}
@@ -91,12 +94,15 @@ var columnNames = []string{"k", "j", "a", "b", "c"}
 
 // The values are few, so that keys repeat, and chosen to be equal or nearly so across types.
 var spellings = map[string][]string{
-	"int":     {"1", "2", "10", "0", "-1", "12"},
-	"decimal": {"1.0", "2", "1.50", "1.5", "10.00", "-1.0", "0.00", "0.25"},
-	"text":    {"1", "2", "", "a", "A", "1.5", "1.50", "01", " a", "12", "2026-03-01", "true", "a,b"},
-	"date":    {"2026-03-01", "2026-03-02", "2025-12-31"},
-	"bool":    {"true", "false"},
-	"null":    nil,
+	"int":       {"1", "2", "10", "0", "-1", "12"},
+	"decimal":   {"1.0", "2", "1.50", "1.5", "10.00", "-1.0", "0.00", "0.25"},
+	"text":      {"1", "2", "", "a", "A", "1.5", "1.50", "01", " a", "12", "2026-03-01", "true", "a,b"},
+	"date":      {"2026-03-01", "2026-03-02", "2025-12-31"},
+	"float":     {"1", "2", "1.5", "10", "-1", "0", "0.25"},
+	"datetime":  {"2026-03-01 09:30:00", "2026-03-01 09:30:01", "2025-12-31 23:59:59"},
+	"timestamp": {"2026-03-01T09:30:00Z", "2026-03-01T09:30:01Z", "2025-12-31T23:59:59Z"},
+	"bool":      {"true", "false"},
+	"null":      nil,
 }
 
 func (g *graph) source() {
@@ -105,7 +111,7 @@ func (g *graph) source() {
 		if g.oneIn(8) {
 			name = strings.ToUpper(name)
 		}
-		columns = append(columns, column{name, pick(g, "int", "int", "int", "decimal", "decimal", "text", "text", "text", "date", "bool", "null")})
+		columns = append(columns, column{name, pick(g, "int", "int", "int", g.fraction, g.fraction, "text", "text", "text", g.time, "bool", "null")})
 	}
 	rows := make([][]column, pick(g, 0, 1, 2+g.IntN(6), 2+g.IntN(6), 5+g.IntN(15), 5+g.IntN(15), 5+g.IntN(15), 20+g.IntN(40)))
 	var queries []string
@@ -119,6 +125,9 @@ func (g *graph) source() {
 	r.node = fmt.Sprint("s", len(g.nodes))
 	lines := g.lines(r)
 	g.sources[r.node], g.nodes = sdktest.Table(lines[0], lines[1:]...), append(g.nodes, r)
+	for _, c := range columns {
+		g.note(r, "a column of "+c.typ)
+	}
 	if r.rows == 0 {
 		g.seen["an empty source"]++
 	}
@@ -137,6 +146,8 @@ func (g *graph) cell(typ string, spread int) string {
 		return "NULL"
 	case spread > 0 && (typ == "int" || typ == "text"):
 		return fmt.Sprintf("'%d'", g.IntN(spread))
+	case spread > 0 && typ == "float":
+		return fmt.Sprintf("'%d%s'", g.IntN(spread), pick(g, "", ".5"))
 	case spread > 0 && typ == "decimal":
 		return fmt.Sprintf("'%d%s'", g.IntN(spread), pick(g, "", ".0", ".00", ".5"))
 	}

@@ -3,6 +3,7 @@ package randomflow
 import (
 	"database/sql"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -59,7 +60,7 @@ func (o *oracle) exec(statement string) int {
 // lines returns a relation as sdktest writes a table: the header, and then the rows.
 func (o *oracle) lines(r relation) []string {
 	cells := list(r.columns, func(c column) string {
-		if c.typ == "text" || c.typ == "date" {
+		if slices.Contains([]string{"text", "date", "datetime", "timestamp"}, c.typ) {
 			return "json_quote(" + quote(c.name) + ")"
 		}
 		return "coalesce(" + quote(c.name) + ", 'null')"

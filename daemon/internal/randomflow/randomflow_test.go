@@ -30,7 +30,7 @@ var features = []string{
 	"appendRows", "filterRows", "sortBy", "distinct", "limit", "setProp", "runs that logged going to disk",
 	"tables described", "select", "removeProp", "renameProp", "filtered at the source", "left columns unread",
 	"semi join", "anti join", "where with keys", "where without keys", "closest", "oneToOne",
-	"summarize", "window", "pivot", "unpivot",
+	"summarize", "window", "pivot", "unpivot", "a column of float", "a column of datetime", "a column of timestamp",
 }
 
 func TestRandomWorkflowsAgreeWithSQLite(t *testing.T) {

@@ -39,6 +39,9 @@ func (g *graph) aggregate(r relation, order string) value {
 
 // exactSum relies on every number being a multiple of a quarter, which floats add exactly. It has the largest scale.
 func exactSum(v value) string {
+	if v.typ == "float" {
+		return value{sql: "printf('%.2f', total(" + v.sql + "))", typ: "decimal"}.canonical()
+	}
 	return fmt.Sprintf("printf('%%.*f', coalesce(max(length(%s) - nullif(instr(%[1]s, '.'), 0)), 0), total(%[1]s))", v.sql)
 }
 
