@@ -64,7 +64,7 @@ func TestDrivers(t *testing.T) {
 	t.Run("faults", func(t *testing.T) {
 		t.Parallel()
 		pgtest.Require(t)
-		if output, err := drive(t, "faults -count 3 -sites 1 -only plugin,database,rewrite", `^all +3 +\d +\d +\d +0 `); err != nil {
+		if output, err := drive(t, "faults -count 3 -sites 1 -only plugin,database,rewrite", `^all +3 +\d +\d +\d +\d +0 `); err != nil {
 			t.Error(err, output)
 		}
 	})

@@ -20,9 +20,15 @@ import (
 )
 
 // editions says which edition of the sources each target holds, and how far the cursor has come.
-type editions struct{ file, table, copied, cursor int }
+type editions struct {
+	file, table, copied, cursor, appended, history int
+	parts                                          [parts]int
+}
 
-func (s *site) newest() editions { return editions{s.edition, s.edition, s.edition, s.edition} }
+func (s *site) newest() editions {
+	n := s.edition
+	return editions{n, n, n, n, n, n, [parts]int{n, n, n}}
+}
 
 // audit checks all that is promised of a run that has ended.
 func (s *site) audit(ctx context.Context, r run) error {
@@ -38,12 +44,15 @@ func (s *site) audit(ctx context.Context, r run) error {
 
 // inspect checks what must hold at every moment, also while a run goes on.
 func (s *site) inspect() (now editions, _ error) {
-	var failures [5]error
+	var failures [8]error
 	// The cursor goes first: the data can only have advanced since.
 	now.cursor, failures[0] = s.cursorEdition()
 	now.file, failures[1] = s.fileEdition()
 	now.table, failures[2] = s.tableEdition()
 	now.copied, failures[3] = s.copiedEdition()
+	now.appended, failures[5] = s.appendedEdition()
+	now.history, failures[6] = s.historyEdition()
+	now.parts, failures[7] = s.partEditions()
 	if now.cursor > now.copied {
 		failures[4] = fmt.Errorf("the cursor is at edition %d, ahead of its data at %d", now.cursor, now.copied)
 	}
@@ -52,7 +61,7 @@ func (s *site) inspect() (now editions, _ error) {
 
 func (s *site) cursorEdition() (int, error) {
 	var stored []byte
-	if err := s.store.QueryRow(`SELECT state FROM workflows`).Scan(&stored); err != nil {
+	if err := s.store.QueryRow(`SELECT state FROM states`).Scan(&stored); err != nil {
 		return 0, err
 	}
 	var states map[string]json.RawMessage

@@ -16,6 +16,7 @@ const (
 
 	createTables = `CREATE TABLE orders (id bigint, edition bigint, note text);
 		CREATE TABLE events (id bigint PRIMARY KEY);
+		CREATE TABLE appended (id bigint);
 		CREATE TABLE copied (id bigint PRIMARY KEY)`
 )
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"syscall"
 	"time"
 
@@ -60,8 +61,8 @@ func (s *site) inflict(ctx context.Context, f fault, id string, spoilInput func(
 	case killDaemon:
 		s.daemon.Kill()
 		return at, nil
-	case killPlugin:
-		return s.killPlugin(ctx, f, id)
+	case killPlugin, killWorker:
+		return s.killProcess(ctx, f, id)
 	case crashDatabase:
 		s.postgres.Crash()
 		if err := s.postgres.Start(); err != nil {
@@ -78,10 +79,13 @@ func (s *site) inflict(ctx context.Context, f fault, id string, spoilInput func(
 	return time.Now(), err
 }
 
-func (s *site) killPlugin(ctx context.Context, f fault, id string) (at time.Time, _ error) {
+func (s *site) killProcess(ctx context.Context, f fault, id string) (at time.Time, _ error) {
 	_, err := s.awaitRun(ctx, id, func(r run) bool {
-		plugins := rig.Plugins(s.daemon.Process.Pid)
-		if len(plugins) > 0 && syscall.Kill(plugins[int(f.choice*float64(len(plugins)))], syscall.SIGKILL) == nil {
+		pids := rig.Plugins(s.daemon.Process.Pid)
+		if f.kind == killWorker {
+			pids = slices.DeleteFunc(rig.Children(s.daemon.Process.Pid), func(pid int) bool { return !rig.IsWorker(pid) })
+		}
+		if len(pids) > 0 && syscall.Kill(pids[int(f.choice*float64(len(pids)))], syscall.SIGKILL) == nil {
 			at = time.Now()
 		}
 		return !at.IsZero() || r.hasEnded()

@@ -6,6 +6,7 @@ import "math/rand/v2"
 
 const (
 	killDaemon    = "daemon"
+	killWorker    = "worker"
 	killPlugin    = "plugin"
 	crashDatabase = "database"
 	fillDisk      = "disk"
@@ -14,7 +15,7 @@ const (
 	replaceInput  = "replace"
 )
 
-var kinds = []string{killDaemon, killPlugin, crashDatabase, fillDisk, truncateInput, rewriteInput, replaceInput}
+var kinds = []string{killDaemon, killWorker, killPlugin, crashDatabase, fillDisk, truncateInput, rewriteInput, replaceInput}
 
 type fault struct {
 	number int

@@ -9,8 +9,8 @@ import (
 )
 
 type tally struct {
-	faults, landed, failed, restarted, breaches int
-	codes                                       map[string]int
+	faults, landed, failed, restarted, held, breaches int
+	codes                                             map[string]int
 }
 
 func count(outcomes []outcome, kind string) tally {
@@ -28,6 +28,7 @@ func count(outcomes []outcome, kind string) tally {
 		add(&t.landed, o.landed)
 		add(&t.failed, o.status != "succeeded")
 		add(&t.restarted, o.attempts > 1)
+		add(&t.held, o.wasHeld)
 		add(&t.breaches, o.breach != nil)
 		if o.code != "" {
 			t.codes[o.code]++
@@ -40,10 +41,10 @@ func count(outcomes []outcome, kind string) tally {
 func report(out io.Writer, kinds []string, outcomes []outcome) int {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	defer table.Flush()
-	fmt.Fprintln(table, "KIND\tFAULTS\tDURING A RUN\tFAILED IT\tRESTARTED IT\tBREACHES\tCODES")
+	fmt.Fprintln(table, "KIND\tFAULTS\tDURING A RUN\tFAILED IT\tRESTARTED IT\tHELD IT\tBREACHES\tCODES")
 	for _, kind := range append(kinds[:len(kinds):len(kinds)], "all") {
 		t := count(outcomes, kind)
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%v\n", kind, t.faults, t.landed, t.failed, t.restarted, t.breaches, t.codes)
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%d\t%v\n", kind, t.faults, t.landed, t.failed, t.restarted, t.held, t.breaches, t.codes)
 	}
 	return count(outcomes, "all").breaches
 }

@@ -24,34 +24,37 @@ type run struct {
 
 // trigger queues a run over the API, and returns its id.
 func (s *site) trigger(ctx context.Context, format string) (string, error) {
+	var queued struct{ ID string }
+	err := s.call(ctx, http.MethodPost, "/runs", `{"params":{"format":"`+format+`"}}`, &queued)
+	return queued.ID, err
+}
+
+// call asks about the workflow until the daemon has found its store. The answer may be nil.
+func (s *site) call(ctx context.Context, method, path, body string, answer any) error {
 	token, err := os.ReadFile(s.path("disk/data/token"))
 	if err != nil {
-		return "", err
+		return err
 	}
-	address := strings.TrimSuffix(s.daemon.Said("listening").URL, "/") + "/api/v1/workflows/sync/runs"
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(`{"params":{"format":"`+format+`"}}`))
-	if err != nil {
-		return "", err
-	}
-	request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(string(token)))
-	request.Header.Set("Content-Type", "application/json")
-	// The key makes it safe to ask again while the daemon is finding its store.
-	request.Header.Set("Idempotency-Key", fmt.Sprint(s.edition))
-	var queued struct{ ID string }
-	err = rig.Await(ctx, "the daemon to take a run", time.Minute, func() (bool, error) {
-		request.Body, _ = request.GetBody() // it never fails for a string
+	address := strings.TrimSuffix(s.daemon.Said("listening").URL, "/") + "/api/v1/workflows/sync" + path
+	return rig.Await(ctx, "an answer from "+address, time.Minute, func() (bool, error) {
+		request, err := http.NewRequestWithContext(ctx, method, address, strings.NewReader(body))
+		if err != nil {
+			return false, err
+		}
+		request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(string(token)))
+		request.Header.Set("Content-Type", "application/json")
+		request.Header.Set("Idempotency-Key", fmt.Sprint(s.edition)) // so that asking again makes no second run
 		response, err := http.DefaultClient.Do(request)
 		if err != nil {
 			return false, err
 		}
 		defer response.Body.Close()
-		body, err := io.ReadAll(response.Body)
-		if err == nil && (json.Unmarshal(body, &queued) != nil || queued.ID == "") {
-			err = fmt.Errorf("it answered %s: %s", response.Status, body)
+		text, err := io.ReadAll(response.Body)
+		if err == nil && (response.StatusCode >= 300 || (answer != nil && json.Unmarshal(text, answer) != nil)) {
+			err = fmt.Errorf("it answered %s: %s", response.Status, text)
 		}
 		return true, err
 	})
-	return queued.ID, err
 }
 
 func (s *site) lookUp(id string) (r run, _ error) {

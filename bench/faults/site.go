@@ -22,7 +22,10 @@ import (
 )
 
 //go:embed workflow.toml
-var workflow []byte
+var workflow string
+
+//go:embed append.toml
+var appending []byte
 
 // site is one installation: a daemon, a Postgres, and a disk for the file target, temporary files and the data folder.
 type site struct {
@@ -38,12 +41,12 @@ type site struct {
 }
 
 // newSite returns a site to close, even with an error.
-func newSite(ctx context.Context, weft string, storeInPostgres, ownDisk bool) (s *site, err error) {
+func newSite(ctx context.Context, weft string, storeInPostgres, commitsTogether, ownDisk bool) (s *site, err error) {
 	s = &site{weft: weft}
 	if s.folder, err = os.MkdirTemp("", "faults"); err != nil {
 		return s, err
 	}
-	if err := s.makeFolders(ownDisk); err != nil {
+	if err := s.makeFolders(commitsTogether, ownDisk); err != nil {
 		return s, err
 	}
 	if s.postgres, err = pgtest.New(); err != nil {
@@ -65,7 +68,7 @@ func newSite(ctx context.Context, weft string, storeInPostgres, ownDisk bool) (s
 	return s, s.serve(ctx)
 }
 
-func (s *site) makeFolders(ownDisk bool) error {
+func (s *site) makeFolders(commitsTogether, ownDisk bool) error {
 	if err := os.Mkdir(s.path("disk"), 0o700); err != nil {
 		return err
 	}
@@ -75,8 +78,12 @@ func (s *site) makeFolders(ownDisk bool) error {
 		}
 		s.mounted = true
 	}
+	text := workflow
+	if commitsTogether {
+		text = "commit = \"together\"\n" + text
+	}
 	return errors.Join(os.Mkdir(s.path("disk/tmp"), 0o700), os.Mkdir(s.path("disk/out"), 0o700), os.Mkdir(s.path("workflows"), 0o700),
-		os.WriteFile(s.path("workflows/sync.toml"), workflow, 0o600))
+		os.WriteFile(s.path("workflows/sync.toml"), []byte(text), 0o600), os.WriteFile(s.path("append.toml"), appending, 0o600))
 }
 
 func (s *site) path(name string) string { return filepath.Join(s.folder, name) }

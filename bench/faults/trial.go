@@ -18,8 +18,9 @@ const calmEvery = 5
 type outcome struct {
 	fault
 	run
-	landed bool // between the run's start and its end
-	breach error
+	landed  bool // between the run's start and its end
+	wasHeld bool
+	breach  error
 }
 
 func (s *site) endure(ctx context.Context, faults []fault) (outcomes []outcome, _ error) {
@@ -89,7 +90,8 @@ func (s *site) try(ctx context.Context, f fault) (o outcome, _ error) {
 	}
 	o.landed = !at.IsZero() && at.UnixMilli() < o.ended
 	o.breach = errors.Join(atOnce, s.audit(ctx, o.run), o.explained())
-	return o, nil
+	o.wasHeld, err = s.release(ctx)
+	return o, err
 }
 
 // explained requires that a failed run names what was done to it.
@@ -97,6 +99,8 @@ func (o outcome) explained() error {
 	says := func(code, words string) bool { return o.code == code && strings.Contains(o.message, words) }
 	switch {
 	case o.status == "succeeded",
+		o.kind == killWorker && says("workerCrashed", ""),
+		(o.kind == killDaemon || o.kind == crashDatabase) && says("outcomeUnknown", ""),
 		o.kind == killPlugin && says("pluginCrashed", ""),
 		o.kind == crashDatabase && (says("connection", "") || says("sql", "")),
 		o.kind == fillDisk && says("io", "no space left on device"),

@@ -59,7 +59,8 @@ func (j *job) outcome(ctx context.Context) store.Outcome {
 			continue
 		}
 		node.Error.Message = store.Shorten(node.Error.Message)
-		if outcome.Code == "" {
+		// Where sinks commit together, one that only followed may stand before the node at fault.
+		if outcome.Code == "" || (outcome.Code == "failedClosed" && node.Error.Cause == node.ID) {
 			outcome.Code, outcome.Message = node.Error.Code, fmt.Sprintf("node %q: %s", node.ID, node.Error.Message)
 		}
 	}
