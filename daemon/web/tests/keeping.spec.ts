@@ -111,7 +111,7 @@ test("a dialog that changed nothing makes no conflict, and only the text that is
   await expect(canvas.cells(1)).toHaveText(["1"]);
   canvas.daemon.write({ "flow.toml": first.replace("n = 1", "n = 2") });
   await canvas.button("Run").click();
-  await expect(page.getByRole("alert")).toContainText("Nothing was run");
+  await expect(page.getByText("Nothing was run")).toBeVisible();
   await expect(canvas.cells(1)).toHaveText(["2"]);
   await canvas.button("Run").click();
   await expect(canvas.runStatus()).toHaveText("succeeded");

@@ -139,7 +139,8 @@ export class OpenFile {
     this.update({ unsent: { text, edits: all.length > 0 ? all : undefined } });
   }
 
-  send = () => this.inTurn(() => {});
+  /** Its failure does not take the place of a message such as that nothing was saved. */
+  send = () => this.inTurn(() => {}, (message) => this.state.error ?? message);
 
   fail = (error: string) => this.update({ error });
 
