@@ -31,7 +31,7 @@ func TestASaveStaysInTheFolderAndOverwritesNothingUnseen(t *testing.T) {
 	save := func(status int, says, name, text, version string) string {
 		return d.expect(status, says, "PUT", "/api/v1/workflows/"+name+"/file", asJSON(map[string]any{"text": text, "version": version}), d.bearer()...)
 	}
-	for _, name := range []string{"..%2Felsewhere", "..%5Celsewhere", "data%2Fa", ".hidden", "price-trades.test", "a%00"} {
+	for _, name := range []string{"..%2Felsewhere", "..%5Celsewhere", "env%2Fa", "a%2F%2Fb", ".hidden", "price-trades.test", "a%00"} {
 		save(422, "cannot name a workflow", name, "", "")
 		d.expect(422, "cannot name a workflow", "GET", "/api/v1/workflows/"+name+"/file", "", d.bearer()...)
 	}
@@ -108,8 +108,10 @@ func TestALinkSignsInAndShowsNoToken(t *testing.T) {
 	d.start()
 	token := strings.TrimPrefix(d.bearer()[1], "Bearer ")
 	link, code, _ := strings.Cut(strings.TrimSpace(d.weft(0, "link")), "#signin=")
-	d.expect(200, token, "POST", "/api/v1/signin", asJSON(map[string]any{"code": code}))
-	d.expect(401, "", "POST", "/api/v1/signin", asJSON(map[string]any{"code": "9" + code}))
+	if reply := d.expect(200, "editor", "POST", "/api/v1/signin", asJSON(map[string]any{"code": code})); strings.Contains(reply, token) {
+		t.Error(reply)
+	}
+	d.expect(401, "", "POST", "/api/v1/signin", asJSON(map[string]any{"code": code}))
 	d.expect(401, "", "GET", "/api/v1/status", "", "Authorization", "Bearer "+code)
 	page := d.expect(200, "/assets/canvas.js", "GET", "/", "") + d.expect(200, "", "GET", "/assets/canvas.js", "")
 	if !strings.Contains(d.log(), "url="+strings.TrimSuffix(link, "/")+" ") || strings.Contains(code+page+d.log(), token) {

@@ -63,30 +63,30 @@ func (a *api) addFolder() {
 	}
 	route(a, at(http.MethodPost, "/rename", "renameWorkflow", "Rename a workflow, with its history and state"),
 		func(ctx context.Context, in *about[renameBody]) (renameBody, error) {
-			return in.Body, a.service.Rename(ctx, in.Name, in.Body.Name)
+			return in.Body, a.as(ctx).Rename(ctx, in.Name, in.Body.Name)
 		})
 	route(a, at(http.MethodPost, "/file", "copyWorkflow", "Save a text as a new workflow, which starts paused"),
 		func(ctx context.Context, in *about[copyBody]) (service.File, error) {
-			return a.service.Copy(ctx, in.Name, in.Body.Text)
+			return a.as(ctx).Copy(ctx, in.Name, in.Body.Text)
 		})
 	route(a, at(http.MethodDelete, "/file", "deleteWorkflow", "Delete a workflow's file, and keep its history"),
 		func(ctx context.Context, in *byName) (struct{}, error) {
-			return struct{}{}, a.service.Delete(ctx, in.Name)
+			return struct{}{}, a.as(ctx).Delete(ctx, in.Name)
 		})
 	route(a, at(http.MethodGet, "/folder", "listFolder", "The files beside a workflow"),
-		func(_ context.Context, in *folderInput) ([]service.FolderEntry, error) {
-			return a.service.Folder(in.Name, in.Path, in.Holding)
+		func(ctx context.Context, in *folderInput) ([]service.FolderEntry, error) {
+			return a.as(ctx).Folder(in.Name, in.Path, in.Holding)
 		})
 	route(a, at(http.MethodPut, "/folder", "uploadFile", "Put the body in a file beside a workflow"),
-		func(_ context.Context, in *uploadInput) (struct{}, error) {
-			return struct{}{}, a.service.Upload(in.Name, in.Path, in.content, in.Replace)
+		func(ctx context.Context, in *uploadInput) (struct{}, error) {
+			return struct{}{}, a.as(ctx).Upload(ctx, in.Name, in.Path, in.content, in.Replace)
 		})
 	route(a, at(http.MethodGet, "/script", "getScript", "A script's file as it is on disk"),
-		func(_ context.Context, in *scriptInput) (service.File, error) {
-			return a.service.Script(in.Name, in.Path)
+		func(ctx context.Context, in *scriptInput) (service.File, error) {
+			return a.as(ctx).Script(in.Name, in.Path)
 		})
 	route(a, at(http.MethodPut, "/script", "saveScript", "Save a script's file, unless it has changed"),
-		func(_ context.Context, in *saveScriptInput) (service.File, error) {
-			return a.service.SaveScript(in.Name, in.Path, in.Body)
+		func(ctx context.Context, in *saveScriptInput) (service.File, error) {
+			return a.as(ctx).SaveScript(ctx, in.Name, in.Path, in.Body)
 		})
 }

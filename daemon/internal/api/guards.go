@@ -48,16 +48,6 @@ func isOwnAddress(host string, r *http.Request) bool {
 	return host == "localhost" || ip.IsLoopback() || (local != nil && local.IP.Equal(ip))
 }
 
-func requireToken(token string, next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !hasBearer(r, token) {
-			refuse(w, http.StatusUnauthorized, `send the header "Authorization: Bearer TOKEN", with the content of the file token in the data folder`)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
-}
-
 // hasBearer takes the same time however near a guess is, in its length too.
 func hasBearer(r *http.Request, secret string) bool {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
@@ -80,7 +70,8 @@ func limitRate(perSecond int, next http.Handler) http.Handler {
 		return limiters[address].Allow()
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !allow(hostname(r.RemoteAddr)) {
+		who, _ := r.Context().Value(visitorKey{}).(visitor) // behind a proxy, a whole team has one address
+		if !allow(hostname(r.RemoteAddr) + " " + who.Name) {
 			refuse(w, http.StatusTooManyRequests, fmt.Sprintf("one address may send %d requests a second", perSecond))
 			return
 		}

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/weft/weft/daemon/internal/access"
 	"github.com/weft/weft/daemon/internal/authoring/edit"
 	"github.com/weft/weft/daemon/internal/authoring/tomledit"
 	"github.com/weft/weft/daemon/internal/formula"
@@ -46,15 +48,15 @@ func (s Service) mayEdit(name string) error {
 	if s.config.ReadOnly {
 		return ErrReadOnly
 	}
-	return checkName(name)
+	return cmp.Or(s.Require(access.Editor, name), checkName(name))
 }
 
-// mayTry lets a read-only daemon check or preview only the saved text, since either reads the files and secrets that
+// mayTry lets one who may not edit check or preview only the saved text, since either reads the files and secrets that
 // the text names.
 func (s Service) mayTry(name, text string) error {
-	if s.config.ReadOnly {
-		if saved, _ := s.File(name); tomledit.Plain(saved.Text) != tomledit.Plain(text) {
-			return ErrReadOnly
+	if refusal := s.mayEdit(name); refusal != nil {
+		if saved, err := s.File(name); err != nil || tomledit.Plain(saved.Text) != tomledit.Plain(text) {
+			return refusal
 		}
 	}
 	return checkName(name)
@@ -90,8 +92,8 @@ func readFile(path, shown string) (File, error) {
 
 // Draft makes edits to a text and checks the result, and saves nothing.
 func (s Service) Draft(name, text string, edits []edit.Edit) (edited edit.Draft, _ []workflow.Remark, err error) {
-	if s.config.ReadOnly && len(edits) > 0 {
-		return edited, nil, ErrReadOnly
+	if err := s.mayEdit(name); err != nil && len(edits) > 0 {
+		return edited, nil, err
 	}
 	if edited, err = edit.Apply(text, s.types(), edits); err != nil {
 		return edited, nil, invalid(err)
@@ -102,13 +104,12 @@ func (s Service) Draft(name, text string, edits []edit.Edit) (edited edit.Draft,
 
 // remarks checks a text as if it were a workflow's file.
 func (s Service) remarks(name, text string) ([]workflow.Remark, error) {
-	if err := s.mayTry(name, text); errors.Is(err, ErrReadOnly) {
+	if err := s.mayTry(name, text); errors.Is(err, ErrReadOnly) || errors.Is(err, ErrForbidden) {
 		return []workflow.Remark{}, nil
 	} else if err != nil {
 		return nil, err
 	}
-	options := workflow.NewOptions(s.checks.wrap(s.types()))
-	options.Secrets = s.secrets()
+	options := s.loadOptions(name, s.checks.wrap(s.types()))
 	return workflow.Remarks(s.path(name), tomledit.Plain(text), options), nil
 }
 
@@ -122,8 +123,8 @@ func (s Service) Save(ctx context.Context, name string, file File) (File, error)
 		return File{}, err
 	}
 	s.log.Info("saved over the API", "workflow", name, "by", s.actor.Name)
-	s.rescan(ctx)
-	return newFile([]byte(file.Text)), nil
+	defer s.rescan(ctx)
+	return newFile([]byte(file.Text)), s.record(ctx, nil, store.Activity{Action: "save", Workflow: name})
 }
 
 func (s Service) replace(name string, file File) error {

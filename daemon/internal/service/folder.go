@@ -1,6 +1,7 @@
 package service
 
 import (
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -76,7 +77,7 @@ func (s Service) Folder(name, path, holding string) ([]FolderEntry, error) {
 }
 
 // Upload puts a whole file in a workflow's folder, or nothing.
-func (s Service) Upload(name, path string, content io.Reader, mayReplace bool) error {
+func (s Service) Upload(ctx context.Context, name, path string, content io.Reader, mayReplace bool) error {
 	target, err := s.beside(name, path)
 	if err != nil {
 		return err
@@ -84,7 +85,7 @@ func (s Service) Upload(name, path string, content io.Reader, mayReplace bool) e
 	if isWorkflowFile(target) {
 		return store.Refuse(store.ErrInvalid, "a .toml file would be taken for a workflow; create one, and paste its text there")
 	}
-	return s.write(target, path, content, func() error {
+	return s.write(ctx, name, target, path, content, func() error {
 		if _, err := os.Lstat(target); err == nil && !mayReplace {
 			return store.Refuse(store.ErrConflict, "there is a file %s already", path)
 		}
@@ -110,22 +111,22 @@ func (s Service) Script(name, path string) (File, error) {
 }
 
 // SaveScript is [Service.Save] for a script's file.
-func (s Service) SaveScript(name, path string, file File) (File, error) {
+func (s Service) SaveScript(ctx context.Context, name, path string, file File) (File, error) {
 	target, err := s.scriptPath(name, path)
 	if err != nil {
 		return File{}, err
 	}
-	err = s.write(target, path, strings.NewReader(file.Text), func() error { return checkVersion(target, path, file.Version) })
+	err = s.write(ctx, name, target, path, strings.NewReader(file.Text), func() error { return checkVersion(target, path, file.Version) })
 	return newFile([]byte(file.Text)), err
 }
 
-func (s Service) write(target, shown string, content io.Reader, isAllowed func() error) error {
+func (s Service) write(ctx context.Context, name, target, shown string, content io.Reader, isAllowed func() error) error {
 	if err := s.commit(target, shown, content, isAllowed); err != nil {
 		return err
 	}
 	s.checks.forget()
 	s.log.Info("wrote a file over the API", "file", target, "by", s.actor.Name)
-	return nil
+	return s.record(ctx, nil, store.Activity{Action: "save", Workflow: name, Detail: shown})
 }
 
 // commit replaces a file in one step, if that is allowed once its content is ready.

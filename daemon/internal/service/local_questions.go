@@ -18,7 +18,7 @@ func AskHere[A any](ctx context.Context, l Local, about Subject, daemonRecording
 	}
 	var runs []*explain.Run
 	for _, id := range about.Runs {
-		run, err := question.Recording{ID: id, Workflow: about.Workflow, Folders: []string{daemonRecordings, l.recordings()}}.Open(ctx, l.Memory)
+		run, err := question.Recording{ID: id, Workflow: about.Workflow, InAnyFolder: true, Folders: []string{daemonRecordings, l.recordings()}}.Open(ctx, l.Memory)
 		if err != nil {
 			return none, err
 		}
@@ -42,17 +42,18 @@ func AskHere[A any](ctx context.Context, l Local, about Subject, daemonRecording
 
 // live runs the workflow up to a node, with every effect off.
 func (l Local) live(ctx context.Context, upTo string, version Version, readings *record.Readings) (*explain.Run, error) {
-	kept := carry.FileOf(l.Path, l.Options.Params)
+	kept := carry.FileOf(l.Path, l.Options.Env, l.Options.Params)
 	if !l.Fresh {
 		if err := kept.Read(); err != nil {
 			return nil, err
 		}
 	}
 	l.Options.Only, l.Options.LastSuccessAt = upTo, kept.LastSuccessAt
+	l.Options.CodeOf = version.CodeOf
 	w, err := l.load(version.Text)
 	if err != nil {
 		return nil, err
 	}
-	version.useOwnCode(w)
+	w.TakeCodeFrom(version.Code)
 	return explain.Live(ctx, w, readings, engine.Options{Log: l.Log, Memory: l.Memory, Progress: kept.Progress, Shapes: kept.Shapes, Name: l.Path})
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -55,7 +56,7 @@ func (s Service) Delete(ctx context.Context, name string) error {
 	}
 	s.log.Info("deleted over the API", "workflow", name, "by", s.actor.Name)
 	// A scan may have taken it up again in between.
-	return s.store.Remove(ctx, name, time.Now())
+	return s.record(ctx, s.store.Remove(ctx, name, time.Now()), store.Activity{Action: "delete", Workflow: name})
 }
 
 // Rename gives a workflow another name in its folder. Its history, state and tests go with it, and the workflows whose
@@ -71,9 +72,17 @@ func (s Service) Rename(ctx context.Context, name, to string) error {
 	if err != nil {
 		return err
 	}
+	for _, other := range others {
+		if slices.Contains(other.Calls, name) {
+			return store.Refuse(store.ErrConflict, "workflow %q calls this file; copy it, change the callers, and then delete it", other.Name)
+		}
+	}
+	if s.config.Alert == name {
+		return store.Refuse(store.ErrConflict, "the daemon's config names it as its alert; copy it, change the config, and then delete it")
+	}
 	ctx = context.WithoutCancel(ctx) // it must not stop half way
 	defer s.rescan(ctx)
-	if err := s.move(ctx, name, to); err != nil {
+	if err := s.record(ctx, s.move(ctx, name, to), store.Activity{Action: "rename", Workflow: to, Detail: "from " + name}); err != nil {
 		return err
 	}
 	s.log.Info("renamed over the API", "workflow", name, "to", to, "by", s.actor.Name)
@@ -117,8 +126,17 @@ func (s Service) followRename(other, name, to string) error {
 	if err != nil {
 		return err
 	}
-	if file.Text, err = edit.FollowRename(file.Text, name, to); err != nil {
-		return fmt.Errorf("%s.toml: %w", other, err)
+	// A file may name it from its own folder, or from any above, unless a nearer workflow answers to that name.
+	var nearer []string
+	for folder := other; folder != ""; nearer = append(nearer, folder) {
+		folder, _ = path.Split(strings.TrimSuffix(folder, "/"))
+		old, isUnder := strings.CutPrefix(name, folder)
+		if !isUnder || slices.ContainsFunc(nearer, func(near string) bool { return s.checkFree(near+old) != nil }) {
+			continue
+		}
+		if file.Text, err = edit.FollowRename(file.Text, old, strings.TrimPrefix(to, folder)); err != nil {
+			return fmt.Errorf("%s.toml: %w", other, err)
+		}
 	}
 	return s.replace(other, file)
 }

@@ -122,9 +122,11 @@ func New(ctx context.Context, recording *record.Recording, memory sdk.ByteSize) 
 
 // Live runs a workflow with every effect off. With readings, which may be nil, it shares its sources with other versions.
 func Live(ctx context.Context, w *workflow.Workflow, readings *record.Readings, options engine.Options) (*Run, error) {
-	var sources map[*workflow.Operation]plan.StandIn
-	if readings != nil {
-		sources = readings.StandIns(w, options.Progress)
+	sources := func(of *workflow.Workflow) (map[*workflow.Operation]plan.StandIn, error) {
+		if readings == nil || of != w { // the runs for rows go at once, and each reads for itself
+			return map[*workflow.Operation]plan.StandIn{}, nil
+		}
+		return readings.StandIns(w, options.Progress), nil
 	}
 	stamps := stampsOf(w)
 	recording, _, err := record.Preview(ctx, w, sources, options)

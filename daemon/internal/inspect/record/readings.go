@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/daemon/internal/carry"
 	"github.com/weft/weft/daemon/internal/plan"
 	"github.com/weft/weft/daemon/internal/workflow"
+	"github.com/weft/weft/internal/tagged"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -28,6 +29,9 @@ func (r *Readings) StandIns(w *workflow.Workflow, progress carry.Progress) map[*
 			continue
 		}
 		key := fmt.Sprint(op.Digest, progress.State[op.StateKey], progress.Notes[op.StateKey])
+		if n.File != "" { // two calls of one file may give it other parameters
+			key += op.Info.Dir + string(tagged.AppendRecord(nil, op.Info.Params))
+		}
 		for _, setting := range op.Written() {
 			key += setting.Name + setting.Digest
 		}

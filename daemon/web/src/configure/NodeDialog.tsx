@@ -6,6 +6,7 @@ import { type DraftNode, isControl, specOf } from "../editor/draft";
 import type { OpenFile } from "../editor/OpenFile";
 import { useColumnCheck } from "../editor/useColumnCheck";
 import { useWorkspace } from "../editor/workspace";
+import { useMay } from "../people/session";
 import { StaticData } from "../sheet/StaticData";
 import { get, type Path, tableOf } from "../toml/value";
 import { Dialog } from "../ui/Dialog";
@@ -36,6 +37,7 @@ export function NodeDialog({ file, node, onRenamed, onClose }: Props) {
   const path = ["nodes", node.id];
   const [id, setId] = useState(node.id);
   const name = id.trim();
+  const mayAnalyse = useMay("analyst", file.name);
   const trial = useTrial(file, name === node.id ? [] : [{ op: "renameNode", node: node.id, name }]);
   const workspace = useWorkspace();
   const check = useColumnCheck(workspace, trial.draft);
@@ -114,7 +116,7 @@ export function NodeDialog({ file, node, onRenamed, onClose }: Props) {
             </fieldset>
           </div>
         </FormContext>
-        <NodeRows draft={trial.draft} node={node} />
+        {mayAnalyse && <NodeRows draft={trial.draft} node={node} />}
       </div>
       <DialogFooter
         trial={trial}

@@ -139,8 +139,12 @@ export class OpenFile {
     this.update({ unsent: { text, edits: all.length > 0 ? all : undefined } });
   }
 
-  /** Its failure does not take the place of a message such as that nothing was saved. */
-  send = () => this.inTurn(() => {}, (message) => this.state.error ?? message);
+  send = () =>
+    this.inTurn(
+      () => {},
+      // A save that has just failed for the same reason says more.
+      (message) => (this.state.error?.endsWith(message) ? this.state.error : message),
+    );
 
   fail = (error: string) => this.update({ error });
 

@@ -7,6 +7,7 @@ import { get, tableOf, textOf } from "../toml/value";
 import { count } from "../ui/format";
 import { NameInput } from "../ui/NameInput";
 import { TypeIcon } from "../ui/TypeIcon";
+import { CalledLink } from "./CalledLink";
 import { type Draft, type DraftNode, setOrDelete, specOf } from "./draft";
 import type { OpenFile } from "./OpenFile";
 import { Problems } from "./Problems";
@@ -62,6 +63,7 @@ function NodeOverview({ node, ...props }: Props & { node: DraftNode }) {
           <h2>{node.title}</h2>
         </div>
         <p className="help">{spec?.help}</p>
+        {node.type === "workflow" && <CalledLink caller={file.name} file={textOf(node.settings.get("file")) ?? ""} />}
         <div className="row">
           <button type="button" className="grow" onClick={() => onConfigure(node.id)}>
             <Settings2 /> {readOnly ? "Settings" : "Configure"}

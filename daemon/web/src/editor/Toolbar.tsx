@@ -2,6 +2,7 @@ import { Keyboard, Network, Play, Plus, Redo2, Undo2 } from "lucide-react";
 import { useCatalog } from "../api/catalog";
 import type { Workflow } from "../api/shapes";
 import { WorkflowMenu } from "../home/WorkflowMenu";
+import { useMay } from "../people/session";
 import { get, textOf } from "../toml/value";
 import { IconButton } from "../ui/IconButton";
 import { Segmented } from "../ui/Segmented";
@@ -24,6 +25,7 @@ interface Props {
 
 export function Toolbar({ file, view, commands, inForce, isStarting, onChange, onCompare, onView }: Props) {
   const { readOnly } = useCatalog();
+  const mayRun = useMay("operator", file.name);
   const { draft, past, future, unsent } = file.current();
   const command = (name: keyof Commands) => ({
     label: shortcuts[name][1],
@@ -45,6 +47,11 @@ export function Toolbar({ file, view, commands, inForce, isStarting, onChange, o
         {readOnly ? "Read-only" : file.isDirty || file.isDeleted ? "Unsaved" : "Saved"}
       </span>
       {inForce?.paused && <span className="badge warning">Paused</span>}
+      {inForce?.env && (
+        <span className="badge" title="The environment">
+          {inForce.env}
+        </span>
+      )}
       <span className="grow" />
       <Segmented<View> label="View" options={["Canvas", "Text"]} value={view} onChange={onView} />
       {!readOnly && (
@@ -70,9 +77,11 @@ export function Toolbar({ file, view, commands, inForce, isStarting, onChange, o
           </button>
         </>
       )}
-      <button type="button" className="primary" disabled={isStarting} onClick={commands.run}>
-        <Play /> {file.isDirty ? "Save and run" : "Run"}
-      </button>
+      {mayRun && (
+        <button type="button" className="primary" disabled={isStarting} onClick={commands.run}>
+          <Play /> {file.isDirty ? "Save and run" : "Run"}
+        </button>
+      )}
     </header>
   );
 }

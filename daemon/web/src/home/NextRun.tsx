@@ -3,10 +3,12 @@ import { fromNow, moment } from "../ui/format";
 import { Ticking } from "../ui/Ticking";
 
 /** When a workflow next starts by itself, by the schedule that is in force. */
-export function NextRun({ workflow: { paused, nextAt, schedule, triggers, runnable } }: { workflow: Workflow }) {
+export function NextRun({ workflow: { paused, nextAt, schedule, triggers, runnable, step } }: { workflow: Workflow }) {
   return (
     <div className="next">
-      {paused ? (
+      {step ? (
+        <span className="help">Step, for other workflows to call</span>
+      ) : paused ? (
         <span className="status skipped">paused</span>
       ) : nextAt ? (
         <span title={moment(nextAt, schedule?.timezone)}>

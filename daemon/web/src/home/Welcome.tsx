@@ -1,4 +1,5 @@
 import { useCatalog } from "../api/catalog";
+import { useMay } from "../people/session";
 import { Notice } from "../ui/Notice";
 import { useAction } from "../ui/useAction";
 import example from "./example.toml?raw";
@@ -7,6 +8,18 @@ import { createWorkflow } from "./NewWorkflow";
 export function Welcome({ onCreate }: { onCreate: () => void }) {
   const { readOnly } = useCatalog();
   const { act, busy, error } = useAction();
+  const [mayEditAll, mayEditSome] = [useMay("editor", ""), useMay("editor")];
+  if (!mayEditAll)
+    return (
+      <Notice tone="info">
+        There is no workflow that you may see.{" "}
+        {mayEditSome && !readOnly && (
+          <button type="button" onClick={onCreate}>
+            New workflow
+          </button>
+        )}
+      </Notice>
+    );
   if (readOnly) return <Notice tone="info">The workflows folder is empty, and this daemon is read-only.</Notice>;
   return (
     <section className="welcome card">

@@ -4,6 +4,7 @@ import { call, hasStatus, messageOf } from "../api/client";
 import type { Run, Workflow } from "../api/shapes";
 import { openFiles } from "../editor/openFiles";
 import { saveToRun } from "../editor/useRunning";
+import { useMay } from "../people/session";
 import { goTo } from "../route";
 import { FormDialog } from "../ui/FormDialog";
 import { Notice } from "../ui/Notice";
@@ -12,6 +13,7 @@ import { useAction } from "../ui/useAction";
 export function CancelButton({ run, onAsked }: { run: Run; onAsked?: () => void }) {
   const { act, busy, error } = useAction();
   const cancel = () => act(() => call("POST", `/runs/${run.id}/cancel`).then(onAsked));
+  if (!useMay("operator", run.workflow)) return null;
   return (
     <>
       <Notice tone="error">{!run.endedAt && error}</Notice>
@@ -24,7 +26,7 @@ export function CancelButton({ run, onAsked }: { run: Run; onAsked?: () => void 
 
 async function retry({ id, workflow, acted }: Run) {
   const next = await call<Run>("POST", `/runs/${id}/retry`).catch(async (error) => {
-    if (!hasStatus(error, 409) || !acted) throw error;
+    if (!hasStatus(error, 409) || !(acted || messageOf(error).includes("force the retry"))) throw error;
     return (
       confirm(`${messageOf(error)}\n\nRun it again all the same?`) && call<Run>("POST", `/runs/${id}/retry?force=true`)
     );
@@ -37,6 +39,7 @@ export function RetryButton({ run, workflow }: { run: Run; workflow?: Workflow }
   const { act, busy, error } = useAction();
   const [asking, setAsking] = useState(false);
   const file = openFiles.get(run.workflow);
+  if (!useMay("operator", run.workflow)) return null;
   async function retryAsChosen(form: FormData) {
     if (file && form.get("version") === "mine" && !(await saveToRun(file))) throw new Error(file.current().error);
     await retry(run);

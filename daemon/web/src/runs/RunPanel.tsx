@@ -5,6 +5,7 @@ import type { Workflow } from "../api/shapes";
 import { usePolled } from "../api/usePolled";
 import { CompareDialog } from "../changes/ChangesDialog";
 import type { OpenFile } from "../editor/OpenFile";
+import { useMay } from "../people/session";
 import { linkTo, linkToHistory } from "../route";
 import { duration, moment } from "../ui/format";
 import { IconButton } from "../ui/IconButton";
@@ -32,6 +33,7 @@ export function RunPanel({ workflow, runId, watched, file, onPick, onHide }: Pro
   const version = `${run?.id} ${run?.status}`;
   const runs = useRecentRuns(workflow, 3000, version);
   const { value: inForce, refresh } = usePolled<Workflow>(workflowPath(workflow), 3000, version);
+  const [mayAnalyse, mayOperate] = [useMay("analyst", workflow), useMay("operator", workflow)];
   const [isComparing, setComparing] = useState(false);
   const timezone = inForce?.schedule?.timezone;
   const latest = (runs.find(({ status }) => status === "running") ?? runs[0])?.id;
@@ -39,13 +41,17 @@ export function RunPanel({ workflow, runId, watched, file, onPick, onHide }: Pro
     if (!runId && latest) location.replace(linkTo(workflow, latest));
   }, [workflow, runId, latest]);
   if (!run)
-    return <p className="blank">{watched.error ?? (runId ? "Loading…" : "No runs yet. Press Run to start one.")}</p>;
+    return (
+      <p className="blank">
+        {watched.error ?? (runId ? "Loading…" : `No runs yet.${mayOperate ? " Press Run to start one." : ""}`)}
+      </p>
+    );
   return (
     <section className="run" aria-label="Run">
       <div className="row heading">
         <RunStrip runs={runs} timezone={timezone} current={run.id} />
         <a href={linkToHistory({ workflow })}>History</a>
-        {run.endedAt && (
+        {run.endedAt && mayAnalyse && (
           <button type="button" className="link" onClick={() => setComparing(true)}>
             Compare
           </button>
@@ -56,6 +62,7 @@ export function RunPanel({ workflow, runId, watched, file, onPick, onHide }: Pro
         <span className="help grow" title={`Queued on ${moment(run.createdAt)}`}>
           <strong>For {moment(run.scheduledAt, timezone)}</strong> · by {run.startedBy} ·{" "}
           <Ticking text={() => duration(runTime(run))} />
+          {run.env && ` · in ${run.env}`}
           {Object.entries(run.params ?? {}).map(([name, value]) => ` · ${name} = ${value}`)}
           {file && watched.source !== file.text && " · ran another version of the file"}
         </span>
@@ -68,9 +75,9 @@ export function RunPanel({ workflow, runId, watched, file, onPick, onHide }: Pro
       </div>
       <Notice tone="error">{watched.error}</Notice>
       <Notice tone={run.status === "failed" ? "error" : "info"}>
-        {run.message && <pre className="message">{run.message}</pre>}
+        {(run.message || run.code) && <pre className="message">{run.message ?? run.code}</pre>}
       </Notice>
-      {inForce && (
+      {inForce && mayOperate && (
         <Decisions
           key={run.id}
           workflow={inForce}
@@ -81,7 +88,11 @@ export function RunPanel({ workflow, runId, watched, file, onPick, onHide }: Pro
       {isComparing && <CompareDialog {...{ run, timezone }} onClose={() => setComparing(false)} />}
       <div className="halves">
         <Timeline reports={reports} onPick={onPick} />
-        <Log lines={log} />
+        {mayAnalyse ? (
+          <Log lines={log} />
+        ) : (
+          <p className="help">Logs are shown only to an analyst, operator or editor.</p>
+        )}
       </div>
     </section>
   );

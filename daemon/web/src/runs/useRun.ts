@@ -59,6 +59,6 @@ export function resultOf({ status, rowsIn, rowsOut }: NodeReport, isSink: boolea
   return `running · ${isSink || rowsOut === 0 ? taken : given}`;
 }
 
-/** Returns the other node whose failure or exception made this one fail closed. */
+/** Returns the other node whose failure or exception made this one fail closed. One inside a call counts as the call. */
 export const causeOf = (id: string, report?: NodeReport) =>
-  report?.error?.cause === id ? undefined : report?.error?.cause;
+  report?.error?.cause.split("/")[0] === id ? undefined : report?.error?.cause.split("/")[0];
