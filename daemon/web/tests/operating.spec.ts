@@ -169,3 +169,17 @@ test("home, a run and its Retry fit a phone", async ({ canvas, page }) => {
   await canvas.button("Retry").click();
   await expect(canvas.runStatus()).toHaveText("succeeded");
 });
+
+test("home groups by folder, and a workflow in one is renamed there", async ({ canvas, page }) => {
+  await canvas.home({ "finance/close.toml": oneRow, "hr/pay.toml": oneRow, "top.toml": oneRow });
+  const lines = page.locator(".workflows > li");
+  await expect(lines).toHaveText(["finance", /close\.toml/, "hr", /pay\.toml/, "Others", /top\.toml/]);
+  await canvas.select("Folder", "finance");
+  await canvas.menu("finance/close", "Rename");
+  await canvas.input("Name").fill("hr/close");
+  await canvas.button("Rename").click();
+  await expect(page.getByRole("alert")).toContainText("In another folder");
+  await canvas.input("Name").fill("finance/month end");
+  await canvas.button("Rename").click();
+  await expect(lines).toHaveText(["finance", /finance\/month end\.toml/]);
+});
