@@ -8,11 +8,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 )
 
-// input is a generated CSV file. Its seed is its name, so it is the same on every machine.
+// input is a generated file, of CSV unless its name says otherwise. Its seed is its name, so it is the same on every machine.
 type input struct {
 	header string
 	rows   func(largest int) int
@@ -67,6 +68,9 @@ var inputs = map[string]input{
 	"clicks": {"click,page,at", share(100), func(d dice, i, _ int) string {
 		return fmt.Sprintf("%d,/shop/%d,%s", i, d.IntN(1+d.IntN(1+d.IntN(50_000)))*d.IntN(2), d.day()) // half go to one page
 	}},
+	"events.jsonl": {"", share(100), func(d dice, i, _ int) string {
+		return fmt.Sprintf(`{"event":%d,"sku":%q,"day":%q,"kind":%q,"total":%s}`, i, d.sku(), d.day(), d.of("view", "basket", "sale"), d.money())
+	}},
 	"tags": {"page,tag", always(150_000), func(_ dice, i, _ int) string { return fmt.Sprintf("/shop/%d,tag%d", i/3, i%1000) }},
 	"sent": {"parcel,sent,weight", share(100), func(d dice, _, largest int) string {
 		return fmt.Sprintf("P%010d,%s,%s", d.IntN(largest*11/10), d.day(), d.money())
@@ -100,7 +104,11 @@ func (d dice) day() string {
 // generate writes those of the inputs that the current folder lacks.
 func generate(names []string, largest int) error {
 	for _, name := range names {
-		if _, err := os.Stat(name + ".csv"); err == nil {
+		path := name
+		if filepath.Ext(name) == "" {
+			path += ".csv"
+		}
+		if _, err := os.Stat(path); err == nil {
 			continue
 		}
 		file, err := os.Create(name + ".partial")
@@ -110,14 +118,16 @@ func generate(names []string, largest int) error {
 		var seed [32]byte
 		copy(seed[:], name)
 		in, d, out := inputs[name], dice{rand.New(rand.NewChaCha8(seed))}, bufio.NewWriter(file)
-		fmt.Fprintln(out, in.header)
+		if in.header != "" {
+			fmt.Fprintln(out, in.header)
+		}
 		for i := range in.rows(largest) {
 			fmt.Fprintln(out, in.row(d, i, largest))
 		}
 		if err := errors.Join(out.Flush(), file.Sync(), file.Close()); err != nil {
 			return err
 		}
-		if err := os.Rename(file.Name(), name+".csv"); err != nil {
+		if err := os.Rename(file.Name(), path); err != nil {
 			return err
 		}
 	}

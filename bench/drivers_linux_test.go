@@ -38,7 +38,7 @@ func TestDrivers(t *testing.T) {
 		if output, err := drive(t, "bench -rows 1000 -repeat 1 -alone -folder .", `^\| join \| \d`, `^\| large-join \| \d`); err != nil {
 			t.Fatal(err, output)
 		}
-		if last, err := os.ReadFile(filepath.Join(programs, "1000", outputs[0])); bytes.Count(last, []byte("\n")) != 1001 {
+		if last, err := os.ReadFile(filepath.Join(programs, "1000", "by-weft.csv")); bytes.Count(last, []byte("\n")) != 1001 {
 			t.Errorf("the last job wrote %d bytes, %v", len(last), err)
 		}
 	})

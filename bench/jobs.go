@@ -2,7 +2,10 @@
 
 package main
 
-import "os/exec"
+import (
+	"cmp"
+	"os/exec"
+)
 
 // job is one task, as each tool's user would write it. weft's is jobs/NAME.toml.
 type job struct {
@@ -10,6 +13,7 @@ type job struct {
 	inputs []string
 	sql    string // DuckDB's, which is also the right answer
 	polars string
+	format string // of its output, if that is not csv
 	miller string // for a job that needs a script, in which only Miller competes
 }
 
@@ -62,22 +66,40 @@ var jobs = []job{
 		sql: "FROM 'clicks.csv' LEFT JOIN 'tags.csv' USING (page)", polars: leftJoin("clicks", "tags", "page"),
 	},
 	{
+		name: "totals", inputs: []string{"orders"}, sql: "SELECT country, kind, sum(units), count(*) FROM 'orders.csv' GROUP BY ALL",
+		polars: "csv('orders.csv').group_by('country', 'kind').agg(pl.col('units').sum(), pl.len())",
+	},
+	{
+		name: "window", inputs: []string{"orders"},
+		sql:    "SELECT orderId, sum(units) OVER (PARTITION BY sku ORDER BY placed, orderId) FROM 'orders.csv'",
+		polars: "csv('orders.csv').select('orderId', pl.col('units').cum_sum().over('sku', order_by=['placed', 'orderId']))",
+	},
+	{
+		name: "sort", inputs: []string{"orders"}, sql: "FROM 'orders.csv' ORDER BY total DESC, orderId",
+		polars: "csv('orders.csv').sort('total', 'orderId', descending=[True, False])",
+	},
+	{name: "json-lines", inputs: []string{"events.jsonl"}, sql: "FROM 'events.jsonl'", polars: "pl.scan_ndjson('events.jsonl')"},
+	{name: "to-parquet", inputs: []string{"orders"}, format: "parquet", sql: "FROM 'orders.csv'", polars: "csv('orders.csv', try_parse_dates=True)"},
+	{
 		name: "large-join", inputs: []string{"sent", "received"},
 		sql: "FROM 'sent.csv' LEFT JOIN 'received.csv' USING (parcel)", polars: leftJoin("sent", "received", "parcel"),
 	},
 }
 
 // outputs are the files that weft and then the peers write.
-var outputs = []string{"by-weft.csv", "by-duckdb.csv", "by-polars.csv", "by-miller.csv"}
+func (j job) outputs() []string {
+	ending := "." + cmp.Or(j.format, "csv")
+	return []string{"by-weft" + ending, "by-duckdb" + ending, "by-polars" + ending, "by-miller" + ending}
+}
 
 // peerCommands gives nil for a peer that is not installed, or that does not compete.
 func (j job) peerCommands() [][]string {
-	commands := make([][]string, 3)
+	commands, outputs := make([][]string, 3), j.outputs()
 	if j.miller == "" && exec.Command("duckdb", "--version").Run() == nil {
 		commands[0] = []string{"duckdb", "-c", "COPY (" + j.sql + ") TO '" + outputs[1] + "'"}
 	}
 	if j.polars != "" && exec.Command("python", "-c", "import polars").Run() == nil {
-		commands[1] = []string{"python", "-c", "import polars as pl; csv = pl.scan_csv; " + j.polars + ".sink_csv('" + outputs[2] + "')"}
+		commands[1] = []string{"python", "-c", "import polars as pl; csv = pl.scan_csv; " + j.polars + ".sink_" + cmp.Or(j.format, "csv") + "('" + outputs[2] + "')"}
 	}
 	if j.miller != "" && exec.Command("mlr", "--version").Run() == nil {
 		commands[2] = []string{"sh", "-c", `exec mlr --csv put "$0" ` + j.inputs[0] + ".csv > " + outputs[3], j.miller}

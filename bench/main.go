@@ -1,7 +1,7 @@
 //go:build linux
 
-// Command bench times weft beside DuckDB, Polars and Miller on jobs that read and write CSV, and checks weft's answers.
-// docs/performance.md explains it. It needs Linux, for its measure of memory.
+// Command bench times weft beside DuckDB, Polars and Miller on jobs that read and write files, and checks weft's answers.
+// docs/figures.md explains it. It needs Linux, for its measure of memory.
 package main
 
 import (
@@ -78,6 +78,7 @@ func compare(j job, binary string) error {
 	if err = errors.Join(err, os.WriteFile(j.name+".toml", text, 0o644), generate(j.inputs, *rows)); err != nil {
 		return err
 	}
+	outputs := j.outputs()
 	commands := make([][]string, len(outputs))
 	commands[0] = []string{binary, "run", j.name + ".toml", "--memory", *memory}
 	if !*alone {
@@ -127,7 +128,7 @@ func (j job) verify() error {
 	output, err := exec.Command("duckdb", "-csv", "-noheader", "-c", `
 		CREATE VIEW theirs AS `+j.sql+`;
 		CREATE TABLE ours AS FROM theirs LIMIT 0;
-		COPY ours FROM '`+outputs[0]+`' (HEADER);
+		COPY ours FROM '`+j.outputs()[0]+`'`+map[string]string{"": " (HEADER)"}[j.format]+`;
 		SELECT (SELECT count(*) FROM (FROM ours EXCEPT ALL FROM theirs)) + abs((SELECT count(*) FROM ours) - (SELECT count(*) FROM theirs))`).CombinedOutput()
 	if wrong := strings.TrimSpace(string(output)); err != nil || wrong != "0" {
 		return errors.Join(fmt.Errorf("rows that differ from DuckDB's: %s", wrong), err)

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Command faults breaks one thing during each run of a real daemon, checks what is left, and exits with 1 on any
-// breach. docs/reliability.md explains it.
+// breach. docs/figures.md explains it.
 package main
 
 import (

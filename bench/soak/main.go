@@ -1,7 +1,7 @@
 //go:build linux
 
 // Command soak drives real daemons through faults or load, checks what they did, and exits with 1 on any breach.
-// docs/reliability.md explains it. It needs Linux, for what /proc tells of a process.
+// docs/figures.md explains it. It needs Linux, for what /proc tells of a process.
 package main
 
 import (
