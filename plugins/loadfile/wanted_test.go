@@ -28,7 +28,10 @@ func writeGroups(t *testing.T, path string, longType schema.LogicalType) {
 	}
 	w := file.NewParquetWriter(out, schema.MustGroup(schema.NewGroupNode("rows", parquet.Repetitions.Required, schema.FieldList{leaf("n", nil), leaf("long", longType)}, -1)))
 	for group := range int64(3) {
-		rows := w.AppendRowGroup()
+		rows, unopened := w.AppendRowGroupChecked()
+		if unopened != nil {
+			t.Fatal(unopened)
+		}
 		for _, factor := range []int64{1, 1e16 + 1} {
 			cells, _ := rows.NextColumn()
 			_, written := cells.(*file.Int64ColumnChunkWriter).WriteBatch([]int64{(2*group + 1) * factor, (2*group + 2) * factor}, nil, nil)

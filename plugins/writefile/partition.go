@@ -81,7 +81,7 @@ func pathPart(v table.Value) string {
 // partitions numbers the groups of rows, in order of first appearance.
 type partitions struct {
 	*settings
-	columns []int // of the table that is being read
+	columns []int            // of the table that is being read
 	numbers map[string]int32 // by the texts of their values
 	paths   []string
 	owners  map[string]owner // of each path

@@ -36,11 +36,12 @@ func appendGathered[T any](dst, values []T, rows []int32) []T {
 	dst = doubled(dst, len(rows))[:len(dst)+len(rows)]
 	added := dst[len(dst)-len(rows):][:len(rows)]
 	for i, row := range rows {
-		if uint(row) < uint(len(values)) {
+		switch {
+		case uint(row) < uint(len(values)):
 			added[i] = values[row]
-		} else if row < 0 {
+		case row < 0:
 			added[i] = *new(T)
-		} else {
+		default:
 			panic("table: a row past the column's end was taken")
 		}
 	}

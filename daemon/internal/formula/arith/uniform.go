@@ -124,13 +124,13 @@ func Test(a, b *table.Column, results [3]bool) []bool {
 		return nil
 	}
 	truths, xs, xMask, ys, yMask := make([]bool, max(a.Len(), b.Len())), x.values, Mask(a), y.values, Mask(b)
-	switch sense := results[1]; {
-	case results[0] == results[2]:
+	switch sense := results[1]; results[0] {
+	case results[2]:
 		for i := range truths {
 			truths[i] = (xs[i&xMask] == ys[i&yMask]) == sense
 		}
 		return truths
-	case results[0] == sense: // > and <=
+	case sense: // > and <=
 		xs, xMask, ys, yMask = ys, yMask, xs, xMask
 		fallthrough
 	default:

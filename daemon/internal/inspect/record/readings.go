@@ -28,7 +28,7 @@ func (r *Readings) StandIns(w *workflow.Workflow, progress carry.Progress) map[*
 		if op == nil || len(n.DataWires()) > 0 || (op.Spec.Role != sdk.Source && !op.Spec.Loads) {
 			continue
 		}
-		key := fmt.Sprint(op.Digest, string(progress.State[op.StateKey]), progress.Notes[op.StateKey])
+		key := fmt.Sprint(op.Digest, string(progress.State[op.StateKey]), string(progress.Notes[op.StateKey]))
 		if n.File != "" { // two calls of one file may give it other parameters
 			key += op.Info.Dir + string(tagged.AppendRecord(nil, op.Info.Params))
 		}

@@ -26,15 +26,16 @@ func (h *hybrid) turn() bool {
 			return false
 		}
 		body, count := h.rest[size:], int(header>>1)
-		if header&1 == 0 {
+		switch {
+		case header&1 == 0:
 			var value [4]byte
 			if size = (h.width + 7) / 8; copy(value[:size], body) < size || binary.LittleEndian.Uint32(value[:])>>h.width != 0 {
 				return false
 			}
 			h.left, h.repeated, h.packed, h.rest = count, int32(binary.LittleEndian.Uint32(value[:])), nil, body[size:]
-		} else if h.width == 0 {
+		case h.width == 0:
 			h.left, h.repeated, h.packed, h.rest = 8*count, 0, nil, body
-		} else {
+		default:
 			size = min(count*h.width, len(body)) // some writers leave out the last run's padding
 			h.left, h.packed, h.next, h.rest = 8*size/h.width, body, 0, body[size:]
 		}

@@ -109,7 +109,8 @@ func (p *plainValues) decodeCoefficients(stored []byte, size int) bool {
 
 func (p *plainValues) decodeTexts(stored []byte) bool {
 	const lengthSize, slack = 4, 32 // which lets the last texts be copied as fast as the others
-	offsets, data := append(p.offsets[:0], 0), slices.Grow(p.data[:0], len(stored)+slack)
+	offsets, data := p.offsets[:0], slices.Grow(p.data[:0], len(stored)+slack)
+	offsets = append(offsets, 0)
 	for p.longest = 0; len(stored) >= lengthSize; {
 		size := int(binary.LittleEndian.Uint32(stored))
 		stored = stored[lengthSize:]

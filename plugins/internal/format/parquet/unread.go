@@ -102,7 +102,7 @@ func (f *File) CanFilter(filters []sdk.Filter) bool {
 			return typ == table.Null || !canCompare(typ, filter)
 		}
 		other := f.typeOf(filter.Other)
-		return !(typ.IsNumber() && other.IsNumber()) && (typ != other || (!typ.IsTime() && typ != table.Text))
+		return (!typ.IsNumber() || !other.IsNumber()) && (typ != other || (!typ.IsTime() && typ != table.Text))
 	})
 }
 
