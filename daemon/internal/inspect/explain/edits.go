@@ -56,7 +56,8 @@ func editsBetween(runs [2]*Run) (edits []Alteration) {
 		for _, parts := range align(runs[0].partsOf(node.ID), runs[1].partsOf(node.ID)) {
 			if text := describeEdit(runs, parts); text != "" {
 				side := 1 - oneIf(parts[1] == nil)
-				edits = append(edits, Alteration{node.ID, fmt.Sprintf("%s.toml:%d", runs[side].recording.Workflow, parts[side].line), text, parts})
+				file := runs[side].fileOf(runs[side].nodes[node.ID])
+				edits = append(edits, Alteration{node.ID, fmt.Sprintf("%s:%d", file, parts[side].line), text, parts})
 			}
 		}
 	}

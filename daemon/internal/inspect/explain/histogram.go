@@ -57,7 +57,7 @@ func (p *profiler) countSteps(cells *table.Column) {
 		if cells.IsNull(row) {
 			continue
 		}
-		share := (position(cells.Value(row)) - least) / (most - least)
+		share := (position(cells.Value(row))/2 - least/2) / (most/2 - least/2) // in halves, which cannot overflow
 		if math.IsNaN(share) {
 			share = 0
 		}

@@ -39,8 +39,13 @@ func (r *Run) newStep(node *record.Node, position int) *step {
 		})
 	}
 	s := &step{run: r, node: node, position: position, recorded: op}
-	s.Step = &lineage.Step{Scope: r.scope, Inputs: s, Place: info, Settings: op.Settings, Position: position, File: cmp.Or(node.File, r.recording.Workflow+".toml"), Line: op.Line, Lines: op.Lines}
+	s.Step = &lineage.Step{Scope: r.scope, Inputs: s, Place: info, Settings: op.Settings, Position: position, File: r.fileOf(node), Line: op.Line, Lines: op.Lines}
 	return s
+}
+
+// fileOf returns the file in which a node is written, which may be one that the workflow calls.
+func (r *Run) fileOf(node *record.Node) string {
+	return cmp.Or(node.File, r.recording.Workflow+".toml")
 }
 
 func (s *step) RowSet() *lineage.Stage { return s.run.stage(rowSet(s.node, s.position)) }
