@@ -16,7 +16,7 @@ archives:
       - goos: windows
         formats: [zip]
     wrap_in_directory: true
-    files: [README.md, config.example.toml, deploy/weft.service, docs, examples]
+    files: [README.md, CHANGELOG.md, CONTRIBUTING.md, config.example.toml, deploy/weft.service, docs, examples]
 
 checksum:
   name_template: checksums.txt
