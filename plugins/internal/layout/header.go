@@ -279,7 +279,7 @@ func continuesHeader(top, next Row, below []Row) bool {
 			words = append(words, text)
 		}
 	}
-	if named == 0 || years > 0 {
+	if named == 0 || years > 0 || len(words) == 0 {
 		return false
 	}
 	if len(words) == 1 {

@@ -39,6 +39,7 @@ func FuzzRules(f *testing.F) {
 	f.Add("# a\nKey:;1\n\n;b;;c\nx;y;z;w\n;[m]\n1;2;3;4\nTotal;2;3;4", uint8(0))
 	f.Add(";1;2;3\na;2019;2020\n;2019;2020", uint8(3))
 	f.Add(";0 ;0", uint8(1))
+	f.Add("#00\n0000;0\n;A\n;[0]\n;0", uint8(0))
 	f.Fuzz(func(t *testing.T, text string, shape uint8) {
 		rows := parse(text, shape&1 != 0)
 		if len(rows) == 0 || len(rows) > SampleRows {
