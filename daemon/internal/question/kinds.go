@@ -27,7 +27,7 @@ type Preview struct {
 func (q Preview) UpTo() string { return q.Node }
 
 func (q Preview) Answer(runs []*explain.Run) (explain.Preview, error) {
-	return runs[0].PreviewSide(q.Node, q.Side, q.Offset, q.Limit)
+	return runs[0].Preview(q.Node, q.Side, q.Offset, q.Limit)
 }
 
 // Page asks for some of the rows of a view.

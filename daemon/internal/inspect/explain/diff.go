@@ -29,7 +29,7 @@ type Diff struct {
 
 // Differs reports whether anything does.
 func (d Diff) Differs() bool {
-	return d.Added+d.Removed+d.Changed+len(d.Columns)+len(d.RemovedColumns)+len(d.Problems) > 0
+	return d.Added+d.Removed+d.Changed+len(d.Columns)+len(d.Problems) > 0
 }
 
 // Change is one row that differs.

@@ -60,13 +60,9 @@ type Row struct {
 	NearMiss   string                  `json:"nearMiss,omitempty" doc:"For a row that matches none of a join's other side, the key that it nearly matches."`
 }
 
-// Preview returns up to limit rows of NODE or NODE.PORT, after the first offset.
-func (r *Run) Preview(node string, offset, limit int) (Preview, error) {
-	return r.PreviewSide(node, "", offset, limit)
-}
-
-// PreviewSide is [Run.Preview] of a join's "left" or "right" input, or of its output for "".
-func (r *Run) PreviewSide(node, side string, offset, limit int) (p Preview, err error) {
+// Preview returns up to limit rows of NODE or NODE.PORT, after the first offset. A side, "left" or "right", shows that
+// input of a join in place of its output.
+func (r *Run) Preview(node, side string, offset, limit int) (p Preview, err error) {
 	defer catch(&err)
 	at, shown := r.placesOf(node, side)
 	rows := r.shown(shown)

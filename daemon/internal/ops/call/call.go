@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/weft/weft/daemon/internal/lineage"
+	"github.com/weft/weft/daemon/internal/ops/passthrough"
 	"github.com/weft/weft/sdk"
 	"github.com/weft/weft/sdk/table"
 )
@@ -52,17 +53,7 @@ func (s *Settings) Needs(info sdk.Info) sdk.Needs {
 func (*Settings) Trace(step *lineage.Step, _ string) *lineage.Stage { return step.RowSet() }
 
 // Run hands on the rows of the file's output.
-func (*Settings) Run(ctx context.Context, op sdk.Op) error {
-	rows, err := op.Rows(ctx)
-	if err != nil {
-		return err
-	}
-	out, err := op.Output(sdk.Out, rows.Schema())
-	if err != nil {
-		return err
-	}
-	return table.Each(rows, out.Write)
-}
+func (*Settings) Run(ctx context.Context, op sdk.Op) error { return passthrough.Run(ctx, op) }
 
 // GivesRows tells the loader that the other file may load rows of its own.
 func (*Settings) GivesRows(sdk.Info) bool { return true }

@@ -25,7 +25,10 @@ func (*node) Needs(info sdk.Info) sdk.Needs { return sdk.Needs{Rows: info.Wanted
 
 func (*node) Trace(step *lineage.Step, _ string) *lineage.Stage { return step.RowSet() }
 
-func (*node) Run(ctx context.Context, op sdk.Op) error {
+func (*node) Run(ctx context.Context, op sdk.Op) error { return Run(ctx, op) }
+
+// Run hands on the row set as it is.
+func Run(ctx context.Context, op sdk.Op) error {
 	rows, err := op.Rows(ctx)
 	if err != nil {
 		return err
