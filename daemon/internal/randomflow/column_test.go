@@ -46,8 +46,30 @@ func (v value) ordered() string {
 	return v.sql
 }
 
+// as is SQL for the cell in a column of a wider type.
+func (v value) as(typ string) string {
+	switch {
+	case v.typ == "decimal" && typ == "float":
+		return v.canonical()
+	case v.typ == "date" && typ == "datetime":
+		return "(" + v.sql + " || ' 00:00:00')"
+	case v.typ == "date" && typ == "timestamp":
+		return "(" + v.sql + " || 'T00:00:00Z')"
+	}
+	return v.sql
+}
+
+// beside makes a date its midnight, if the other value has a time.
+func (v value) beside(other value) value {
+	if v.typ == "date" {
+		v.sql = v.as(other.typ)
+	}
+	return v
+}
+
 // matches is SQL for the key rule between two values, of which a decimal also matches the text with its scale.
 func (v value) matches(other value) string {
+	v, other = v.beside(other), other.beside(v)
 	return fmt.Sprintf("(%s = %s OR nullif(%s, '') = %s)", v.key(), other.key(), v.sql, other.sql)
 }
 
@@ -57,10 +79,11 @@ func widen(a, b string) string {
 		return a
 	case a == "null":
 		return b
-	case a == "int" && isFraction(b):
-		return b
-	case isFraction(a) && b == "int":
-		return a
+	}
+	for _, ladder := range [][]string{{"int", "decimal", "float"}, {"date", "datetime"}, {"date", "timestamp"}} {
+		if i, j := slices.Index(ladder, a), slices.Index(ladder, b); min(i, j) >= 0 {
+			return ladder[max(i, j)]
+		}
 	}
 	return "text"
 }

@@ -58,13 +58,17 @@ func (g *graph) renamed(r relation) (_ relation, setting string) {
 
 func (g *graph) join() {
 	left, right, joinType := g.wire(), g.wire(), pick(g, "inner", "left", "right", "full")
-	pairs, plain, on, matches := g.joinKeys(left, right)
+	pairs, plain, on := g.joinKeys(left, right)
 	// Most keys that are drawn blindly match nothing.
-	for tries := 0; matches.rows == 0 && tries < 4; tries++ {
-		pairs, plain, on, matches = g.joinKeys(left, right)
+	for tries := 0; tries < 4 && g.number("SELECT EXISTS (SELECT 1 FROM "+pairing(left, right, on)+")") == 0; tries++ {
+		pairs, plain, on = g.joinKeys(left, right)
 	}
+	if g.hasTooManyPairs(pairing(left, right, on)) {
+		right = g.cut(right, 3)
+	}
+	matches := g.pairs(pairing(left, right, on), "", "", "")
 	columns, cells, fields := g.joinColumns(left, right, plain)
-	out := g.store(columns, fmt.Sprintf("SELECT %s FROM %s l %s JOIN %s r ON %s ORDER BY l.rowid NULLS LAST, r.rowid", cells, left.table, joinType, right.table, on))
+	out := g.store(columns, joined(cells, left, right, matches, joinType))
 	keys, order := strings.Join(pairs, ", "), pick(g, "stable", "stable", "stable", "any")
 	out.anyOrder = order == "any"
 	g.add(out, fmt.Sprintf("type = 'join'\nfrom = ['%s as left', '%s as right']\njoinType = %q\nkeys = [%s]\nbuildSide = %q\norder = %q\n%s",
@@ -78,8 +82,8 @@ func (g *graph) join() {
 	}
 }
 
-// joinKeys returns keys in both languages, the pairs of them that are columns, and a relation that has a row if any pair matches.
-func (g *graph) joinKeys(left, right relation) (pairs []string, plain [][2]string, on string, matches relation) {
+// joinKeys returns keys in both languages, and the pairs of them that are columns.
+func (g *graph) joinKeys(left, right relation) (pairs []string, plain [][2]string, on string) {
 	var conditions []string
 	for _, l := range g.keys(left, "l") {
 		r := g.expression(right, "r")
@@ -88,9 +92,9 @@ func (g *graph) joinKeys(left, right relation) (pairs []string, plain [][2]strin
 			plain = append(plain, [2]string{strings.ToLower(l.formula), strings.ToLower(r.formula)})
 		}
 		conditions = append(conditions, l.matches(r))
+		g.indexKey(right, "r", r.beside(l))
 	}
-	on = strings.Join(conditions, " AND ")
-	return pairs, plain, on, g.keep(left, "WHERE rowid = (SELECT l.rowid FROM "+left.table+" l JOIN "+right.table+" r ON "+on+")")
+	return pairs, plain, strings.Join(conditions, " AND ")
 }
 
 // allJoinColumns are those of a join with no outputFields.

@@ -24,12 +24,16 @@ func (g *graph) expression(r relation, alias string) value {
 		return value{"concat(" + a.formula + ", " + b.formula + ")", "(" + a.canonical() + " || " + b.canonical() + ")", "text"}
 	case drawn == 2:
 		typ := widen(a.typ, b.typ)
-		return value{"coalesce(" + a.formula + ", " + b.formula + ")", "coalesce(" + a.sql + ", " + b.sql + ")", typ}
+		return value{"coalesce(" + a.formula + ", " + b.formula + ")", "coalesce(" + a.as(typ) + ", " + b.as(typ) + ")", typ}
 	case drawn <= 4 && a.typ == "int":
 		operation := pick(g, " + 1", " % 3", " * 2")
 		return value{"(" + a.formula + operation + ")", "CAST(" + a.sql + operation + " AS TEXT)", "int"}
 	case drawn <= 4 && a.typ == "date":
 		return value{"addDays(" + a.formula + ", 1)", "date(" + a.sql + ", '+1 day')", "date"}
+	case drawn <= 4 && a.typ == "timestamp":
+		return value{"toDate(inZone(" + a.formula + `, "Asia/Tokyo"))`, "date(" + a.sql + ", '+9 hours')", "date"}
+	case drawn <= 4 && a.typ == "datetime":
+		return value{"toDate(toTimestamp(" + a.formula + `, "Asia/Tokyo"))`, "date(" + a.sql + ", '-9 hours')", "date"}
 	}
 	return a
 }
@@ -59,6 +63,7 @@ func (g *graph) test(r relation) value {
 		word := pick(g, "and", "or", "or")
 		return value{fmt.Sprintf("(%s %s %s)", left.formula, word, right.formula), fmt.Sprintf("(%s %s %s)", left.sql, word, right.sql), "bool"}
 	case drawn == 1:
+		a, b = a.beside(b), b.beside(a)
 		return value{a.formula + " == " + b.formula, "(" + a.canonical() + " IS " + b.canonical() + " OR " + a.sql + " IS " + b.sql + ")", "bool"}
 	case drawn == 2:
 		return value{a.formula + " != 1", "(" + a.canonical() + " IS NOT '1')", "bool"}

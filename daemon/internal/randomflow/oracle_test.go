@@ -57,20 +57,42 @@ func (o *oracle) exec(statement string) int {
 	return int(rows)
 }
 
+func (o *oracle) number(query string) (n int) {
+	if err := o.db.QueryRow(query).Scan(&n); err != nil {
+		o.t.Fatalf("%v in %s", err, query)
+	}
+	return n
+}
+
+// index spares SQLite a scan of a large table for each row of another. The expressions call the table alias.
+func (o *oracle) index(r relation, alias string, expressions ...string) {
+	if r.rows > mostSmallRows {
+		o.tables++
+		o.exec(fmt.Sprintf("CREATE INDEX i%d ON %s (%s)", o.tables, r.table, strings.ReplaceAll(strings.Join(expressions, ", "), alias+`."`, `"`)))
+	}
+}
+
+// literal is SQL for a cell as JSON has it.
+func (c column) literal() string {
+	if slices.Contains([]string{"text", "date", "datetime", "timestamp"}, c.typ) {
+		return "json_quote(" + quote(c.name) + ")"
+	}
+	return "coalesce(" + quote(c.name) + ", 'null')"
+}
+
 // lines returns a relation as sdktest writes a table: the header, and then the rows.
 func (o *oracle) lines(r relation) []string {
-	cells := list(r.columns, func(c column) string {
-		if slices.Contains([]string{"text", "date", "datetime", "timestamp"}, c.typ) {
-			return "json_quote(" + quote(c.name) + ")"
-		}
-		return "coalesce(" + quote(c.name) + ", 'null')"
-	})
-	rows, err := o.db.Query("SELECT concat_ws(', ', " + cells + ") FROM " + r.table + " ORDER BY rowid")
+	header := list(r.columns, func(c column) string { return c.name + ":" + c.typ })
+	return append([]string{header}, o.each(r, "concat_ws(', ', "+list(r.columns, column.literal)+")")...)
+}
+
+// each gives a text for each row.
+func (o *oracle) each(r relation, text string) (lines []string) {
+	rows, err := o.db.Query("SELECT " + text + " FROM " + r.table + " ORDER BY rowid")
 	if err != nil {
 		o.t.Fatal(err)
 	}
 	defer rows.Close()
-	lines := []string{list(r.columns, func(c column) string { return c.name + ":" + c.typ })}
 	for rows.Next() {
 		var line string
 		if err := rows.Scan(&line); err != nil {
@@ -96,7 +118,7 @@ func (o *oracle) stack(columns []column, tables ...relation) relation {
 // cell is SQL for what the relation gives to a column of some wider table.
 func (r relation) cell(alias string, wide column) string {
 	if at := find(r.columns, wide.name); at >= 0 {
-		return r.columns[at].in(alias).sql
+		return r.columns[at].in(alias).as(wide.typ)
 	}
 	return "NULL"
 }

@@ -9,16 +9,20 @@ import (
 func (g *graph) pairJoin() {
 	left, right, joinType := g.wire(), g.wire(), pick(g, "inner", "left", "right", "full", "semi", "semi", "anti", "anti")
 	filters := joinType == "semi" || joinType == "anti"
-	settings := fmt.Sprintf("type = 'join'\nfrom = ['%s as left', '%s as right']\njoinType = %q\nbuildSide = %q\n", left.node, right.node, joinType, pick(g, "auto", "left", "right"))
+	settings := fmt.Sprintf("joinType = %q\nbuildSide = %q\n", joinType, pick(g, "auto", "left", "right"))
 	on, order, uniqueL, uniqueR := "1", "", "", ""
 	var plain [][2]string
 	var used []string
 	hasKeys := g.oneIn(2)
 	if hasKeys {
 		var keys []string
-		keys, plain, on, _ = g.joinKeys(left, right)
+		keys, plain, on = g.joinKeys(left, right)
 		settings += "keys = [" + strings.Join(keys, ", ") + "]\n"
 	}
+	if g.hasTooManyPairs(pairing(left, right, on)) {
+		right = g.cut(right, 3)
+	}
+	settings += fmt.Sprintf("type = 'join'\nfrom = ['%s as left', '%s as right']\n", left.node, right.node)
 	if !hasKeys || !g.oneIn(3) {
 		test := g.pairTest(left, right)
 		settings, on = settings+fmt.Sprintf("where = %q\n", test.formula), on+" AND "+test.sql
@@ -34,12 +38,7 @@ func (g *graph) pairJoin() {
 		settings += fmt.Sprintf("closest = %q\n", score.formula)
 		order, uniqueL, used = score.sql+" NULLS LAST, ", "UNIQUE", append(used, "closest")
 	}
-	// The pairs are offered in their order, and a row that may be matched only once refuses its later ones.
-	g.tables++
-	pairs := relation{table: fmt.Sprint("t", g.tables)}
-	g.exec(fmt.Sprintf("CREATE TABLE %s (l INTEGER %s, r INTEGER %s)", pairs.table, uniqueL, uniqueR))
-	pairs.rows = g.exec(fmt.Sprintf("INSERT OR IGNORE INTO %s SELECT l.rowid, r.rowid FROM %s l JOIN %s r ON %s ORDER BY %sl.rowid, r.rowid",
-		pairs.table, left.table, right.table, on, order))
+	pairs := g.pairs(pairing(left, right, on), order, uniqueL, uniqueR)
 	for _, feature := range used {
 		g.note(pairs, feature)
 	}
@@ -49,8 +48,46 @@ func (g *graph) pairJoin() {
 		return
 	}
 	columns, cells, fields := g.joinColumns(left, right, plain)
-	g.add(g.store(columns, fmt.Sprintf("SELECT %s FROM %s l %s JOIN %s r ON (l.rowid, r.rowid) IN (SELECT p.l, p.r FROM %s p) ORDER BY l.rowid NULLS LAST, r.rowid",
-		cells, left.table, joinType, right.table, pairs.table)), settings+fields)
+	g.add(g.store(columns, joined(cells, left, right, pairs, joinType)), settings+fields)
+}
+
+// pairing is SQL, to follow FROM, for the pairs that pass a test. CROSS has SQLite look the right rows up.
+func pairing(left, right relation, on string) string {
+	return left.table + " l CROSS JOIN " + right.table + " r ON " + on
+}
+
+// indexKey serves both halves of [value.matches].
+func (g *graph) indexKey(r relation, alias string, key value) {
+	for _, expression := range []string{key.key(), key.sql, "nullif(" + key.sql + ", '')"} {
+		g.index(r, alias, expression)
+	}
+}
+
+func (g *graph) hasTooManyPairs(pairing string) bool {
+	const most = 3 * mostLargeRows
+	return g.large && g.number(fmt.Sprintf("SELECT count(*) FROM (SELECT 1 FROM %s LIMIT %d)", pairing, most)) == most
+}
+
+// pairs offers the pairs in their order. A row that may be matched only once refuses its later ones.
+func (g *graph) pairs(pairing, order, uniqueL, uniqueR string) relation {
+	g.tables++
+	pairs := relation{table: fmt.Sprint("t", g.tables)}
+	g.exec(fmt.Sprintf("CREATE TABLE %s (l INTEGER %s, r INTEGER %s)", pairs.table, uniqueL, uniqueR))
+	pairs.rows = g.exec(fmt.Sprintf("INSERT OR IGNORE INTO %s SELECT l.rowid, r.rowid FROM %s ORDER BY %sl.rowid, r.rowid", pairs.table, pairing, order))
+	return pairs
+}
+
+// joined is SQL for the cells of the pairs, and of the rows with no partner that the type of join keeps.
+func joined(cells string, left, right, pairs relation, joinType string) string {
+	kept := "SELECT l AS p_l, r AS p_r FROM " + pairs.table
+	if joinType == "left" || joinType == "full" {
+		kept += " UNION ALL SELECT rowid, NULL FROM " + left.table + " WHERE rowid NOT IN (SELECT l FROM " + pairs.table + ")"
+	}
+	if joinType == "right" || joinType == "full" {
+		kept += " UNION ALL SELECT NULL, rowid FROM " + right.table + " WHERE rowid NOT IN (SELECT r FROM " + pairs.table + ")"
+	}
+	return fmt.Sprintf("SELECT %s FROM (%s) LEFT JOIN %s l ON l.rowid = p_l LEFT JOIN %s r ON r.rowid = p_r ORDER BY p_l NULLS LAST, p_r",
+		cells, kept, left.table, right.table)
 }
 
 // measure draws a number from one row of a pair.

@@ -4,7 +4,10 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"os/exec"
+	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -31,19 +34,31 @@ var features = []string{
 	"tables described", "select", "removeProp", "renameProp", "filtered at the source", "left columns unread",
 	"semi join", "anti join", "where with keys", "where without keys", "closest", "oneToOne",
 	"summarize", "window", "pivot", "unpivot", "a column of float", "a column of datetime", "a column of timestamp",
+	"script", "runs with plugins", "runs of large tables",
 }
 
 func TestRandomWorkflowsAgreeWithSQLite(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	defer debug.SetGCPercent(debug.SetGCPercent(800)) // the heap is tiny, and collecting it took a quarter of the time
+	weft := filepath.Join(t.TempDir(), "weft")
+	if output, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", weft, "github.com/weft/weft/daemon/cmd/weft").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
 	seen := map[string]int{}
 	for seed := *firstSeed; seed < *firstSeed+*workflows; seed++ {
-		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) { drawGraph(newOracle(t), seed, seen).check(t) })
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			if g := drawGraph(newOracle(t), seed, seen); g.folder != "" {
+				g.checkCommand(t, weft)
+			} else {
+				g.check(t)
+			}
+		})
 	}
 	for _, feature := range slices.Sorted(maps.Keys(seen)) {
 		t.Logf("%s: %d", feature, seen[feature])
 	}
 	for _, feature := range features {
-		if seen[feature] == 0 && *workflows >= 100 {
+		if seen[feature] == 0 && *firstSeed == 1 && *workflows >= 150 {
 			t.Errorf("no workflow had %s", feature)
 		}
 	}
@@ -51,7 +66,10 @@ func TestRandomWorkflowsAgreeWithSQLite(t *testing.T) {
 
 // check runs the workflow four times, so that it meets each batch size, budget, core count and set of rewrites, in drawn combinations.
 func (g *graph) check(t *testing.T) {
-	batches, budgets, cores := []int{0, 1, 3, 4 + g.IntN(30)}, []sdk.ByteSize{0, 1, 2 << 10, 16 << 10}, []int{1, 2, 4, 8}
+	batches, budgets, cores := []int{0, 1, 3, 4 + g.IntN(30)}, g.budgets(), []int{1, 2, 4, 8}
+	if g.large {
+		batches = []int{0, 100, 1000, 30 + g.IntN(3000)}
+	}
 	budgetOrder, coreOrder, without := g.Perm(4), g.Perm(4), g.Perm(4)
 	want := map[string][]string{}
 	for sink, r := range g.want {
@@ -65,29 +83,55 @@ func (g *graph) check(t *testing.T) {
 		if result.Status != engine.Succeeded {
 			t.Fatalf("%s the run failed:\n%s\n%s", setup, result.Log, g.describe())
 		}
-		g.seen["runs"]++
+		g.countRun(result.Log, "runs in one process")
 		for _, rewrite := range []string{"filtered at the source", "left columns unread"} {
 			g.seen[rewrite] += strings.Count(result.Log, rewrite)
 		}
 		if i == 0 {
 			g.checkDescription(t, result)
 		}
-		if strings.Contains(result.Log, "disk") {
-			g.seen["runs that logged going to disk"]++
-		}
 		for _, sink := range slices.Sorted(maps.Keys(want)) {
 			got := strings.Split(sdktest.Format(result.Captured[sink]), "\n")
-			if g.want[sink].anyOrder {
-				slices.Sort(got[1:])
-				slices.Sort(want[sink][1:])
+			if got[0] != want[sink][0] {
+				t.Fatalf("%s, %s has the columns %s, not %s\n\n%s", setup, sink, got[0], want[sink][0], g.describe())
 			}
-			if !slices.Equal(got, want[sink]) {
-				t.Fatalf("%s, %s got\n%s\nwant\n%s\n\n%s", setup, sink, strings.Join(got, "\n"), strings.Join(want[sink], "\n"), g.describe())
-			}
-			g.seen["tables compared"]++
-			g.seen["rows compared"] += len(got) - 1
+			g.compare(t, setup, sink, got[1:], want[sink][1:])
 		}
 	}
+}
+
+// budgets starts with the default.
+func (g *graph) budgets() []sdk.ByteSize {
+	if g.large {
+		return []sdk.ByteSize{0, 64 << 10, 256 << 10, 2 << 20}
+	}
+	return []sdk.ByteSize{0, 1, 2 << 10, 16 << 10}
+}
+
+func (g *graph) countRun(log, kind string) {
+	g.seen[kind]++
+	if g.large {
+		g.seen["runs of large tables"]++
+	}
+	if strings.Contains(log, "disk") {
+		g.seen["runs that logged going to disk"]++
+	}
+}
+
+func (g *graph) compare(t *testing.T, setup, sink string, got, want []string) {
+	if g.want[sink].anyOrder {
+		slices.Sort(got)
+		slices.Sort(want)
+	}
+	if !slices.Equal(got, want) {
+		same := 0
+		for same < min(len(got), len(want)) && got[same] == want[same] {
+			same++
+		}
+		t.Fatalf("%s, %s has from row %d on\n%.2000s\nwant\n%.2000s\n\n%s", setup, sink, same+1, strings.Join(got[same:], "\n"), strings.Join(want[same:], "\n"), g.describe())
+	}
+	g.seen["tables compared"]++
+	g.seen["rows compared"] += len(got)
 }
 
 // checkDescription wants the columns that are known before the run to be those of the run.
@@ -108,8 +152,10 @@ func (g *graph) checkDescription(t *testing.T, result flowtest.Result) {
 
 func (g *graph) describe() string {
 	text := g.text.String()
-	for _, id := range slices.Sorted(maps.Keys(g.sources)) {
-		text += "\n" + id + " is\n" + sdktest.Format(g.sources[id]) + "\n"
+	for _, r := range g.nodes {
+		if r.node[0] == 's' {
+			text += fmt.Sprintf("\n%s is\n%.4000s\n", r.node, strings.Join(g.lines(r), "\n"))
+		}
 	}
 	return text
 }

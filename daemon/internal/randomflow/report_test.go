@@ -24,7 +24,7 @@ func (g *graph) aggregate(r relation, order string) value {
 		return value{"countDistinct(" + v.formula + ")", "count(DISTINCT " + v.canonical() + ")", "int"}
 	case drawn == 3:
 		return value{"last(" + v.formula + ")", "iif(count(*), json_group_array(" + v.sql + " ORDER BY " + order + ") ->> '$[#-1]', NULL)", v.typ}
-	case drawn == 4 && v.typ != "null":
+	case drawn == 4 && v.typ != "null" && !g.large:
 		return value{"join(" + v.formula + `, "|")`, "coalesce(group_concat(" + v.canonical() + ", '|' ORDER BY " + order + "), '')", "text"}
 	case drawn == 5:
 		return value{word + "(" + v.formula + ")", firstBy(v.ordered() + direction + " NULLS LAST, " + order), v.typ}
@@ -97,11 +97,13 @@ func (g *graph) unpivot(r relation) (relation, string) {
 			made[i].name = "z" + made[i].name
 		}
 	}
+	for _, c := range others {
+		made[1].typ = widen(made[1].typ, c.typ)
+	}
 	var queries []string
 	for i, c := range r.columns {
 		if slices.Contains(others, c) {
-			made[1].typ = widen(made[1].typ, c.typ)
-			queries = append(queries, fmt.Sprintf("SELECT t.*, rowid AS u_row, %d AS u_column, '%s' AS u_name, %s AS u_cell FROM %s t", i, c.name, c.in("t").sql, r.table))
+			queries = append(queries, fmt.Sprintf("SELECT t.*, rowid AS u_row, %d AS u_column, '%s' AS u_name, %s AS u_cell FROM %s t", i, c.name, c.in("t").as(made[1].typ), r.table))
 		}
 	}
 	cells := list(append(slices.Clone(kept), column{name: "u_name"}, column{name: "u_cell"}), func(c column) string { return quote(c.name) })
@@ -129,25 +131,32 @@ func (g *graph) window(r relation) (relation, string) {
 	placed := g.store(append(slices.Clone(r.columns), column{name: "w_group"}, column{name: "w_place"}, column{name: "w_rank"}, column{name: "w_denseRank"}),
 		fmt.Sprintf("SELECT t.*, min(t.rowid) OVER (%s), row_number() OVER (%[1]s ORDER BY %s t.rowid), rank() OVER (%s), dense_rank() OVER (%[3]s) FROM %s t ORDER BY t.rowid",
 			partition, sorted, ties, r.table))
-	const place, back = "CAST(t.w_place AS INT)", "(o.w_place - t.w_place)"
-	v, n, frame := g.expression(r, "t"), g.IntN(4), "true"
-	switch drawn := g.IntN(9); drawn {
+	const place = `CAST(t."w_place" AS INT)`
+	g.index(placed, "t", "w_group", place)
+	back := func(most, least int) string {
+		return fmt.Sprintf("%s BETWEEN o.w_place - (%d) AND o.w_place - (%d)", place, most, least)
+	}
+	v, n, frame, drawn := g.expression(r, "t"), g.IntN(4), "true", g.IntN(9)
+	if g.number("SELECT total(n * n) > 500000 FROM (SELECT count(*) AS n FROM "+placed.table+" GROUP BY w_group)") > 0 {
+		drawn = pick(g, 0, 1, 2, 3, 7) // the others read a whole group for each row
+	}
+	switch drawn {
 	case 0:
 		name := pick(g, "rank", "denseRank")
-		v, frame = value{name + "()", "t.w_" + name, "int"}, back+" = 0"
+		v, frame = value{name + "()", "t.w_" + name, "int"}, back(0, 0)
 	case 1:
-		v, frame = value{"rowNumber()", place, "int"}, back+" = 0"
+		v, frame = value{"rowNumber()", place, "int"}, back(0, 0)
 	case 2:
-		v.formula, frame = fmt.Sprintf("lag(%s, %d)", v.formula, n), fmt.Sprint(back, " = ", n)
+		v.formula, frame = fmt.Sprintf("lag(%s, %d)", v.formula, n), back(n, n)
 	case 3:
-		v.formula, frame = fmt.Sprintf("lead(%s, %d)", v.formula, n), fmt.Sprint(back, " = ", -n)
+		v.formula, frame = fmt.Sprintf("lead(%s, %d)", v.formula, n), back(-n, -n)
 	case 4:
-		v.formula, frame = "fillDown("+v.formula+")", back+" >= 0 AND "+v.sql+" IS NOT NULL ORDER BY "+place+" DESC"
+		v.formula, frame = "fillDown("+v.formula+")", back(r.rows, 0)+" AND "+v.sql+" IS NOT NULL ORDER BY "+place+" DESC"
 	default:
 		if v = g.aggregate(r, place); drawn <= 6 {
-			v.formula, frame = "running("+v.formula+")", back+" >= 0"
+			v.formula, frame = "running("+v.formula+")", back(r.rows, 0)
 		} else if drawn == 7 {
-			v.formula, frame = fmt.Sprintf("moving(%s, %d)", v.formula, n+1), fmt.Sprint(back, " BETWEEN 0 AND ", n)
+			v.formula, frame = fmt.Sprintf("moving(%s, %d)", v.formula, n+1), back(n, 0)
 		}
 	}
 	results := g.store([]column{{"result", v.typ}},

@@ -157,6 +157,10 @@ func (g *graph) lookUp(r, other relation) (relation, string) {
 	for _, c := range some(g, pick(g, 1, 1, 2), other.columns) {
 		key := g.expression(r, "t")
 		arguments, conditions = append(arguments, strconv.Quote(c.name), key.formula), append(conditions, c.in("o").matches(key))
+		g.indexKey(other, "o", c.in("o").beside(key))
+	}
+	if g.hasTooManyPairs(r.table + " t, " + other.table + " o WHERE " + strings.Join(conditions, " AND ")) {
+		return g.compute(r)
 	}
 	call, from := "("+strings.Join(arguments, ", ")+")", " FROM "+other.table+" o WHERE "+strings.Join(conditions, " AND ")
 	g.note(g.keep(r, "WHERE EXISTS (SELECT 1"+from+") LIMIT 1"), "a lookup with a match")
