@@ -35,13 +35,16 @@ func (n *node) awaitInner() *failure {
 	return &failure{code: first.report.Error.Code, message: first.failureInFile(), upstream: first.verdict}
 }
 
-// firstFailed prefers a node that failed by itself to one that only followed. It returns nil if none failed.
+// firstFailed returns the node [NodeReports.AtFault], or nil.
 func firstFailed(nodes []*node) *node {
-	failed := slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool { return n.report.Error == nil })
-	if len(failed) == 0 {
-		return nil
+	reports := make(NodeReports, len(nodes))
+	for i, n := range nodes {
+		reports[i] = NodeReport{ID: n.ID, Error: n.report.Error}
 	}
-	return failed[max(0, slices.IndexFunc(failed, func(n *node) bool { return n.report.Error.Cause == n.ID }))]
+	if at := reports.AtFault(); at >= 0 {
+		return nodes[at]
+	}
+	return nil
 }
 
 func (n *node) failureInFile() string {

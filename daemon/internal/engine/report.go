@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -39,6 +40,15 @@ type Report struct {
 
 // NodeReports lists each node after those that feed it. In JSON it is an object, by id, in that order.
 type NodeReports []NodeReport
+
+// AtFault returns the place of the first node that failed by itself, or else of the first that failed, or else -1.
+// Where sinks commit together, one that only followed may stand before the cause.
+func (n NodeReports) AtFault() int {
+	if at := slices.IndexFunc(n, func(node NodeReport) bool { return node.Error != nil && node.Error.Cause == node.ID }); at >= 0 {
+		return at
+	}
+	return slices.IndexFunc(n, func(node NodeReport) bool { return node.Error != nil })
+}
 
 // NodeReport is what one node did.
 type NodeReport struct {

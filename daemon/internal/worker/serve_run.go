@@ -55,14 +55,13 @@ func (j *job) outcome(ctx context.Context) store.Outcome {
 		outcome.Params[param.Name] = w.Redact(workflow.ParamSpelling(param.Value))
 	}
 	for _, node := range report.Nodes {
-		if node.Error == nil {
-			continue
+		if node.Error != nil {
+			node.Error.Message = store.Shorten(node.Error.Message)
 		}
-		node.Error.Message = store.Shorten(node.Error.Message)
-		// Where sinks commit together, one that only followed may stand before the node at fault.
-		if outcome.Code == "" || (outcome.Code == "failedClosed" && node.Error.Cause == node.ID) {
-			outcome.Code, outcome.Message = node.Error.Code, fmt.Sprintf("node %q: %s", node.ID, node.Error.Message)
-		}
+	}
+	if at := report.Nodes.AtFault(); at >= 0 {
+		node := report.Nodes[at]
+		outcome.Code, outcome.Message = node.Error.Code, fmt.Sprintf("node %q: %s", node.ID, node.Error.Message)
 	}
 	outcome.Nodes, _ = json.Marshal(report.Nodes) // texts and numbers always encode
 	return outcome
