@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/internal/testenv/pgtest"
+	"github.com/weft/weft/internal/testenv/sshtest"
 )
 
 // TestDrivers runs a small slice of each, so that they keep up with weft's commands, API and store. It judges no time.
@@ -64,7 +65,10 @@ func TestDrivers(t *testing.T) {
 	t.Run("faults", func(t *testing.T) {
 		t.Parallel()
 		pgtest.Require(t)
-		if output, err := drive(t, "faults -count 3 -sites 1 -only plugin,database,rewrite", `^all +3 +\d +\d +\d +\d +0 `); err != nil {
+		sshtest.Require(t)
+		// Each site has every kind that it can have once: one has a daemon, and the other weft run.
+		const line = "faults -count 11 -sites 2 -only daemon,worker,command,plugin,sftp,database,rewrite"
+		if output, err := drive(t, line, `^by weft run +5 `, `^all +11( +\d+){4} +0 `); err != nil {
 			t.Error(err, output)
 		}
 	})

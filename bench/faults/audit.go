@@ -21,13 +21,13 @@ import (
 
 // editions says which edition of the sources each target holds, and how far the cursor has come.
 type editions struct {
-	file, table, copied, cursor, appended, history int
-	parts                                          [parts]int
+	file, uploaded, table, copied, cursor, appended, delivered, history int
+	parts                                                               [parts]int
 }
 
 func (s *site) newest() editions {
 	n := s.edition
-	return editions{n, n, n, n, n, n, [parts]int{n, n, n}}
+	return editions{n, n, n, n, n, n, n, n, [parts]int{n, n, n}}
 }
 
 // audit checks all that is promised of a run that has ended.
@@ -35,22 +35,30 @@ func (s *site) audit(ctx context.Context, r run) error {
 	now, err := s.inspect()
 	if r.status == "succeeded" && now != s.newest() {
 		err = errors.Join(err, fmt.Errorf("the run of edition %d succeeded, but left %+v", s.edition, now))
-	} else if r.status != "succeeded" && now.cursor != s.held.cursor {
+	} else if r.status != "succeeded" && r.status != killed && now.cursor != s.held.cursor {
 		err = errors.Join(err, fmt.Errorf("the run has %s, but moved the cursor", r.status))
 	}
-	s.held = now
-	return errors.Join(err, s.awaitNone(ctx, s.strayProcesses), s.awaitNone(ctx, s.strayFiles))
+	if waiting, _ := os.ReadDir(s.path("server/inbox")); r.status == "succeeded" && len(waiting) > 0 {
+		err = errors.Join(err, fmt.Errorf("the run succeeded, but left %s in the inbox", waiting))
+	}
+	s.held, s.done = now, max(s.done, now.cursor)
+	if r.status != killed { // or it is for the next run to sweep up
+		err = errors.Join(err, s.awaitNone(ctx, s.strayFiles))
+	}
+	return errors.Join(err, s.awaitNone(ctx, s.strayProcesses))
 }
 
 // inspect checks what must hold at every moment, also while a run goes on.
 func (s *site) inspect() (now editions, _ error) {
-	var failures [8]error
+	var failures [10]error
 	// The cursor goes first: the data can only have advanced since.
 	now.cursor, failures[0] = s.cursorEdition()
-	now.file, failures[1] = s.fileEdition()
+	now.file, failures[1] = s.fileEdition("disk/out/orders.csv", s.held.file)
+	now.uploaded, failures[8] = s.fileEdition("server/orders.csv", s.held.uploaded)
 	now.table, failures[2] = s.tableEdition()
 	now.copied, failures[3] = s.copiedEdition()
-	now.appended, failures[5] = s.appendedEdition()
+	now.appended, failures[5] = s.appendedEdition("appended", s.held.appended)
+	now.delivered, failures[9] = s.appendedEdition("delivered", s.held.delivered)
 	now.history, failures[6] = s.historyEdition()
 	now.parts, failures[7] = s.partEditions()
 	if now.cursor > now.copied {
@@ -60,8 +68,8 @@ func (s *site) inspect() (now editions, _ error) {
 }
 
 func (s *site) cursorEdition() (int, error) {
-	var stored []byte
-	if err := s.store.QueryRow(`SELECT state FROM states`).Scan(&stored); err != nil {
+	stored, err := s.runner.state()
+	if err != nil {
 		return 0, err
 	}
 	var states map[string]json.RawMessage
@@ -73,17 +81,17 @@ func (s *site) cursorEdition() (int, error) {
 	return int(cursor.Int()+eventsPerRun-1) / eventsPerRun, err
 }
 
-func (s *site) fileEdition() (int, error) {
-	text, err := os.ReadFile(s.path("disk/out/orders.csv"))
+func (s *site) fileEdition(name string, before int) (int, error) {
+	text, err := os.ReadFile(s.path(name))
 	if err != nil {
 		return 0, err
 	}
-	for _, edition := range []int{s.edition, s.held.file} {
+	for _, edition := range []int{s.edition, before} {
 		if bytes.Equal(text, orders("csv", edition, orderRows)) {
 			return edition, nil
 		}
 	}
-	return s.held.file, fmt.Errorf("the file is neither old nor new; it has %d lines", bytes.Count(text, []byte("\n")))
+	return before, fmt.Errorf("%s is neither old nor new; it has %d lines", name, bytes.Count(text, []byte("\n")))
 }
 
 func (s *site) tableEdition() (int, error) {
@@ -129,9 +137,9 @@ func (s *site) awaitNone(ctx context.Context, find func() []string) error {
 }
 
 func (s *site) strayProcesses() (strays []string) {
-	for _, pid := range slices.Concat(rig.WorkingIn(s.folder), rig.Plugins(s.daemon.Process.Pid)) {
-		isOwnWorker := rig.IsWorker(pid) && rig.Parent(pid) == s.daemon.Process.Pid
-		if pid != s.daemon.Process.Pid && !isOwnWorker {
+	own := s.runner.process()
+	for _, pid := range slices.Concat(rig.WorkingIn(s.folder), rig.Plugins(own)) {
+		if isOwnWorker := rig.IsWorker(pid) && rig.Parent(pid) == own; pid != own && !isOwnWorker {
 			strays = append(strays, fmt.Sprint("process ", pid))
 		}
 	}
@@ -140,7 +148,7 @@ func (s *site) strayProcesses() (strays []string) {
 
 // strayFiles includes the nameless ones that the daemon or a worker holds open.
 func (s *site) strayFiles() (strays []string) {
-	for _, pattern := range []string{"disk/tmp/*", "disk/out/*", "disk/data/.*"} {
+	for _, pattern := range []string{"disk/tmp/*", "disk/out/*", "disk/data/.*", "disk/state/*/.*"} {
 		found, _ := fs.Glob(os.DirFS(s.folder), pattern)
 		for _, name := range found {
 			if name != "disk/out/orders.csv" {
@@ -149,7 +157,7 @@ func (s *site) strayFiles() (strays []string) {
 		}
 	}
 	var descriptors []string
-	for _, pid := range append(rig.Children(s.daemon.Process.Pid), s.daemon.Process.Pid) {
+	for _, pid := range append(rig.Children(s.runner.process()), s.runner.process()) {
 		own, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
 		descriptors = append(descriptors, own...)
 	}

@@ -17,6 +17,7 @@ const (
 	createTables = `CREATE TABLE orders (id bigint, edition bigint, note text);
 		CREATE TABLE events (id bigint PRIMARY KEY);
 		CREATE TABLE appended (id bigint);
+		CREATE TABLE delivered (id bigint);
 		CREATE TABLE copied (id bigint PRIMARY KEY)`
 )
 
@@ -43,10 +44,17 @@ const firstNumber = 1_000_000
 
 func (s *site) input(format string) string { return s.path("orders." + format) }
 
-// publish makes the next edition of both sources.
+// publish makes the next edition of each source.
 func (s *site) publish(format string) error {
 	s.edition++
 	if err := os.WriteFile(s.input(format), orders(format, s.edition, orderRows), 0o600); err != nil {
+		return err
+	}
+	delivery := []byte("id\n")
+	for id := range eventsPerRun {
+		delivery = fmt.Appendln(delivery, (s.edition-1)*eventsPerRun+id+1)
+	}
+	if err := os.WriteFile(s.path(fmt.Sprintf("server/inbox/%d.csv", s.edition)), delivery, 0o600); err != nil {
 		return err
 	}
 	_, err := s.database.Exec(`INSERT INTO events SELECT generate_series($1::int + 1, $2)`, (s.edition-1)*eventsPerRun, s.edition*eventsPerRun)

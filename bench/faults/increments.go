@@ -7,22 +7,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 )
 
-// These targets do not simply take the latest edition: an append, a history, and a file for each group.
+// These targets do not simply take the latest edition: two appends, a history, and a file for each group.
 
 const fewRows, parts = 300, 3
 
 // appendedEdition fails if a row is missing or doubled.
-func (s *site) appendedEdition() (int, error) {
+func (s *site) appendedEdition(table string, before int) (int, error) {
 	var rows, different, last int
-	if err := s.database.QueryRow(`SELECT count(*), count(DISTINCT id), coalesce(max(id), 0) FROM appended`).Scan(&rows, &different, &last); err != nil {
+	if err := s.database.QueryRow(`SELECT count(*), count(DISTINCT id), coalesce(max(id), 0) FROM `+table).Scan(&rows, &different, &last); err != nil {
 		return 0, err
 	}
 	if rows != last || different != last || last%eventsPerRun != 0 {
-		return s.held.appended, fmt.Errorf("the appended table has %d rows with %d ids, up to %d", rows, different, last)
+		return before, fmt.Errorf("the table %s has %d rows with %d ids, up to %d", table, rows, different, last)
 	}
 	return last / eventsPerRun, nil
 }
@@ -59,15 +58,20 @@ func (s *site) partEditions() (editions [parts]int, err error) {
 	return editions, err
 }
 
-// release ends a hold as an operator would, by looking at whether the append took the rows. It reports whether there was one.
+// release ends a hold as an operator would: if both appends took the rows they are skipped, and otherwise they are
+// removed from the one that did, and sent again. It reports whether there was a hold.
 func (s *site) release(ctx context.Context) (bool, error) {
-	var workflow struct{ Hold string }
-	if err := s.call(ctx, http.MethodGet, "", "", &workflow); err != nil || workflow.Hold == "" {
+	if isHeld, err := s.runner.isHeld(ctx); err != nil || !isHeld {
 		return false, err
 	}
-	rows := "resend"
-	if s.held.appended == s.edition {
-		rows = "skip"
+	if s.held.appended == s.edition && s.held.delivered == s.edition {
+		s.done = s.edition
+		return true, s.runner.release(ctx, "skip")
 	}
-	return true, s.call(ctx, http.MethodPost, "/release", `{"rows":"`+rows+`"}`, nil)
+	for _, table := range []string{"appended", "delivered"} {
+		if _, err := s.database.Exec(`DELETE FROM `+table+` WHERE id > $1`, s.done*eventsPerRun); err != nil {
+			return true, err
+		}
+	}
+	return true, s.runner.release(ctx, "resend")
 }

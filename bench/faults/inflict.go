@@ -13,29 +13,28 @@ import (
 	"github.com/weft/weft/bench/internal/rig"
 )
 
-// startUntilMoment starts a run, and returns its id once the fault is due.
-func (s *site) startUntilMoment(ctx context.Context, f fault) (string, error) {
+// startUntilMoment starts a run, and returns once the fault is due.
+func (s *site) startUntilMoment(ctx context.Context, f fault) error {
 	reads, err := watchReads(s.input(f.format))
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer reads.Close()
-	id, err := s.trigger(ctx, f.format)
-	if err != nil {
-		return "", err
+	if err := s.runner.start(ctx, f.format); err != nil {
+		return err
 	}
 	if f.hitsInput() {
 		// A file that is cut before it is opened is just a short file. Reading is a small, early part of the run.
 		if _, err := reads.Read(make([]byte, 4096)); err != nil {
-			return "", err
+			return err
 		}
-		return id, rig.Sleep(ctx, time.Duration(f.moment*f.moment*float64(s.usual)/30))
+		return rig.Sleep(ctx, time.Duration(f.moment*f.moment*float64(s.usual)/30))
 	}
-	r, err := s.awaitRun(ctx, id, run.hasStarted)
+	r, err := s.awaitRun(ctx, run.hasStarted)
 	if err != nil {
-		return "", err
+		return err
 	}
-	return id, rig.Sleep(ctx, time.Until(time.UnixMilli(r.started).Add(time.Duration(f.moment*float64(s.usual)))))
+	return rig.Sleep(ctx, time.Until(time.UnixMilli(r.started).Add(time.Duration(f.moment*float64(s.usual)))))
 }
 
 // watchReads returns a file that has something to read once path has been read.
@@ -55,14 +54,14 @@ func watchReads(path string) (*os.File, error) {
 
 // inflict returns when the fault struck, or the zero time if it found nothing to strike. Postgres and the disk are
 // back when it returns, but a daemon is not.
-func (s *site) inflict(ctx context.Context, f fault, id string, spoilInput func() error) (time.Time, error) {
+func (s *site) inflict(ctx context.Context, f fault, spoilInput func() error) (time.Time, error) {
 	at := time.Now()
 	switch f.kind {
-	case killDaemon:
-		s.daemon.Kill()
+	case killDaemon, killCommand:
+		s.runner.kill()
 		return at, nil
-	case killPlugin, killWorker:
-		return s.killProcess(ctx, f, id)
+	case killPlugin, killWorker, killSessions:
+		return s.killProcesses(ctx, f)
 	case crashDatabase:
 		s.postgres.Crash()
 		if err := s.postgres.Start(); err != nil {
@@ -73,28 +72,41 @@ func (s *site) inflict(ctx context.Context, f fault, id string, spoilInput func(
 		s.database.SetMaxIdleConns(2)
 		return at, nil
 	case fillDisk:
-		return s.fillDisk(ctx, id)
+		return s.fillDisk(ctx)
 	}
 	err := spoilInput()
 	return time.Now(), err
 }
 
-func (s *site) killProcess(ctx context.Context, f fault, id string) (at time.Time, _ error) {
-	_, err := s.awaitRun(ctx, id, func(r run) bool {
-		pids := rig.Plugins(s.daemon.Process.Pid)
-		if f.kind == killWorker {
-			pids = slices.DeleteFunc(rig.Children(s.daemon.Process.Pid), func(pid int) bool { return !rig.IsWorker(pid) })
-		}
-		if len(pids) > 0 && syscall.Kill(pids[int(f.choice*float64(len(pids)))], syscall.SIGKILL) == nil {
-			at = time.Now()
+func (s *site) killProcesses(ctx context.Context, f fault) (at time.Time, _ error) {
+	_, err := s.awaitRun(ctx, func(r run) bool {
+		for _, pid := range s.victims(f) {
+			if syscall.Kill(pid, syscall.SIGKILL) == nil {
+				at = time.Now()
+			}
 		}
 		return !at.IsZero() || r.hasEnded()
 	})
 	return at, err
 }
 
+func (s *site) victims(f fault) (pids []int) {
+	switch f.kind {
+	case killSessions:
+		return rig.Descendants(s.sftp.Process.Pid)
+	case killWorker:
+		pids = slices.DeleteFunc(rig.Children(s.runner.process()), func(pid int) bool { return !rig.IsWorker(pid) })
+	default:
+		pids = rig.Plugins(s.runner.process())
+	}
+	if len(pids) == 0 {
+		return nil
+	}
+	return pids[int(f.choice*float64(len(pids))):][:1]
+}
+
 // fillDisk keeps the disk full until the run ends, or for twice its usual length, since it may be waiting for its store.
-func (s *site) fillDisk(ctx context.Context, id string) (at time.Time, _ error) {
+func (s *site) fillDisk(ctx context.Context) (at time.Time, _ error) {
 	ballast, err := os.Create(s.path("disk/ballast"))
 	if err != nil {
 		return at, err
@@ -110,7 +122,7 @@ func (s *site) fillDisk(ctx context.Context, id string) (at time.Time, _ error) 
 		if at.IsZero() {
 			at = time.Now()
 		}
-		if r, _ := s.lookUp(id); r.hasEnded() || time.Since(at) > 2*s.usual {
+		if r, _ := s.runner.latest(); r.hasEnded() || time.Since(at) > 2*s.usual {
 			return at, nil
 		}
 		if err := rig.Sleep(ctx, 20*time.Millisecond); err != nil {

@@ -1,6 +1,6 @@
 //go:build linux
 
-// Command faults breaks one thing during each run of a real daemon, checks what is left, and exits with 1 on any
+// Command faults breaks one thing during each run of a real daemon or weft run, checks what is left, and exits with 1 on any
 // breach. docs/figures.md explains it.
 package main
 
@@ -31,7 +31,7 @@ func main() {
 	flag.StringVar(&c.weft, "weft", "./weft", "the weft `BINARY`")
 	flag.Uint64Var(&c.seed, "seed", 1, "decides the faults")
 	flag.IntVar(&c.count, "count", 500, "how many faults")
-	flag.IntVar(&c.sites, "sites", 4, "how many installations work at once; every second one has its store in Postgres, and every second pair commits together")
+	flag.IntVar(&c.sites, "sites", 6, "how many installations work at once; they take turns at SQLite, weft run and Postgres, and every second one commits together")
 	only := flag.String("only", strings.Join(kinds, ","), "the kinds of fault; disk needs the right to mount")
 	flag.Parse()
 	c.kinds = strings.Split(*only, ",")
@@ -58,7 +58,7 @@ func (c campaign) carryOut(ctx context.Context) ([]outcome, error) {
 	var all sync.WaitGroup
 	for i, faults := range c.plan() {
 		all.Go(func() {
-			s, err := newSite(ctx, c.weft, i%2 == 1, i%4 >= 2, slices.Contains(c.kinds, fillDisk))
+			s, err := newSite(ctx, c.weft, setupOf(i), slices.Contains(c.kinds, fillDisk))
 			if err == nil {
 				outcomes[i], err = s.endure(ctx, faults)
 			}

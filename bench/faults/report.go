@@ -21,7 +21,7 @@ func count(outcomes []outcome, kind string) tally {
 		}
 	}
 	for _, o := range outcomes {
-		if kind != o.kind && kind != "all" {
+		if kind != o.kind && kind != "all" && (kind != "by weft run" || !o.byCommand) {
 			continue
 		}
 		t.faults++
@@ -42,7 +42,7 @@ func report(out io.Writer, kinds []string, outcomes []outcome) int {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	defer table.Flush()
 	fmt.Fprintln(table, "KIND\tFAULTS\tDURING A RUN\tFAILED IT\tRESTARTED IT\tHELD IT\tBREACHES\tCODES")
-	for _, kind := range append(kinds[:len(kinds):len(kinds)], "all") {
+	for _, kind := range append(kinds[:len(kinds):len(kinds)], "by weft run", "all") {
 		t := count(outcomes, kind)
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%d\t%v\n", kind, t.faults, t.landed, t.failed, t.restarted, t.held, t.breaches, t.codes)
 	}

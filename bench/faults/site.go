@@ -14,10 +14,12 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/weft/weft/internal/testenv/sshtest"
+	"golang.org/x/crypto/ssh"
+
 	_ "github.com/jackc/pgx/v5/stdlib" // the driver
 	_ "modernc.org/sqlite"             // the driver
 
-	"github.com/weft/weft/bench/internal/rig"
 	"github.com/weft/weft/internal/testenv/pgtest"
 )
 
@@ -27,26 +29,38 @@ var workflow string
 //go:embed append.toml
 var appending []byte
 
-// site is one installation: a daemon, a Postgres, and a disk for the file target, temporary files and the data folder.
-type site struct {
-	weft, folder    string
-	mounted         bool
-	postgres        *pgtest.Server
-	database, store *sql.DB // the same, if the store is in Postgres
-	daemon          *rig.Daemon
+const workflowFile, memory = "workflows/sync.toml", "256KiB"
 
+// setup is what tells one site from another.
+type setup struct {
+	store           string // "sqlite" or "postgres", or empty if weft run makes the runs
+	commitsTogether bool
+}
+
+// site is one installation: a daemon or none, a Postgres, an SFTP server, and a disk for the file targets, temporary
+// files and weft's own data.
+type site struct {
+	weft, folder string
+	mounted      bool
+	postgres     *pgtest.Server
+	sftp         *sshtest.Server
+	database     *sql.DB
+	sqlite       *sql.DB // the daemon's store, if that is not in Postgres
+	runner       runner
+
+	done    int           // the last edition that weft will not read again
 	edition int           // of the sources
 	held    editions      // by the targets, when the last run had ended
 	usual   time.Duration // how long the last undisturbed run took
 }
 
 // newSite returns a site to close, even with an error.
-func newSite(ctx context.Context, weft string, storeInPostgres, commitsTogether, ownDisk bool) (s *site, err error) {
+func newSite(ctx context.Context, weft string, with setup, ownDisk bool) (s *site, err error) {
 	s = &site{weft: weft}
 	if s.folder, err = os.MkdirTemp("", "faults"); err != nil {
 		return s, err
 	}
-	if err := s.makeFolders(commitsTogether, ownDisk); err != nil {
+	if err := s.makeFolders(with.commitsTogether, ownDisk); err != nil {
 		return s, err
 	}
 	if s.postgres, err = pgtest.New(); err != nil {
@@ -58,14 +72,25 @@ func newSite(ctx context.Context, weft string, storeInPostgres, commitsTogether,
 	if _, err := s.database.Exec(createTables); err != nil {
 		return s, err
 	}
-	s.store = s.database
-	if !storeInPostgres {
-		if s.store, err = sql.Open("sqlite", "file:"+s.path("disk/data/weft.db")+"?mode=ro&_pragma=busy_timeout(2000)"); err != nil {
+	if s.sftp, err = sshtest.New(s.path("sshd"), s.path("server")); err != nil {
+		return s, err
+	}
+	switch with.store {
+	case "postgres":
+		s.runner = &byDaemon{site: s, store: s.database}
+	case "sqlite":
+		if s.sqlite, err = sql.Open("sqlite", "file:"+s.path("disk/data/weft.db")+"?mode=ro&_pragma=busy_timeout(2000)"); err != nil {
 			return s, err
 		}
-		s.store.SetMaxIdleConns(0) // an open connection would spare a restarted daemon SQLite's recovery
+		s.sqlite.SetMaxIdleConns(0) // an open connection would spare a restarted daemon SQLite's recovery
+		s.runner = &byDaemon{site: s, store: s.sqlite}
+	default:
+		s.runner = &byCommand{site: s}
+		if err := os.Symlink(s.path("disk/state"), s.path("workflows/.weft-state")); err != nil {
+			return s, err
+		}
 	}
-	return s, s.serve(ctx)
+	return s, s.runner.prepare(ctx)
 }
 
 func (s *site) makeFolders(commitsTogether, ownDisk bool) error {
@@ -82,31 +107,36 @@ func (s *site) makeFolders(commitsTogether, ownDisk bool) error {
 	if commitsTogether {
 		text = "commit = \"together\"\n" + text
 	}
-	return errors.Join(os.Mkdir(s.path("disk/tmp"), 0o700), os.Mkdir(s.path("disk/out"), 0o700), os.Mkdir(s.path("workflows"), 0o700),
-		os.WriteFile(s.path("workflows/sync.toml"), []byte(text), 0o600), os.WriteFile(s.path("append.toml"), appending, 0o600))
+	for _, folder := range []string{"disk/tmp", "disk/out", "disk/state", "workflows", "sshd", "server/inbox"} {
+		if err := os.MkdirAll(s.path(folder), 0o700); err != nil {
+			return err
+		}
+	}
+	return errors.Join(os.WriteFile(s.path(workflowFile), []byte(text), 0o600), os.WriteFile(s.path("append.toml"), appending, 0o600))
 }
 
 func (s *site) path(name string) string { return filepath.Join(s.folder, name) }
 
-func (s *site) serve(ctx context.Context) error {
-	command := exec.Command(s.weft, "serve", "--data", s.path("disk/data"), "--memory", "256KiB")
-	command.Dir, command.Env = s.folder, []string{"TMPDIR=" + s.path("disk/tmp"), "DATABASE=" + s.postgres.URL}
-	if s.store == s.database {
-		command.Env = append(command.Env, "WEFT_STORE="+s.postgres.URL)
+func (s *site) command(arguments ...string) *exec.Cmd {
+	command := exec.Command(s.weft, arguments...)
+	command.Dir, command.Env = s.folder, []string{
+		"TMPDIR=" + s.path("disk/tmp"), "DATABASE=" + s.postgres.URL,
+		"SERVER=" + s.sftp.Origin, "PRIVATE_KEY=" + s.sftp.PrivateKey, "HOST_KEY=" + ssh.FingerprintSHA256(s.sftp.HostKeys[0]),
 	}
-	var err error
-	s.daemon, err = rig.Serve(ctx, command)
-	return err
+	return command
 }
 
 func (s *site) close(keepLogs bool) {
-	if s.daemon != nil {
-		s.daemon.Kill()
+	if s.runner != nil {
+		s.runner.kill()
 	}
-	for _, db := range []*sql.DB{s.database, s.store} {
+	for _, db := range []*sql.DB{s.database, s.sqlite} {
 		if db != nil {
 			db.Close()
 		}
+	}
+	if s.sftp != nil {
+		s.sftp.Stop()
 	}
 	if s.postgres != nil {
 		s.postgres.Remove()
@@ -116,8 +146,8 @@ func (s *site) close(keepLogs bool) {
 			fmt.Printf("cannot unmount %s: %v\n", s.path("disk"), err)
 		}
 	}
-	if keepLogs && s.daemon != nil {
-		fmt.Println("the daemon's logs are kept in", s.folder)
+	if keepLogs && s.runner != nil {
+		fmt.Println("the logs are kept in", s.folder)
 	} else {
 		_ = os.RemoveAll(s.folder)
 	}

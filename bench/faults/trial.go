@@ -42,18 +42,17 @@ func (s *site) endure(ctx context.Context, faults []fault) (outcomes []outcome, 
 	if err := s.runCalmly(ctx); err != nil {
 		return outcomes, err
 	}
-	return outcomes, s.daemon.Stop(ctx)
+	return outcomes, s.runner.stop(ctx)
 }
 
 func (s *site) runCalmly(ctx context.Context) error {
 	if err := s.publish("csv"); err != nil {
 		return err
 	}
-	id, err := s.trigger(ctx, "csv")
-	if err != nil {
+	if err := s.runner.start(ctx, "csv"); err != nil {
 		return err
 	}
-	r, err := s.awaitRun(ctx, id, run.hasEnded)
+	r, err := s.awaitRun(ctx, run.hasEnded)
 	if err != nil {
 		return err
 	} else if r.status != "succeeded" {
@@ -69,11 +68,10 @@ func (s *site) try(ctx context.Context, f fault) (o outcome, _ error) {
 		return o, err
 	}
 	spoilInput := s.spoiler(f)
-	id, err := s.startUntilMoment(ctx, f)
-	if err != nil {
+	if err := s.startUntilMoment(ctx, f); err != nil {
 		return o, err
 	}
-	at, err := s.inflict(ctx, f, id, spoilInput)
+	at, err := s.inflict(ctx, f, spoilInput)
 	if err != nil {
 		return o, err
 	}
@@ -81,11 +79,11 @@ func (s *site) try(ctx context.Context, f fault) (o outcome, _ error) {
 	_, atOnce := s.inspect()
 	if f.kind == killDaemon {
 		atOnce = errors.Join(atOnce, s.awaitNone(ctx, s.strayProcesses))
-		if err := s.serve(ctx); err != nil {
+		if err := s.runner.prepare(ctx); err != nil {
 			return o, err
 		}
 	}
-	if o.run, err = s.awaitRun(ctx, id, run.hasEnded); err != nil {
+	if o.run, err = s.awaitRun(ctx, run.hasEnded); err != nil {
 		return o, err
 	}
 	o.landed = !at.IsZero() && at.UnixMilli() < o.ended
@@ -99,11 +97,13 @@ func (o outcome) explained() error {
 	says := func(code, words string) bool { return o.code == code && strings.Contains(o.message, words) }
 	switch {
 	case o.status == "succeeded",
+		o.kind == killCommand && o.status == killed,
+		o.kind == killSessions && (says("connection", "127.0.0.1") || says("io", "127.0.0.1")),
 		o.kind == killWorker && says("workerCrashed", ""),
 		(o.kind == killDaemon || o.kind == crashDatabase) && says("outcomeUnknown", ""),
 		o.kind == killPlugin && says("pluginCrashed", ""),
 		o.kind == crashDatabase && (says("connection", "") || says("sql", "")),
-		o.kind == fillDisk && says("io", "no space left on device"),
+		o.kind == fillDisk && (says("io", "no space left on device") || says("badState", "no space left on device")),
 		o.hitsInput() && says("io", "changed while it was being read"):
 		return nil
 	}

@@ -60,7 +60,7 @@ func TestSFTP(t *testing.T) {
 	if err := os.WriteFile(hosts, []byte(knownhosts.Line([]string{server.Address}, server.HostKeys[1])), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	otherKey, other := sshtest.NewKey(t)
+	otherKey, other := sshtest.NewKey()
 	unknown := "is not a known one, so this may be another server. Its fingerprint is " + ssh.FingerprintSHA256(server.HostKeys[0])
 	for sftp, want := range map[string]string{
 		fmt.Sprintf(`%s, "hostKey": %q`, login, ssh.FingerprintSHA256(server.HostKeys[1])): "v:int | 1",
@@ -75,7 +75,7 @@ func TestSFTP(t *testing.T) {
 
 // OpenSSH takes a password only for an account of the system, so this server is the library's.
 func TestSFTPWithAPassword(t *testing.T) {
-	text, public := sshtest.NewKey(t)
+	text, public := sshtest.NewKey()
 	key, _ := ssh.ParsePrivateKey([]byte(text))
 	config := &ssh.ServerConfig{PasswordCallback: func(_ ssh.ConnMetadata, password []byte) (*ssh.Permissions, error) {
 		if string(password) != "hush" {

@@ -55,9 +55,17 @@ func processes(matches func(pid int) bool) (pids []int) {
 	return pids
 }
 
-// Children includes those that have ended and were never waited for.
+// Children includes those that have ended and were never waited for. The id 0 stands for no process, and has none.
 func Children(parent int) []int {
-	return processes(func(pid int) bool { return stat(pid, statParent) == parent })
+	return processes(func(pid int) bool { return parent != 0 && stat(pid, statParent) == parent })
+}
+
+// Descendants returns the children, theirs, and so on.
+func Descendants(parent int) (pids []int) {
+	for _, child := range Children(parent) {
+		pids = append(append(pids, child), Descendants(child)...)
+	}
+	return pids
 }
 
 // Plugins returns a daemon's plugins: the children of its workers, and those of its own that are no worker.

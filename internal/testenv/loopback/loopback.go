@@ -17,16 +17,25 @@ import (
 	"time"
 )
 
-// FreePorts returns distinct ports of 127.0.0.1 that were free a moment ago.
-func FreePorts(t testing.TB, count int) (ports []string) {
-	t.Helper()
+// Ports returns distinct ports of 127.0.0.1 that were free a moment ago.
+func Ports(count int) (ports []string, _ error) {
 	for range count {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
-			t.Fatal(err)
+			return nil, err
 		}
 		defer listener.Close()
 		ports = append(ports, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
+	}
+	return ports, nil
+}
+
+// FreePorts is [Ports] for a test.
+func FreePorts(t testing.TB, count int) []string {
+	t.Helper()
+	ports, err := Ports(count)
+	if err != nil {
+		t.Fatal(err)
 	}
 	return ports
 }
