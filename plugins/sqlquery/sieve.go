@@ -19,10 +19,10 @@ type sieve struct {
 	identities map[uint64]int    // and by identity alone
 	recognised int
 
-	waiting  []waitingRow // from the first suspect on, so that the rows keep their order
-	suspects map[uint64]int
-	fresh    map[mark]bool // the values of the new rows that share one with an earlier row
-	given    int
+	waiting        []waitingRow // from the first suspect on, so that the rows keep their order
+	suspects       map[uint64]int
+	fresh          map[mark]bool // the values of the new rows that share one with an earlier row
+	given, changed int
 }
 
 type waitingRow struct {
@@ -65,6 +65,8 @@ func (s *sieve) row(p imprint, values []table.Value) error {
 
 // finish gives the rows that waited. It returns the earlier rows that the query did not return, which it may yet.
 func (s *sieve) finish(hasKey bool) (absent []imprint, _ error) {
+	// A first column is no key once two rows have had one identity, and a new row may then stand where an old one has gone.
+	isKeyed := hasKey || len(s.identities) == len(s.earlier)
 	for _, row := range s.waiting {
 		switch missing := s.identities[row.identity]; {
 		case !row.suspect || missing == 0:
@@ -72,8 +74,10 @@ func (s *sieve) finish(hasKey bool) (absent []imprint, _ error) {
 			if err := s.give(row.values); err != nil {
 				return nil, err
 			}
-		case s.suspects[row.identity] > missing:
+		case !isKeyed || s.suspects[row.identity] > missing:
 			return nil, errCannotTell()
+		default:
+			s.changed++
 		}
 	}
 	isReplaced := !hasKey && s.recognised == 0 && len(s.suspects) == 0 && len(s.earlier) > 0

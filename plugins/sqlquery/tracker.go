@@ -14,21 +14,25 @@ import (
 
 const codeCursor = "cursor"
 
+// mostOffset is the farthest that a zone is from UTC.
+const mostOffset = 14 * time.Hour
+
 // tracker keeps back the rows that earlier runs have given, and finds the cursor's next position.
 type tracker struct {
 	output
-	op        sdk.Op
-	info      sdk.Info
-	cursor    *cursor
-	statement *database.Statement
-	isSQLite  bool
-	sieve     *sieve // nil where the cursor does not look back
-	earlier   window
+	op       sdk.Op
+	info     sdk.Info
+	cursor   *cursor
+	isSQLite bool
+	sieve    *sieve // nil where the cursor does not look back
+	earlier  window
 
 	hasher
 	at               int
 	identity, all    []int
 	returned         int64
+	hasFallen        bool // the column's values did not come in rising order
+	limits           []database.Limit
 	latest, greatest table.Value
 	prints           []imprint
 	pruneAt          int
@@ -36,7 +40,7 @@ type tracker struct {
 }
 
 func newTracker(op sdk.Op, c *cursor, statement *database.Statement, isSQLite bool, out output) (*tracker, error) {
-	t := &tracker{output: out, op: op, info: op.Info(), cursor: c, statement: statement, isSQLite: isSQLite}
+	t := &tracker{output: out, op: op, info: op.Info(), cursor: c, limits: statement.Limits(), isSQLite: isSQLite}
 	if saved := c.saved(t.info.State); isAfterTime(saved, t.info.Run.StartedAt.AddDate(1, 0, 0)) && !c.isExact() && len(t.info.Notes) == 0 {
 		return nil, t.fail("the cursor stands at %s, which hides every new row; set start to where it should go on, and use weft reset", saved)
 	}
@@ -95,6 +99,8 @@ func (t *tracker) Row(values []table.Value) error {
 		// It would hide every row until its time. Its print keeps it from being given again.
 	case t.greatest.IsNull() || isAfter(v, t.greatest):
 		t.greatest = v
+	case v.Type() != table.Text && isAfter(t.greatest, v): // texts are in the database's own order
+		t.hasFallen = true
 	}
 	if t.sieve == nil {
 		return t.output.Row(values)
@@ -113,7 +119,12 @@ func (t *tracker) nextBound() table.Value {
 	if t.greatest.IsNull() {
 		return bound
 	}
-	if lower := t.cursor.below(t.greatest); !isAfter(like(bound, lower), lower) {
+	from := t.greatest
+	if t.isSQLite && from.Type() == table.Timestamp && len(t.limits) == 0 {
+		// It compares times as texts, and that of a later time may show an earlier hour, west of Greenwich.
+		from = table.TimestampValue(from.Time().Add(-mostOffset))
+	}
+	if lower := t.cursor.below(from); !isAfter(like(bound, lower), lower) {
 		return lower
 	}
 	return bound
@@ -124,7 +135,6 @@ func (t *tracker) keptFrom() mark {
 	bound := like(t.nextBound(), t.latest)
 	if t.isSQLite && bound.Type().IsTime() {
 		// It compares times as texts, in which a T or an offset can put an earlier one later.
-		const mostOffset = 14 * time.Hour
 		bound = table.DateValue(bound.Time().Add(-mostOffset))
 	}
 	return markOf(bound)
@@ -144,7 +154,19 @@ func (t *tracker) prune() {
 	t.pruneAt = 2*len(t.prints) + 4096
 }
 
+// fullLimit returns the limit that may have kept rows out of the result, or nil.
+func (t *tracker) fullLimit() *database.Limit {
+	if at := slices.IndexFunc(t.limits, func(l database.Limit) bool { return l.Rows == t.returned }); at >= 0 {
+		return &t.limits[at]
+	}
+	return nil
+}
+
 func (t *tracker) finish(ctx context.Context) error {
+	if limit := t.fullLimit(); limit != nil && (!limit.IsRising || (limit.IsOuter && t.hasFallen)) {
+		return t.fail("the query's LIMIT of %d may have left out rows below the greatest %[2]s, which no later run would read; put ORDER BY %[2]s, ascending, before it",
+			limit.Rows, t.cursor.Column)
+	}
 	if t.sieve != nil {
 		if err := t.saveWindow(); err != nil {
 			return err
@@ -167,9 +189,12 @@ func (t *tracker) saveWindow() error {
 	if err != nil {
 		return err
 	}
+	if t.sieve.changed > 0 {
+		t.op.Log().Info(fmt.Sprintf("left out %d rows that have changed since they were read; if they are new ones, set cursor.key", t.sieve.changed))
+	}
 	const wayOn = `lower cursor.lookBack, or set it to "none" if no row can come late or share the greatest value`
 	if t.sieve.given == 0 {
-		if t.statement.IsLimitedTo(t.returned) {
+		if t.fullLimit() != nil {
 			return t.fail("the query's LIMIT of %d is full of rows that were read before, so it cannot reach new ones; raise it, %s", t.returned, wayOn)
 		}
 		t.greatest = table.Value{} // nothing has moved

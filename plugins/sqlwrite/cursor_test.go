@@ -18,6 +18,7 @@ type cursorStep struct{ sql, want string }
 func cursor(s server) {
 	insert := func(rows string) string { return "INSERT INTO T VALUES " + rows }
 	times := map[string]string{"postgres": "timestamp(6)", "mysql": "datetime(6)", "sqlite": "datetime"}[s.kind]
+	west := map[string]string{"postgres": "-05:00", "sqlite": "-05:00"}[s.kind]
 	const ordered = "SELECT * FROM T WHERE v > :cursor ORDER BY id"
 	for i, c := range []struct {
 		name, typ, query string
@@ -70,6 +71,21 @@ func cursor(s server) {
 			steps: []cursorStep{{insert("(1, 5, 'a')"), "[1]"}, {"", "[]"}, {insert("(10, 5, 'b')"), "[12]"}}},
 		{name: "a limit", typ: "int", query: "SELECT * FROM T WHERE v > :cursor ORDER BY v, id LIMIT 2", cursor: with{"start": 0}, steps: []cursorStep{
 			{insert("(1, 1, 'a'), (2, 2, 'a'), (3, 2, 'a'), (4, 3, 'a')"), "[1,2]"}, {"", "[3]"}, {"", "!LIMIT of 2 is full"},
+		}},
+		{name: "a limit with no order", typ: "int", query: "SELECT * FROM T WHERE v > :cursor LIMIT 2", cursor: with{"start": 0}, steps: []cursorStep{
+			{insert("(1, 1, 'a')"), "[1]"}, {insert("(2, 5, 'a'), (3, 4, 'a')"), "!put ORDER BY V, ascending"},
+		}},
+		{name: "a limit from the top", typ: "int", query: "SELECT * FROM T WHERE v > :cursor ORDER BY v DESC LIMIT 1", cursor: with{"start": 0, "lookBack": "none"},
+			steps: []cursorStep{{insert("(1, 1, 'a'), (2, 2, 'a')"), "!put ORDER BY V, ascending"}}},
+		{name: "a limit by another column", typ: "int", query: "SELECT * FROM T WHERE v > :cursor ORDER BY id LIMIT 2", cursor: with{"start": 0},
+			steps: []cursorStep{{insert("(1, 9, 'a'), (2, 8, 'a'), (3, 1, 'a')"), "!put ORDER BY V, ascending"}}},
+		{name: "a limit within brackets", typ: "int", query: "SELECT * FROM (SELECT * FROM T WHERE v > :cursor ORDER BY v, id DESC LIMIT 2) AS x ORDER BY v DESC",
+			cursor: with{"start": 0}, steps: []cursorStep{{insert("(1, 1, 'a'), (2, 2, 'a'), (3, 3, 'a')"), "[2,1]"}, {"", "[3]"}}},
+		{name: "a new row in a gone one's place", typ: "int", cursor: with{"start": 0}, steps: []cursorStep{
+			{insert("(1, 5, 'a'), (1, 5, 'b')"), "[1,1]"}, {"DELETE FROM T WHERE note = 'a'", "[]"}, {insert("(1, 5, 'c')"), "!cursor.key"},
+		}},
+		{name: "times west of Greenwich", typ: strings.Replace(times, "timestamp(6)", "timestamptz", 1), cursor: with{"start": "2026-01-01"}, steps: []cursorStep{
+			{insert("(1, '2026-01-05 10:00:00" + west + "', 'a')"), "[1]"}, {insert("(2, '2026-01-05 11:00:00" + west + "', 'a')"), "[2]"}, {"", "[]"},
 		}},
 		{name: "totals", typ: "int", query: "SELECT count(*), max(v) AS v FROM T WHERE v > :cursor", cursor: with{"start": 0}, steps: []cursorStep{
 			{insert("(1, 1, 'a'), (2, 2, 'a')"), "[2]"}, {insert("(3, 3, 'a')"), "[1]"},

@@ -43,18 +43,37 @@ func (s *Statement) isInScalarQuery(at int) bool {
 	return s.word(start+1) == "select" && !isTable && !slices.Contains(s.words[start:end], ":cursor")
 }
 
-// IsLimitedTo reports whether the query has a LIMIT or FETCH FIRST of that many rows.
-// One of a single row counts only outside brackets, since within them it usually picks a value.
-func (s *Statement) IsLimitedTo(rows int64) bool {
-	depth := 0
+// Limit is a LIMIT or FETCH FIRST.
+type Limit struct {
+	Rows     int64
+	IsOuter  bool // it is in no brackets, so it cuts the result itself
+	IsRising bool // an ORDER BY comes before it, whose first term is not descending
+}
+
+// Limits returns those that cut the rows which :cursor selects. One of a single row counts only outside brackets,
+// since within them it usually picks a value.
+func (s *Statement) Limits() (limits []Limit) {
+	type brackets struct{ hasCursor, isRising, inFirstTerm bool }
+	open := []brackets{{}}
 	for at := range s.words {
-		count := at + 1
+		count, here := at+1, &open[len(open)-1]
 		switch word := s.word(at); {
 		case word == "(":
-			depth++
+			open = append(open, brackets{})
 			continue
-		case word == ")":
-			depth--
+		case word == ")" && len(open) > 1:
+			open = open[:len(open)-1]
+			outer := &open[len(open)-1]
+			outer.hasCursor = outer.hasCursor || here.hasCursor
+			continue
+		case word == ":cursor":
+			here.hasCursor = true
+			continue
+		case word == "order" && s.word(at+1) == "by":
+			here.isRising, here.inFirstTerm = true, true
+			continue
+		case here.inFirstTerm && (word == "," || word == "desc"):
+			here.isRising, here.inFirstTerm = word == ",", false
 			continue
 		case word == "fetch":
 			count++
@@ -68,9 +87,10 @@ func (s *Statement) IsLimitedTo(rows int64) bool {
 			value, _ := s.values.Get(s.words[count][1:])
 			written = value.String()
 		}
-		if written == strconv.FormatInt(rows, 10) && (rows > 1 || (rows == 1 && depth == 0)) {
-			return true
+		isOuter := len(open) == 1
+		if rows, _ := strconv.ParseInt(written, 10, 64); (isOuter && rows > 0) || (here.hasCursor && rows > 1) {
+			limits = append(limits, Limit{Rows: rows, IsOuter: isOuter, IsRising: here.isRising})
 		}
 	}
-	return false
+	return limits
 }
