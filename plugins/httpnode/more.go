@@ -40,6 +40,10 @@ func (m member) String() string {
 	return fmt.Sprintf("has %s = %s", m.path, web.Excerpt(string(m.value)))
 }
 
+func (m member) countsRecords() bool {
+	return recordCountKey.MatchString(m.key) || m.path == "count" || (m.inPaging && (m.key == "total" || m.key == "count"))
+}
+
 // envelope returns the members of an answer's objects, other than lists and the records. A list of links gives its next.
 func envelope(document json.RawMessage, prefix, records string) (members []member) {
 	const deepest = 8
@@ -97,6 +101,11 @@ func (p *pager) signOfMore(last page) string {
 	if at := findFlag(members, true); at >= 0 {
 		return members[at].String()
 	}
+	if p.By == "number" && p.Start == nil { // which misses a page 0
+		if at := slices.IndexFunc(members, func(m member) bool { return m.countsRecords() && p.promisesMore(m, false) }); at >= 0 {
+			return members[at].String()
+		}
+	}
 	// Settings that have led to a second page, or that count pages, know the API better than a key's name does.
 	if p.done > 1 || p.By == "offset" || p.By == "number" || findFlag(members, false) >= 0 {
 		return ""
@@ -121,7 +130,7 @@ func (p *pager) promisesMore(m member, lacksCursor bool) bool {
 	switch {
 	case blank.Match(m.value) || m.path == p.Next:
 		return false
-	case recordCountKey.MatchString(m.key), m.inPaging && (m.key == "total" || m.key == "count"):
+	case m.countsRecords():
 		return count > p.rows
 	case pageCountKey.MatchString(m.key):
 		return count > 1

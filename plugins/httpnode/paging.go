@@ -43,7 +43,8 @@ type pager struct {
 	base        *url.URL
 	done        int
 	lastID      string
-	rows, total int64 // total is -1 while it is unknown
+	previous    map[string]bool // the last page's records that have an id
+	rows, total int64           // total is -1 while it is unknown
 	seen        map[[sha256.Size]byte]bool
 }
 
@@ -69,7 +70,7 @@ func (p *pager) next(current page) (*url.URL, error) {
 	} else {
 		p.seen[sum] = true
 	}
-	if err := p.readTotal(current); err != nil {
+	if err := cmp.Or(p.readTotal(current), p.checkOverlap(current)); err != nil {
 		return nil, err
 	}
 	after := *p
@@ -93,10 +94,31 @@ func (p *pager) next(current page) (*url.URL, error) {
 	return address, nil
 }
 
+// checkOverlap notices counted pages that shifted while they were read, which repeats some records and may skip others.
+func (p *pager) checkOverlap(current page) error {
+	if p.By != "offset" && p.By != "number" {
+		return nil
+	}
+	var records []json.RawMessage
+	_ = json.Unmarshal(current.records, &records) // they are a list, or null
+	identified := map[string]bool{}
+	for _, record := range records {
+		if id, missing := web.Pick(record, "id"); missing == nil && p.previous[string(record)] {
+			return sdk.Failf(web.Code, "it has the record %s again, so the records moved between requests; ask for a fixed order in query, or set retry", web.Excerpt(string(id)))
+		} else if missing == nil {
+			identified[string(record)] = true
+		}
+	}
+	p.previous = identified
+	return nil
+}
+
 func (p *pager) cutShort(sign string, last page) error {
 	fix := `set page to follow the pages, such as { by = "link" }`
 	if _, missing := web.Pick(last.document, p.Next); missing != nil {
 		fix = missing.Error() + "; correct page.next"
+	} else if p.By == "number" && p.Start == nil {
+		fix = "set page.start = 0 if the pages count from there, or page.start = 1"
 	} else if p.By != "" {
 		fix = "correct page"
 	}

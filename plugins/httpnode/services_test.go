@@ -166,3 +166,21 @@ func FuzzAnEchoIsNoRejection(f *testing.F) {
 		}
 	})
 }
+
+func TestCountedPagesThatMissOrRepeatRecordsFail(t *testing.T) {
+	for _, c := range []struct {
+		page  string
+		pages []string
+		want  string
+	}{
+		{`{"by": "offset"}`, []string{`"data": [{"id": 1}, {"id": 2}]`, `"data": [{"id": 2}, {"id": 3}]`}, "it has the record 2 again"},
+		{`{"by": "offset"}`, []string{`"data": [{"n": 1}, {"n": 2}]`, `"data": [{"n": 2}]`, `"data": []`}, "n:int|1|2|2"},
+		{`{"by": "number"}`, []string{`"data": [{"id": 3}], "totalElements": 3`, `"data": [], "totalElements": 3`}, "set page.start = 0"},
+		{`{"by": "number", "start": 1}`, []string{`"data": [{"id": 3}], "totalElements": 3`, `"data": [], "totalElements": 3`}, "id:int|3"},
+		{`{"by": "link"}`, []string{`"data": [{"id": 1}], "count": 5`}, "has count = 5"},
+	} {
+		server := serve(t, func(w http.ResponseWriter, _ *http.Request, nth int) { fmt.Fprint(w, "{"+c.pages[nth-1]+"}") })
+		got, _ := server.run(t, `"url": "URL", "records": "data", "page": `+c.page, nil)
+		expect(t, got, c.want)
+	}
+}
