@@ -21,6 +21,7 @@ func TestFixedWidths(t *testing.T) {
 		{text: "007 \"a,b   1,50-\n008\n", want: `id:text, name:text, sum:decimal | "007", "\"a,b", -1.50 | "008", null, null`},
 		{text: header + rows, want: want, log: "took line 1 for the header"},
 		{text: header + strings.Replace(rows, "\n", "\n\f"+header, 1), want: want},
+		{text: "----------------\n" + rows + "================\n", want: want},
 		{text: "A title that is wider than the rows\n" + rows + "END\n\n", settings: `, "skipRows": 1, "skipFooter": 1`, want: want},
 		{text: "Nr  Wer    Summe\n" + rows, want: `fails: line 1: this line may be a header, with "Nr" above numbers; set skipRows`},
 		{text: "Nr  Wer    Summe\n" + rows, settings: `, "skipRows": 1`, want: want},

@@ -76,6 +76,10 @@ func TestWhatStandsAboveTheHeader(t *testing.T) {
 		{text: "# Export, all users\n# March\n\n" + pairs, want: wantPairs},
 		{text: strings.Repeat("# a note\n", 60) + pairs, want: wantPairs},
 		{text: "Holder;Al\n\n" + pairs, want: "fails: set skipRows = 2 or skipRows = 0"},
+		{text: "Account;Main\nBranch;Leeds\nname;total\na;1\nb;2\n", want: "fails: set skipRows = 2 or skipRows = 0"},
+		{text: "Account;1234\nBranch;Leeds\nname;total\n" + strings.Repeat("a;1\nb;2\n", 50), want: "fails: set skipRows = 2 or skipRows = 0"},
+		{text: "Account;1234\nname;total\na;1\nb;2\n", want: "fails: set skipRows = 1 or skipRows = 0"},
+		{text: "name;mark\na;1\nb;absent\nc;ill\nd;2\ne;3\n", want: `name:text, mark:text | "a", "1" | "b", "absent" | "c", "ill" | "d", "2" | "e", "3"`},
 		{text: "Holder;Al\n\n" + pairs, settings: `"skipRows": 2`, want: wantPairs},
 		{text: "a;b\n1;2\n3;4\n\n" + rows, want: `fails: the header could be "id | name | sum", or "a | b" above it`},
 

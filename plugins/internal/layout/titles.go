@@ -158,7 +158,10 @@ func followsLabels(above []Row, row Row, below []Row) verdict {
 	allPlain := count(above, isPlain) == len(above)
 	records := count(above, func(r Row) bool { return r.Values() > 1 && contentOf(r.first()).isValue() })
 	if row.Values() <= widest {
-		return followsPairs(above, row, named, allPlain, records)
+		if found := followsPairs(above, row, named, allPlain, records); found != isData || records > 0 || !startsValues(above, row, below) {
+			return found
+		}
+		return eitherWay
 	}
 	filled := count(below, func(r Row) bool {
 		return r.Values() > widest || (r.Ragged && len(r.Cells) >= row.Extent() && len(r.Cells) > longest(above))
@@ -202,6 +205,17 @@ func followsPairs(above []Row, row Row, named int, allPlain bool, records int) v
 		return eitherWay
 	}
 	return isData
+}
+
+// startsValues reports whether a pair of words heads a column of nothing but numbers or dates, below what may be
+// labels: either each has another word there, or the first has a value and so makes a poor header.
+func startsValues(above []Row, row Row, below []Row) bool {
+	at := row.Extent() - 1
+	isWord := func(r Row) bool { return contentOf(r.cell(at)) == word }
+	if row.Values() != 2 || len(below) < 2 || !isWord(row) || !columnContent(below, at).isValue() || count(below, isWord) > 0 || recurs(row, at, above) {
+		return false
+	}
+	return !above[0].isWords() || (len(above) > 1 && count(above, isWord) == len(above))
 }
 
 // groupsColumns reports whether a row could hold headings over the names right below it.

@@ -39,7 +39,7 @@ func (h *header) covers(number int64, line string, cells []string) bool {
 	switch {
 	case h.NoHeader:
 		return false
-	case line == h.line, isRule && (h.rows == 0 || h.line != ""):
+	case line == h.line, isRule:
 		return true
 	case h.rows == 0 && h.line == "" && h.matchesNames(cells):
 		h.line = line
@@ -48,7 +48,7 @@ func (h *header) covers(number int64, line string, cells []string) bool {
 	}
 	if h.rows++; h.rows == 1 && h.line == "" && h.SkipRows == nil && !slices.ContainsFunc(cells, hasDigit) {
 		h.firstLine, h.first, h.numbers = number, slices.Clone(cells), make([]int, len(cells))
-	} else if h.first != nil && !isRule {
+	} else if h.first != nil {
 		h.count(cells)
 	}
 	return false
