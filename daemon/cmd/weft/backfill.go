@@ -103,7 +103,7 @@ func (b *backfill) runHere(ctx context.Context) (failure error) {
 		options := b.options
 		options.RunID, options.StartedAt, options.ScheduledAt, options.LastSuccessAt, since = workflow.NewRunID(), time.Now(), at, since, at
 		local := newLocal(b.path, options, b.memory.size)
-		local.Fresh, local.Show = true, printIfMistaken
+		local.Fresh, local.Backfills, local.Show = true, true, printIfMistaken
 		report, err := local.RunText(ctx, b.text)
 		if errors.Is(err, service.ErrMistakes) {
 			report = &engine.Report{ID: options.RunID, Workflow: workflow.Name(b.path), Status: engine.Failed}

@@ -48,6 +48,23 @@ func TestASaveStaysInTheFolderAndOverwritesNothingUnseen(t *testing.T) {
 	d.awaitFile("new.toml", oneRow+" # theirs")
 }
 
+func TestANewWorkflowInheritsNoCursorFromADeletedOne(t *testing.T) {
+	t.Parallel()
+	d := newDaemon(t)
+	d.removeSchedules()
+	d.start()
+	const file = "/api/v1/workflows/counts/file"
+	created := asJSON(map[string]any{"version": "", "text": `nodes.count = { type = "script", code = "function run(ctx) { return [{ n: ctx.state.n = (ctx.state.n ?? 0) + 1 }] }" }
+nodes.save = { type = "write-file", from = "count", path = "count.csv" }`})
+	for range 2 {
+		d.expect(200, "", "PUT", file, created, d.bearer()...)
+		d.weft(0, "trigger", "counts", "--wait")
+		d.holds(read(t, d.path("examples/count.csv")), "n\n1\n")
+		d.expect(200, "", "DELETE", file, "", d.bearer()...)
+	}
+	d.holds(d.weft(0, "runs"), "counts (until ")
+}
+
 func TestAReadOnlyDaemonTakesNoText(t *testing.T) {
 	t.Parallel()
 	d := newDaemon(t)

@@ -4,6 +4,7 @@ package carry
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -104,6 +105,17 @@ func (h *Handover) With(other Handover) *Handover {
 		other.Moved, other.Until = h.Moved.With(other.Moved), later(h.Until, other.Until)
 	}
 	return &other
+}
+
+// InBackfill refuses rows that state has chosen. A backfill keeps none, so each of its runs would choose the same.
+func (h Handover) InBackfill() error {
+	for _, state := range h.Moved.State {
+		if len(state) > 0 {
+			return errors.New("a backfill keeps no state, so each of its runs would give this node the same rows again; " +
+				"choose the rows by the run's date or last success, or make the write an upsert")
+		}
+	}
+	return nil
 }
 
 // CodeHeld is the code that a held workflow's runs fail with.

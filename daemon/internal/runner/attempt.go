@@ -146,7 +146,7 @@ func (a *attempt) permit(ctx context.Context, node string, effect sdk.Effect) er
 
 func (a *attempt) handOver(ctx context.Context, handover carry.Handover) error {
 	if !a.Input.Since.IsZero() {
-		return nil // a backfill moves nothing
+		return handover.InBackfill()
 	}
 	err := insist(ctx, a.log, "record which rows are handed over", func(ctx context.Context) error {
 		return a.runner.Store.HandOver(ctx, a.Attempt, handover)

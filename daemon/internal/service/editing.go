@@ -119,6 +119,11 @@ func (s Service) Save(ctx context.Context, name string, file File) (File, error)
 	if err := s.mayEdit(name); err != nil {
 		return File{}, err
 	}
+	if file.Version == "" && s.checkFree(name) == nil {
+		if err := s.disinherit(ctx, name); err != nil {
+			return File{}, err
+		}
+	}
 	if err := s.replace(name, file); err != nil {
 		return File{}, err
 	}

@@ -16,12 +16,13 @@ var ErrMistakes = errors.New("the workflow has mistakes")
 // Local acts on a workflow's file in this process, and keeps what its runs remember beside it. Its actor is whoever
 // may read that file.
 type Local struct {
-	Path    string
-	Options workflow.Options
-	Memory  sdk.ByteSize
-	Fresh   bool // neither read nor change what earlier runs remember
-	Log     *slog.Logger
-	Show    func(workflow.Findings)
+	Path      string
+	Options   workflow.Options
+	Memory    sdk.ByteSize
+	Fresh     bool // neither read nor change what earlier runs remember
+	Backfills bool // the fresh run is one of a series
+	Log       *slog.Logger
+	Show      func(workflow.Findings)
 	// Watch may change a run's options to follow it, until stop is called.
 	Watch func(*workflow.Workflow, *engine.Options) (stop func())
 }

@@ -41,7 +41,11 @@ func (l Local) RunText(ctx context.Context, text []byte) (*engine.Report, error)
 	if err != nil {
 		return nil, err
 	}
-	return l.run(ctx, w, engine.Options{})
+	var options engine.Options
+	if l.Backfills {
+		options.Handover = func(_ context.Context, handover carry.Handover) error { return handover.InBackfill() }
+	}
+	return l.run(ctx, w, options)
 }
 
 func (l Local) run(ctx context.Context, w *workflow.Workflow, options engine.Options) (*engine.Report, error) {

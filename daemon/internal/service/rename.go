@@ -32,6 +32,16 @@ func (s Service) Copy(ctx context.Context, name, text string) (File, error) {
 	return s.Save(ctx, name, File{Text: text})
 }
 
+// disinherit keeps a new workflow from going on at the cursors of one that was deleted. It starts paused, since it may
+// be the old one after all, which would then repeat its rows.
+func (s Service) disinherit(ctx context.Context, name string) error {
+	latest, err := s.store.Activity(ctx, store.ActivityFilter{Workflow: name, Limit: 1})
+	if err != nil || len(latest) == 0 || latest[0].Action != "delete" {
+		return err
+	}
+	return s.store.Reserve(ctx, name, time.Now())
+}
+
 func (s Service) checkFree(name string) error {
 	if _, err := os.Lstat(s.path(name)); !errors.Is(err, fs.ErrNotExist) {
 		return store.Refuse(store.ErrConflict, "there is a workflow named %q already", name)
