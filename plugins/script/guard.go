@@ -48,9 +48,8 @@ func (j *job) guard(run func() error) error {
 			return located
 		}
 	case <-time.After(interruptGrace):
-		stop.Message += " inside a built-in function"
 		if stop.Code == codeTimeout {
-			stop.Message += ", such as a regular expression"
+			stop.Message += " inside a built-in function, such as a regular expression with nested repeats like (a+)+"
 		}
 	}
 	return stop

@@ -62,5 +62,5 @@ func (w *memoryWatch) retained() uint64 {
 }
 
 func (w *memoryWatch) exceeded() *sdk.Failure {
-	return sdk.Failf(codeMemoryLimit, "the script needs more than its memoryLimit of %s", w.limit)
+	return sdk.Failf(codeMemoryLimit, "the script needs more than its memoryLimit of %s; hold fewer rows by defining row, or raise the limit", w.limit)
 }

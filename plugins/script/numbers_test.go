@@ -77,7 +77,7 @@ func TestGiantValuesAreRefusedBeforeTheyAreMade(t *testing.T) {
 		"Array(2e6).join('ab'.repeat(1000))", "[...Array(2e9).keys()]", "Array(2e9).fill(0)", "'x'.padEnd(2e9)", "[...new Array(2e9)]", "JSON.stringify(Array(2e9))",
 		"''.concat(...Array(2000).fill('x'.repeat(1e6)))", "[].concat(...Array(2000).fill(Array(1e5)))", "'x'.repeat(7e7).split('')", "'x'.repeat(1e5).replaceAll('x', 'y'.repeat(1e5))",
 	} {
-		assertFails(t, giving(expression), "memoryLimit of 1GiB (at code:1)")
+		assertFails(t, giving(expression), "memoryLimit of 1GiB; hold fewer rows by defining row, or raise the limit (at code:1)")
 	}
 	assertValues(t, map[string]string{
 		"(-2) ** 3 + (1 << [4][0]) + Number(2n ** 3n ** 2n >> 1n)": "int 264", "1n ** (2n ** 35n) + (5n >> 2n ** 35n)": "int 1", "((o) => o.n **= 2)({ n: 3 })": "int 9",

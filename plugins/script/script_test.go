@@ -264,8 +264,8 @@ func TestFailures(t *testing.T) {
 		"function row(r) { Promise.reject(Error('lost')) }":                             "row 1: Error: lost",
 		"function row(r) { globalThis['Pro' + 'mise'].reject(Error('lost')) }":          "row 1: Error: lost",
 		"function run() { run() }":                                                      "recursed too deeply",
-		"async function run() { new Float64Array(1e11) }":                               "memoryLimit of 1GiB (at code:1)",
-		"function run() { try { 'x'.repeat(1e12) } catch {} return [] }":                "memoryLimit of 1GiB (at code:1)",
+		"async function run() { new Float64Array(1e11) }":                               "memoryLimit of 1GiB; hold fewer rows by defining row, or raise the limit (at code:1)",
+		"function run() { try { 'x'.repeat(1e12) } catch {} return [] }":                "memoryLimit of 1GiB; hold fewer rows by defining row, or raise the limit (at code:1)",
 	} {
 		t.Run(code, func(t *testing.T) {
 			_, err := sdktest.Run(t.Context(), script.Type(), newCase(code, numbers))

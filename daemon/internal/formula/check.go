@@ -177,6 +177,9 @@ func unknownTable(handle string, info sdk.Info) (message, hint string) {
 	if info.Node == "" {
 		message, hint = fmt.Sprintf("there is no table %.80q", handle), suggest.Hint(handle, "the tables", info.Handles())
 	}
+	if at := slices.IndexFunc(info.Wires, func(w sdk.Wire) bool { return w.Node == handle }); at >= 0 {
+		hint = fmt.Sprintf("the wire from that node is named %q; to name it otherwise, write %q in from", info.Wires[at].Handle, handle+" as "+handle)
+	}
 	if len(info.Wires) == 0 {
 		hint = "a named table is a wire into the node, and there are none"
 	}

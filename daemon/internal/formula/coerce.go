@@ -10,23 +10,24 @@ import (
 )
 
 var (
-	anything   = need{coerce: (*call).notTable} // a row stays a row
-	aValue     = need{coerce: (*call).value}
-	aPrintable = need{coerce: (*call).printable}
-	anOrdered  = need{coerce: func(c *call, arg *node) *node { return c.ordered(c.value(arg)) }}
-	aSingle    = need{coerce: (*call).single}
-	aText      = need{coerce: (*call).text}
-	aTextOnly  = need{coerce: (*call).textOnly}
-	aNumber    = need{coerce: (*call).number}
-	aWhole     = need{coerce: (*call).wholeNumber}
-	aMoment    = need{coerce: (*call).moment}
-	aTest      = need{coerce: (*call).test}
-	aList      = need{coerce: (*call).list}
-	aValueList = need{coerce: func(c *call, arg *node) *node { return c.printable(c.list(arg)) }}
-	aName      = need{role: nameRole}
-	aVariable  = need{role: variableRole}
-	aStatement = need{role: statementRole}
-	asItIs     = need{}
+	anything      = need{coerce: (*call).notTable} // a row stays a row
+	aValue        = need{coerce: (*call).value}
+	aPrintable    = need{coerce: (*call).printable}
+	anOrderedList = need{coerce: func(c *call, arg *node) *node { return c.ordered(aValueList.coerce(c, arg)) }}
+	anOrdered     = need{coerce: func(c *call, arg *node) *node { return c.ordered(c.value(arg)) }}
+	aSingle       = need{coerce: (*call).single}
+	aText         = need{coerce: (*call).text}
+	aTextOnly     = need{coerce: (*call).textOnly}
+	aNumber       = need{coerce: (*call).number}
+	aWhole        = need{coerce: (*call).wholeNumber}
+	aMoment       = need{coerce: (*call).moment}
+	aTest         = need{coerce: (*call).test}
+	aList         = need{coerce: (*call).list}
+	aValueList    = need{coerce: func(c *call, arg *node) *node { return c.printable(c.list(arg)) }}
+	aName         = need{role: nameRole}
+	aVariable     = need{role: variableRole}
+	aStatement    = need{role: statementRole}
+	asItIs        = need{}
 )
 
 func (n need) as(r role) need {

@@ -30,7 +30,7 @@ var listFunctions = []*function{
 		help: "The first of each set of elements that are ==, in order.", example: `[2, 1, 2, null, null].unique()`, result: `[2,1,null]`,
 	},
 	{
-		signature: "sort(list)", takes: []need{aValueList}, bind: rearranges(sortElements),
+		signature: "sort(list)", takes: []need{anOrderedList}, bind: rearranges(sortElements),
 		help: "The elements in rising order, with nulls last.", example: `[10, null, 9].sort()`, result: `[9,10,null]`,
 	},
 	{

@@ -123,7 +123,11 @@ func (l *loader) nodeType(settings *item, owner string) *sdk.NodeType {
 	if name == nil {
 		l.reject(settings.at, "the types are "+suggest.List(names), "%s has no type", owner)
 	} else if l.is(name, textItem, "type") {
-		l.reject(name.at, suggest.Hint(name.text, "the types", names), "there is no node type %q", name.text)
+		hint := suggest.Hint(name.text, "the types", names)
+		if _, isSlip := suggest.Nearest(name.text, names); !isSlip {
+			hint += "; for a plugin's type, give --plugins FOLDER, or ask weft plugins list why it is refused"
+		}
+		l.reject(name.at, hint, "there is no node type %q", name.text)
 	}
 	return nil
 }

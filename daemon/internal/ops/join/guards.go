@@ -27,7 +27,7 @@ func (s *side) guardFailure() error {
 	case err != nil:
 		return err
 	case s.repeats != nil && s.repeats.count > 0:
-		return s.repeats.failure("unique", s.name, "the keys of the %s side must be unique, but %d of its rows repeat one: %s")
+		return s.repeats.failure("unique", s.name, "the keys of the %s side must be unique, but %d of its rows repeat one: %s; add the rest of the key, or use distinct first")
 	case s.mustMatch && s.unmatched.count > 0:
 		return s.unmatched.failure("mustMatch", s.name, "every row of the %s side must match (mustMatch), but %d found none: %s")
 	}
@@ -43,7 +43,7 @@ func (j *join) logMatches(log *slog.Logger, left, right *side) {
 		log.Info(fmt.Sprintf("matched %d of %d left rows and %d of %d right rows", matched(left), left.rows, matched(right), right.rows))
 	}
 	if matched(left) == 0 && left.rows+right.rows > 0 && j.JoinType != "anti" {
-		log.Warn(fmt.Sprintf("no row matched; left keys: %s; right keys: %s", &left.unmatched, &right.unmatched))
+		log.Warn(fmt.Sprintf("no row matched; left keys: %s; right keys: %s; lower, trim or toNumber in a key evens out case, spaces and zeros", &left.unmatched, &right.unmatched))
 	}
 }
 
