@@ -70,7 +70,7 @@ func (v value) beside(other value) value {
 // matches is SQL for the key rule between two values, of which a decimal also matches the text with its scale.
 func (v value) matches(other value) string {
 	v, other = v.beside(other), other.beside(v)
-	return fmt.Sprintf("(%s = %s OR nullif(%s, '') = %s)", v.key(), other.key(), v.sql, other.sql)
+	return fmt.Sprintf("(%s = %s OR nullif(%s, '') = nullif(%s, ''))", v.key(), other.key(), v.sql, other.sql)
 }
 
 func widen(a, b string) string {

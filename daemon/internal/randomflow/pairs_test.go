@@ -58,7 +58,7 @@ func pairing(left, right relation, on string) string {
 
 // indexKey serves both halves of [value.matches].
 func (g *graph) indexKey(r relation, alias string, key value) {
-	for _, expression := range []string{key.key(), key.sql, "nullif(" + key.sql + ", '')"} {
+	for _, expression := range []string{key.key(), "nullif(" + key.sql + ", '')"} {
 		g.index(r, alias, expression)
 	}
 }
