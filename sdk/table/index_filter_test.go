@@ -2,6 +2,7 @@ package table
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -43,5 +44,17 @@ func TestShortCodesAreNumberedAsOtherTextsAre(t *testing.T) {
 				t.Fatalf("%q is key %d, want %d", all.Text(row), got, want)
 			}
 		}
+	}
+}
+
+func TestManyCloseKeysAreKeptWhenAFarOneComes(t *testing.T) {
+	near := make([]int64, 20_000)
+	for i := range near {
+		near[i] = int64(i)
+	}
+	set := NewKeySet(Int)
+	set.Add(NewInts(Int, near, nil))
+	if got := set.Add(NewInts(Int, []int64{1 << 40, 19_999, 7}, nil)); !slices.Equal(got, []int32{20_000, 19_999, 7}) {
+		t.Errorf("the keys have the numbers %v", got)
 	}
 }

@@ -189,7 +189,7 @@ const fetchAhead = 128
 //go:noinline
 func (s *KeySet) fetch(hashes []int32) (unused int) { //nolint:unparam // without a result the loads would be compiled away
 	const fitsInCache = 1 << 13
-	if len(s.slots) <= fitsInCache {
+	if len(s.slots) <= fitsInCache || s.count == 0 {
 		return 0
 	}
 	var room [fetchAhead]int
