@@ -56,6 +56,7 @@ func FuzzDetection(f *testing.F) {
 // FuzzWrittenText holds detection to leave alone what the writer wrote.
 func FuzzWrittenText(f *testing.F) {
 	f.Add("note\x1fx;y\x1fz;w", uint8(0))
+	f.Add("n\x1f \x1f\x1f\x1fx\x1fz;", uint8(1))
 	f.Add("a;b\x1fc\x1fd;e\x1ff\ng;h\ni;j", uint8(1))
 	f.Fuzz(func(t *testing.T, joined string, shape uint8) {
 		cells, width := strings.Split(joined, "\x1f"), 1+int(shape%3)

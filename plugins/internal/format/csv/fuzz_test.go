@@ -18,7 +18,7 @@ import (
 // FuzzReader holds the cells to encoding/csv's, and the whole result to be the same wherever chunks are cut.
 func FuzzReader(f *testing.F) {
 	for _, body := range []string{
-		"1,2,3\n", "\"a\nb\",\"\"\"\",\r\n\n,,\nx,y,z", "5\" nail,\"a,b\",c\"\"\n", "1,\"open\n", "1,2\n", "\"a\"b,1,2\n", "é,1.50,2026-03-01\r",
+		"1,2,3\n", "\"a\nb\",\"\"\"\",\r\n\n,,\nx,y,z", "5\" nail,\"a,b\",c\"\"\n", "1,\"open\n", "1,2\n", ",,, ", "\"a\"b,1,2\n", "é,1.50,2026-03-01\r",
 		strings.Repeat("\"long, \"\"quoted\"\"\ntext\",é,-12.5\n", 9),
 	} {
 		f.Add(body, uint8(3))
@@ -87,7 +87,7 @@ func standardRows(body string, bareQuotes bool) (rows [][]string, err error) {
 		case strings.Join(row, "") == "", len(row) < 3 && strings.Trim(strings.Join(row, ""), " \t") == "":
 		case len(row) < 3 || strings.Trim(strings.Join(row[3:], ""), " \t") != "":
 			return nil, stdcsv.ErrFieldCount
-		default:
+		case strings.Join(row[:3], "") != "":
 			rows = append(rows, row[:3])
 		}
 	}

@@ -25,7 +25,8 @@ type printer struct {
 	columns []printed
 	blocks  []marks
 	out     []byte
-	// wary quotes every usual delimiter, so that a reader does not detect the wrong one.
+	// wary quotes every usual delimiter, so that a reader does not detect the wrong one, and a space after a
+	// delimiter, which a reader would take for padding.
 	wary    bool
 	guarded int64 // cells that got an apostrophe
 }
@@ -54,7 +55,7 @@ func (p *printer) print(batch *table.Batch) []byte {
 	for i, column := range batch.Columns() {
 		size += p.prepare(&p.columns[i], column)
 		if p.wary {
-			size += p.columns[i].quoteDelimiters()
+			size += p.columns[i].quoteSigns(i > 0)
 		}
 	}
 	p.out = slices.Grow(p.out[:0], size)
@@ -96,10 +97,11 @@ func (p *printer) print(batch *table.Batch) []byte {
 	return out[:at]
 }
 
-// quoteDelimiters returns how many bytes it adds at most.
-func (c *printed) quoteDelimiters() (size int) {
+// quoteSigns returns how many bytes it adds at most.
+func (c *printed) quoteSigns(followsDelimiter bool) (size int) {
 	for row := 0; c.typ == table.Text && row < len(c.offsets)-1; row++ {
-		if bytes.ContainsAny(c.data[c.offsets[row]:c.offsets[row+1]], usualDelimiters) {
+		text := c.data[c.offsets[row]:c.offsets[row+1]]
+		if bytes.ContainsAny(text, usualDelimiters) || (followsDelimiter && bytes.HasPrefix(text, []byte{' '})) {
 			c.needs[row], size = c.needs[row]|needsQuotes, size+2
 		}
 	}
