@@ -101,7 +101,7 @@ func (p *pager) signOfMore(last page) string {
 	if at := findFlag(members, true); at >= 0 {
 		return members[at].String()
 	}
-	if p.By == "number" && p.Start == nil { // which misses a page 0
+	if p.mayMissPageZero() {
 		if at := slices.IndexFunc(members, func(m member) bool { return m.countsRecords() && p.promisesMore(m, false) }); at >= 0 {
 			return members[at].String()
 		}

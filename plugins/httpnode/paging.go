@@ -37,13 +37,15 @@ func (p *paging) check() []sdk.Problem {
 	return nil
 }
 
+func (p *paging) mayMissPageZero() bool { return p.By == "number" && p.Start == nil }
+
 // pager decides after each page whether there is another. Whenever it cannot tell, the node fails.
 type pager struct {
 	paging
 	base        *url.URL
 	done        int
 	lastID      string
-	previous    map[string]bool // the last page's records that have an id
+	previous    map[string]bool // the last page's records
 	rows, total int64           // total is -1 while it is unknown
 	seen        map[[sha256.Size]byte]bool
 }
@@ -101,15 +103,17 @@ func (p *pager) checkOverlap(current page) error {
 	}
 	var records []json.RawMessage
 	_ = json.Unmarshal(current.records, &records) // they are a list, or null
-	identified := map[string]bool{}
+	before := p.previous
+	p.previous = make(map[string]bool, len(records))
 	for _, record := range records {
-		if id, missing := web.Pick(record, "id"); missing == nil && p.previous[string(record)] {
+		if p.previous[string(record)] = true; !before[string(record)] {
+			continue
+		}
+		// Records with no id may well be alike.
+		if id, missing := web.Pick(record, "id"); missing == nil {
 			return sdk.Failf(web.Code, "it has the record %s again, so the records moved between requests; ask for a fixed order in query, or set retry", web.Excerpt(string(id)))
-		} else if missing == nil {
-			identified[string(record)] = true
 		}
 	}
-	p.previous = identified
 	return nil
 }
 
@@ -117,7 +121,7 @@ func (p *pager) cutShort(sign string, last page) error {
 	fix := `set page to follow the pages, such as { by = "link" }`
 	if _, missing := web.Pick(last.document, p.Next); missing != nil {
 		fix = missing.Error() + "; correct page.next"
-	} else if p.By == "number" && p.Start == nil {
+	} else if p.mayMissPageZero() {
 		fix = "set page.start = 0 if the pages count from there, or page.start = 1"
 	} else if p.By != "" {
 		fix = "correct page"
